@@ -1,0 +1,1 @@
+//! Projected decals for any deferred wgpu renderer.

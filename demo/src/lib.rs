@@ -1,0 +1,1 @@
+//! A fox, a ball and heavy rain on the edge of the Grand Canyon.

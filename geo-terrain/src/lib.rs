@@ -1,0 +1,1 @@
+//! Streamed real-world terrain for any engine, with no GPU dependency.

@@ -1,0 +1,1 @@
+//! GPU particles for any wgpu renderer.

@@ -1,0 +1,1 @@
+//! Rapier physics on ground that streams in and out.

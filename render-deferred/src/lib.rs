@@ -1,0 +1,1 @@
+//! A deferred PBR renderer for wgpu, made for large outdoor scenes.
