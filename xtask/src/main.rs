@@ -1,2 +1,56 @@
-//! The project's commands.
-fn main() {}
+//! The project's commands: `cargo xtask help` lists them.
+
+mod driver;
+mod fox;
+mod independence;
+mod process;
+mod tasks;
+
+use std::process::ExitCode;
+
+use process::Failure;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND [--no-install] [ARGUMENTS]
+
+Commands:
+  demo [FLAGS]         Build the demo in release mode and run it (`demo --help` lists the flags)
+  test [ARGUMENTS]     Run every test; the arguments go to `cargo test`
+  ci                   Check formatting, lints, docs and that no library depends on another
+  bench [CRATE] [ARGS] Run the benchmarks of one crate or all; the arguments go to criterion
+  bench peers [ARGS]   Compare the particles with bevy_hanabi (builds Bevy)
+  assets               Write the built-in fox, demo/assets/fox.glb
+
+demo, test and bench need a GPU driver. Where Linux has none, they install the software one;
+--no-install prints the command instead.";
+
+fn main() -> ExitCode {
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let install = !arguments.iter().any(|argument| argument == "--no-install");
+    arguments.retain(|argument| argument != "--no-install");
+    let Some((command, rest)) = arguments.split_first() else {
+        eprintln!("{USAGE}");
+        return ExitCode::from(2);
+    };
+    let outcome = match (command.to_string_lossy().as_ref(), rest) {
+        ("demo", _) => tasks::demo(rest, install),
+        ("test", _) => tasks::test(rest, install),
+        ("bench", _) => tasks::bench(rest, install),
+        ("ci", []) => tasks::ci(),
+        ("assets", []) => tasks::assets(),
+        ("help" | "--help" | "-h", _) => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        (name @ ("ci" | "assets"), _) => Err(format!("`{name}` takes no arguments").into()),
+        (name, _) => Err(format!("there is no command `{name}`\n\n{USAGE}").into()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Reported(code)) => ExitCode::from(code),
+        Err(Failure::Message(message)) => {
+            eprintln!("error: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}

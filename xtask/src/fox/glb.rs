@@ -1,0 +1,147 @@
+//! Writing a skinned, animated surface as binary glTF 2.0.
+
+use glam::{Mat4, Vec3};
+use serde_json::{Value, json};
+
+use super::clips::Clip;
+use super::loft::{Skin, Surface};
+use super::skeleton::Skeleton;
+
+const UNSIGNED_BYTE: u32 = 5121;
+const FLOAT: u32 = 5126;
+
+/// The binary chunk, with one view for each accessor.
+#[derive(Default)]
+struct Buffer {
+    bytes: Vec<u8>,
+    views: Vec<Value>,
+    accessors: Vec<Value>,
+}
+
+impl Buffer {
+    fn push(&mut self, bytes: Vec<u8>, component: u32, kind: &str, count: usize) -> usize {
+        let index = self.accessors.len();
+        self.views
+            .push(json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len()}));
+        self.accessors.push(
+            json!({"bufferView": index, "componentType": component, "type": kind, "count": count}),
+        );
+        self.bytes.extend(bytes);
+        index
+    }
+
+    fn floats<const N: usize>(&mut self, items: impl Iterator<Item = [f32; N]>) -> usize {
+        let bytes: Vec<u8> = items.flatten().flat_map(f32::to_le_bytes).collect();
+        let kind = match N {
+            1 => "SCALAR",
+            3 => "VEC3",
+            4 => "VEC4",
+            _ => "MAT4",
+        };
+        let count = bytes.len() / (4 * N);
+        self.push(bytes, FLOAT, kind, count)
+    }
+
+    /// As [`Self::floats`], with the bounds that glTF requires of positions and times.
+    fn bounded<const N: usize>(&mut self, items: impl Iterator<Item = [f32; N]> + Clone) -> usize {
+        let index = self.floats(items.clone());
+        for (key, pick) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
+            let bound = items.clone().reduce(|a, b| std::array::from_fn(|i| pick(a[i], b[i])));
+            self.accessors[index][key] = json!(bound.map(Vec::from));
+        }
+        index
+    }
+}
+
+pub fn write(skeleton: &Skeleton, surface: &Surface, clips: &[Clip]) -> Vec<u8> {
+    let mut buffer = Buffer::default();
+    let count = skeleton.joints.len();
+    let mut nodes: Vec<Value> = (0..count).map(|joint| node(skeleton, joint)).collect();
+    nodes.push(json!({"name": "fox", "mesh": 0, "skin": 0}));
+    let attributes = attributes(&mut buffer, surface);
+    let unbind = skeleton.joints.iter().map(|j| Mat4::from_translation(-j.rest).to_cols_array());
+    let unbind = buffer.floats(unbind);
+    let animations: Vec<Value> =
+        clips.iter().map(|c| animation(&mut buffer, skeleton, c)).collect();
+    let document = json!({
+        "asset": {"version": "2.0", "generator": "cargo xtask assets", "copyright": "MIT OR Apache-2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [skeleton.hips, count]}],
+        "nodes": nodes,
+        "meshes": [{"name": "fox", "primitives": [{"attributes": attributes, "material": 0}]}],
+        "materials": [{"name": "fur", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.8}}],
+        "skins": [{"joints": (0..count).collect::<Vec<_>>(), "inverseBindMatrices": unbind}],
+        "animations": animations,
+        "buffers": [{"byteLength": buffer.bytes.len()}],
+        "bufferViews": buffer.views,
+        "accessors": buffer.accessors,
+    });
+    container(document.to_string().into_bytes(), &buffer.bytes)
+}
+
+fn node(skeleton: &Skeleton, joint: usize) -> Value {
+    let joints = &skeleton.joints;
+    let mut node =
+        json!({"name": joints[joint].name, "translation": skeleton.offset(joint).to_array()});
+    let children: Vec<_> = (0..joints.len()).filter(|&j| joints[j].parent == Some(joint)).collect();
+    if !children.is_empty() {
+        node["children"] = json!(children);
+    }
+    node
+}
+
+fn attributes(buffer: &mut Buffer, surface: &Surface) -> Value {
+    let vertices = surface.vertices.iter();
+    let skins = vertices.clone().map(|vertex| vertex.skin);
+    // glTF wants joint 0 in a slot whose weight is 0.
+    let joints = skins
+        .clone()
+        .flat_map(|Skin(a, b, share)| [a as u8, if share > 0.0 { b as u8 } else { 0 }, 0, 0]);
+    // On a binary grid the bounds print the same on every platform.
+    let snap = |position: Vec3| ((position * 8192.0).round() / 8192.0).to_array();
+    json!({
+        "POSITION": buffer.bounded(vertices.clone().map(|vertex| snap(vertex.position))),
+        "NORMAL": buffer.floats(vertices.clone().map(|vertex| vertex.normal.to_array())),
+        "COLOR_0": buffer.floats(vertices.clone().map(|vertex| vertex.color.to_array())),
+        "JOINTS_0": buffer.push(joints.collect(), UNSIGNED_BYTE, "VEC4", vertices.len()),
+        "WEIGHTS_0": buffer.floats(skins.map(|Skin(_, _, share)| [1.0 - share, share, 0.0, 0.0])),
+    })
+}
+
+fn animation(buffer: &mut Buffer, skeleton: &Skeleton, clip: &Clip) -> Value {
+    let last = clip.poses.len() - 1;
+    let times = buffer.bounded((0..=last).map(|key| [clip.seconds * key as f32 / last as f32]));
+    let hips = buffer.floats(clip.poses.iter().map(|pose| pose.hips.to_array()));
+    let mut tracks = vec![(skeleton.hips, "translation", hips)];
+    for joint in 0..skeleton.joints.len() {
+        let rotations = clip.poses.iter().map(|pose| pose.rotations[joint].to_array());
+        tracks.push((joint, "rotation", buffer.floats(rotations)));
+    }
+    let (samplers, channels): (Vec<_>, Vec<_>) = (tracks.into_iter().enumerate())
+        .map(|(sampler, (node, path, output))| {
+            (
+                json!({"input": times, "output": output}),
+                json!({"sampler": sampler, "target": {"node": node, "path": path}}),
+            )
+        })
+        .unzip();
+    json!({"name": clip.name, "samplers": samplers, "channels": channels})
+}
+
+fn container(mut text: Vec<u8>, binary: &[u8]) -> Vec<u8> {
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let word = |value: usize| (value as u32).to_le_bytes();
+    let total = 28 + text.len() + binary.len();
+    [
+        b"glTF",
+        &word(2)[..],
+        &word(total),
+        &word(text.len()),
+        b"JSON",
+        &text,
+        &word(binary.len()),
+        b"BIN\0",
+        binary,
+    ]
+    .concat()
+}

@@ -1,0 +1,50 @@
+//! Running other programs.
+
+use std::path::Path;
+use std::process::Command;
+
+/// Why a command of ours ends badly.
+#[derive(Debug)]
+pub enum Failure {
+    /// A child has already said what went wrong; this is its exit code.
+    Reported(u8),
+    /// Nobody has said it yet.
+    Message(String),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Self {
+        Self::Message(message)
+    }
+}
+
+/// The workspace's top folder.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+/// The cargo that started us. It runs in the caller's folder, so relative paths in flags hold.
+pub fn cargo(arguments: &[&str]) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args(arguments);
+    // `cargo run` describes xtask's own package in these. Build scripts that watch them would
+    // otherwise run again whenever the user switches between `cargo xtask` and plain cargo.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            command.env_remove(&name);
+        }
+    }
+    command
+}
+
+/// Runs `command` on our terminal and waits for it.
+pub fn run(command: &mut Command) -> Result<(), Failure> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().map_err(|error| format!("cannot run {program}: {error}"))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(code) => Err(Failure::Reported(u8::try_from(code).unwrap_or(1))),
+        None => Err(format!("{program} was stopped ({status})").into()),
+    }
+}

@@ -1,0 +1,49 @@
+//! What each command does.
+
+use std::ffi::OsString;
+
+use crate::independence::{self, LIBRARIES};
+use crate::process::{Failure, cargo, root, run};
+use crate::{driver, fox};
+
+pub fn demo(flags: &[OsString], install: bool) -> Result<(), Failure> {
+    if !flags.iter().any(|flag| flag == "--help" || flag == "-h") {
+        driver::ensure(install)?;
+    }
+    run(cargo(&["run", "--release", "--package", "demo", "--"]).args(flags))
+}
+
+pub fn test(arguments: &[OsString], install: bool) -> Result<(), Failure> {
+    driver::ensure(install)?;
+    let names_package = arguments.iter().any(|word| word == "-p" || word == "--package");
+    run(cargo(&["test"]).args((!names_package).then_some("--workspace")).args(arguments))
+}
+
+pub fn bench(arguments: &[OsString], install: bool) -> Result<(), Failure> {
+    driver::ensure(install)?;
+    match arguments.split_first().map(|(first, rest)| (first.to_string_lossy(), rest)) {
+        Some((name, rest)) if name == "peers" => {
+            let manifest = root().join("benches/peers/Cargo.toml");
+            run(cargo(&["run", "--release", "--manifest-path"]).arg(manifest).arg("--").args(rest))
+        }
+        Some((name, rest)) if name == "demo" || LIBRARIES.contains(&name.as_ref()) => {
+            run(cargo(&["bench", "--package", &name, "--bench", "*", "--"]).args(rest))
+        }
+        _ => run(cargo(&["bench", "--workspace", "--bench", "*", "--"]).args(arguments)),
+    }
+}
+
+pub fn ci() -> Result<(), Failure> {
+    run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    independence::check()?;
+    run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-Dwarnings"]))?;
+    run(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))
+}
+
+pub fn assets() -> Result<(), Failure> {
+    let path = root().join(fox::PATH);
+    std::fs::write(&path, fox::glb())
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    println!("wrote {}", fox::PATH);
+    Ok(())
+}
