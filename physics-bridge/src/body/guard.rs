@@ -1,0 +1,83 @@
+//! Keeping a body on top of the ground. After any call here it is either outside the ground with
+//! some beneath it, or held.
+
+use glam::Vec3;
+use rapier3d::prelude::RigidBody;
+
+use super::{Body, Kind, Motion, Surroundings};
+use crate::ground::{Column, SLOP};
+
+/// Contacts this near, in metres, go to the solver: rapier's own prediction distance.
+const CONTACT_MARGIN: f64 = 0.02;
+
+impl Body {
+    /// Holds the body if it has no ground, lets it go on if it has, and lifts it if it is buried.
+    /// Returns whether it was lifted.
+    pub fn tend(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
+        let sphere = self.sphere(rigid, around.up);
+        let column = around.ground.column(sphere.centre, sphere.up);
+        let held = matches!(column, Column::Empty);
+        self.freeze(rigid, self.pinned, held);
+        // Twice the slop, so that rounding a swept position to `f32` does not count as a burial.
+        let buried = match column {
+            Column::Under(_) => true,
+            Column::Over(_) => around.ground.nearest(sphere, -2.0 * SLOP).is_some(),
+            Column::Empty => false,
+        };
+        if buried {
+            self.shift(rigid, around.ground.unbury(sphere, &column).as_vec3());
+        }
+        self.find_touches(rigid, around);
+        buried
+    }
+
+    /// The same, after the body or the ground was changed between steps.
+    pub fn resettle(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
+        let lifted = self.tend(rigid, around);
+        if let Kind::Character(walker) = &mut self.kind
+            && lifted
+        {
+            walker.find_support(&self.touches, around.up);
+            walker.plant_feet(rigid.translation(), around, true);
+        }
+        lifted
+    }
+
+    /// Puts the body somewhere else, at rest.
+    pub fn place(&mut self, rigid: &mut RigidBody, centre: Vec3, around: Surroundings) {
+        rigid.set_translation(centre, true);
+        self.set_motion(rigid, Motion::default());
+        self.tend(rigid, around);
+        self.previous = *rigid.position();
+        if let Kind::Character(walker) = &mut self.kind {
+            walker.find_support(&self.touches, around.up);
+            walker.plant_feet(rigid.translation(), around, true);
+        }
+    }
+
+    pub fn find_touches(&mut self, rigid: &RigidBody, around: Surroundings) {
+        self.tended_at = rigid.translation();
+        around.ground.touches(self.sphere(rigid, around.up), CONTACT_MARGIN, &mut self.touches);
+    }
+
+    /// Goes over the step that the solver just took, and corrects it where it entered the ground.
+    pub fn follow_step(&mut self, rigid: &mut RigidBody, around: Surroundings) {
+        let end = self.sphere(rigid, around.up);
+        let start = end.at(self.previous.translation.as_dvec3());
+        let centre = match &mut self.kind {
+            Kind::Character(walker) => walker.follow_step(rigid, start, around),
+            _ => around.ground.sweep(start, end.centre, |normal| normal),
+        };
+        if centre.distance_squared(end.centre) > 1e-12 {
+            rigid.set_translation(centre.as_vec3(), true);
+        }
+        // The sweep keeps it from crossing a triangle, but it may have gone in under a mesh's rim.
+        let swept = rigid.translation();
+        if self.tend(rigid, around) && swept.distance(rigid.translation()) > 0.1 * self.radius {
+            self.lifts += 1;
+        }
+        if let Kind::Character(walker) = &mut self.kind {
+            walker.plant_feet(rigid.translation(), around, false);
+        }
+    }
+}

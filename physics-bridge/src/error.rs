@@ -1,0 +1,109 @@
+//! The crate's error, and the checks on input that raise it.
+
+use std::fmt::Debug;
+
+use glam::{DAffine3, DMat3, DQuat, Vec3};
+
+use crate::{BodyHandle, GroundHandle};
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument or a setting is out of range.
+    #[error("{name} must be {expected}, but is {found}")]
+    InvalidValue {
+        /// The argument or field.
+        name: &'static str,
+        /// What it has to be.
+        expected: &'static str,
+        /// What it was.
+        found: String,
+    },
+    /// A ground mesh has no triangles.
+    #[error("the ground mesh has no triangles")]
+    EmptyMesh,
+    /// No triangle of a ground mesh has any area.
+    #[error("none of the ground mesh's {triangles} triangles has any area")]
+    DegenerateMesh {
+        /// How many triangles it has.
+        triangles: usize,
+    },
+    /// A vertex of a ground mesh is NaN, infinite or too large to compute with.
+    #[error("vertex {index} of the ground mesh is {vertex}, which is not a usable position")]
+    InvalidVertex {
+        /// The vertex's index.
+        index: usize,
+        /// Its value.
+        vertex: Vec3,
+    },
+    /// A triangle of a ground mesh names a vertex that the mesh lacks.
+    #[error("triangle {triangle} of the ground mesh names vertex {index} of {vertices}")]
+    IndexOutOfRange {
+        /// The triangle's index.
+        triangle: usize,
+        /// The vertex that it names.
+        index: u32,
+        /// How many vertices there are.
+        vertices: usize,
+    },
+    /// A ground build ended without a shape.
+    #[error("the ground was not built: {0}")]
+    BuildFailed(String),
+    /// The system refused a worker thread.
+    #[error("could not start a ground builder thread: {0}")]
+    Thread(#[source] std::io::Error),
+    /// The ground was removed earlier, or is named twice in one swap.
+    #[error("{0:?} is not in the world, or is named twice")]
+    UnknownGround(GroundHandle),
+    /// The body was removed earlier.
+    #[error("{0:?} is not in the world")]
+    UnknownBody(BodyHandle),
+    /// A call for characters was given another kind of body.
+    #[error("{0:?} is not a character")]
+    NotACharacter(BodyHandle),
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// Beyond any use in metres or kilograms, and small enough that a cube of it fits an `f32`.
+pub(crate) const LARGEST: f32 = 1e9;
+
+pub(crate) fn require(
+    holds: bool,
+    name: &'static str,
+    expected: &'static str,
+    found: impl Debug,
+) -> Result<()> {
+    if holds {
+        return Ok(());
+    }
+    Err(Error::InvalidValue { name, expected, found: format!("{found:?}") })
+}
+
+pub(crate) fn positive(name: &'static str, value: f32) -> Result<()> {
+    require((1e-4..=LARGEST).contains(&value), name, "between 0.0001 and 1e9", value)
+}
+
+pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<()> {
+    require((0.0..=LARGEST).contains(&value), name, "between 0 and 1e9", value)
+}
+
+pub(crate) fn is_usable(vector: Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(LARGEST)).all()
+}
+
+pub(crate) fn finite(name: &'static str, vector: Vec3) -> Result<()> {
+    require(is_usable(vector), name, "finite and within 1e9", vector)
+}
+
+/// Checks that a transform only turns and moves, and removes the rounding of an `f32` source.
+pub(crate) fn rigid(name: &'static str, transform: DAffine3) -> Result<DAffine3> {
+    let axes = transform.matrix3;
+    let holds = is_usable(transform.translation.as_vec3())
+        && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-4)
+        && axes.determinant() > 0.0;
+    require(holds, name, "a finite rotation and translation, with no scale or mirror", transform)?;
+    let rotation = DQuat::from_mat3(&axes).normalize();
+    Ok(DAffine3::from_rotation_translation(rotation, transform.translation))
+}

@@ -1,0 +1,102 @@
+//! Moving a sphere so that it stays out of the ground. Nothing here changes a velocity.
+
+use glam::DVec3;
+
+use super::{Column, Ground};
+
+/// The overlap that is left to the solver, in metres, so that a resting body is left alone.
+pub(crate) const SLOP: f64 = 0.002;
+
+/// A sweep that is turned aside by more than this share of its stride has hit something.
+const IMPACT: f64 = 0.25;
+
+/// Bounds the work of a sweep. A body that would need more strides stops short.
+const MAX_STRIDES: f64 = 512.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sphere {
+    pub centre: DVec3,
+    pub radius: f64,
+    pub up: DVec3,
+}
+
+impl Sphere {
+    pub fn at(self, centre: DVec3) -> Self {
+        Self { centre, ..self }
+    }
+}
+
+impl Ground {
+    /// Pushes a sphere out of the triangles that it overlaps, along `way(normal)`. The result is an
+    /// error, holding the best place found, if the sphere does not fit.
+    fn push_out(
+        &self,
+        mut sphere: Sphere,
+        slop: f64,
+        way: impl Fn(DVec3) -> DVec3,
+    ) -> Result<DVec3, DVec3> {
+        for attempt in 0..24 {
+            let Some(touch) = self.nearest(sphere, -slop - 1e-4) else { return Ok(sphere.centre) };
+            // Sideways pushes never leave a narrow gully; pushes along its normals do.
+            let way = if attempt < 4 { way(touch.normal) } else { touch.normal };
+            let distance = (-touch.gap - slop) / way.dot(touch.normal);
+            sphere.centre += way * distance.min(sphere.radius);
+        }
+        match self.nearest(sphere, -0.05 * sphere.radius) {
+            None => Ok(sphere.centre),
+            Some(_) => Err(sphere.centre),
+        }
+    }
+
+    /// Where a sphere that is under or in the ground sits on top of it; a free sphere stays put.
+    pub fn unbury(&self, sphere: Sphere, column: &Column) -> DVec3 {
+        let centre = match column {
+            Column::Under(hit) => {
+                sphere.centre + sphere.up * (f64::from(hit.distance) + sphere.radius)
+            }
+            _ => sphere.centre,
+        };
+        // Straight up keeps the body's place on the map, but would carry it far up a cliff.
+        let way = |normal: DVec3| if normal.dot(sphere.up) > 0.5 { sphere.up } else { normal };
+        self.push_out(sphere.at(centre), 0.0, way).unwrap_or_else(|best| best)
+    }
+
+    /// Moves a free sphere towards `goal`, sliding along slight slopes and stopping at an impact.
+    ///
+    /// No stride is longer than half the radius and each ends outside the ground, so the centre
+    /// cannot cross a triangle at any speed.
+    pub fn sweep(&self, sphere: Sphere, goal: DVec3, way: impl Fn(DVec3) -> DVec3) -> DVec3 {
+        let travel = goal - sphere.centre;
+        let strides = (travel.length() / (0.5 * sphere.radius)).ceil().max(1.0);
+        let stride = travel / strides;
+        let mut centre = sphere.centre;
+        for _ in 0..strides.min(MAX_STRIDES) as u32 {
+            let next = centre + stride;
+            let Ok(free) = self.push_out(sphere.at(next), SLOP, &way) else { break };
+            centre = free;
+            if free.distance(next) > IMPACT * stride.length() {
+                break;
+            }
+        }
+        centre
+    }
+
+    /// Lowers a sphere by at most `reach` onto ground whose normal has at least `min_rise` of up.
+    pub fn lower(&self, sphere: Sphere, reach: f64, min_rise: f64) -> Option<DVec3> {
+        let mut drop = 0.0;
+        // Newton's method: one round is exact on a face, and an edge takes a few.
+        for _ in 0..8 {
+            let centre = sphere.centre - sphere.up * drop;
+            let touch = self.nearest(sphere.at(centre), reach)?;
+            let rise = touch.normal.dot(sphere.up);
+            if touch.gap <= SLOP {
+                return (rise >= min_rise).then_some(centre);
+            }
+            drop += touch.gap / rise.max(min_rise);
+            if drop > reach {
+                break;
+            }
+        }
+        None
+    }
+}

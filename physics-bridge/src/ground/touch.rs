@@ -1,0 +1,101 @@
+//! Where a sphere touches the ground.
+//!
+//! A contact for each triangle makes a rolling ball hit the edges of the triangles ahead of it.
+//! The true contacts are the local minima of its distance to the whole surface. Choosing them from
+//! all meshes at once treats a tile border like any other edge.
+
+use glam::DVec3;
+use rapier3d::parry::partitioning::BvhNode;
+
+use super::{Ground, SEAM, Sphere};
+
+/// Normals that agree this well (a quarter of a degree) belong to one contact.
+const SAME_NORMAL: f64 = 0.99999;
+
+/// The nearest point of one triangle to a sphere.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    /// An index into [`Ground::tiles`], good until they next change.
+    pub tile: usize,
+    pub triangle: u32,
+    pub point: DVec3,
+    /// From the point towards the sphere's centre.
+    pub normal: DVec3,
+    /// From the point to the sphere's surface; negative for an overlap.
+    pub gap: f64,
+    /// Whether the point is within the face, and not on an edge or a vertex.
+    pub on_face: bool,
+}
+
+impl Ground {
+    fn touch(&self, tile: usize, triangle: u32, sphere: Sphere) -> Touch {
+        let placed = &self.tiles[tile];
+        let face = placed.shape.triangle(triangle);
+        let (point, on_face) =
+            face.nearest(placed.local_from_world.transform_point3(sphere.centre));
+        let point = placed.world_from_local.transform_point3(point);
+        let (normal, distance) = (sphere.centre - point).normalize_and_length();
+        let normal = if distance > 1e-9 { normal } else { sphere.up };
+        Touch { tile, triangle, point, normal, gap: distance - sphere.radius, on_face }
+    }
+
+    /// The nearest triangle whose gap is under `margin`.
+    pub fn nearest(&self, sphere: Sphere, margin: f64) -> Option<Touch> {
+        let mut reach = ((sphere.radius + margin).powi(2) as f32).min(f32::MAX);
+        let mut best = None;
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let centre = tile.local_from_world.transform_point3(sphere.centre);
+            let to_triangle = |triangle, _| {
+                Some(tile.shape.triangle(triangle).nearest(centre).0.distance_squared(centre) as f32)
+            };
+            let to_node = |node: &BvhNode, _| distance_squared(node, centre) as f32;
+            let found = tile.shape.mesh().bvh().find_best(reach, to_node, to_triangle);
+            if let Some((triangle, distance)) = found {
+                reach = distance;
+                best = Some((index, triangle));
+            }
+        }
+        best.map(|(tile, triangle)| self.touch(tile, triangle, sphere))
+    }
+
+    /// Fills `found` with the true contacts whose gap is under `margin`, nearest first.
+    pub fn touches(&self, sphere: Sphere, margin: f64, found: &mut Vec<Touch>) {
+        found.clear();
+        let reach = (sphere.radius + margin).powi(2);
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let centre = tile.local_from_world.transform_point3(sphere.centre);
+            let near =
+                tile.shape.mesh().bvh().leaves(|node| distance_squared(node, centre) < reach);
+            let touches = near.map(|triangle| self.touch(index, triangle, sphere));
+            found.extend(touches.filter(|touch| touch.gap < margin));
+        }
+        // A face goes before a neighbour's edge that rounding has left standing slightly proud.
+        let rank = |touch: &Touch| if touch.on_face { touch.gap } else { touch.gap + SEAM };
+        found.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
+
+        let mut kept = 0;
+        for index in 0..found.len() {
+            let touch = found[index];
+            let repeats = |other: &Touch| other.normal.dot(touch.normal) > SAME_NORMAL;
+            let hides = |other: &Touch| (touch.point - other.point).dot(other.normal) < SEAM;
+            // If a nearer triangle holds the same point, the distance goes on falling across it.
+            let continues = |other: &Touch| {
+                let tile = &self.tiles[other.tile];
+                let point = tile.local_from_world.transform_point3(touch.point);
+                tile.shape.triangle(other.triangle).holds(point)
+            };
+            let ghost = found[..kept].iter().any(repeats)
+                || !touch.on_face
+                    && (found[..kept].iter().any(hides) || found[..index].iter().any(continues));
+            if !ghost {
+                found.swap(kept, index);
+                kept += 1;
+            }
+        }
+        found.truncate(kept);
+    }
+}
+
+fn distance_squared(node: &BvhNode, point: DVec3) -> f64 {
+    point.max(node.mins().as_dvec3()).min(node.maxs().as_dvec3()).distance_squared(point)
+}

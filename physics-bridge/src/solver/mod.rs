@@ -1,0 +1,7 @@
+//! The places where this crate plugs into rapier's pipeline.
+
+mod dispatcher;
+mod hooks;
+
+pub(crate) use dispatcher::ContactPlan;
+pub(crate) use hooks::Hooks;
