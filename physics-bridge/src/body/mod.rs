@@ -3,6 +3,7 @@
 mod ball;
 mod character;
 mod guard;
+mod spin;
 mod walker;
 
 pub use ball::Ball;
@@ -116,6 +117,8 @@ pub(crate) struct Body {
     pub host_load: Option<Load>,
     /// Where it was when `touches` were found.
     pub tended_at: Vec3,
+    /// Zero between steps.
+    pub hidden_spin: Vec3,
     pub touches: Vec<Touch>,
     pub rescues: u32,
     pub lifts: u32,
@@ -133,6 +136,7 @@ impl Body {
             motion: Motion::default(),
             host_load: None,
             tended_at: pose.translation,
+            hidden_spin: Vec3::ZERO,
             touches: Vec::new(),
             rescues: 0,
             lifts: 0,

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 use rapier3d::math::Pose;
-use rapier3d::prelude::{ActiveHooks, ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 
 use super::{PhysicsWorld, surroundings};
 use crate::body::{Body, Kind, Motion};
 use crate::error::{Result, finite, positive, require};
+use crate::solver::Hooks;
 use crate::{Ball, BodyHandle, BodyState};
 
 /// In m/s. Rapier's default would put to sleep a ball that is just starting down a gentle slope.
@@ -31,8 +32,7 @@ impl PhysicsWorld {
     ) -> Result<BodyHandle> {
         let mut rigid = rigid.translation(centre).build();
         rigid.activation_mut().normalized_linear_threshold = SLEEP_SPEED;
-        // A hook also keeps rapier from reusing last step's contacts in place of the planned ones.
-        let collider = collider.active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+        let collider = collider.active_hooks(Hooks::ACTIVE);
         let (handle, collider) = self.rapier.insert(rigid, collider);
         let handle = BodyHandle::new(handle);
         let body = Body::new(kind, Some(collider), radius, Pose::from_translation(centre));

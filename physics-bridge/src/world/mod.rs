@@ -127,7 +127,7 @@ impl PhysicsWorld {
             }
         });
         self.rapier.integration_parameters.dt = dt;
-        self.rapier.step_with_events(&Hooks, &());
+        self.rapier.step_with_events(&Hooks { bodies: &self.bodies, ground: &self.ground }, &());
         self.rapier.integration_parameters.dt = self.settings.step_rate.recip();
     }
 

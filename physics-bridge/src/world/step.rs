@@ -86,6 +86,10 @@ impl PhysicsWorld {
             body.motion = body.current_motion(rigid);
             body.host_load = Some(Load { force: rigid.user_force(), torque: rigid.user_torque() });
             add_load(rigid, load);
+            // A joint has to see the ball turn.
+            if self.rapier.impulse_joints.attached_joints(handle).next().is_none() {
+                body.hide_spin(rigid);
+            }
         }
     }
 
@@ -102,6 +106,7 @@ impl PhysicsWorld {
                 rigid.reset_torques(false);
                 add_load(rigid, load);
             }
+            body.restore_spin(rigid, around.dt);
             if moving {
                 body.follow_step(rigid, around);
             }

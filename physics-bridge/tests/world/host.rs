@@ -1,0 +1,82 @@
+//! A host that uses rapier itself.
+
+use physics_bridge::glam::{DAffine3, Vec3};
+use physics_bridge::rapier3d::prelude::*;
+use physics_bridge::{Activity, Character, Error, GroundShape, PhysicsWorld, Touched};
+
+use crate::scene::*;
+
+pub fn add_crate(world: &mut PhysicsWorld, centre: Vec3) -> RigidBodyHandle {
+    let body = RigidBodyBuilder::dynamic().translation(centre);
+    world.rapier_mut().insert(body, ColliderBuilder::cuboid(0.5, 0.5, 0.5)).0
+}
+
+#[test]
+fn an_adopted_crate_is_held_lifted_and_rests_on_its_face() {
+    let mut world = world();
+    let rigid = add_crate(&mut world, Vec3::Y * 2.0);
+    let body = world.adopt(rigid, 0.4).unwrap();
+    assert!(world.adopt(rigid, 0.4).is_err());
+    run(&mut world, 1.0);
+    assert_eq!(state(&world, body).activity, Activity::Held);
+    add(&mut world, tile([-10.0; 2], 20.0, 3, |_, _| 30.0));
+    let mut landed = false;
+    watch(&mut world, 2.0, |world| {
+        landed |= world.contact_events().iter().any(|event| event.other == Touched::Ground);
+        assert!(state(world, body).position.y < 30.52, "it was launched");
+    });
+    assert_near(state(&world, body).position.y, 30.5, 0.01);
+    assert!(landed);
+}
+
+#[test]
+fn fixing_internal_edges_smooths_the_way_for_the_hosts_bodies() {
+    let kick = |fix_internal_edges| {
+        let mut world = world();
+        let mut mesh = grid([-5.0, -50.0], 100.0, 50, DAffine3::IDENTITY, flat);
+        mesh.fix_internal_edges = fix_internal_edges;
+        add(&mut world, (GroundShape::new(mesh).unwrap(), DAffine3::IDENTITY));
+        let body = RigidBodyBuilder::dynamic().translation(Vec3::Y * 1.5).linvel(Vec3::X * 13.0);
+        let (body, _) = world.rapier_mut().insert(body, ColliderBuilder::ball(1.5));
+        let mut upward = 0f32;
+        watch(&mut world, 4.0, |world| upward = upward.max(world.rapier().bodies[body].linvel().y));
+        upward
+    };
+    assert!(kick(true) < 0.5 * kick(false), "{} {}", kick(true), kick(false));
+}
+
+#[test]
+fn a_character_stands_and_walks_on_the_hosts_collider() {
+    let mut world = world_on(flat);
+    let deck = ColliderBuilder::cuboid(20.0, 1.0, 20.0).rotation(Vec3::Z * 0.1);
+    let deck = world.rapier_mut().insert_collider(deck.translation(Vec3::Y * 5.0), None);
+    let fox = world.add_character(Character::default(), Vec3::Y * 6.3, Vec3::X).unwrap();
+    let mut touched = false;
+    watch(&mut world, 2.0, |world| {
+        touched |= world.contact_events().iter().any(|e| e.other == Touched::Collider(deck));
+    });
+    assert!(touched && world.character(fox).unwrap().grounded);
+    assert_near(world.character(fox).unwrap().feet.x, 0.0, 0.05);
+    world.steer(fox, Vec3::X * 4.0).unwrap();
+    watch(&mut world, 2.0, |world| assert!(world.character(fox).unwrap().grounded));
+    assert_near(world.character(fox).unwrap().feet.x, 7.7, 0.2);
+}
+
+#[test]
+fn the_hosts_forces_last_and_its_moves_and_removals_are_noticed() {
+    let mut world = world_on(flat);
+    let ball = rest_ball(&mut world, toy(), 0.0, 0.0);
+    world.rapier_mut().bodies[ball.rapier()].add_force(Vec3::X * 100.0, true);
+    run(&mut world, 1.0);
+    assert_eq!(world.rapier().bodies[ball.rapier()].user_force(), Vec3::X * 100.0);
+    assert!(state(&world, ball).velocity.x > 2.0);
+
+    world.rapier_mut().bodies[ball.rapier()].set_translation(Vec3::Y * -30.0, true);
+    run(&mut world, DT);
+    assert_near(clearance(&world, ball), 0.0, 0.005);
+
+    world.rapier_mut().remove_body(ball.rapier());
+    assert!(matches!(world.body(ball), Err(Error::UnknownBody(_))));
+    run(&mut world, DT);
+    add(&mut world, tile([200.0; 2], 10.0, 1, flat));
+}

@@ -1,0 +1,13 @@
+//! The crate, used through its public API.
+
+mod ball;
+mod character;
+mod errors;
+mod events;
+mod host;
+mod queries;
+mod rebase;
+mod scene;
+mod soak;
+mod streaming;
+mod time;
