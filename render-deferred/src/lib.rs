@@ -1,1 +1,72 @@
 //! A deferred PBR renderer for wgpu, made for large outdoor scenes.
+//!
+//! It borrows the host's device, queue and encoder, and never submits or waits. A frame is four
+//! calls on a [`Renderer`], between which the host may read and draw on its [`Targets`].
+//!
+//! ```
+//! use render_deferred::glam::{Mat4, Vec3};
+//! use render_deferred::*;
+//!
+//! # let harness::Gpu { device, queue, .. } = harness::Gpu::shared();
+//! # let output = device.create_texture(&wgpu::TextureDescriptor {
+//! #     label: None,
+//! #     size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
+//! #     mip_level_count: 1,
+//! #     sample_count: 1,
+//! #     dimension: wgpu::TextureDimension::D2,
+//! #     format: wgpu::TextureFormat::Rgba8UnormSrgb,
+//! #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+//! #     view_formats: &[],
+//! # });
+//! let mut renderer = Renderer::new(device, queue, Settings::preset(Quality::Low))?;
+//! renderer.resize(output.width(), output.height())?;
+//! let ball = renderer.assets().mesh(&MeshData::uv_sphere(1.0, 32, 16))?;
+//! let white = renderer.assets().material(&MaterialData::default())?;
+//!
+//! let mut scene = Scene::default();
+//! scene.camera = Camera::looking_at(Vec3::new(0.0, 1.0, 4.0), Vec3::ZERO, Vec3::Y);
+//! scene.environment.set_time_of_day(&TimeOfDay::new(17.5, 36.0));
+//! scene.draws.push(Draw::new(&ball, &white, Mat4::IDENTITY));
+//!
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! renderer.render(&mut encoder, &scene, &output)?;
+//! queue.submit([encoder.finish()]);
+//! assert_eq!(renderer.stats().draws, 1);
+//! # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+//! # Ok::<(), RenderError>(())
+//! ```
+
+mod animation;
+mod assets;
+mod bounds;
+mod error;
+mod frame;
+mod geometry;
+mod gpu;
+mod lighting;
+mod model;
+mod post;
+mod renderer;
+mod scene;
+mod settings;
+mod sky;
+mod targets;
+
+pub use animation::{Clip, ClipSample, CrossFade, Gait, Pose};
+pub use assets::{
+    AlphaMode, Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, NormalSpace, Texture,
+    TextureData, TextureMap,
+};
+pub use bounds::Bounds;
+pub use error::RenderError;
+pub use frame::FrameInfo;
+pub use gpu::PassTime;
+pub use lighting::DecalLayers;
+pub use model::{Model, ModelError, ModelMeshes};
+pub use renderer::{FrameStats, Renderer};
+pub use scene::{
+    Atmosphere, Camera, Draw, Environment, Exposure, Fog, Light, Look, Scene, SkyLight, TimeOfDay,
+};
+pub use settings::{DebugView, Quality, Settings};
+pub use targets::Targets;
+pub use {glam, wgpu};

@@ -1,0 +1,119 @@
+//! Keyframes and their interpolation, as the glTF specification defines them.
+
+use glam::{Quat, Vec4};
+
+use super::Transform;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Interpolation {
+    Step,
+    Linear,
+    /// Each key is an in-tangent, a value and an out-tangent.
+    CubicSpline,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Channel {
+    pub node: usize,
+    pub property: Property,
+    pub interpolation: Interpolation,
+    /// Not empty, and in order.
+    pub times: Vec<f32>,
+    pub values: Vec<Vec4>,
+}
+
+impl Channel {
+    fn key(&self, index: usize) -> Vec4 {
+        let is_spline = self.interpolation == Interpolation::CubicSpline;
+        self.values[if is_spline { index * 3 + 1 } else { index }]
+    }
+
+    fn sample(&self, time: f32) -> Vec4 {
+        let next = self.times.partition_point(|&key| key <= time);
+        if next == 0 || next == self.times.len() {
+            return self.key(next.saturating_sub(1));
+        }
+        let (from, to) = (self.key(next - 1), self.key(next));
+        let span = self.times[next] - self.times[next - 1];
+        let t = (time - self.times[next - 1]) / span;
+        match self.interpolation {
+            Interpolation::Step => from,
+            Interpolation::Linear if self.property == Property::Rotation => {
+                unit_rotation(from).slerp(unit_rotation(to), t).into()
+            }
+            Interpolation::Linear => from.lerp(to, t),
+            Interpolation::CubicSpline => {
+                let (leaving, arriving) = (self.values[next * 3 - 1], self.values[next * 3]);
+                let tangents = (leaving * (1.0 - t) - arriving * t) * t * (1.0 - t) * span;
+                from.lerp(to, t * t * (3.0 - 2.0 * t)) + tangents
+            }
+        }
+    }
+}
+
+pub(super) fn unit_rotation(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
+}
+
+/// One of a model's animations.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    name: String,
+    /// The first key's time. Exporters often leave it at frame 1, which would hitch a loop.
+    start: f32,
+    duration: f32,
+    channels: Vec<Channel>,
+}
+
+impl Clip {
+    pub(crate) fn new(name: String, channels: Vec<Channel>) -> Self {
+        let times = || channels.iter().flat_map(|channel| &channel.times).copied();
+        let start = times().reduce(f32::min).unwrap_or(0.0);
+        let duration = times().fold(start, f32::max) - start;
+        Self { name, start, duration, channels }
+    }
+
+    /// Its name in the file, which may be empty.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Seconds from its first key to its last.
+    pub fn duration(&self) -> f32 {
+        self.duration
+    }
+
+    pub(super) fn apply(&self, time: f32, locals: &mut [Transform]) {
+        for channel in &self.channels {
+            let (value, local) = (channel.sample(self.start + time), &mut locals[channel.node]);
+            match channel.property {
+                Property::Translation => local.translation = value.truncate(),
+                Property::Rotation => local.rotation = unit_rotation(value),
+                Property::Scale => local.scale = value.truncate(),
+            }
+        }
+    }
+}
+
+/// A moment of a clip, and its share in a blend.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ClipSample {
+    /// An index into [`Model::clips`](crate::Model::clips).
+    pub clip: usize,
+    /// Seconds from the clip's first key. Outside its duration the nearer end holds.
+    pub time: f32,
+    /// Its weight, relative to the others'.
+    pub weight: f32,
+}
+
+/// Wraps a time into a loop, which may have no length.
+pub(super) fn looped(time: f32, duration: f32) -> f32 {
+    if duration > 0.0 { time.rem_euclid(duration) } else { 0.0 }
+}

@@ -1,0 +1,14 @@
+//! Skeletal animation on the CPU.
+
+mod clip;
+mod cross_fade;
+mod gait;
+mod skeleton;
+mod stride;
+
+pub(crate) use clip::{Channel, Interpolation, Property};
+pub use clip::{Clip, ClipSample};
+pub use cross_fade::CrossFade;
+pub use gait::Gait;
+pub use skeleton::Pose;
+pub(crate) use skeleton::{Skeleton, Transform};

@@ -1,0 +1,104 @@
+//! The node hierarchy, and poses of it.
+
+use glam::{Mat4, Quat, Vec3, Vec4};
+
+use super::clip::unit_rotation;
+use super::{Clip, ClipSample};
+use crate::error::{Result, invalid, within};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transform {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Skeleton {
+    pub names: Vec<String>,
+    pub parents: Vec<Option<usize>>,
+    pub rest: Vec<Transform>,
+    /// Every node, each after its parent.
+    pub order: Vec<usize>,
+}
+
+/// Where each of a model's nodes is, in the model's space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pose {
+    pub(crate) matrices: Vec<Mat4>,
+}
+
+impl Pose {
+    /// A node's transform, by its index in [`Model::node_names`](crate::Model::node_names).
+    pub fn matrix(&self, node: usize) -> Option<Mat4> {
+        self.matrices.get(node).copied()
+    }
+
+    /// A node's origin.
+    pub fn position(&self, node: usize) -> Option<Vec3> {
+        Some(self.matrix(node)?.w_axis.truncate())
+    }
+
+    pub(crate) fn check_node_count(&self, count: usize) -> Result {
+        if self.matrices.len() == count {
+            return Ok(());
+        }
+        Err(invalid("pose", format!("has {} nodes; the model has {count}", self.matrices.len())))
+    }
+}
+
+impl Skeleton {
+    pub fn pose(&self, locals: &[Transform]) -> Pose {
+        let mut matrices = vec![Mat4::IDENTITY; locals.len()];
+        for &node in &self.order {
+            let Transform { translation, rotation, scale } = locals[node];
+            let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);
+            matrices[node] = self.parents[node].map_or(local, |parent| matrices[parent] * local);
+        }
+        Pose { matrices }
+    }
+
+    /// The weighted mean of the samples' local transforms; the rest pose if they weigh nothing.
+    pub fn blend(&self, clips: &[Clip], samples: &[ClipSample]) -> Result<Pose> {
+        for (index, sample) in samples.iter().enumerate() {
+            check_clip("clip", sample.clip, clips.len())
+                .and(within("time", sample.time, -1e9, 1e9))
+                .and(within("weight", sample.weight, 0.0, 1e9))
+                .map_err(|error| error.in_item("samples", index))?;
+        }
+        let total: f32 = samples.iter().map(|sample| sample.weight).sum();
+        if total == 0.0 {
+            return Ok(self.pose(&self.rest));
+        }
+        let mut sums = vec![(Vec3::ZERO, Vec4::ZERO, Vec3::ZERO); self.rest.len()];
+        for sample in samples.iter().filter(|sample| sample.weight > 0.0) {
+            let mut locals = self.rest.clone();
+            clips[sample.clip].apply(sample.time, &mut locals);
+            let share = sample.weight / total;
+            for (sum, local) in sums.iter_mut().zip(locals) {
+                // A rotation and its negative are the same; add the one on the sum's side.
+                let rotation = Vec4::from(local.rotation);
+                sum.0 += local.translation * share;
+                sum.1 += rotation * share.copysign(rotation.dot(sum.1));
+                sum.2 += local.scale * share;
+            }
+        }
+        let mean = |(translation, sum, scale)| Transform {
+            translation,
+            rotation: unit_rotation(sum),
+            scale,
+        };
+        Ok(self.pose(&sums.into_iter().map(mean).collect::<Vec<_>>()))
+    }
+
+    pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parents[node], |&parent| self.parents[parent])
+    }
+}
+
+pub(super) fn check_clip(field: &str, clip: usize, count: usize) -> Result {
+    if clip < count {
+        return Ok(());
+    }
+    Err(invalid(field, format!("is {clip}, but the model has {count} clips")))
+}

@@ -1,0 +1,288 @@
+//! Metallic-roughness materials.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::{Allocation, Assets, Texture};
+use crate::error::{RenderError, color_within, ensure, within};
+use crate::gpu::{self, shared_struct};
+
+/// A texture, and how a mesh's coordinates are mapped onto it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TextureMap {
+    /// The texture.
+    pub texture: Texture,
+    /// Applied to the mesh's coordinates.
+    pub transform: Affine2,
+    /// Whether to read [`MeshData::second_uvs`](crate::MeshData::second_uvs).
+    pub second_uvs: bool,
+}
+
+impl TextureMap {
+    /// The texture at the mesh's own coordinates.
+    pub fn new(texture: Texture) -> Self {
+        Self { texture, transform: Affine2::IDENTITY, second_uvs: false }
+    }
+
+    /// Samples at `uv * scale + offset`.
+    #[must_use]
+    pub fn with_uv(self, scale: Vec2, offset: Vec2) -> Self {
+        Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), ..self }
+    }
+}
+
+/// The frame in which a normal map's `xyz * 0.5 + 0.5` is given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NormalSpace {
+    /// glTF's: X along `u`, Y against `v`, Z out of the surface. The mesh needs no tangents.
+    #[default]
+    Tangent,
+    /// The mesh's own axes, turned by the draw's transform. For rigid meshes.
+    Object,
+}
+
+/// What the base colour's alpha does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// Cuts the surface, and its shadow, where alpha is below this value.
+    Mask(f32),
+    /// Draws that share of the pixels, which TAA turns into transparency.
+    Dither,
+}
+
+/// A material's description. Each map multiplies its factor, as in glTF.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MaterialData {
+    /// Linear colour and alpha.
+    pub base_color: Vec4,
+    /// 0 for a dielectric, 1 for a metal.
+    pub metallic: f32,
+    /// Perceptual roughness, 0 to 1.
+    pub roughness: f32,
+    /// Emitted radiance.
+    pub emissive: Vec3,
+    /// Colour and alpha.
+    pub base_color_map: Option<TextureMap>,
+    /// Normals.
+    pub normal_map: Option<TextureMap>,
+    /// The frame of the normal map.
+    pub normal_space: NormalSpace,
+    /// Scales a tangent-space map's slopes.
+    pub normal_scale: f32,
+    /// Roughness in green, metalness in blue.
+    pub metallic_roughness_map: Option<TextureMap>,
+    /// Baked occlusion in red.
+    pub occlusion_map: Option<TextureMap>,
+    /// How much of the baked occlusion applies, 0 to 1.
+    pub occlusion_strength: f32,
+    /// Emitted colour.
+    pub emissive_map: Option<TextureMap>,
+    /// What every map does past its edges, along `u` and `v`. `ClampToBorder` is refused.
+    pub wrap: [wgpu::AddressMode; 2],
+    /// How every map is magnified.
+    pub filter: wgpu::FilterMode,
+    /// What alpha does.
+    pub alpha: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// Strength of the world-space layer of gravel, rock and strata, 0 to 1.
+    pub detail: f32,
+    /// Share of [`Environment::wetness`](crate::Environment::wetness) that the surface takes.
+    pub wetness: f32,
+    /// Whether water pools where the surface is wet and level.
+    pub puddles: bool,
+    /// Written to [`Targets::receiver_mask`](crate::Targets::receiver_mask).
+    pub decal_mask: u8,
+}
+
+impl Default for MaterialData {
+    fn default() -> Self {
+        Self {
+            base_color: Vec4::ONE,
+            metallic: 0.0,
+            roughness: 0.8,
+            emissive: Vec3::ZERO,
+            base_color_map: None,
+            normal_map: None,
+            normal_space: NormalSpace::Tangent,
+            normal_scale: 1.0,
+            metallic_roughness_map: None,
+            occlusion_map: None,
+            occlusion_strength: 1.0,
+            emissive_map: None,
+            wrap: [wgpu::AddressMode::ClampToEdge; 2],
+            filter: wgpu::FilterMode::Linear,
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            detail: 0.0,
+            wetness: 0.0,
+            puddles: false,
+            decal_mask: 0,
+        }
+    }
+}
+
+impl MaterialData {
+    /// In the order of their bindings.
+    fn maps(&self) -> [(&'static str, Option<&TextureMap>); 5] {
+        [
+            ("material.base_color_map", self.base_color_map.as_ref()),
+            ("material.normal_map", self.normal_map.as_ref()),
+            ("material.metallic_roughness_map", self.metallic_roughness_map.as_ref()),
+            ("material.occlusion_map", self.occlusion_map.as_ref()),
+            ("material.emissive_map", self.emissive_map.as_ref()),
+        ]
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), RenderError> {
+        color_within("material.base_color", self.base_color.truncate(), 1.0)?;
+        within("material.base_color's alpha", self.base_color.w, 0.0, 1.0)?;
+        color_within("material.emissive", self.emissive, 60_000.0)?;
+        within("material.metallic", self.metallic, 0.0, 1.0)?;
+        within("material.roughness", self.roughness, 0.0, 1.0)?;
+        within("material.normal_scale", self.normal_scale, -1000.0, 1000.0)?;
+        within("material.occlusion_strength", self.occlusion_strength, 0.0, 1.0)?;
+        within("material.detail", self.detail, 0.0, 1.0)?;
+        within("material.wetness", self.wetness, 0.0, 1.0)?;
+        if let AlphaMode::Mask(cutoff) = self.alpha {
+            ensure(cutoff >= 0.0, "material.alpha", "needs a cutoff of 0 or more")?;
+        }
+        let border = self.wrap.contains(&wgpu::AddressMode::ClampToBorder);
+        ensure(!border, "material.wrap", "cannot be ClampToBorder")
+    }
+
+    fn features(&self) -> MaterialFeatures {
+        let normals = self.normal_map.as_ref().map(|_| self.normal_space);
+        MaterialFeatures {
+            color_map: self.base_color_map.is_some(),
+            tangent_normals: normals == Some(NormalSpace::Tangent),
+            object_normals: normals == Some(NormalSpace::Object),
+            property_maps: self.metallic_roughness_map.is_some() || self.occlusion_map.is_some(),
+            emissive: self.emissive != Vec3::ZERO,
+            cutout: self.alpha != AlphaMode::Opaque,
+            double_sided: self.double_sided,
+        }
+    }
+
+    fn uniform(&self) -> MaterialUniform {
+        let mut uniform = MaterialUniform {
+            base_color: self.base_color,
+            emissive: self.emissive,
+            metallic: self.metallic,
+            roughness: self.roughness,
+            normal_scale: self.normal_scale,
+            occlusion_strength: self.occlusion_strength,
+            cutoff: if let AlphaMode::Mask(cutoff) = self.alpha { cutoff } else { -1.0 },
+            decal_mask: self.decal_mask.into(),
+            detail: self.detail,
+            wetness: self.wetness,
+            puddles: self.puddles.into(),
+            ..bytemuck::Zeroable::zeroed()
+        };
+        for (slot, (_, map)) in self.maps().into_iter().enumerate() {
+            let Some(map) = map else { continue };
+            uniform.uv_axes[slot] = map.transform.matrix2.to_cols_array().into();
+            uniform.uv_offsets[slot] =
+                map.transform.translation.extend(u8::from(map.second_uvs).into()).extend(0.0);
+        }
+        uniform
+    }
+}
+
+shared_struct! {
+    struct MaterialUniform {
+        base_color: Vec4,
+        emissive: Vec3,
+        metallic: f32,
+        roughness: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        /// Negative to dither.
+        cutoff: f32,
+        decal_mask: u32,
+        detail: f32,
+        wetness: f32,
+        puddles: u32,
+        uv_axes: [Vec4; 5],
+        /// `z` is 1 for the second set of coordinates.
+        uv_offsets: [Vec4; 5],
+    }
+}
+
+/// What a material needs of its pipeline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct MaterialFeatures {
+    // First, so that sorting leaves the draws that defeat early depth tests for last.
+    pub cutout: bool,
+    pub color_map: bool,
+    pub tangent_normals: bool,
+    pub object_normals: bool,
+    pub property_maps: bool,
+    pub emissive: bool,
+    pub double_sided: bool,
+}
+
+/// Samplers are bound apart from materials, so that anisotropy can change under them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    pub wrap: [wgpu::AddressMode; 2],
+    pub filter: wgpu::FilterMode,
+}
+
+/// An uploaded material. Clones share it, and the last one to drop frees it.
+#[derive(Clone, Debug)]
+pub struct Material(pub(crate) Arc<MaterialBinding>);
+
+#[derive(Debug)]
+pub(crate) struct MaterialBinding {
+    pub group: wgpu::BindGroup,
+    pub features: MaterialFeatures,
+    pub sampling: Sampling,
+    pub has_detail: bool,
+    pub allocation: Allocation,
+    /// Keeps the maps counted as resident.
+    _textures: Vec<Texture>,
+}
+
+impl Assets {
+    /// Uploads a material.
+    pub fn material(&self, data: &MaterialData) -> Result<Material, RenderError> {
+        data.validate()?;
+        let maps = data.maps();
+        for (name, map) in maps.iter().filter_map(|(name, map)| Some((name, (*map)?))) {
+            self.check_owner(name, &map.texture.allocation)?;
+            ensure(map.transform.is_finite(), name, "has a transform that is not finite")?;
+        }
+        let usage = wgpu::BufferUsages::UNIFORM;
+        let uniform = self.buffer("material", usage, bytemuck::bytes_of(&data.uniform()));
+        let views = maps.map(|(_, map)| map.map_or(&self.white, |map| &map.texture.view));
+        let resources = std::iter::once(uniform.as_entire_binding())
+            .chain(views.map(wgpu::BindingResource::TextureView));
+        Ok(Material(Arc::new(MaterialBinding {
+            group: gpu::bind_group(&self.device, &self.material_layout, (0..).zip(resources)),
+            features: data.features(),
+            sampling: Sampling { wrap: data.wrap, filter: data.filter },
+            has_detail: data.detail > 0.0,
+            allocation: self.allocate(uniform.size()),
+            _textures: maps.iter().filter_map(|(_, map)| Some((*map)?.texture.clone())).collect(),
+        })))
+    }
+}
+
+pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+    let map = wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: true },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    };
+    let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform);
+    gpu::raster_layout(device, "material", (0..).zip([uniform, map, map, map, map, map]))
+}

@@ -1,0 +1,146 @@
+//! Meshes on the GPU.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use glam::{Mat4, Vec3};
+
+use super::{Allocation, Assets, MeshData};
+use crate::error::{RenderError, fits};
+use crate::{Bounds, gpu};
+
+/// An uploaded mesh. Clones share it, and the last one to drop frees it.
+#[derive(Clone, Debug)]
+pub struct Mesh(pub(crate) Arc<MeshBuffer>);
+
+/// One buffer holds the vertex streams and then the indices.
+#[derive(Debug)]
+pub(crate) struct MeshBuffer {
+    buffer: wgpu::Buffer,
+    sections: [Range<u64>; 4],
+    pub index_count: u32,
+    pub casting_index_count: u32,
+    bounds: Bounds,
+    /// For each joint, the bind-pose box of the vertices that it moves.
+    joint_bounds: Vec<Bounds>,
+    pub allocation: Allocation,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Shading {
+    normal: [i16; 4],
+    uvs: [[f32; 2]; 2],
+    color: [u16; 4],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Skin {
+    joints: [u16; 4],
+    weights: [f32; 4],
+}
+
+/// Positions stand apart, so that shadow passes fetch nothing else.
+pub(crate) const VERTEX_STREAMS: [Option<wgpu::VertexBufferLayout>; 3] = [
+    gpu::vertex_stream::<Vec3>(&wgpu::vertex_attr_array![0 => Float32x3]),
+    gpu::vertex_stream::<Shading>(
+        &wgpu::vertex_attr_array![1 => Snorm16x4, 2 => Float32x4, 3 => Unorm16x4],
+    ),
+    gpu::vertex_stream::<Skin>(&wgpu::vertex_attr_array![4 => Uint16x4, 5 => Float32x4]),
+];
+
+impl Mesh {
+    /// The box around the vertices, before any skinning.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+}
+
+impl MeshBuffer {
+    /// How many joint matrices a draw must bring; zero for a rigid mesh.
+    pub fn joint_count(&self) -> usize {
+        self.joint_bounds.len()
+    }
+
+    /// A skinned vertex is a weighted mean of rigidly moved points, so it stays in their box.
+    pub fn posed_bounds(&self, joints: &[Mat4]) -> Bounds {
+        if self.joint_bounds.is_empty() {
+            return self.bounds;
+        }
+        let used = self.joint_bounds.iter().zip(joints).filter(|(bounds, _)| !bounds.is_empty());
+        used.map(|(bounds, joint)| bounds.transformed(joint)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
+        let [streams @ .., indices] = &self.sections;
+        for (slot, stream) in (0..).zip(streams).filter(|(_, stream)| !stream.is_empty()) {
+            pass.set_vertex_buffer(slot, self.buffer.slice(stream.clone()));
+        }
+        pass.set_index_buffer(self.buffer.slice(indices.clone()), wgpu::IndexFormat::Uint32);
+    }
+}
+
+impl Assets {
+    /// Uploads a mesh.
+    pub fn mesh(&self, data: &MeshData) -> Result<Mesh, RenderError> {
+        data.validate()?;
+        let flat = data.normals.is_empty().then(|| data.flat_shaded());
+        let data = flat.as_ref().unwrap_or(data);
+
+        let shading: Vec<_> = (0..data.positions.len()).map(|at| shading(data, at)).collect();
+        let skin: Vec<_> = (0..data.joints.len()).map(|at| skin(data, at)).collect();
+        let parts: [&[u8]; 4] = [
+            cast_slice(&data.positions),
+            cast_slice(&shading),
+            cast_slice(&skin),
+            cast_slice(&data.indices),
+        ];
+        let mut size = 0;
+        let sections = parts.map(|part| {
+            size += part.len() as u64;
+            size - part.len() as u64..size
+        });
+        fits("the mesh's size in bytes", size, self.device.limits().max_buffer_size)?;
+        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX;
+        Ok(Mesh(Arc::new(MeshBuffer {
+            buffer: self.buffer("mesh", usage, &parts.concat()),
+            sections,
+            index_count: data.indices.len() as u32,
+            casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
+            bounds: Bounds::around(data.positions.iter().copied().map(Vec3::from)),
+            joint_bounds: joint_bounds(data),
+            allocation: self.allocate(size),
+        })))
+    }
+}
+
+fn shading(data: &MeshData, vertex: usize) -> Shading {
+    let normal = Vec3::from(data.normals[vertex]).normalize_or(Vec3::Y) * 32767.0;
+    let color = data.colors.get(vertex).unwrap_or(&[1.0; 4]);
+    Shading {
+        normal: [normal.x as i16, normal.y as i16, normal.z as i16, 0],
+        uvs: [&data.uvs, &data.second_uvs].map(|set| set.get(vertex).copied().unwrap_or_default()),
+        color: color.map(|channel| (channel * 65535.0 + 0.5) as u16),
+    }
+}
+
+fn skin(data: &MeshData, vertex: usize) -> Skin {
+    let mut skin = Skin::zeroed();
+    for (slot, (joint, weight)) in data.influences(vertex).enumerate() {
+        (skin.joints[slot], skin.weights[slot]) = (joint as u16, weight);
+    }
+    skin
+}
+
+fn joint_bounds(data: &MeshData) -> Vec<Bounds> {
+    let mut bounds = Vec::new();
+    for vertex in 0..data.joints.len() {
+        for (joint, _) in data.influences(vertex) {
+            bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
+            bounds[joint] = bounds[joint].with(data.positions[vertex].into());
+        }
+    }
+    bounds
+}

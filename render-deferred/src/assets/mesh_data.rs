@@ -1,0 +1,147 @@
+//! Triangle meshes on the CPU.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::Vec3;
+
+use crate::error::{Result, ensure, invalid};
+
+/// An indexed triangle list, counter-clockwise seen from the front.
+///
+/// Every attribute but the positions may be left empty; otherwise it has one item a vertex.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MeshData {
+    /// Positions.
+    pub positions: Vec<[f32; 3]>,
+    /// Three indices a triangle.
+    pub indices: Vec<u32>,
+    /// Normals. Without them each triangle is flat.
+    pub normals: Vec<[f32; 3]>,
+    /// Texture coordinates, with the origin at the image's top left.
+    pub uvs: Vec<[f32; 2]>,
+    /// Coordinates for the maps that set [`second_uvs`](crate::TextureMap::second_uvs).
+    pub second_uvs: Vec<[f32; 2]>,
+    /// Linear colour and alpha from 0 to 1, which multiply the base colour.
+    pub colors: Vec<[f32; 4]>,
+    /// Indices into [`Draw::joints`](crate::Draw::joints), for a skinned mesh.
+    pub joints: Vec<[u16; 4]>,
+    /// The weights of those joints. They are scaled to sum to 1.
+    pub weights: Vec<[f32; 4]>,
+    /// How many indices at the end cast no shadow, as a terrain tile's skirts should not.
+    pub shadowless_indices: u32,
+}
+
+impl MeshData {
+    /// A mesh of positions alone.
+    pub fn new(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
+        Self { positions, indices, ..Self::default() }
+    }
+
+    /// A square of side `size` about the origin, facing +Y, with `u` along X and `v` along Z.
+    pub fn plane(size: f32) -> Self {
+        let uvs = vec![[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
+        let positions =
+            uvs.iter().map(|[u, v]| [(u - 0.5) * size, 0.0, (v - 0.5) * size]).collect();
+        let normals = vec![[0.0, 1.0, 0.0]; 4];
+        Self { uvs, normals, ..Self::new(positions, vec![0, 1, 2, 0, 2, 3]) }
+    }
+
+    /// A sphere about the origin, of 3 to 4096 segments and 2 to 4096 rings.
+    ///
+    /// `v` runs from the +Y pole to the -Y pole, and `u` from +Z round by way of +X.
+    pub fn uv_sphere(radius: f32, segments: u32, rings: u32) -> Self {
+        let (segments, rings) = (segments.clamp(3, 4096), rings.clamp(2, 4096));
+        let mut mesh = Self::default();
+        for ring in 0..=rings {
+            for segment in 0..=segments {
+                let (u, v) = (segment as f32 / segments as f32, ring as f32 / rings as f32);
+                let (across, y) = (v * PI).sin_cos();
+                let (x, z) = (u.fract() * TAU).sin_cos();
+                let normal = Vec3::new(x * across, y, z * across);
+                mesh.positions.push((normal * radius).into());
+                mesh.normals.push(normal.into());
+                mesh.uvs.push([u, v]);
+                let above = ring * (segments + 1) + segment;
+                let below = above + segments + 1;
+                if segment < segments && ring + 1 < rings {
+                    mesh.indices.extend([above, below, below + 1]);
+                }
+                if segment < segments && ring > 0 && ring < rings {
+                    mesh.indices.extend([above, below + 1, above + 1]);
+                }
+            }
+        }
+        mesh
+    }
+
+    pub(crate) fn validate(&self) -> Result {
+        let count = self.positions.len();
+        ensure(!self.indices.is_empty(), "mesh.indices", "is empty")?;
+        let whole = "is not a whole number of triangles";
+        ensure(self.indices.len().is_multiple_of(3), "mesh.indices", whole)?;
+        ensure(self.shadowless_indices.is_multiple_of(3), "mesh.shadowless_indices", whole)?;
+        let inside = self.shadowless_indices as usize <= self.indices.len();
+        ensure(inside, "mesh.shadowless_indices", "exceeds the number of indices")?;
+        let highest = self.indices.iter().copied().fold(0, u32::max);
+        if highest as usize >= count {
+            let problem = format!("holds {highest}, but there are {count} vertices");
+            return Err(invalid("mesh.indices", problem));
+        }
+        check_attribute("positions", &self.positions, count)?;
+        check_attribute("normals", &self.normals, count)?;
+        check_attribute("uvs", &self.uvs, count)?;
+        check_attribute("second_uvs", &self.second_uvs, count)?;
+        check_attribute("colors", &self.colors, count)?;
+        check_attribute("weights", &self.weights, count)?;
+        let paired = self.joints.len() == self.weights.len();
+        ensure(paired, "mesh.joints", "and mesh.weights differ in length")?;
+        let usable = |w: &[f32; 4]| w.iter().all(|&w| w >= 0.0) && w.iter().sum::<f32>() > 1e-6;
+        match self.weights.iter().position(|weights| !usable(weights)) {
+            Some(at) => Err(invalid(format!("mesh.weights[{at}]"), "is negative or all zero")),
+            None => Ok(()),
+        }
+    }
+
+    /// A vertex's joints, with weights that sum to 1. Those of no weight are left out.
+    pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+        let weights = self.weights[vertex];
+        let total: f32 = weights.iter().sum();
+        let pairs = self.joints[vertex].into_iter().zip(weights);
+        pairs.filter(|pair| pair.1 > 0.0).map(move |(joint, w)| (joint.into(), w / total))
+    }
+
+    /// The same triangles, each with vertices of its own that carry its normal.
+    pub(crate) fn flat_shaded(&self) -> Self {
+        fn unshare<T: Copy>(items: &[T], indices: &[u32]) -> Vec<T> {
+            indices.iter().filter_map(|&index| items.get(index as usize).copied()).collect()
+        }
+        let positions = unshare(&self.positions, &self.indices);
+        let face_normals = |corners: &[[f32; 3]; 3]| {
+            let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
+            [(b - a).cross(c - a).normalize_or(glam::DVec3::Y).as_vec3().to_array(); 3]
+        };
+        Self {
+            normals: positions.as_chunks().0.iter().flat_map(face_normals).collect(),
+            indices: (0..positions.len() as u32).collect(),
+            positions,
+            uvs: unshare(&self.uvs, &self.indices),
+            second_uvs: unshare(&self.second_uvs, &self.indices),
+            colors: unshare(&self.colors, &self.indices),
+            joints: unshare(&self.joints, &self.indices),
+            weights: unshare(&self.weights, &self.indices),
+            shadowless_indices: self.shadowless_indices,
+        }
+    }
+}
+
+fn check_attribute<const N: usize>(name: &str, items: &[[f32; N]], count: usize) -> Result {
+    if !items.is_empty() && items.len() != count {
+        let problem = format!("has {} items for {count} vertices", items.len());
+        return Err(invalid(format!("mesh.{name}"), problem));
+    }
+    match items.as_flattened().iter().position(|value| !value.is_finite()) {
+        Some(at) => Err(invalid(format!("mesh.{name}[{}]", at / N), "is not finite")),
+        None => Ok(()),
+    }
+}

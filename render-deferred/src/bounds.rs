@@ -1,0 +1,65 @@
+//! Boxes, and the test of a box against a view volume.
+
+use glam::{Mat4, Vec3, Vec4};
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The corner with the least coordinates.
+    pub min: Vec3,
+    /// The corner with the greatest coordinates.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub(crate) const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The middle of the box.
+    pub fn center(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The lengths of the box's sides.
+    pub fn size(&self) -> Vec3 {
+        self.max - self.min
+    }
+
+    pub(crate) fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, Self::with)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    pub(crate) fn with(self, point: Vec3) -> Self {
+        self.union(Self { min: point, max: point })
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub(crate) fn transformed(&self, matrix: &Mat4) -> Self {
+        let center = matrix.transform_point3(self.center());
+        let half = matrix.abs().transform_vector3(self.size() * 0.5);
+        Self { min: center - half, max: center + half }
+    }
+}
+
+/// The six planes of a clip volume, after Gribb and Hartmann (2001).
+pub(crate) struct Frustum([Vec4; 6]);
+
+impl Frustum {
+    /// `clip` takes positions relative to `origin`; the planes take world positions.
+    pub fn new(clip: &Mat4, origin: Vec3) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
+        let shift = |plane: Vec4| plane - Vec4::W * plane.truncate().dot(origin);
+        Self([w + x, w - x, w + y, w - y, z, w - z].map(shift))
+    }
+
+    pub fn touches(&self, bounds: &Bounds) -> bool {
+        let (center, half) = (bounds.center().extend(1.0), bounds.size() * 0.5);
+        self.0.iter().all(|plane| plane.dot(center) + plane.truncate().abs().dot(half) >= 0.0)
+    }
+}

@@ -1,0 +1,211 @@
+//! Where the shadow cascades lie, and which must be drawn again.
+//!
+//! A cascade has a fixed size and moves only by whole texels, so its shadows never shimmer. It is
+//! drawn a little larger than the view needs, and kept until the view leaves it or its casters
+//! change.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use bytemuck::{Zeroable, bytes_of, cast_slice};
+use glam::{DMat3, DMat4, DVec3, Mat4, UVec2, Vec3, Vec4};
+
+use super::instances::Item;
+use crate::bounds::Frustum;
+use crate::gpu::{self, Context, Image, shared_struct};
+use crate::settings::MAX_CASCADES;
+use crate::{Camera, FrameInfo, Settings, Targets};
+
+/// A cascade's half-width over the radius that it must cover.
+const MARGIN: f64 = 1.12;
+/// Casters whose radius spans fewer texels are left to the nearer cascades.
+const SMALLEST_CASTER: f64 = 2.0;
+/// Cascades from this one on share one redraw a frame when only their casters have changed.
+const FIRST_LAZY: usize = 2;
+
+shared_struct! {
+    struct Cascades {
+        /// To clip space.
+        from_relative: [Mat4; MAX_CASCADES],
+        /// `x` is a texel's side in metres.
+        texels: [Vec4; MAX_CASCADES],
+    }
+}
+
+/// A box that looks along the light.
+#[derive(Clone, Copy)]
+struct Window {
+    to_light: Vec3,
+    light_from_world: DMat3,
+    /// In the light's axes.
+    center: DVec3,
+    half_width: f64,
+    /// Metres towards the light within which things cast into it.
+    reach: f64,
+}
+
+struct Drawn {
+    window: Window,
+    casters: u64,
+    frame: u64,
+}
+
+/// A cascade to draw.
+pub(super) struct Job<'a> {
+    pub cascade: usize,
+    pub target: wgpu::TextureView,
+    pub clip_from_relative: Mat4,
+    pub casters: Vec<&'a Item<'a>>,
+}
+
+pub(crate) struct ShadowMaps {
+    pub maps: wgpu::TextureView,
+    pub comparison: wgpu::Sampler,
+    pub uniform: wgpu::Buffer,
+    drawn: [Option<Drawn>; MAX_CASCADES],
+    frame: u64,
+}
+
+impl ShadowMaps {
+    pub fn new(device: &wgpu::Device, settings: &Settings) -> Self {
+        let side = if settings.shadow_cascades > 0 { settings.shadow_resolution } else { 1 };
+        let image = Image::new("shadow maps", Targets::DEPTH_FORMAT, UVec2::splat(side));
+        Self {
+            maps: image.layers(settings.shadow_cascades.max(2)).attachment().create(device),
+            comparison: device.create_sampler(&wgpu::SamplerDescriptor {
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..gpu::bilinear([wgpu::AddressMode::ClampToEdge; 2])
+            }),
+            uniform: gpu::uniform_buffer::<Cascades>(device, "cascades"),
+            drawn: Default::default(),
+            frame: 0,
+        }
+    }
+
+    pub fn forget(&mut self) {
+        self.drawn = Default::default();
+    }
+
+    /// Places the cascades, uploads their matrices, and lists those that are out of date.
+    pub(super) fn plan<'a>(
+        &mut self,
+        context: &Context,
+        (camera, aspect): (&Camera, f32),
+        info: &FrameInfo,
+        settings: &Settings,
+        items: &'a [Item<'a>],
+    ) -> Vec<Job<'a>> {
+        if info.key_illuminance == Vec3::ZERO {
+            // Nothing is lit, so nothing needs shading.
+            return Vec::new();
+        }
+        self.frame += 1;
+        let resolution = f64::from(settings.shadow_resolution);
+        let mut uniform = Cascades::zeroed();
+        let (mut due, mut can_wait) = (Vec::new(), Vec::new());
+        for cascade in 0..settings.shadow_cascades as usize {
+            let (center, radius) = view_sphere(camera, aspect, reach_of(cascade, settings));
+            let drawn = self.drawn[cascade].as_ref();
+            let kept = drawn.filter(|d| d.window.covers(info.key_direction, center, radius));
+            let window = kept.map_or_else(
+                || Window::around(info.key_direction, center, radius, settings),
+                |kept| kept.window,
+            );
+            let clip = window.clip_from_relative(camera.position);
+            let texel = 2.0 * window.half_width / resolution;
+            uniform.from_relative[cascade] = clip;
+            uniform.texels[cascade].x = texel as f32;
+
+            let frustum = Frustum::new(&clip, camera.position);
+            let smallest = if cascade == 0 { 0.0 } else { 2.0 * SMALLEST_CASTER * texel };
+            let casts = |item: &&Item| {
+                item.draw.casts_shadow
+                    && item.bounds.size().length() >= smallest as f32
+                    && frustum.touches(&item.bounds)
+            };
+            let casters: Vec<_> = items.iter().filter(casts).collect();
+            let now = Drawn { window, casters: fingerprint(&casters), frame: self.frame };
+            match kept {
+                Some(kept) if kept.casters == now.casters => {}
+                Some(kept) if cascade >= FIRST_LAZY => {
+                    can_wait.push((kept.frame, (cascade, now, casters)));
+                }
+                _ => due.push((cascade, now, casters)),
+            }
+        }
+        due.extend(can_wait.into_iter().min_by_key(|entry| entry.0).map(|entry| entry.1));
+        context.queue.write_buffer(&self.uniform, 0, bytes_of(&uniform));
+        let job = |(cascade, drawn, casters): (usize, Drawn, _)| {
+            self.drawn[cascade] = Some(drawn);
+            let clip_from_relative = uniform.from_relative[cascade];
+            Job { cascade, target: self.layer(cascade), clip_from_relative, casters }
+        };
+        due.into_iter().map(job).collect()
+    }
+
+    fn layer(&self, cascade: usize) -> wgpu::TextureView {
+        self.maps.texture().create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            base_array_layer: cascade as u32,
+            array_layer_count: Some(1),
+            ..Default::default()
+        })
+    }
+}
+
+impl Window {
+    fn around(to_light: Vec3, center: DVec3, radius: f64, settings: &Settings) -> Self {
+        let z = to_light.as_dvec3().normalize();
+        let x = DVec3::Y.cross(z).normalize_or(DVec3::X);
+        let light_from_world = DMat3::from_cols(x, z.cross(x), z).transpose();
+        let half_width = radius * MARGIN;
+        let texel = 2.0 * half_width / f64::from(settings.shadow_resolution);
+        let center = (light_from_world * center / texel).round() * texel;
+        Self { to_light, light_from_world, center, half_width, reach: settings.shadow_far.into() }
+    }
+
+    fn covers(&self, to_light: Vec3, center: DVec3, radius: f64) -> bool {
+        let offset = (self.light_from_world * center - self.center).abs().max_element();
+        self.to_light.abs_diff_eq(to_light, 1e-5)
+            && (self.half_width / (radius * MARGIN) - 1.0).abs() < 0.05
+            && offset + radius <= self.half_width
+    }
+
+    /// Depth is 0 at the far side, where the receivers are and floats are finest.
+    fn clip_from_relative(&self, camera: Vec3) -> Mat4 {
+        let Self { half_width, reach, .. } = *self;
+        let scale = DVec3::new(half_width, half_width, 2.0 * half_width + reach).recip();
+        let offset =
+            self.light_from_world * camera.as_dvec3() - self.center + DVec3::Z * half_width;
+        let matrix = DMat4::from_scale(scale)
+            * DMat4::from_translation(offset)
+            * DMat4::from_mat3(self.light_from_world);
+        matrix.as_mat4()
+    }
+}
+
+fn reach_of(cascade: usize, settings: &Settings) -> f64 {
+    let Settings { shadow_cascades: count, shadow_near: near, shadow_far: far, .. } = *settings;
+    let share = if count == 1 { 1.0 } else { cascade as f32 / (count - 1) as f32 };
+    (near * (far / near).powf(share)).into()
+}
+
+/// A sphere around all that is in view within `reach`. Turning the camera never resizes it.
+fn view_sphere(camera: &Camera, aspect: f32, reach: f64) -> (DVec3, f64) {
+    let half_angle = f64::from(camera.tan_half_fov(aspect).length().atan());
+    let (sin, cos) = half_angle.sin_cos();
+    let (ahead, radius) = if sin > cos { (cos, sin) } else { (0.5 / cos, 0.5 / cos) };
+    let forward = (camera.rotation * Vec3::NEG_Z).as_dvec3();
+    (camera.position.as_dvec3() + forward * ahead * reach, radius * reach)
+}
+
+/// Changes when a caster comes, goes, moves or bends, but not when their order does.
+fn fingerprint(casters: &[&Item]) -> u64 {
+    let one = |item: &&Item| {
+        let mut hasher = DefaultHasher::new();
+        item.state().hash(&mut hasher);
+        hasher.write(bytes_of(&item.draw.transform));
+        hasher.write(cast_slice(&item.draw.joints));
+        hasher.finish()
+    };
+    casters.iter().map(one).fold(0, u64::wrapping_add)
+}

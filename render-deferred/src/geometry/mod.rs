@@ -1,0 +1,158 @@
+//! The raster passes: shadow cascades and the G-buffer.
+
+mod cascades;
+mod instances;
+mod pipelines;
+
+use bytemuck::bytes_of;
+use glam::{DMat4, Mat4};
+
+pub(crate) use cascades::{Cascades, ShadowMaps};
+pub(crate) use instances::{Instance, check_capacity};
+use instances::{Instances, Item};
+use pipelines::{Pipelines, Purpose};
+
+use crate::bounds::Frustum;
+use crate::gpu::{self, Context, shared_struct};
+use crate::settings::MAX_CASCADES;
+use crate::{Assets, FrameInfo, FrameStats, Scene, Settings, Targets};
+
+#[cfg(test)]
+pub(crate) const SHADERS: &[&gpu::Shader] = &[&pipelines::SHADER];
+
+shared_struct! {
+    struct PassView {
+        clip_from_relative: Mat4,
+    }
+}
+
+pub(crate) struct Geometry {
+    pub shadows: ShadowMaps,
+    instances: Instances,
+    pipelines: Pipelines,
+    /// The camera's, then each cascade's.
+    views: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
+}
+
+/// What a pass drew.
+#[derive(Default)]
+struct Tally {
+    calls: u32,
+    triangles: u64,
+}
+
+impl Geometry {
+    pub fn new(context: &Context, assets: &Assets, settings: &Settings) -> Self {
+        Self {
+            shadows: ShadowMaps::new(&context.device, settings),
+            instances: Instances::new(&context.device),
+            pipelines: Pipelines::new(&context.device, assets),
+            views: Vec::new(),
+        }
+    }
+
+    pub fn pipeline_count(&self) -> usize {
+        self.pipelines.count()
+    }
+
+    pub fn forget(&mut self) {
+        self.instances.forget();
+        self.shadows.forget();
+    }
+
+    pub fn rebase(&mut self, new_from_old: &DMat4) {
+        self.instances.rebase(new_from_old);
+        self.shadows.forget();
+    }
+
+    pub fn record(
+        &mut self,
+        context: &mut Context,
+        encoder: &mut wgpu::CommandEncoder,
+        (scene, info): (&Scene, &FrameInfo),
+        settings: &Settings,
+        targets: &Targets,
+    ) -> FrameStats {
+        let (items, buffers_changed) = self.instances.upload(context, scene);
+        if buffers_changed || self.views.is_empty() {
+            self.views = (0..=MAX_CASCADES).map(|_| self.view_binding(context)).collect();
+        }
+        self.pipelines.set_anisotropy(settings.anisotropy);
+        let mut stats = FrameStats::default();
+
+        let aspect = targets.size.x as f32 / targets.size.y as f32;
+        for job in self.shadows.plan(context, (&scene.camera, aspect), info, settings, &items) {
+            let view = self.set_view(context, 1 + job.cascade, job.clip_from_relative);
+            let mut pass = context.raster(encoder, "shadows", &[], Some(&job.target));
+            pass.set_bind_group(0, &view, &[]);
+            let tally = self.draw(&mut pass, Purpose::Shadow, &job.casters);
+            stats.draw_calls += tally.calls;
+            stats.shadow_triangles += tally.triangles;
+        }
+
+        let clip = info.jittered_projection * scene.camera.view_from_relative();
+        let frustum = Frustum::new(&clip, scene.camera.position);
+        let visible: Vec<_> = items.iter().filter(|item| frustum.touches(&item.bounds)).collect();
+        let view = self.set_view(context, 0, clip);
+        let colors = [&targets.albedo, &targets.normal, &targets.receiver_mask, &targets.extra];
+        let mut pass = context.raster(encoder, "g-buffer", &colors, Some(&targets.depth));
+        pass.set_bind_group(0, &view, &[]);
+        let tally = self.draw(&mut pass, Purpose::Surface, &visible);
+        stats.draws = visible.len() as u32;
+        stats.culled = (items.len() - visible.len()) as u32;
+        stats.draw_calls += tally.calls;
+        stats.triangles = tally.triangles + stats.shadow_triangles;
+        stats
+    }
+
+    fn view_binding(&self, context: &Context) -> (wgpu::Buffer, wgpu::BindGroup) {
+        let view = gpu::uniform_buffer::<PassView>(&context.device, "pass view");
+        let [instances, joints] = self.instances.buffers();
+        let buffers = [(0, &context.frame), (3, &view), (4, instances), (5, joints)];
+        let resources = buffers.map(|(slot, buffer)| (slot, buffer.as_entire_binding()));
+        let group = gpu::bind_group(&context.device, &self.pipelines.view_layout, resources);
+        (view, group)
+    }
+
+    fn set_view(
+        &self,
+        context: &Context,
+        index: usize,
+        clip_from_relative: Mat4,
+    ) -> wgpu::BindGroup {
+        let (buffer, group) = &self.views[index];
+        context.queue.write_buffer(buffer, 0, bytes_of(&PassView { clip_from_relative }));
+        group.clone()
+    }
+
+    /// Neighbours that differ only in their instance share one call.
+    fn draw(&mut self, pass: &mut wgpu::RenderPass, purpose: Purpose, items: &[&Item]) -> Tally {
+        let mut tally = Tally::default();
+        let (mut variant, mut material, mut mesh) = (None, None, None);
+        for run in items.chunk_by(|a, b| a.instance + 1 == b.instance && a.state() == b.state()) {
+            let Item { draw, instance, .. } = *run[0];
+            let wanted = run[0].variant.for_purpose(purpose);
+            if variant.replace(wanted) != Some(wanted) {
+                pass.set_pipeline(self.pipelines.get(purpose, wanted));
+            }
+            let surface = &draw.material.0;
+            let is_needed = purpose == Purpose::Surface || wanted.material.cutout;
+            if is_needed && material.replace(surface.allocation.id) != Some(surface.allocation.id) {
+                pass.set_bind_group(1, self.pipelines.sampler(surface.sampling), &[]);
+                pass.set_bind_group(2, &surface.group, &[]);
+            }
+            let buffer = &draw.mesh.0;
+            if mesh.replace(buffer.allocation.id) != Some(buffer.allocation.id) {
+                buffer.bind(pass);
+            }
+            let indices = match purpose {
+                Purpose::Shadow => buffer.casting_index_count,
+                Purpose::Surface => buffer.index_count,
+            };
+            pass.draw_indexed(0..indices, 0, instance..instance + run.len() as u32);
+            tally.calls += 1;
+            tally.triangles += u64::from(indices / 3) * run.len() as u64;
+        }
+        tally
+    }
+}

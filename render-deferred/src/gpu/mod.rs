@@ -1,0 +1,89 @@
+//! The thin layer between the passes and wgpu.
+
+mod kernel;
+mod resources;
+mod shader;
+mod timer;
+
+pub(crate) use kernel::{Binding, bindings};
+pub(crate) use resources::*;
+pub(crate) use shader::{Field, Layout, Shader, WgslType, shared_struct};
+pub use timer::PassTime;
+
+use crate::frame::Frame;
+
+/// What every pass needs.
+pub(crate) struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The [`Frame`] uniform, binding 0 of every shader.
+    pub frame: wgpu::Buffer,
+    /// Bilinear and clamped, binding 1.
+    pub clamped: wgpu::Sampler,
+    /// Bilinear, wrapping along `u` only, binding 2.
+    pub panoramic: wgpu::Sampler,
+    /// One transparent black texel, for an input that is off.
+    pub blank: wgpu::TextureView,
+    pub kernels: kernel::Kernels,
+    pub timer: timer::Timer,
+}
+
+impl Context {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        use wgpu::AddressMode::{ClampToEdge, Repeat};
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            frame: uniform_buffer::<Frame>(device, "frame"),
+            clamped: device.create_sampler(&bilinear([ClampToEdge; 2])),
+            panoramic: device.create_sampler(&bilinear([Repeat, ClampToEdge])),
+            blank: Image::new("blank", wgpu::TextureFormat::Rgba8Unorm, glam::UVec2::ONE)
+                .create(device),
+            kernels: kernel::Kernels::new(device),
+            timer: timer::Timer::new(device, queue),
+        }
+    }
+
+    /// Begins a compute pass that is timed under `name`.
+    pub fn compute<'a>(
+        &mut self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        name: &'static str,
+    ) -> wgpu::ComputePass<'a> {
+        let timestamp_writes = self.timer.compute_pass(name);
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: Some(name),
+            timestamp_writes,
+        })
+    }
+
+    /// Begins a render pass that is timed under `name`. It clears its targets to zero.
+    pub fn raster<'a>(
+        &mut self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        name: &'static str,
+        colors: &[&wgpu::TextureView],
+        depth: Option<&wgpu::TextureView>,
+    ) -> wgpu::RenderPass<'a> {
+        let attach = |&view| {
+            let ops = wgpu::Operations::default();
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })
+        };
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(name),
+            color_attachments: &colors.iter().map(attach).collect::<Vec<_>>(),
+            depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+                view,
+                depth_ops: Some(wgpu::Operations::default()),
+                stencil_ops: None,
+            }),
+            timestamp_writes: self.timer.render_pass(name),
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,161 @@
+// Ground-truth ambient occlusion (Jimenez et al. 2016), with XeGTAO's distance falloff.
+//
+// Normals come from depth, not from the G-buffer: a mapped normal that leans away from its
+// triangle would see that triangle as an occluder.
+
+override SLICES: u32 = 1u;
+const STEPS = 4u;
+
+@group(0) @binding(28) var noisy: texture_2d<f32>;
+@group(0) @binding(30) var occlusion_out: texture_storage_2d<r32float, write>;
+
+fn view_position(pixel: vec2i, depth: f32) -> vec3f {
+    return sample_ray(pixel) * (frame.near / max(depth, 1e-12));
+}
+
+fn clamped_depth(pixel: vec2i) -> f32 {
+    return depth_at(clamp_pixel(pixel));
+}
+
+// Depth's change over one pixel, from the side that lies on the same plane. On a plane,
+// reversed depth is linear across the screen.
+fn depth_slope(pixel: vec2i, depth: f32, axis: vec2i) -> f32 {
+    let ahead = vec2f(clamped_depth(pixel + axis), clamped_depth(pixel + 2 * axis));
+    let behind = vec2f(clamped_depth(pixel - axis), clamped_depth(pixel - 2 * axis));
+    let bends = abs(2.0 * vec2f(ahead.x, behind.x) - vec2f(ahead.y, behind.y) - depth);
+    let has_ahead = all(pixel + 2 * axis < vec2i(frame.size));
+    let has_behind = all(pixel - 2 * axis >= vec2i(0));
+    return select(depth - behind.x, ahead.x - depth, has_ahead && (bends.x < bends.y || !has_behind));
+}
+
+// The plane of those slopes, in closed form, which stays exact at any distance.
+fn normal_from_depth(pixel: vec2i, depth: f32) -> vec3f {
+    let slopes = vec2f(depth_slope(pixel, depth, vec2i(1, 0)), -depth_slope(pixel, depth, vec2i(0, 1)));
+    let tilt = slopes / (depth * pixel_angle());
+    return normalize(vec3f(-tilt, 1.0 - dot(tilt, sample_ray(pixel).xy)));
+}
+
+// Within 0.01 radians.
+fn quick_acos(x: f32) -> f32 {
+    let angle = (0.5 * PI - 0.156583 * abs(x)) * sqrt(saturate(1.0 - abs(x)));
+    return select(PI - angle, angle, x >= 0.0);
+}
+
+// Cosine-weighted visibility from the view vector out to each horizon, summed.
+fn open_arcs(horizons: vec2f, normal_angle: f32) -> f32 {
+    let arcs = cos(normal_angle) + 2.0 * horizons * sin(normal_angle) - cos(2.0 * horizons - normal_angle);
+    return 0.25 * (arcs.x + arcs.y);
+}
+
+struct Probe {
+    pixel: vec2i,
+    position: vec3f,
+    normal: vec3f,
+    to_eye: vec3f,
+    radius: f32,
+}
+
+// The cosine, from the view vector, of the horizon that one sample raises above `lowest`.
+fn horizon_cosine(probe: Probe, offset: vec2i, lowest: f32) -> f32 {
+    let pixel = clamp_pixel(probe.pixel + offset);
+    let delta = view_position(pixel, depth_at(pixel)) - probe.position;
+    let distance = max(length(delta), 1e-9);
+    // Samples snap to pixels and so leave the slice; one on the tangent plane must not count.
+    let is_raised = dot(delta, probe.normal) > 0.04 * distance;
+    let weight = saturate((1.0 - distance / probe.radius) / 0.4) * f32(is_raised);
+    return mix(lowest, dot(delta, probe.to_eye) / distance, weight);
+}
+
+// Two stratified numbers that repeat every four pixels, which the denoiser's window cancels.
+fn tile_noise(pixel: vec2u) -> vec2f {
+    let turn = ((((pixel.x + pixel.y) & 3u) << 2u) + (pixel.x & 3u));
+    let stride = (turn * 7u) & 15u;
+    let drift = f32(frame.noise_index) * vec2f(0.7548777, 0.5698403);
+    return fract((vec2f(f32(turn), f32(stride)) + 0.5) / 16.0 + drift);
+}
+
+fn visibility(pixel: vec2i, depth: f32) -> f32 {
+    let position = view_position(pixel, depth);
+    let metres_per_pixel = -position.z * pixel_angle();
+    let reach = clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.25 * frame.size.y);
+    let probe = Probe(pixel, position, normal_from_depth(pixel, depth), normalize(-position), reach * metres_per_pixel);
+    let noise = tile_noise(vec2u(pixel));
+    // Slices are spread evenly about the view vector, and then projected to the screen.
+    let right = normalize(cross(vec3f(0.0, 1.0, 0.0), probe.to_eye));
+    let up = cross(probe.to_eye, right);
+    var sum = vec2f(1e-6);
+    for (var slice = 0u; slice < SLICES; slice++) {
+        let angle = PI * (f32(slice) + noise.x) / f32(SLICES);
+        let tangent = right * cos(angle) + up * sin(angle);
+        let on_screen = normalize(tangent.xy - position.xy / position.z * tangent.z) * vec2f(1.0, -1.0);
+        let in_slice = vec2f(dot(probe.normal, tangent), max(dot(probe.normal, probe.to_eye), 1e-4));
+        let weight = length(in_slice);
+        let normal_angle = sign(in_slice.x) * quick_acos(in_slice.y / weight);
+        let lowest = vec2f(-1.0, 1.0) * in_slice.x / weight;
+        var cosines = lowest;
+        for (var step = 0u; step < STEPS; step++) {
+            let share = (f32(step) + fract(noise.y + 0.618034 * f32(slice))) / f32(STEPS);
+            let offset = vec2i(round(on_screen * (1.3 + share * share * reach)));
+            let found = vec2f(horizon_cosine(probe, offset, lowest.x), horizon_cosine(probe, -offset, lowest.y));
+            cosines = max(cosines, found);
+        }
+        let horizons = vec2f(quick_acos(cosines.x), -quick_acos(cosines.y));
+        let unoccluded = vec2f(quick_acos(lowest.x), -quick_acos(lowest.y));
+        sum += weight * vec2f(open_arcs(horizons, normal_angle), open_arcs(unoccluded, normal_angle));
+    }
+    // Dividing by what the same slices see of an open plane cancels their sampling error.
+    return saturate(sum.x / sum.y);
+}
+
+@compute @workgroup_size(8, 8)
+fn search(@builtin(global_invocation_id) id: vec3u) {
+    if outside(id, vec2u(frame.size)) {
+        return;
+    }
+    let depth = depth_at(vec2i(id.xy));
+    var visible = 1.0;
+    if depth > 0.0 {
+        visible = visibility(vec2i(id.xy), depth);
+    }
+    textureStore(occlusion_out, id.xy, vec4f(visible));
+}
+
+// Depth and visibility for the workgroup's pixels and two more on each side.
+var<workgroup> tile: array<vec2f, 144>;
+
+fn lesser(a: f32, b: f32) -> f32 {
+    return select(b, a, abs(a) < abs(b));
+}
+
+// A 4x4 box, centred by half weights at its rim, over the pixels on this pixel's plane.
+@compute @workgroup_size(8, 8)
+fn denoise(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_id) local: vec3u,
+    @builtin(local_invocation_index) index: u32,
+) {
+    for (var i = i32(index); i < 144; i += 64) {
+        let pixel = clamp_pixel(vec2i(id.xy - local.xy) + vec2i(i % 12, i / 12) - 2);
+        tile[i] = vec2f(depth_at(pixel), textureLoad(noisy, pixel, 0).r);
+    }
+    workgroupBarrier();
+    let center = i32((local.y + 2u) * 12u + local.x + 2u);
+    let depth = tile[center].x;
+    let slopes = vec2f(
+        lesser(tile[center + 1].x - depth, depth - tile[center - 1].x),
+        lesser(tile[center + 12].x - depth, depth - tile[center - 12].x),
+    );
+    let sharpness = 1.0 / (depth * max(0.01, 4.0 * pixel_angle()) + 1e-20);
+    var sum = vec2f(0.0);
+    for (var y = -2; y <= 2; y++) {
+        for (var x = -2; x <= 2; x++) {
+            let other = tile[center + y * 12 + x];
+            let off_plane = abs(other.x - depth - dot(slopes, vec2f(f32(x), f32(y))));
+            let rim = select(1.0, 0.5, abs(x) == 2) * select(1.0, 0.5, abs(y) == 2);
+            sum += vec2f(other.y, 1.0) * rim * saturate(1.0 - off_plane * sharpness);
+        }
+    }
+    if !outside(id, vec2u(frame.size)) {
+        textureStore(occlusion_out, id.xy, vec4f(sum.x / sum.y));
+    }
+}

@@ -1,0 +1,146 @@
+// Lighting each covered pixel.
+
+override OCCLUSION: bool;
+override DECALS: bool;
+override DETAIL: bool;
+override WETNESS: bool;
+override LIGHTS: bool;
+
+@group(0) @binding(8) var occlusion_target: texture_2d<f32>;
+@group(0) @binding(18) var reflectance_table: texture_2d<f32>;
+@group(0) @binding(22) var<storage> cluster_masks: array<u32>;
+@group(0) @binding(30) var lit_out: texture_storage_2d<rgba16float, write>;
+
+// The surface's response, the same for every light.
+struct Response {
+    normal: vec3f,
+    to_eye: vec3f,
+    n_dot_v: f32,
+    alpha: f32,
+    f0: vec3f,
+    // Gives back what a single bounce between microfacets loses (Turquin 2019).
+    boost: vec3f,
+    specular_albedo: vec3f,
+    // Only what the specular lobe lets through, so that the two never exceed the light received.
+    diffuse_albedo: vec3f,
+}
+
+fn response_of(surface: Surface) -> Response {
+    var response: Response;
+    // A mapped normal may face away from the eye; it is bent back to the silhouette.
+    let behind = max(0.02 - dot(surface.normal, surface.to_eye), 0.0);
+    response.normal = normalize_or(surface.normal + surface.to_eye * behind, surface.to_eye);
+    response.to_eye = surface.to_eye;
+    response.n_dot_v = saturate(dot(response.normal, surface.to_eye));
+    response.alpha = square(max(surface.roughness, 0.045));
+    response.f0 = mix(vec3f(0.04), surface.albedo, surface.metallic);
+    let at = vec2f(response.n_dot_v, surface.roughness);
+    let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
+    response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
+    response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
+    response.diffuse_albedo = surface.albedo * (1.0 - surface.metallic) * (1.0 - response.specular_albedo);
+    return response;
+}
+
+// Radiance for each unit of illuminance. A light's angular `radius` widens its highlight.
+fn reflected(response: Response, to_light: vec3f, radius: f32) -> vec3f {
+    let n_dot_l = saturate(dot(response.normal, to_light));
+    let half = normalize_or(to_light + response.to_eye, response.normal);
+    let alpha = min(length(vec2f(response.alpha, 0.5 * radius)), 1.0);
+    let lobe = ggx_distribution(saturate(dot(response.normal, half)), alpha)
+        * smith_visibility(response.n_dot_v, n_dot_l, alpha);
+    let fresnel = mix(response.f0, vec3f(1.0), schlick_weight(dot(to_light, half)));
+    return (response.diffuse_albedo / PI + fresnel * lobe * response.boost) * n_dot_l;
+}
+
+// Occlusion with the light that bounces inside the crevice (Jimenez et al. 2016).
+fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
+    let a = 2.0404 * albedo - 0.3324;
+    let b = -4.7951 * albedo + 0.6417;
+    let c = 2.7552 * albedo + 0.6903;
+    return clamp(((a * visible + b) * visible + c) * visible, vec3f(visible), vec3f(1.0));
+}
+
+fn sky_light(surface: Surface, response: Response) -> vec3f {
+    let visible = surface.occlusion;
+    var diffuse = ambient_diffuse(frame.sky_from_world * response.normal);
+    // The fill stands for the lit land behind the viewer, which has lost the key light's hue.
+    let key_height = dot(frame.key_direction, frame.up);
+    let from_behind = normalize(frame.up * (key_height + 0.5) - frame.key_direction);
+    let fill = mix(frame.key_illuminance, vec3f(luminance(frame.key_illuminance)), 0.8) * frame.fill;
+    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.75 + 0.25);
+
+    // A rough lobe peaks nearer the normal than the mirror direction (Lagarde and de Rousiers 2014).
+    let mirrored = mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha));
+    let specular = ambient_specular(frame.sky_from_world * mirrored, surface.roughness);
+    // Specular occlusion, from the same course notes.
+    let open = saturate(pow(response.n_dot_v + visible, exp2(-16.0 * response.alpha - 1.0)) - 1.0 + visible);
+    return diffuse * response.diffuse_albedo * with_bounces(visible, response.diffuse_albedo)
+        + specular * response.specular_albedo * open;
+}
+
+fn key_light(surface: Surface, response: Response, pixel: vec2i) -> vec3f {
+    // Relief cannot catch light from behind the surface that carries it.
+    var visible = surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
+    if CASCADES > 0u {
+        visible *= key_visibility(surface.position, surface.base_normal, pixel_noise(vec2f(pixel)));
+    }
+    return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance * visible;
+}
+
+fn one_light(light: PackedLight, position: vec3f, response: Response) -> vec3f {
+    let offset = light.position - position;
+    let distance_squared = max(dot(offset, offset), 1e-4);
+    let to_light = offset * inverseSqrt(distance_squared);
+    // Inverse square, windowed to reach zero at the range (Karis 2013).
+    let window = saturate(1.0 - square(distance_squared / square(light.range)));
+    let cone = saturate(light.cone_offset - dot(to_light, light.direction) * light.cone_scale);
+    return reflected(response, to_light, 0.0) * light.intensity * square(window * cone) / distance_squared;
+}
+
+fn local_lights(position: vec3f, response: Response, pixel: vec2i, depth: f32) -> vec3f {
+    let first = cluster_at(pixel, frame.near / depth) * MASK_WORDS;
+    var sum = vec3f(0.0);
+    for (var word = 0u; word * 32u < frame.light_count; word++) {
+        for (var mask = cluster_masks[first + word]; mask != 0u; mask &= mask - 1u) {
+            sum += one_light(lights[word * 32u + firstTrailingBit(mask)], position, response);
+        }
+    }
+    return sum;
+}
+
+fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
+    var surface = read_surface(pixel, depth);
+    let place = place_of(surface);
+    if DETAIL && surface.detail > 0.0 {
+        apply_detail(&surface, place);
+    }
+    if WETNESS && surface.wetness > 0.0 {
+        apply_wetness(&surface, place);
+    }
+    if DECALS {
+        apply_decals(&surface, pixel);
+    }
+    if OCCLUSION {
+        surface.occlusion *= textureLoad(occlusion_target, pixel, 0).r;
+    }
+    let response = response_of(surface);
+    var color = surface.emission + sky_light(surface, response) + key_light(surface, response, pixel);
+    if LIGHTS {
+        color += local_lights(surface.position, response, pixel, depth);
+    }
+    let direction = frame.sky_from_world * -surface.to_eye;
+    color = through_air(color, direction, surface.distance);
+    return through_fog(color, direction, fog_depth(surface.distance, place.position.y));
+}
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = vec2i(id.xy);
+    let depth = depth_at(clamp_pixel(pixel));
+    if outside(id, vec2u(frame.size)) || depth == 0.0 {
+        return;
+    }
+    let color = clamp(shade_pixel(pixel, depth), vec3f(0.0), vec3f(MAX_RADIANCE));
+    textureStore(lit_out, pixel, vec4f(color, 1.0));
+}

@@ -1,0 +1,65 @@
+//! A model on the GPU.
+
+use glam::Mat4;
+
+use super::{Model, Part};
+use crate::{Assets, Draw, Material, MaterialData, Mesh, Pose, RenderError};
+
+/// A [`Model`]'s uploaded meshes and materials, which any number of posed copies can share.
+#[derive(Clone, Debug)]
+pub struct ModelMeshes {
+    parts: Vec<Part>,
+    meshes: Vec<Mesh>,
+    materials: Vec<Material>,
+    node_count: usize,
+}
+
+impl ModelMeshes {
+    /// The draws of one copy, each with this [`Draw::motion_id`].
+    pub fn draws(
+        &self,
+        pose: &Pose,
+        transform: Mat4,
+        motion_id: u64,
+    ) -> Result<Vec<Draw>, RenderError> {
+        pose.check_node_count(self.node_count)?;
+        let draw = |part: &Part| {
+            let (local, joints) = part.placement(pose);
+            let still = Draw::new(
+                &self.meshes[part.mesh],
+                &self.materials[part.material],
+                transform * local,
+            );
+            Draw { joints, ..still.moving(motion_id) }
+        };
+        Ok(self.parts.iter().map(draw).collect())
+    }
+}
+
+impl Assets {
+    /// Uploads a model.
+    pub fn model(&self, model: &Model) -> Result<ModelMeshes, RenderError> {
+        self.model_with(model, |_| {})
+    }
+
+    /// Uploads a model, letting `adjust` change each material first.
+    pub fn model_with(
+        &self,
+        model: &Model,
+        mut adjust: impl FnMut(&mut MaterialData),
+    ) -> Result<ModelMeshes, RenderError> {
+        let textures: Vec<_> =
+            model.textures.iter().map(|data| self.texture(data)).collect::<Result<_, _>>()?;
+        let materials = model.materials.iter().map(|source| {
+            let mut data = source.with_textures(&textures);
+            adjust(&mut data);
+            self.material(&data)
+        });
+        Ok(ModelMeshes {
+            parts: model.parts.clone(),
+            meshes: model.meshes.iter().map(|data| self.mesh(data)).collect::<Result<_, _>>()?,
+            materials: materials.collect::<Result<_, _>>()?,
+            node_count: model.node_names().len(),
+        })
+    }
+}

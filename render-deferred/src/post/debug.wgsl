@@ -1,0 +1,43 @@
+// Each target as a linear colour.
+
+// A `DebugView`, numbered in its order.
+override VIEW: u32;
+
+@group(0) @binding(8) var occlusion_target: texture_2d<f32>;
+@group(0) @binding(9) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(30) var picture_out: texture_storage_2d<rgba16float, write>;
+
+fn shadow_strip(pixel: vec2i) -> f32 {
+    let at = vec2f(pixel) * frame.texel * vec2f(f32(textureNumLayers(shadow_maps)), 1.0);
+    let texel = vec2u(fract(at) * vec2f(textureDimensions(shadow_maps)));
+    return sqrt(textureLoad(shadow_maps, texel, u32(at.x), 0));
+}
+
+fn value(pixel: vec2i) -> vec3f {
+    let depth = depth_at(pixel);
+    let normal = textureLoad(normal_target, pixel, 0);
+    let material = textureLoad(material_target, pixel, 0);
+    let extra = textureLoad(extra_target, pixel, 0);
+    switch VIEW {
+        case 0u: { return textureLoad(albedo_target, pixel, 0).rgb; }
+        case 1u: { return normal.xyz * 0.5 + 0.5; }
+        case 2u: { return vec3f(normal.w); }
+        case 3u: { return vec3f(f32(material.g) / 255.0); }
+        case 4u: { return unpack_emission(material.a, extra.y); }
+        case 5u: { return vec3f(square(saturate(1.0 + log2(depth + 1e-12) / 21.0))); }
+        case 6u: { return vec3f(pixel_motion(pixel, depth, material.a, extra.x) * 8.0, 0.0) + 0.5; }
+        case 7u: { return vec3f((vec3u(material.r) >> vec3u(0u, 1u, 2u)) & vec3u(1u)); }
+        case 8u: {
+            let is_on = all(textureDimensions(occlusion_target) == vec2u(frame.size));
+            return vec3f(select(1.0, textureLoad(occlusion_target, pixel, 0).r, is_on));
+        }
+        default: { return vec3f(shadow_strip(pixel)); }
+    }
+}
+
+@compute @workgroup_size(8, 8)
+fn show(@builtin(global_invocation_id) id: vec3u) {
+    if !outside(id, vec2u(frame.size)) {
+        textureStore(picture_out, id.xy, vec4f(value(vec2i(id.xy)), 1.0));
+    }
+}

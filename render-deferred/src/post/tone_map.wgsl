@@ -1,0 +1,50 @@
+// From scene light to display light.
+
+override BLOOM: bool;
+override SHARPEN: bool;
+override GRADED: bool;
+
+@group(0) @binding(27) var<uniform> metered: vec4f;
+@group(0) @binding(28) var picture: texture_2d<f32>;
+@group(0) @binding(29) var bloom: texture_2d<f32>;
+
+fn picture_at(uv: vec2f) -> vec3f {
+    return clamp(textureSampleLevel(picture, clamped, uv, 0.0).rgb, vec3f(0.0), vec3f(MAX_RADIANCE));
+}
+
+// An unsharp mask, limited in ratio so that highlights grow no dark rim.
+fn sharpened(color: vec3f, uv: vec2f) -> vec3f {
+    let step = frame.texel * 0.5;
+    let turned = vec2f(step.x, -step.y);
+    let blurred = picture_at(uv + step) + picture_at(uv - step) + picture_at(uv + turned) + picture_at(uv - turned);
+    let ratio = (4.0 * luminance(color) + 1e-9) / (luminance(blurred) + 1e-9);
+    return color * (1.0 + 2.0 * frame.sharpen * clamp(ratio - 1.0, -0.25, 0.25));
+}
+
+// Film's S-curve, as a Naka-Rushton response through middle grey. Each channel takes in a little
+// of the others first, so that a bright colour runs to white rather than to a primary.
+fn filmic(color: vec3f) -> vec3f {
+    const GREY = 0.18;
+    const CROSSTALK = 0.09;
+    let mixed = mix(color, vec3f(luminance(color)), CROSSTALK);
+    let raised = pow(max(mixed / GREY, vec3f(1e-9)), vec3f(frame.contrast));
+    let response = raised / (raised + (1.0 - GREY) / GREY);
+    return saturate(mix(vec3f(luminance(response)), response, frame.saturation));
+}
+
+fn display_light(uv: vec2f) -> vec3f {
+    var color = picture_at(uv);
+    if !GRADED {
+        return saturate(color);
+    }
+    if SHARPEN {
+        color = sharpened(color, uv);
+    }
+    if BLOOM {
+        color = mix(color, textureSampleLevel(bloom, clamped, uv, 0.0).rgb, frame.bloom);
+    }
+    let exposure = select(frame.manual_exposure, exp2(metered.x + frame.compensation), frame.manual_exposure == 0.0);
+    let from_center = uv - 0.5;
+    let vignette = 1.0 - frame.vignette * 2.0 * dot(from_center, from_center);
+    return filmic(min(color * exposure * vignette, vec3f(1e6)));
+}

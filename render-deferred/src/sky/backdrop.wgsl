@@ -1,0 +1,140 @@
+// The pixels that no mesh covers: sky, stars, the two discs and clouds.
+
+override STARS: bool;
+override CLOUDS: bool;
+override FINE: bool;
+
+@group(0) @binding(30) var lit_out: texture_storage_2d<rgba16float, write>;
+
+// One star at most in each cell of a cube's faces. `cells` is half their number along an edge.
+fn star_field(direction: vec3f, cells: f32, share: f32) -> vec3f {
+    let size = abs(direction);
+    var on_face = direction;
+    var face = 0;
+    if size.x >= max(size.y, size.z) {
+        on_face = direction.yzx;
+        face = 1;
+    } else if size.y >= size.z {
+        on_face = direction.zxy;
+        face = 2;
+    }
+    let cell = floor(on_face.xy / abs(on_face.z) * cells);
+    let random = hash3(vec3i(vec2i(cell), face + select(0, 3, on_face.z < 0.0) + i32(cells)));
+    let star = normalize(vec3f((cell + 0.25 + 0.5 * random.xy) / cells, sign(on_face.z)));
+    // Never narrower than a pixel, or it would twinkle as the camera turns.
+    let width = max(0.6 * pixel_angle(), 0.00045);
+    let offset = on_face - star;
+    let spot = exp(-0.5 * dot(offset, offset) / square(width)) * 0.00045 / width;
+    let rank = random.z / share;
+    let brightness = select(0.0, 0.035 / (rank + 0.035) - 0.03, rank < 1.0);
+    let tint = mix(vec3f(0.7, 0.85, 1.25), vec3f(1.2, 1.0, 0.8), square(fract(random.x * 37.0)));
+    return tint * brightness * spot;
+}
+
+fn stars(world: vec3f) -> vec3f {
+    let direction = frame.stars_from_world * world;
+    var light = star_field(direction, 28.0, 0.7) * 0.3;
+    if FINE {
+        let galaxy = exp(-square(dot(direction, vec3f(0.42, 0.55, 0.72)) * 5.0));
+        light += star_field(direction, 90.0, 0.25 + 0.6 * galaxy) * 0.045;
+        let dust = noise_map(direction.xy * 0.6 + direction.z * 0.37, 0.0).x;
+        light += vec3f(0.8, 0.85, 1.0) * 0.0016 * galaxy * smoothstep(-0.4, 0.5, dust);
+    }
+    return light * frame.stars;
+}
+
+// 1 inside a disc and 0 outside, with an edge one pixel wide.
+fn disc_coverage(direction: vec3f, center: vec3f, radius: f32) -> f32 {
+    return saturate((radius - distance(direction, center)) / pixel_angle() + 0.5);
+}
+
+// Far dimmer than its light implies, so that its face shows.
+fn moon_face(direction: vec3f) -> vec3f {
+    let basis = basis_around(frame.moon_direction);
+    let on_disc = (direction * basis).xy / frame.moon_radius;
+    let normal = vec3f(on_disc, sqrt(saturate(1.0 - dot(on_disc, on_disc))));
+    let sunward = normalize((frame.sun_direction * basis).xy + 1e-5);
+    let facing = frame.moon_phase * 2.0 - 1.0;
+    let lit = dot(normal, vec3f(sunward * sqrt(1.0 - facing * facing), facing));
+    let noise = noise_map(on_disc / (1.0 + 0.5 * normal.z) * 0.17 + 0.3, 1.0);
+    let maria = mix(0.42, 1.0, smoothstep(-0.2, 0.2, noise.x)) + 0.25 * noise.z;
+    let pale = mix(frame.moon_illuminance, vec3f(luminance(frame.moon_illuminance)), 0.7);
+    return pale * 1.5 * maria * smoothstep(-0.05, 0.25, lit);
+}
+
+fn beyond_the_air(world: vec3f) -> vec3f {
+    var light = vec3f(0.0);
+    if STARS {
+        light = stars(world);
+    }
+    let has_moon = f32(any(frame.moon_illuminance > vec3f(0.0)));
+    let moon = disc_coverage(world, frame.moon_direction, frame.moon_radius) * has_moon;
+    light = mix(light, moon_face(world), moon);
+    let sun = disc_coverage(world, frame.sun_direction, frame.sun_radius);
+    // A tenth of its true radiance is white at any exposure, and keeps the bloom in bounds.
+    return light + sun * 0.1 * frame.sun_illuminance / (PI * square(frame.sun_radius));
+}
+
+// Transmittance along the whole ray, which may start in space.
+fn transmittance_out(direction: vec3f) -> vec3f {
+    if frame.has_air == 0u {
+        return vec3f(1.0);
+    }
+    let start = vec3f(0.0, frame.orbit, 0.0) + direction * distance_to_air(direction);
+    let in_air = transmittance_to_space(length(start), dot(normalize(start), direction));
+    let misses_air = frame.limb_angle > 0.0 && direction.y > cos(frame.limb_angle);
+    return select(in_air, vec3f(1.0), misses_air) * f32(direction.y > cos(frame.horizon_angle));
+}
+
+fn cloud_thickness(uv: vec2f) -> f32 {
+    // Whole repeats in the clock's period, so that its wrap is unseen.
+    let drift = frame.time / 4096.0 * vec2f(3.0, 1.0);
+    let broad = noise_map(uv + drift, 0.0);
+    var density = broad.x;
+    if FINE {
+        density += 0.22 * noise_map((uv + 2.0 * drift) * 4.0 + broad.yw * 0.05, 0.0).y;
+    }
+    return max(density + frame.clouds * 1.1 - 0.6, 0.0);
+}
+
+// Premultiplied colour and opacity of a thin layer that curves down to the horizon.
+fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
+    let uv = direction.xz / (max(direction.y, 0.0) + 0.16) * 0.085;
+    let to_key = frame.sky_from_world * frame.key_direction;
+    let thickness = cloud_thickness(uv);
+    var shade = thickness;
+    if FINE {
+        let key_uv = to_key.xz / (max(to_key.y, 0.0) + 0.16) * 0.085;
+        shade = 0.5 * (shade + cloud_thickness(uv + normalize(key_uv - uv + 1e-6) * 0.012));
+    }
+    // Thin edges scatter forwards and shine; thick cores are lit by what diffuses through.
+    let silver = phase_forward(dot(direction, to_key), 0.7) * exp(-shade * 9.0) * 0.55;
+    let diffused = 0.06 * exp(-shade * 4.0);
+    let ambient = ambient_diffuse(vec3f(0.0, 1.0, 0.0));
+    let grey = mix(ambient, vec3f(luminance(ambient)), 0.35) * 0.75;
+    let color = frame.key_illuminance * (silver + diffused) + grey;
+    let hazed = mix(sky, color, smoothstep(-0.03, 0.22, direction.y));
+    let below_layer = 1.0 - smoothstep(5000.0, 9000.0, frame.altitude);
+    let opacity = (1.0 - exp(-square(thickness * 6.5))) * smoothstep(0.0, 0.05, direction.y);
+    return vec4f(hazed, 1.0) * opacity * below_layer;
+}
+
+@compute @workgroup_size(8, 8)
+fn backdrop(@builtin(global_invocation_id) id: vec3u) {
+    if outside(id, vec2u(frame.size)) || depth_at(vec2i(id.xy)) > 0.0 {
+        return;
+    }
+    // Unjittered: everything here has soft edges already, and stars must not flicker.
+    let world = frame.world_from_view * normalize(view_ray(vec2f(id.xy) + 0.5));
+    let direction = frame.sky_from_world * world;
+    let sky = sky_radiance(direction);
+    var color = sky + beyond_the_air(world) * transmittance_out(direction);
+    if CLOUDS {
+        let cloud = clouds(direction, sky);
+        color = color * (1.0 - cloud.a) + cloud.rgb;
+    }
+    let ground = sphere_crossings(frame.orbit, direction.y, PLANET_RADIUS_KM).x;
+    let metres = 1000.0 * select(150.0, min(ground, 150.0), ground > 0.0);
+    color = through_fog(color, direction, fog_depth(metres, altitude_of(world * metres)));
+    textureStore(lit_out, id.xy, vec4f(min(color, vec3f(MAX_RADIANCE)), 1.0));
+}
