@@ -1,0 +1,221 @@
+//! The live decals. All memory is taken at the start, and nothing here touches the GPU.
+
+mod changes;
+mod order;
+mod record;
+
+use std::collections::VecDeque;
+
+use bytemuck::Zeroable;
+use changes::Changes;
+pub(crate) use order::Order;
+pub(crate) use record::{FLAGS, Moment, Record};
+
+use crate::error::{Error, Result};
+use crate::texture::Frames;
+use crate::{Blend, Decal, Shading, Stats};
+
+/// A decal in a pool. It goes stale when the decal expires, or is removed or recycled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DecalHandle {
+    slot: u32,
+    generation: u32,
+}
+
+/// What the scans of a frame read, kept apart from the rest so that they stay in cache.
+#[derive(Clone, Copy)]
+struct Slot {
+    /// Changes whenever the slot is emptied.
+    generation: u32,
+    rank: u16,
+    /// Infinite for an empty slot or an endless decal.
+    expiry: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    decal: Decal,
+    frames: Frames,
+    birth: f64,
+}
+
+/// How many live decals each pass has.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub lit: u32,
+    pub unlit: u32,
+    /// Of the unlit ones.
+    pub multiplying: u32,
+}
+
+pub(crate) struct Pool {
+    slots: Vec<Slot>,
+    entries: Vec<Option<Entry>>,
+    records: Vec<Record>,
+    /// Reused in turn, so that decals inserted together are uploaded together.
+    free: VecDeque<u32>,
+    /// Oldest first. Stale handles stay until they reach the front or the queue is full.
+    by_age: VecDeque<DecalHandle>,
+    changes: Changes,
+    order: Order,
+    order_changed: bool,
+    /// No decal expires before this.
+    next_expiry: f64,
+    pub now: f64,
+    pub counts: Counts,
+    inserted: u64,
+    recycled: u64,
+}
+
+impl Pool {
+    pub fn new(capacity: u32) -> Self {
+        let size = capacity as usize;
+        Self {
+            slots: vec![Slot { generation: 0, rank: 0, expiry: f64::INFINITY }; size],
+            entries: vec![None; size],
+            records: vec![Record::zeroed(); size],
+            free: (0..capacity).collect(),
+            by_age: VecDeque::with_capacity(2 * size),
+            changes: Changes::new(size),
+            order: Order::with_capacity(size),
+            order_changed: false,
+            next_expiry: f64::INFINITY,
+            now: 0.0,
+            counts: Counts::default(),
+            inserted: 0,
+            recycled: 0,
+        }
+    }
+
+    pub fn insert(&mut self, decal: Decal, frames: Frames) -> DecalHandle {
+        let slot = loop {
+            if let Some(slot) = self.free.pop_front() {
+                break slot;
+            }
+            let oldest = self.by_age.pop_front().expect("a full pool has an oldest decal");
+            self.recycled += u64::from(self.remove(oldest).is_ok());
+        };
+        if self.by_age.len() == 2 * self.slots.len() {
+            self.by_age.retain(|old| self.slots[old.slot as usize].generation == old.generation);
+        }
+        let handle = DecalHandle { slot, generation: self.slots[slot as usize].generation };
+        self.by_age.push_back(handle);
+        self.write(slot, Entry { decal, frames, birth: self.now });
+        self.order_changed = true;
+        self.inserted += 1;
+        handle
+    }
+
+    pub fn update(&mut self, handle: DecalHandle, decal: Decal, frames: Frames) -> Result<()> {
+        let birth = self.entry(handle)?.birth;
+        self.write(handle.slot, Entry { decal, frames, birth });
+        Ok(())
+    }
+
+    pub fn get(&self, handle: DecalHandle) -> Option<&Decal> {
+        self.entry(handle).ok().map(|entry| &entry.decal)
+    }
+
+    pub fn remove(&mut self, handle: DecalHandle) -> Result<()> {
+        self.entry(handle)?;
+        self.empty(handle.slot);
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        (0..self.slots.len() as u32).for_each(|slot| self.empty(slot));
+    }
+
+    pub fn advance(&mut self, seconds: f32) {
+        self.now += f64::from(seconds);
+        if self.now < self.next_expiry {
+            return;
+        }
+        self.next_expiry = f64::INFINITY;
+        for slot in 0..self.slots.len() {
+            match self.slots[slot].expiry {
+                expiry if expiry <= self.now => self.empty(slot as u32),
+                expiry if expiry < self.next_expiry => self.next_expiry = expiry,
+                _ => {}
+            }
+        }
+    }
+
+    pub fn decals(&self) -> impl Iterator<Item = &Decal> {
+        self.entries.iter().flatten().map(|entry| &entry.decal)
+    }
+
+    pub fn change_all(&mut self, change: impl Fn(&mut Decal)) {
+        for slot in 0..self.entries.len() {
+            if let Some(mut entry) = self.entries[slot] {
+                change(&mut entry.decal);
+                self.write(slot as u32, entry);
+            }
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        let alive = self.counts.lit + self.counts.unlit;
+        Stats { alive, inserted: self.inserted, recycled: self.recycled }
+    }
+
+    /// Hands over each run of records that changed, with its first slot.
+    pub fn changed_records(&mut self, mut write: impl FnMut(usize, &[Record])) {
+        self.changes.drain(|run| write(run.start, &self.records[run]));
+    }
+
+    /// The drawing order, and whether it has changed since it was last asked for.
+    pub fn order(&mut self) -> (&Order, bool) {
+        let changed = std::mem::take(&mut self.order_changed);
+        if changed {
+            self.by_age.retain(|old| self.slots[old.slot as usize].generation == old.generation);
+            self.order.sort(self.by_age.iter().map(|h| (h.slot, self.slots[h.slot as usize].rank)));
+        }
+        (&self.order, changed)
+    }
+
+    fn entry(&self, handle: DecalHandle) -> Result<&Entry> {
+        let index = handle.slot as usize;
+        let current = self.slots.get(index).is_some_and(|s| s.generation == handle.generation);
+        let entry = current.then(|| self.entries[index].as_ref()).flatten();
+        entry.ok_or(Error::StaleDecal(handle))
+    }
+
+    fn write(&mut self, slot: u32, entry: Entry) {
+        let index = slot as usize;
+        if let Some(old) = self.entries[index].replace(entry) {
+            self.counts.add(&old.decal, -1);
+        }
+        self.counts.add(&entry.decal, 1);
+        let rank = order::rank(&entry.decal);
+        let expiry = entry.birth + entry.decal.lifetime.map_or(f64::INFINITY, f64::from);
+        self.order_changed |= rank != self.slots[index].rank;
+        self.slots[index] = Slot { rank, expiry, ..self.slots[index] };
+        self.next_expiry = self.next_expiry.min(expiry);
+        self.records[index] = Record::new(&entry.decal, entry.frames, entry.birth);
+        self.changes.mark(slot);
+    }
+
+    fn empty(&mut self, slot: u32) {
+        let Some(entry) = self.entries[slot as usize].take() else { return };
+        self.counts.add(&entry.decal, -1);
+        let emptied = &mut self.slots[slot as usize];
+        emptied.generation = emptied.generation.wrapping_add(1);
+        emptied.expiry = f64::INFINITY;
+        self.free.push_back(slot);
+        self.order_changed = true;
+    }
+}
+
+impl Counts {
+    fn add(&mut self, decal: &Decal, change: i32) {
+        let pass = if decal.is_lit() { &mut self.lit } else { &mut self.unlit };
+        *pass = pass.wrapping_add_signed(change);
+        if decal.shading == Shading::Unlit(Blend::Multiply) {
+            self.multiplying = self.multiplying.wrapping_add_signed(change);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

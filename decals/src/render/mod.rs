@@ -1,0 +1,214 @@
+//! The passes.
+//!
+//! Each pass projects its decals to screen rectangles, marks them in one bit set for each row and
+//! each column of 16-pixel tiles, and shades the tiles where a row's and a column's sets meet. Bits
+//! are in drawing order, so any number of decals may overlap and they never change places.
+
+mod bindings;
+mod canvas;
+mod composite;
+mod frame;
+mod pipelines;
+mod source;
+
+use bindings::bind_group;
+use canvas::Canvas;
+use composite::Composite;
+use frame::{Frame, FrameRing};
+use pipelines::{Pipelines, Shader};
+use wgpu::BufferUsages;
+
+use crate::pool::{Pool, Record};
+use crate::texture::Textures;
+use crate::{Host, Surface, View};
+
+/// WGSL for the host's lighting shader: `struct DecalSurface` and `fn apply_decals`, which lays one
+/// texel of each of the four [`Layers`] over a surface. It declares no bindings.
+pub const LAYERS_WGSL: &str = include_str!("shaders/apply.wgsl");
+
+/// The side of a tile in pixels.
+const TILE: u32 = 16;
+
+/// The size of the one-dimensional workgroups.
+const GROUP: u32 = 64;
+
+/// The sizes of `Live` and `Bounds` in `types.wgsl`.
+const LIVE_BYTES: u64 = 96;
+const BOUNDS_BYTES: u64 = 16;
+
+/// What the lit decals do to each pixel, as textures of the view's size.
+///
+/// Read each as a `texture_2d<f32>` with `textureLoad`. Alpha is coverage and the rest is
+/// premultiplied by it, so a surface's `value` becomes `value * (1 - a) + layer`. The views stay
+/// the same objects until the size changes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Layers {
+    /// Linear base colour.
+    pub color: wgpu::TextureView,
+    /// The signed world-space normal. Normalise the result.
+    pub normal: wgpu::TextureView,
+    /// Perceptual roughness, in red.
+    pub roughness: wgpu::TextureView,
+    /// Emitted light.
+    pub emission: wgpu::TextureView,
+}
+
+/// What both passes use.
+struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    capacity: u32,
+    pipelines: Pipelines,
+    frames: FrameRing,
+    records: wgpu::Buffer,
+    order: wgpu::Buffer,
+    live: wgpu::Buffer,
+    bounds: wgpu::Buffer,
+    /// The frame, the records and the decals' textures.
+    common: wgpu::BindGroup,
+}
+
+/// A shader, and its canvas once a decal has needed one.
+struct Pass {
+    shader: Shader,
+    canvas: Option<Canvas>,
+}
+
+pub(crate) struct Renderer {
+    shared: Shared,
+    lit: Pass,
+    layers: Option<Layers>,
+    unlit: Option<(Pass, Composite)>,
+}
+
+impl Renderer {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        host: &Host,
+        capacity: u32,
+        textures: &Textures,
+    ) -> Self {
+        let per_decal = |label, bytes: u64| {
+            buffer(device, label, bytes * u64::from(capacity), BufferUsages::COPY_DST)
+        };
+        let pipelines = Pipelines::new(device, host);
+        let frames = FrameRing::new(device);
+        let records = per_decal("decal records", size_of::<Record>() as u64);
+        let common = [
+            frames.binding(),
+            records.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&textures.color),
+            wgpu::BindingResource::TextureView(&textures.surface),
+            wgpu::BindingResource::Sampler(&textures.sampler),
+        ];
+        let common = bind_group(device, &pipelines.common, common);
+        let lit = Pass { shader: Shader::lit(device, &pipelines, host), canvas: None };
+        let unlit = host.unlit_format.map(|format| {
+            let pass = Pass { shader: Shader::unlit(device, &pipelines, host), canvas: None };
+            (pass, Composite::new(device, format, host.sample_count))
+        });
+        let shared = Shared {
+            device: device.clone(),
+            queue: queue.clone(),
+            capacity,
+            pipelines,
+            frames,
+            records,
+            order: per_decal("decal order", 4),
+            live: per_decal("live decals", LIVE_BYTES),
+            bounds: per_decal("decal bounds", BOUNDS_BYTES),
+            common,
+        };
+        Self { shared, lit, layers: None, unlit }
+    }
+
+    pub fn lit(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        pool: &mut Pool,
+        view: &View,
+        surface: &Surface,
+    ) -> &Layers {
+        let _span = tracing::trace_span!("lit decals").entered();
+        self.shared.upload(pool);
+        let frame = Frame::new(view, pool.now, pool.order().0.lit());
+        let canvas = self.lit.record(&mut self.shared, encoder, &frame, surface);
+        let [color, normal, roughness, emission] = [0, 1, 2, 3].map(|i| canvas.outputs[i].clone());
+        self.layers.insert(Layers { color, normal, roughness, emission })
+    }
+
+    pub fn unlit(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        pool: &mut Pool,
+        view: &View,
+        surface: &Surface,
+        target: &wgpu::TextureView,
+    ) {
+        let Some((pass, composite)) = &mut self.unlit else { return };
+        let _span = tracing::trace_span!("unlit decals").entered();
+        self.shared.upload(pool);
+        let frame = Frame::new(view, pool.now, pool.order().0.unlit());
+        let canvas = pass.record(&mut self.shared, encoder, &frame, surface);
+        composite.record(&self.shared.device, encoder, canvas, target, pool.counts.multiplying > 0);
+    }
+}
+
+impl Shared {
+    fn upload(&self, pool: &mut Pool) {
+        pool.changed_records(|first, records| {
+            let offset = (first * size_of::<Record>()) as u64;
+            self.queue.write_buffer(&self.records, offset, bytemuck::cast_slice(records));
+        });
+        if let (order, true) = pool.order() {
+            self.queue.write_buffer(&self.order, 0, bytemuck::cast_slice(&order.slots));
+        }
+    }
+}
+
+impl Pass {
+    fn record(
+        &mut self,
+        shared: &mut Shared,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        surface: &Surface,
+    ) -> &Canvas {
+        let offset = shared.frames.push(&shared.queue, frame);
+        self.canvas.take_if(|canvas| canvas.size != frame.size);
+        let shader = &mut self.shader;
+        let canvas = self.canvas.get_or_insert_with(|| Canvas::new(shared, shader, frame.size));
+        let [columns, rows] = frame.tiles;
+        let groups = |threads: u32| threads.div_ceil(GROUP);
+
+        let descriptor =
+            wgpu::ComputePassDescriptor { label: Some("decals"), ..Default::default() };
+        let mut pass = encoder.begin_compute_pass(&descriptor);
+        pass.set_bind_group(0, &shared.common, &[offset]);
+        pass.set_bind_group(1, &canvas.binning, &[]);
+        pass.set_pipeline(&shared.pipelines.project);
+        pass.dispatch_workgroups(groups(frame.count), 1, 1);
+        pass.set_pipeline(&shared.pipelines.mark_lines);
+        pass.dispatch_workgroups(groups(columns + rows), frame.words, 1);
+        pass.set_pipeline(&shared.pipelines.list_tiles);
+        pass.dispatch_workgroups(groups(columns), rows, 1);
+
+        pass.set_pipeline(&shader.pipeline);
+        pass.set_bind_group(1, &canvas.shading, &[]);
+        pass.set_bind_group(2, shader.surface_group(shared, surface), &[]);
+        pass.dispatch_workgroups_indirect(&canvas.work, 0);
+        canvas
+    }
+}
+
+/// A storage buffer.
+fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage: usage | BufferUsages::STORAGE,
+        mapped_at_creation: false,
+    })
+}

@@ -1,0 +1,118 @@
+//! Decal textures, one image to a layer of an array, so that none can bleed into another.
+
+mod images;
+mod mips;
+
+pub use images::Images;
+use mips::Level;
+
+use crate::Settings;
+use crate::error::{Error, Result};
+
+/// A texture or a flipbook in a pool. It goes stale when that is removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureHandle {
+    frames: Frames,
+    serial: u64,
+}
+
+/// A run of layers; empty for a decal with no texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Frames {
+    pub first: u32,
+    pub count: u32,
+}
+
+impl Frames {
+    fn layers(self) -> std::ops::Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+pub(crate) struct Textures {
+    pub color: wgpu::TextureView,
+    pub surface: wgpu::TextureView,
+    pub sampler: wgpu::Sampler,
+    /// The serial number of the texture in each layer.
+    owners: Vec<Option<u64>>,
+    added: u64,
+}
+
+impl Textures {
+    pub fn new(device: &wgpu::Device, settings: &Settings) -> Self {
+        let side = settings.texture_size;
+        let array = |label, format| {
+            let depth_or_array_layers = settings.texture_layers;
+            let texture = device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(label),
+                size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers },
+                mip_level_count: side.ilog2() + 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+                view_formats: &[],
+            });
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
+        };
+        Self {
+            color: array("decal colours", wgpu::TextureFormat::Rgba8UnormSrgb),
+            surface: array("decal surfaces", wgpu::TextureFormat::Rgba8Snorm),
+            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                label: Some("decals"),
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                anisotropy_clamp: settings.anisotropy,
+                ..Default::default()
+            }),
+            owners: vec![None; settings.texture_layers as usize],
+            added: 0,
+        }
+    }
+
+    pub fn add(&mut self, queue: &wgpu::Queue, images: &Images) -> Result<TextureHandle> {
+        let count = images.frames()?;
+        let free = |run: &[Option<u64>]| run.iter().all(Option::is_none);
+        let first = self.owners.windows(count as usize).position(free);
+        let full = Error::TexturesFull { frames: count, layers: self.owners.len() as u32 };
+        let frames = Frames { first: first.ok_or(full)? as u32, count };
+
+        let (color, surface) = (self.color.texture(), self.surface.texture());
+        for (frame, layer) in frames.layers().enumerate() {
+            let mut level = Level::new(images, frame);
+            for mip in 0..color.mip_level_count() {
+                level = level.resized(color.width() >> mip);
+                upload(queue, color, layer as u32, mip, level.color().as_flattened());
+                upload(queue, surface, layer as u32, mip, bytemuck::cast_slice(&level.surface()));
+            }
+        }
+        self.added += 1;
+        self.owners[frames.layers()].fill(Some(self.added));
+        Ok(TextureHandle { frames, serial: self.added })
+    }
+
+    pub fn frames(&self, texture: TextureHandle) -> Result<Frames> {
+        let owners = self.owners.get(texture.frames.layers());
+        let owned = owners.is_some_and(|owners| owners[0] == Some(texture.serial));
+        owned.then_some(texture.frames).ok_or(Error::StaleTexture(texture))
+    }
+
+    pub fn remove(&mut self, texture: TextureHandle) -> Result<()> {
+        let frames = self.frames(texture)?;
+        self.owners[frames.layers()].fill(None);
+        Ok(())
+    }
+}
+
+fn upload(queue: &wgpu::Queue, texture: &wgpu::Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
+    let side = texture.width() >> mip_level;
+    let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
+    queue.write_texture(
+        wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() },
+        bytes,
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() },
+        wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
+    );
+}
