@@ -180,7 +180,7 @@ impl Timeline {
             key_direction: daylight.key.direction,
             key_radius: daylight.key.radius,
             key_illuminance: daylight.key.illuminance,
-            fill: environment.fill,
+            fill: daylight.key.fill,
             sun_direction: daylight.sun.direction,
             sun_radius: daylight.sun.radius,
             sun_illuminance: daylight.sun.illuminance,

@@ -67,7 +67,7 @@ fn sky_light(surface: Surface, response: Response) -> vec3f {
     // The fill stands for the lit land behind the viewer, which has lost the key light's hue.
     let key_height = dot(frame.key_direction, frame.up);
     let from_behind = normalize(frame.up * (key_height + 0.5) - frame.key_direction);
-    let fill = mix(frame.key_illuminance, vec3f(luminance(frame.key_illuminance)), 0.8) * frame.fill;
+    let fill = luminance(frame.key_illuminance) * frame.fill;
     diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.75 + 0.25);
 
     // A rough lobe peaks nearer the normal than the mirror direction (Lagarde and de Rousiers 2014).

@@ -11,7 +11,7 @@ pub(super) static SHADER: Shader =
 /// The exposure that suits a scene of this mean luminance. The twin of the shader's.
 pub(crate) fn exposure_for(luminance: f32) -> f32 {
     let stops = luminance.log2().clamp(-11.0, 8.0);
-    0.18 * (-stops - 0.26 * (-2.0 - stops).max(0.0)).exp2()
+    0.22 * (-stops - 0.24 * (-2.0 - stops).max(0.0)).exp2()
 }
 
 pub(crate) struct Metering {

@@ -15,7 +15,7 @@ var<workgroup> histogram: array<atomic<u32>, BINS>;
 // Below daylight the eye makes up only three quarters of each stop, so night looks like night.
 fn exposure_stops(luminance_stops: f32) -> f32 {
     let stops = clamp(luminance_stops, -11.0, BRIGHTEST);
-    return log2(0.18) - stops - 0.26 * max(-2.0 - stops, 0.0);
+    return log2(0.22) - stops - 0.24 * max(-2.0 - stops, 0.0);
 }
 
 // The mean between two percentiles, which ignores deep shadow, glints and the sun.

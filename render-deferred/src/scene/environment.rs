@@ -15,6 +15,9 @@ pub struct SkyLight {
     pub illuminance: Vec3,
     /// The disc's angular radius in radians.
     pub radius: f32,
+    /// While it is the key light, the share of it that comes back, colourless and unshadowed,
+    /// from the opposite side, 0 to 2. It keeps a backlit subject readable.
+    pub fill: f32,
 }
 
 /// The Earth's air.
@@ -77,8 +80,7 @@ pub struct Environment {
     pub atmosphere: Option<Atmosphere>,
     /// Radiance added to the sky in every direction, which keeps a moonless night from black.
     pub glow: Vec3,
-    /// The share of the key light that comes back, unshadowed, from the opposite side.
-    pub fill: f32,
+    
     /// Brightness of the stars; 1 is usual.
     pub stars: f32,
     /// Turns the stars into the world's axes.
@@ -95,17 +97,17 @@ pub struct Environment {
 
 impl Default for Environment {
     fn default() -> Self {
-        let light = |illuminance, radius| SkyLight { direction: Vec3::Y, illuminance, radius };
+        let light = |illuminance, radius, fill| SkyLight { direction: Vec3::Y, illuminance, radius, fill };
         let mut environment = Self {
             up: Vec3::Y,
             altitude: 0.0,
-            sun: light(Vec3::splat(10.0), 0.008),
+            sun: light(Vec3::splat(10.0), 0.008, 0.08),
             // Larger and bluer than nature's, as people remember it.
-            moon: light(Vec3::new(0.105, 0.14, 0.22), 0.022),
+            moon: light(Vec3::new(0.085, 0.14, 0.29), 0.022, 0.5),
             moon_phase: 0.95,
             atmosphere: Some(Atmosphere::default()),
-            glow: Vec3::new(0.0003, 0.0005, 0.0012),
-            fill: 0.1,
+            glow: Vec3::new(0.0006, 0.0011, 0.0026),
+            
             stars: 1.0,
             star_rotation: Quat::IDENTITY,
             clouds: 0.0,
@@ -122,7 +124,7 @@ impl Environment {
     /// The same radiance from every direction, with no sun, moon, stars or air.
     pub fn uniform(radiance: Vec3) -> Self {
         let mut environment =
-            Self { atmosphere: None, glow: radiance, stars: 0.0, fill: 0.0, ..Self::default() };
+            Self { atmosphere: None, glow: radiance, stars: 0.0,  ..Self::default() };
         environment.sun.illuminance = Vec3::ZERO;
         environment.moon.illuminance = Vec3::ZERO;
         environment
@@ -141,9 +143,11 @@ impl Environment {
         error::direction("environment.sun.direction", self.sun.direction)?;
         color_within("environment.sun.illuminance", self.sun.illuminance, 1000.0)?;
         within("environment.sun.radius", self.sun.radius, 1e-4, 0.5)?;
+within("environment.sun.fill", self.sun.fill, 0.0, 2.0)?;
         error::direction("environment.moon.direction", self.moon.direction)?;
         color_within("environment.moon.illuminance", self.moon.illuminance, 1000.0)?;
         within("environment.moon.radius", self.moon.radius, 1e-4, 0.5)?;
+within("environment.moon.fill", self.moon.fill, 0.0, 2.0)?;
         within("environment.moon_phase", self.moon_phase, 0.0, 1.0)?;
         if let Some(air) = &self.atmosphere {
             within("environment.atmosphere.haze", air.haze, 0.0, 1000.0)?;
@@ -151,7 +155,7 @@ impl Environment {
             within("environment.atmosphere.twilight_gain", air.twilight_gain, 0.0, 1.5)?;
         }
         color_within("environment.glow", self.glow, 1000.0)?;
-        within("environment.fill", self.fill, 0.0, 1.0)?;
+        
         within("environment.stars", self.stars, 0.0, 1000.0)?;
         error::rotation("environment.star_rotation", self.star_rotation)?;
         within("environment.clouds", self.clouds, 0.0, 1.0)?;

@@ -39,7 +39,7 @@ impl Default for Look {
         Self {
             exposure: Exposure::Auto { compensation: 0.0 },
             bloom: 0.05,
-            contrast: 1.35,
+            contrast: 1.45,
             saturation: 1.05,
             vignette: 0.25,
             sharpen: 0.35,

@@ -15,7 +15,7 @@ fn convolve(@builtin(global_invocation_id) id: vec3u) {
     let basis = basis_around(octahedral_direction(uv));
     let is_diffuse = i32(id.z) == IRRADIANCE_LAYER;
     let alpha = square(f32(id.z) / f32(IRRADIANCE_LAYER - 1));
-    let count = select(select(64u, 128u, is_diffuse), 1u, id.z == 0u);
+    let count = 1u + 64u * id.z;
     var sum = vec4f(0.0);
     for (var i = 0u; i < count; i++) {
         let point = lattice(i, count);

@@ -48,8 +48,8 @@ fn disc_coverage(direction: vec3f, center: vec3f, radius: f32) -> f32 {
     return saturate((radius - distance(direction, center)) / pixel_angle() + 0.5);
 }
 
-// Far dimmer than its light implies, so that its face shows.
-fn moon_face(direction: vec3f) -> vec3f {
+// Its seas, and its phase.
+fn moon_face(direction: vec3f) -> f32 {
     let basis = basis_around(frame.moon_direction);
     let on_disc = (direction * basis).xy / frame.moon_radius;
     let normal = vec3f(on_disc, sqrt(saturate(1.0 - dot(on_disc, on_disc))));
@@ -57,9 +57,20 @@ fn moon_face(direction: vec3f) -> vec3f {
     let facing = frame.moon_phase * 2.0 - 1.0;
     let lit = dot(normal, vec3f(sunward * sqrt(1.0 - facing * facing), facing));
     let noise = noise_map(on_disc / (1.0 + 0.5 * normal.z) * 0.17 + 0.3, 1.0);
-    let maria = mix(0.42, 1.0, smoothstep(-0.2, 0.2, noise.x)) + 0.25 * noise.z;
-    let pale = mix(frame.moon_illuminance, vec3f(luminance(frame.moon_illuminance)), 0.7);
-    return pale * 1.5 * maria * smoothstep(-0.05, 0.25, lit);
+    let maria = mix(0.3, 1.0, smoothstep(-0.2, 0.2, noise.x)) + 0.25 * noise.z;
+    return maria * smoothstep(-0.05, 0.25, lit);
+}
+
+// The moon's light as the eye takes it: nearly white, whatever the air has done to it.
+fn pale_moonlight() -> vec3f {
+    return mix(frame.moon_illuminance, vec3f(luminance(frame.moon_illuminance)), 0.55);
+}
+
+// The aureole that water droplets put round the moon, too narrow for the sky's table.
+fn moon_halo(world: vec3f) -> vec3f {
+    let radii = distance(world, frame.moon_direction) / frame.moon_radius;
+    let glow = 0.16 * exp(-1.1 * max(radii - 1.0, 0.0)) + 0.1 / (1.0 + square(radii / 3.0));
+    return frame.moon_illuminance * glow * frame.moon_phase * f32(frame.has_air);
 }
 
 fn beyond_the_air(world: vec3f) -> vec3f {
@@ -69,7 +80,8 @@ fn beyond_the_air(world: vec3f) -> vec3f {
     }
     let has_moon = f32(any(frame.moon_illuminance > vec3f(0.0)));
     let moon = disc_coverage(world, frame.moon_direction, frame.moon_radius) * has_moon;
-    light = mix(light, moon_face(world), moon);
+    // Far dimmer than its light implies, so that its face shows.
+    light = mix(light, pale_moonlight() * 3.0 * moon_face(world), moon) + moon_halo(world);
     let sun = disc_coverage(world, frame.sun_direction, frame.sun_radius);
     // A tenth of its true radiance is white at any exposure, and keeps the bloom in bounds.
     return light + sun * 0.1 * frame.sun_illuminance / (PI * square(frame.sun_radius));
@@ -86,36 +98,43 @@ fn transmittance_out(direction: vec3f) -> vec3f {
     return select(in_air, vec3f(1.0), misses_air) * f32(direction.y > cos(frame.horizon_angle));
 }
 
-fn cloud_thickness(uv: vec2f) -> f32 {
+// Where a ray meets a layer that curves down to the horizon.
+fn cloud_uv(direction: vec3f) -> vec2f {
+    return direction.xz / (max(direction.y, 0.0) + 0.2) * 0.11;
+}
+
+fn cloud_thickness(uv: vec2f, cover: f32) -> f32 {
     // Whole repeats in the clock's period, so that its wrap is unseen.
     let drift = frame.time / 4096.0 * vec2f(3.0, 1.0);
     let broad = noise_map(uv + drift, 0.0);
-    var density = broad.x;
+    var density = broad.x + 0.1 * broad.z;
     if FINE {
-        density += 0.22 * noise_map((uv + 2.0 * drift) * 4.0 + broad.yw * 0.05, 0.0).y;
+        density += 0.16 * noise_map((uv + 2.0 * drift) * 5.0 + broad.yw * 0.08, 0.0).y;
     }
-    return max(density + frame.clouds * 1.1 - 0.6, 0.0);
+    return max(density + cover * 1.1 - 0.6, 0.0);
 }
 
-// Premultiplied colour and opacity of a thin layer that curves down to the horizon.
+// Premultiplied colour and opacity.
 fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
-    let uv = direction.xz / (max(direction.y, 0.0) + 0.16) * 0.085;
+    let uv = cloud_uv(direction);
     let to_key = frame.sky_from_world * frame.key_direction;
-    let thickness = cloud_thickness(uv);
+    // The cover thins about the moon, so that the night keeps its source of light in view.
+    let from_moon = distance(direction, frame.sky_from_world * frame.moon_direction);
+    let cover = frame.clouds * (1.0 - 0.55 * exp(-square(from_moon / 0.13)) * f32(frame.clouds < 1.0));
+    let thickness = cloud_thickness(uv, cover);
     var shade = thickness;
     if FINE {
-        let key_uv = to_key.xz / (max(to_key.y, 0.0) + 0.16) * 0.085;
-        shade = 0.5 * (shade + cloud_thickness(uv + normalize(key_uv - uv + 1e-6) * 0.012));
+        let towards_key = uv + normalize(cloud_uv(to_key) - uv + 1e-6) * 0.01;
+        shade = mix(shade, cloud_thickness(towards_key, cover), 0.7);
     }
     // Thin edges scatter forwards and shine; thick cores are lit by what diffuses through.
-    let silver = phase_forward(dot(direction, to_key), 0.7) * exp(-shade * 9.0) * 0.55;
-    let diffused = 0.06 * exp(-shade * 4.0);
+    let silver = phase_forward(dot(direction, to_key), 0.7) * exp(-shade * 9.0) * 0.7;
+    let diffused = 0.16 * exp(-shade * 4.5) * (0.3 + 0.7 * saturate(to_key.y * 2.0));
     let ambient = ambient_diffuse(vec3f(0.0, 1.0, 0.0));
-    let grey = mix(ambient, vec3f(luminance(ambient)), 0.35) * 0.75;
-    let color = frame.key_illuminance * (silver + diffused) + grey;
+    let color = frame.key_illuminance * (silver + diffused) + mix(ambient, vec3f(luminance(ambient)), 0.2) * 0.75;
     let hazed = mix(sky, color, smoothstep(-0.03, 0.22, direction.y));
     let below_layer = 1.0 - smoothstep(5000.0, 9000.0, frame.altitude);
-    let opacity = (1.0 - exp(-square(thickness * 6.5))) * smoothstep(0.0, 0.05, direction.y);
+    let opacity = (1.0 - exp(-square(thickness * 7.5))) * smoothstep(0.0, 0.05, direction.y);
     return vec4f(hazed, 1.0) * opacity * below_layer;
 }
 
