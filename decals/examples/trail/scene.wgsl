@@ -40,7 +40,7 @@ fn noise(point: vec2<f32>) -> f32 {
 
 fn rock(point: vec2<f32>) -> f32 {
     let turned = mat2x2(0.8, 0.6, -0.6, 0.8) * point;
-    return 0.6 * noise(point * 1.3) + 0.3 * noise(turned * 4.1) + 0.06 * noise(turned.yx * 13.0 + point * 9.0)
+    return 0.6 * noise(point * 1.3) + 0.3 * noise(turned * 4.1) + 0.06 * noise((turned + point) * 7.0)
         + 0.025 * noise(turned * 53.0);
 }
 

@@ -23,7 +23,8 @@ fn soak(tiles: &[[(GroundShape, DAffine3); 3]], seed: u64) -> f32 {
     let mut random = Random(seed);
     let mut world = world();
     let start = random.vector(200.0).with_y(0.0);
-    let ball = world.add_ball(if seed % 2 == 0 { toy() } else { lossless(1.5) }, start).unwrap();
+    let ball =
+        world.add_ball(if seed.is_multiple_of(2) { toy() } else { lossless(1.5) }, start).unwrap();
     world.set_velocity(ball, random.vector(15.0)).unwrap();
     let fox = world.add_character(Character::default(), start - Vec3::X * 4.0, Vec3::X).unwrap();
     let mut loaded = [None; 16];

@@ -1,0 +1,91 @@
+//! Fading, growth and flipbooks.
+
+use decals::glam::{Vec3, Vec4};
+use decals::*;
+
+use crate::stage::*;
+
+#[test]
+fn it_fades_in_and_out_and_expires_however_long_the_program_has_run() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    for uptime in [0.3, 1e8] {
+        decals.advance(uptime).unwrap();
+        let mut decal = square(RED);
+        (decal.lifetime, decal.fade.in_seconds, decal.fade.out_seconds) = (Some(2.0), 0.25, 1.0);
+        let handle = decals.insert(decal).unwrap();
+        for (seconds, opacity) in [(0.0, 0.0), (0.125, 0.5), (0.625, 1.0), (0.75, 0.5), (0.49, 0.0)]
+        {
+            decals.advance(seconds).unwrap();
+            // An update keeps the age.
+            decals.update(handle, decal).unwrap();
+            assert_near(stage.shoot(&mut decals).color[stage.at(0.0, 0.0)], RED * opacity, 0.002);
+        }
+        decals.advance(0.02).unwrap();
+        assert_eq!((decals.get(handle), decals.stats().alive), (None, 0));
+    }
+}
+
+#[test]
+fn it_fades_towards_both_ends_of_its_box() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    for (share, height, opacity) in [
+        (0.2, 0.39, 1.0),
+        (0.2, 0.45, 0.5),
+        (0.2, -0.45, 0.5),
+        (1.0, 0.25, 0.5),
+        (0.0, 0.49, 1.0),
+        (0.0, 0.51, 0.0),
+    ] {
+        let mut decal = square(RED);
+        (decal.fade.depth, decal.projector.position.y) = (share, height);
+        assert_near(stage.only(&mut decals, decal).color[stage.at(0.0, 0.0)], RED * opacity, 0.005);
+    }
+}
+
+#[test]
+fn it_fades_with_distance_from_the_camera() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    for (range, opacity) in
+        [([4.1, 5.0], 1.0), ([3.0, 5.0], 0.5), ([3.0, 3.9], 0.0), ([1.0, 1.0], 0.0)]
+    {
+        let mut decal = square(RED);
+        decal.fade.distance = Some(range);
+        assert_near(stage.only(&mut decals, decal).color[stage.at(0.0, 0.0)], RED * opacity, 0.005);
+    }
+}
+
+#[test]
+fn it_grows_fast_at_first_and_stops_at_its_full_size() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    let mut decal = square(RED);
+    decal.growth = Some(Growth::new(0.2, 2.0));
+    decals.insert(decal).unwrap();
+    for half in [0.2, 0.8, 1.0, 1.0] {
+        stage.assert_covers(&stage.shoot(&mut decals).color, |hit| in_square(hit) - 1.0 + half);
+        decals.advance(1.0).unwrap();
+    }
+}
+
+#[test]
+fn flipbooks_play_over_life_once_or_in_a_loop() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    decals.add_texture(&image(1, |_, _| [255; 4])).unwrap();
+    let frames = Images::new([1; 2], vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
+    let mut decal = square(Vec4::ONE);
+    (decal.texture, decal.lifetime) = (Some(decals.add_texture(&frames).unwrap()), Some(8.0));
+    let cases = [
+        (Playback::OverLife, 0.0, Vec3::X),
+        (Playback::OverLife, 5.0, Vec3::new(0.0, 0.75, 0.25)),
+        (Playback::Once(2.0), 0.5, Vec3::Y),
+        (Playback::Once(2.0), 7.0, Vec3::Z),
+        (Playback::Loop(2.0), 1.25, Vec3::new(0.5, 0.0, 0.5)),
+        (Playback::Loop(2.0), 3.5, Vec3::Y),
+    ];
+    for (playback, age, color) in cases {
+        decals.clear();
+        decal.playback = playback;
+        decals.insert(decal).unwrap();
+        decals.advance(age).unwrap();
+        assert_near(stage.shoot(&mut decals).color[stage.at(0.0, 0.0)], color.extend(1.0), 0.005);
+    }
+}

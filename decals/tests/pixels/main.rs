@@ -1,0 +1,12 @@
+//! The crate, used through its public API and judged by its pixels.
+
+mod animation;
+mod errors;
+mod faults;
+mod hosts;
+mod lit;
+mod ripple;
+mod scene;
+mod stage;
+mod textures;
+mod unlit;
