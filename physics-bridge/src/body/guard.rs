@@ -15,7 +15,7 @@ impl Body {
     /// Returns whether it was lifted.
     pub fn tend(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
         let sphere = self.sphere(rigid, around.up);
-        let column = around.ground.column(sphere.centre, sphere.up);
+        let column = around.ground.footing(sphere);
         let held = matches!(column, Column::Empty);
         self.freeze(rigid, self.pinned, held);
         // Twice the slop, so that rounding a swept position to `f32` does not count as a burial.
@@ -35,7 +35,7 @@ impl Body {
     pub fn resettle(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
         let lifted = self.tend(rigid, around);
         if let Kind::Character(walker) = &mut self.kind
-            && lifted
+            && (lifted || self.held)
         {
             walker.find_support(&self.touches, around.up);
             walker.plant_feet(rigid.translation(), around, true);

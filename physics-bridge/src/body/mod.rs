@@ -11,7 +11,7 @@ pub use character::{Character, CharacterState};
 use glam::{Quat, Vec3};
 use rapier3d::math::Pose;
 use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyHandle, RigidBodyType};
-pub(crate) use walker::Walker;
+pub(crate) use walker::{Prop, Walker};
 
 use crate::ground::{Ground, Sphere, Touch};
 

@@ -26,6 +26,17 @@ pub(crate) struct Walker {
     /// Whether it left the ground on purpose and is still going up.
     rising: bool,
     speed: f32,
+    /// What it touches other than the ground.
+    pub props: Vec<Prop>,
+    on_prop: bool,
+}
+
+/// A contact with a body or with a collider of the host's.
+pub(crate) struct Prop {
+    /// Pointing at the character.
+    pub normal: Vec3,
+    /// Whether it cannot be pushed.
+    pub blocks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +59,8 @@ impl Walker {
             support: None,
             rising: false,
             speed: 0.0,
+            props: Vec::new(),
+            on_prop: false,
         }
     }
 
@@ -96,13 +109,11 @@ impl Walker {
         self.settings.max_slope.cos()
     }
 
-    /// Sets the velocity for the coming step. `prop` is the most upward normal among its contacts
-    /// with things other than the ground.
+    /// Sets the velocity for the coming step, from what it touches.
     pub fn drive(
         &mut self,
         rigid: &mut RigidBody,
         touches: &[Touch],
-        prop: Option<Vec3>,
         around: Surroundings,
     ) -> Load {
         let Surroundings { up, dt, .. } = around;
@@ -112,29 +123,30 @@ impl Walker {
         let mut climb = rigid.linvel().dot(up);
         self.rising &= climb > 0.0;
         let min_rise = self.min_rise();
+        let is_floor = |normal: Vec3| normal.dot(up) >= min_rise && !self.rising;
+        self.on_prop = self.props.iter().any(|prop| is_floor(prop.normal));
         let floors = touches
             .iter()
             .filter(|touch| touch.gap < RESTING_GAP)
             .map(|touch| (touch.normal.as_vec3(), touch.on_face))
-            .chain(prop.map(|normal| (normal, true)))
-            .filter(|(normal, _)| normal.dot(up) >= min_rise && !self.rising);
+            .chain(self.props.iter().map(|prop| (prop.normal, true)))
+            .filter(|&(normal, _)| is_floor(normal));
+        let walls = touches
+            .iter()
+            .map(|touch| touch.normal.as_vec3())
+            .chain(self.props.iter().filter(|prop| prop.blocks).map(|prop| prop.normal))
+            .filter(|normal| (-0.1..min_rise).contains(&normal.dot(up)))
+            .map(|normal| level(normal, up).normalize_or_zero());
 
-        let rate = match floors.clone().next() {
-            Some(_) => self.settings.acceleration,
-            None if wanted == Vec3::ZERO => 0.0,
-            None => self.settings.air_acceleration,
-        };
-        let walls = touches.iter().map(|touch| touch.normal.as_vec3());
-        let walls = walls.filter(|normal| (-0.1..min_rise).contains(&normal.dot(up)));
-        let walls = walls.map(|normal| level(normal, up).normalize_or_zero());
-        // Pressing into a cliff must neither climb it nor slow a slide down it.
         let across = level(rigid.linvel(), up);
-        let change = along_walls((wanted - across).clamp_length_max(rate * dt), walls.clone());
-        let across = match floors.clone().next() {
-            Some(_) => across + (wanted - across).clamp_length_max(rate * dt),
-            None => across + change,
+        let towards = |rate: f32| (wanted - across).clamp_length_max(rate * dt);
+        // Pressing into a cliff must neither climb it nor slow a slide down it.
+        let change = match floors.clone().next() {
+            Some(_) => towards(self.settings.acceleration),
+            None if wanted == Vec3::ZERO => Vec3::ZERO,
+            None => along_walls(towards(self.settings.air_acceleration), walls.clone()),
         };
-        let across = along_walls(across, walls);
+        let across = along_walls(across + change, walls);
 
         // In a hollow, the floor that rises fastest ahead is the one to follow.
         let rise = |normal: Vec3| -across.dot(normal) / normal.dot(up);
@@ -181,7 +193,7 @@ impl Walker {
         let swing = if swing.length() > 1e-5 { swing.as_dvec3() } else { DVec3::ZERO };
         let mut goal = rigid.translation().as_dvec3() + swing;
         // The rim of the loaded ground is a wall. Held beyond it, it could not walk back.
-        if matches!(ground.column(goal, up), Column::Empty) {
+        if matches!(ground.footing(start.at(goal)), Column::Empty) {
             goal = start.centre + up * (goal - start.centre).dot(up);
             rigid.set_linvel(around.up * rigid.linvel().dot(around.up), false);
         }
@@ -197,7 +209,9 @@ impl Walker {
             // Over a crest, the ground may rise by the steepest slope and then fall by it.
             let travel = (goal - start.centre).reject_from_normalized(up).length();
             let reach = 2.0 * travel * f64::from(self.settings.max_slope.tan()) + STANDING_REACH;
-            match ground.lower(start.at(centre), reach, min_rise) {
+            // Lowering knows only the ground, and would pull it through anything else.
+            let lowered = (!self.on_prop).then(|| ground.lower(start.at(centre), reach, min_rise));
+            match lowered.flatten() {
                 Some(lowered) => centre = lowered,
                 None => {
                     let upward = rigid.linvel().dot(around.up).max(0.0);

@@ -27,6 +27,27 @@ impl Sphere {
 }
 
 impl Ground {
+    /// The column through a sphere's centre, bridging a crack that is much narrower than the sphere.
+    /// Tiles of different levels leave such cracks, and a body held in one would stay there for good.
+    pub fn footing(&self, sphere: Sphere) -> Column {
+        let column = self.column(sphere.centre, sphere.up);
+        if !matches!(column, Column::Empty) {
+            return column;
+        }
+        let (a, b) = sphere.up.any_orthonormal_pair();
+        let bridge = |across: DVec3| {
+            let side = |sign: f64| {
+                self.column(sphere.centre + across * sign * sphere.radius / 2.0, sphere.up)
+            };
+            match (side(1.0), side(-1.0)) {
+                (Column::Empty, _) | (_, Column::Empty) => None,
+                // It is under the ground only if it is under both sides.
+                (column @ Column::Over(_), _) | (_, column) => Some(column),
+            }
+        };
+        [a, b, a + b, a - b].into_iter().find_map(bridge).unwrap_or(Column::Empty)
+    }
+
     /// Pushes a sphere out of the triangles that it overlaps, along `way(normal)`. The result is an
     /// error, holding the best place found, if the sphere does not fit.
     fn push_out(

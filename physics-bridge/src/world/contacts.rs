@@ -5,7 +5,8 @@ use rapier3d::pipeline::PhysicsWorld as Rapier;
 use rapier3d::prelude::ColliderHandle;
 
 use super::PhysicsWorld;
-use crate::body::Surroundings;
+use crate::body::Prop;
+use crate::ground::Ground;
 use crate::{BodyHandle, ContactEvent, Touched};
 
 impl PhysicsWorld {
@@ -59,12 +60,16 @@ fn touching(
     })
 }
 
-/// The most upward normal among a collider's contacts with things other than the ground.
-pub(super) fn highest_prop(
-    rapier: &Rapier,
-    collider: Option<ColliderHandle>,
-    around: Surroundings,
-) -> Option<Vec3> {
-    let props = touching(rapier, collider?).filter(|(other, _)| !around.ground.contains(*other));
-    props.map(|(_, normal)| normal).max_by(|a, b| a.dot(around.up).total_cmp(&b.dot(around.up)))
+/// A character's contacts with things other than the ground.
+pub(super) fn props<'a>(
+    rapier: &'a Rapier,
+    collider: ColliderHandle,
+    ground: &'a Ground,
+) -> impl Iterator<Item = Prop> + 'a {
+    touching(rapier, collider).filter_map(|(other, normal)| {
+        // The host may have removed it since.
+        let parent = rapier.colliders.get(other).filter(|_| !ground.contains(other))?.parent();
+        let gives_way = parent.is_some_and(|parent| rapier.bodies[parent].is_dynamic());
+        Some(Prop { normal, blocks: !gives_way })
+    })
 }

@@ -40,7 +40,7 @@ impl PhysicsWorld {
         }
         let (centre, up) = (eye.as_dvec3(), self.up().as_dvec3());
         let sphere = Sphere { centre, radius: margin.max(0.0).into(), up };
-        self.ground.unbury(sphere, &self.ground.column(centre, up)).as_vec3()
+        self.ground.unbury(sphere, &self.ground.footing(sphere)).as_vec3()
     }
 
     /// The signed distance from a body's centre to the nearest ground triangle, less its radius:
@@ -48,7 +48,7 @@ impl PhysicsWorld {
     pub fn clearance(&self, body: BodyHandle) -> Result<Option<f32>> {
         let (body, rigid) = self.find(body)?;
         let sphere = body.sphere(rigid, self.up());
-        let column = self.ground.column(sphere.centre, sphere.up);
+        let column = self.ground.footing(sphere);
         // The ground on the vertical bounds the search.
         let margin = column.hit().map_or(f64::INFINITY, |hit| f64::from(hit.distance) + 0.01);
         Ok(self.ground.nearest(sphere, margin).map(|touch| match column {

@@ -2,7 +2,7 @@
 
 use rapier3d::prelude::RigidBody;
 
-use super::contacts::highest_prop;
+use super::contacts::props;
 use super::{PhysicsWorld, surroundings};
 use crate::body::{Kind, Load};
 use crate::error::{Result, not_negative};
@@ -73,14 +73,14 @@ impl PhysicsWorld {
             if body.is_frozen() || rigid.is_sleeping() {
                 continue;
             }
-            let prop = match body.kind {
-                Kind::Character(_) => highest_prop(&self.rapier, body.collider, around),
-                _ => None,
-            };
+            if let (Kind::Character(walker), Some(collider)) = (&mut body.kind, body.collider) {
+                walker.props.clear();
+                walker.props.extend(props(&self.rapier, collider, around.ground));
+            }
             let rigid = &mut self.rapier.bodies[handle];
             let load = match &mut body.kind {
                 Kind::Ball(ball) => ball.load(body.motion, &body.touches, around),
-                Kind::Character(walker) => walker.drive(rigid, &body.touches, prop, around),
+                Kind::Character(walker) => walker.drive(rigid, &body.touches, around),
                 Kind::Adopted => continue,
             };
             body.motion = body.current_motion(rigid);

@@ -80,3 +80,22 @@ fn the_hosts_forces_last_and_its_moves_and_removals_are_noticed() {
     run(&mut world, DT);
     add(&mut world, tile([200.0; 2], 10.0, 1, flat));
 }
+
+#[test]
+fn a_character_climbs_the_hosts_ramps_but_not_its_steep_walls() {
+    for (degrees, climbs) in [(10f32, true), (35.0, true), (60.0, false), (90.0, false)] {
+        let mut world = world_on(flat);
+        let ramp = ColliderBuilder::cuboid(40.0, 1.0, 9.0).rotation(Vec3::Z * degrees.to_radians());
+        let normal = Vec3::new(-degrees.to_radians().sin(), degrees.to_radians().cos(), 0.0);
+        world.rapier_mut().insert_collider(ramp.translation(-normal), None);
+        let fox = stand(&mut world, Character::default(), -3.0, Vec3::X);
+        world.steer(fox, Vec3::X * 8.0).unwrap();
+        let mut highest = 0f32;
+        watch(&mut world, 3.0, |world| {
+            let centre = state(world, fox).position;
+            assert!(centre.dot(normal) > 0.3 - 0.03, "{degrees}°: it is in the ramp at {centre}");
+            highest = highest.max(centre.y - 0.3);
+        });
+        assert!(if climbs { highest > 3.0 } else { highest < 0.15 }, "{degrees}°: {highest}");
+    }
+}

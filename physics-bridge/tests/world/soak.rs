@@ -35,7 +35,7 @@ fn soak(tiles: &[[(GroundShape, DAffine3); 3]], seed: u64) -> f32 {
             let now = state(world, body);
             if now.activity != Activity::Held {
                 let clearance = clearance(world, body);
-                assert!(clearance > -0.1, "seed {seed}, step {}: {clearance}", world.steps());
+                assert!(clearance > -0.02, "seed {seed}, step {}: {clearance}", world.steps());
             }
             assert!(now.velocity.length() < 200.0, "seed {seed}: launched at {}", now.velocity);
         }
@@ -90,4 +90,30 @@ fn a_character_noses_a_ball_over_the_rim_and_it_falls_hundreds_of_metres() {
     assert!(state(&world, ball).position.y < -200.0, "{:?}", state(&world, ball));
     assert_eq!(state(&world, ball).lifts, 0);
     assert!(world.character(fox).unwrap().grounded);
+}
+
+/// A lift would hide a fall through the ground, so here, where the ground never changes, none may happen.
+#[test]
+fn on_whole_ground_nothing_needs_a_lift() {
+    let mut world = world();
+    for [.., finest] in pyramid(canyon) {
+        add(&mut world, finest);
+    }
+    let mut random = Random(7);
+    let mut bodies = Vec::new();
+    for _ in 0..40 {
+        let start = world.ground_at(random.vector(150.0)).unwrap().point;
+        let ball = world.add_ball(lossless(random.range(0.1, 2.0)), start).unwrap();
+        world.set_velocity(ball, random.vector(40.0)).unwrap();
+        let fox =
+            world.add_character(Character::default(), start + Vec3::Z * 4.0, Vec3::X).unwrap();
+        world.steer(fox, random.vector(8.0)).unwrap();
+        bodies.extend([ball, fox]);
+    }
+    watch(&mut world, 20.0, |world| {
+        for &body in bodies.iter().filter(|&&body| state(world, body).activity != Activity::Held) {
+            assert_eq!(state(world, body).lifts, 0);
+            assert!(clearance(world, body) > -0.02, "{:?}", state(world, body));
+        }
+    });
 }

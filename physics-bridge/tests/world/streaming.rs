@@ -209,3 +209,22 @@ fn the_builder_works_elsewhere_never_blocks_a_poll_and_skips_cancelled_builds() 
     assert!(matches!(first.poll(), Some(Err(Error::BuildFailed(_)))));
     assert!(!ran.load(Ordering::Relaxed));
 }
+
+#[test]
+fn a_crack_between_tiles_does_not_count_as_missing_ground() {
+    let mut world = world();
+    for corner in [[-20.03, -20.03], [0.03, -20.03], [-20.03, 0.03], [0.03, 0.03]] {
+        add(&mut world, tile(corner, 20.0, 4, flat));
+    }
+    let dropped = world.add_ball(toy(), Vec3::Y * 3.0).unwrap();
+    let buried = world.add_ball(toy(), Vec3::new(0.0, -3.0, -9.0)).unwrap();
+    let rolling = rest_ball(&mut world, lossless(1.5), -2.0, 9.0);
+    world.set_velocity(rolling, Vec3::X * 1.4).unwrap();
+    let fox =
+        world.add_character(Character::default(), Vec3::new(-2.0, 0.0, 15.0), Vec3::X).unwrap();
+    world.steer(fox, Vec3::X).unwrap();
+    run(&mut world, 5.0);
+    assert_near(state(&world, dropped).position.y, 1.5, 0.01);
+    assert_near(state(&world, buried).position.y, 1.5, 0.01);
+    assert!(state(&world, rolling).position.x > 2.5 && state(&world, fox).position.x > 2.5);
+}
