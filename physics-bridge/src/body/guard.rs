@@ -25,7 +25,7 @@ impl Body {
             Column::Empty => false,
         };
         if buried {
-            self.shift(rigid, around.ground.unbury(sphere, &column).as_vec3());
+            self.shift(rigid, around.ground.unbury(sphere).as_vec3());
         }
         self.find_touches(rigid, around);
         buried

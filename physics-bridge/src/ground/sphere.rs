@@ -13,6 +13,9 @@ const IMPACT: f64 = 0.25;
 /// Bounds the work of a sweep. A body that would need more strides stops short.
 const MAX_STRIDES: f64 = 512.0;
 
+/// Bounds the search for room above a buried sphere, in radii.
+const MAX_RAISES: u32 = 256;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
     pub centre: DVec3,
@@ -48,38 +51,46 @@ impl Ground {
         [a, b, a + b, a - b].into_iter().find_map(bridge).unwrap_or(Column::Empty)
     }
 
-    /// Pushes a sphere out of the triangles that it overlaps, along `way(normal)`. The result is an
-    /// error, holding the best place found, if the sphere does not fit.
+    /// Pushes a sphere out of the triangles that it overlaps, along `way(normal)`, if it fits.
     fn push_out(
         &self,
         mut sphere: Sphere,
         slop: f64,
         way: impl Fn(DVec3) -> DVec3,
-    ) -> Result<DVec3, DVec3> {
+    ) -> Option<DVec3> {
         for attempt in 0..24 {
-            let Some(touch) = self.nearest(sphere, -slop - 1e-4) else { return Ok(sphere.centre) };
+            let Some(touch) = self.nearest(sphere, -slop - 1e-4) else {
+                return Some(sphere.centre);
+            };
             // Sideways pushes never leave a narrow gully; pushes along its normals do.
             let way = if attempt < 4 { way(touch.normal) } else { touch.normal };
             let distance = (-touch.gap - slop) / way.dot(touch.normal);
             sphere.centre += way * distance.min(sphere.radius);
         }
-        match self.nearest(sphere, -0.05 * sphere.radius) {
-            None => Ok(sphere.centre),
-            Some(_) => Err(sphere.centre),
-        }
+        self.nearest(sphere, -2.0 * SLOP).is_none().then_some(sphere.centre)
     }
 
     /// Where a sphere that is under or in the ground sits on top of it; a free sphere stays put.
-    pub fn unbury(&self, sphere: Sphere, column: &Column) -> DVec3 {
-        let centre = match column {
-            Column::Under(hit) => {
-                sphere.centre + sphere.up * (f64::from(hit.distance) + sphere.radius)
-            }
-            _ => sphere.centre,
-        };
+    pub fn unbury(&self, sphere: Sphere) -> DVec3 {
+        let Sphere { mut centre, radius, up } = sphere;
         // Straight up keeps the body's place on the map, but would carry it far up a cliff.
-        let way = |normal: DVec3| if normal.dot(sphere.up) > 0.5 { sphere.up } else { normal };
-        self.push_out(sphere.at(centre), 0.0, way).unwrap_or_else(|best| best)
+        let way = |normal: DVec3| if normal.dot(up) > 0.5 { up } else { normal };
+        for _ in 0..MAX_RAISES {
+            // The centre goes well clear first: on the surface, either side is as near.
+            centre += up
+                * match self.footing(sphere.at(centre)) {
+                    Column::Under(hit) => radius + f64::from(hit.distance),
+                    Column::Over(hit) => (radius - f64::from(hit.distance)).max(0.0),
+                    Column::Empty => 0.0,
+                };
+            let above = |free: &DVec3| !matches!(self.footing(sphere.at(*free)), Column::Under(_));
+            match self.push_out(sphere.at(centre), 0.0, way).filter(above) {
+                Some(free) => return free,
+                // It is in a slot too narrow for it.
+                None => centre += up * radius,
+            }
+        }
+        centre
     }
 
     /// Moves a free sphere towards `goal`, sliding along slight slopes and stopping at an impact.
@@ -93,13 +104,27 @@ impl Ground {
         let mut centre = sphere.centre;
         for _ in 0..strides.min(MAX_STRIDES) as u32 {
             let next = centre + stride;
-            let Ok(free) = self.push_out(sphere.at(next), SLOP, &way) else { break };
+            let Some(free) = self.push_out(sphere.at(next), SLOP, &way) else {
+                return self.last_free(sphere.at(centre), stride);
+            };
             centre = free;
             if free.distance(next) > IMPACT * stride.length() {
                 break;
             }
         }
         centre
+    }
+
+    /// How far along a stride a free sphere gets before it jams. It has to end touching, or the
+    /// solver would never learn of the walls and stop it.
+    fn last_free(&self, mut sphere: Sphere, mut stride: DVec3) -> DVec3 {
+        for _ in 0..12 {
+            stride /= 2.0;
+            if self.nearest(sphere.at(sphere.centre + stride), -SLOP).is_none() {
+                sphere.centre += stride;
+            }
+        }
+        sphere.centre
     }
 
     /// Lowers a sphere by at most `reach` onto ground whose normal has at least `min_rise` of up.

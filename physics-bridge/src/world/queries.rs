@@ -29,7 +29,7 @@ impl PhysicsWorld {
         let hit = self.ground_at(point).filter(|_| radius > 0.0 && radius.is_finite())?;
         let (radius, up) = (f64::from(radius), self.up().as_dvec3());
         let sphere = Sphere { centre: hit.point.as_dvec3() + up * radius, radius, up };
-        Some(self.ground.unbury(sphere, &Column::Over(hit)).as_vec3())
+        Some(self.ground.unbury(sphere).as_vec3())
     }
 
     /// Moves a camera's eye as little as keeps it `margin` metres clear of the ground, cliffs
@@ -40,7 +40,7 @@ impl PhysicsWorld {
         }
         let (centre, up) = (eye.as_dvec3(), self.up().as_dvec3());
         let sphere = Sphere { centre, radius: margin.max(0.0).into(), up };
-        self.ground.unbury(sphere, &self.ground.footing(sphere)).as_vec3()
+        self.ground.unbury(sphere).as_vec3()
     }
 
     /// The signed distance from a body's centre to the nearest ground triangle, less its radius:

@@ -177,3 +177,37 @@ fn a_pinned_ball_stays_until_released() {
     assert!(state(&world, ball).position.x < 7.0);
     assert!(state(&world, ball).angular_velocity.z > 1.0, "it slid instead of rolling");
 }
+
+#[test]
+fn put_exactly_on_the_surface_or_in_a_narrow_slot_it_ends_above_the_ground() {
+    let mut world = world_on(|x, z| (x.abs() * 12.0).min(24.0) + 0.3 * z);
+    let mut random = Random(3);
+    for _ in 0..100 {
+        let point = world.ground_at(random.vector(4.0)).unwrap().point;
+        let ball = world.add_ball(toy(), point).unwrap();
+        assert!(clearance(&world, ball) > -0.01, "at {point}: {}", clearance(&world, ball));
+        watch(&mut world, 0.5, |world| assert!(clearance(world, ball) > -0.01));
+        world.remove_body(ball).unwrap();
+    }
+}
+
+#[test]
+fn wedged_in_a_steep_gully_it_still_rolls_along_it() {
+    let mut world = world_on(|x, z| x.abs() * 5.0 - 0.5 * z);
+    let mut ball = toy();
+    ball.friction = 0.0;
+    let ball = world.add_ball(ball, Vec3::new(0.5, 40.0, 0.0)).unwrap();
+    watch(&mut world, 8.0, |world| assert!(clearance(world, ball) > -0.01));
+    assert!(state(&world, ball).position.z > 25.0, "{:?}", state(&world, ball));
+}
+
+#[test]
+fn dropped_into_a_narrow_slot_it_jams_there_and_stops() {
+    let mut world = world_on(|x, _| (x.abs() * 12.0).min(48.0));
+    let mut ball = lossless(1.5);
+    ball.restitution = 0.0;
+    let ball = world.add_ball(ball, Vec3::Y * 90.0).unwrap();
+    watch(&mut world, 8.0, |world| assert!(clearance(world, ball) > -0.01));
+    let end = state(&world, ball);
+    assert!(end.on_ground && end.velocity.length() < 0.1, "{end:?}");
+}
