@@ -65,6 +65,8 @@ impl PhysicsWorld {
         self.find(body)?;
         self.bodies.remove(&body);
         self.rapier.remove_body(body.rapier());
+        // Rapier leaks a collider's pairs if its slot is reused in the same update.
+        self.flush();
         Ok(())
     }
 

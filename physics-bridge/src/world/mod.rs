@@ -131,14 +131,20 @@ impl PhysicsWorld {
         self.rapier.integration_parameters.dt = self.settings.step_rate.recip();
     }
 
-    /// Makes rapier take in what has changed, without time passing or a sleeper waking.
+    /// Makes rapier take in what has changed, with a step of no length.
+    fn flush(&mut self) {
+        self.prune();
+        self.run_rapier(0.0);
+    }
+
+    /// The same, without a sleeper waking. Changes that should wake one are flushed beforehand.
     ///
     /// Rapier wakes every body within the bounding box of a collider that moved or left, which for
-    /// a tile is everything on it. A step of no length gets that over with, and then it is undone.
-    fn apply_changes(&mut self) {
+    /// a tile is everything on it. So that is got over with here, and then undone.
+    fn flush_quietly(&mut self) {
         let asleep = self.rapier.bodies.iter().filter(|(_, r)| r.is_sleeping() && !r.is_fixed());
         let asleep: Vec<_> = asleep.map(|(handle, _)| handle).collect();
-        self.run_rapier(0.0);
+        self.flush();
         for handle in asleep {
             if !self.rapier.bodies[handle].is_sleeping() {
                 self.rapier.bodies[handle].sleep();

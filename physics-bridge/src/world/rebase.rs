@@ -14,7 +14,7 @@ impl PhysicsWorld {
     /// No shape is rebuilt and no sleeper wakes. Rapier's soft bodies and multibodies are not moved.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         let new_from_old = rigid("new_from_old", new_from_old)?;
-        self.prune();
+        self.flush();
         let turn = DQuat::from_mat3(&new_from_old.matrix3).as_quat().normalize();
         // In `f64`, since the shift is large and most of it cancels.
         let carry = |pose: &Pose| {
@@ -60,7 +60,7 @@ impl PhysicsWorld {
                 walker.turn_frame(turn);
             }
         }
-        self.apply_changes();
+        self.flush_quietly();
         Ok(())
     }
 }

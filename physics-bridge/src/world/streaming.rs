@@ -44,14 +44,11 @@ impl PhysicsWorld {
         }
         let poses = add.iter().map(|&(_, pose)| rigid("world_from_local", pose));
         let poses = poses.collect::<Result<Vec<_>>>()?;
-        self.prune();
+        self.flush();
 
         // Held to the end, so that the last reference to a mesh is never rapier's.
         let removed: Vec<Tile> =
             self.ground.tiles.extract_if(.., |tile| remove.contains(&tile.handle)).collect();
-        for tile in &removed {
-            self.rapier.remove_collider(tile.handle.0);
-        }
         let kept = self.ground.tiles.len();
         for (&(shape, _), pose) in add.iter().zip(poses) {
             let collider = ColliderBuilder::new(shape.shared()).friction(1.0).density(0.0);
@@ -59,6 +56,10 @@ impl PhysicsWorld {
             let tile = Tile::new(handle, shape.clone(), pose);
             self.rapier.colliders[handle.0].set_position(tile.pose());
             self.ground.tiles.push(tile);
+        }
+        // Last, because rapier leaks a collider's pairs if its slot is reused in the same update.
+        for tile in &removed {
+            self.rapier.remove_collider(tile.handle.0);
         }
         let added = &self.ground.tiles[kept..];
         let handles = added.iter().map(|tile| tile.handle).collect();
@@ -84,7 +85,7 @@ impl PhysicsWorld {
         for handle in disturbed {
             self.rapier.wake_up(handle, true);
         }
-        self.apply_changes();
+        self.flush_quietly();
         Ok(handles)
     }
 

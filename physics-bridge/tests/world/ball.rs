@@ -206,8 +206,11 @@ fn dropped_into_a_narrow_slot_it_jams_there_and_stops() {
     let mut world = world_on(|x, _| (x.abs() * 12.0).min(48.0));
     let mut ball = lossless(1.5);
     ball.restitution = 0.0;
-    let ball = world.add_ball(ball, Vec3::Y * 90.0).unwrap();
-    watch(&mut world, 8.0, |world| assert!(clearance(world, ball) > -0.01));
-    let end = state(&world, ball);
-    assert!(end.on_ground && end.velocity.length() < 0.1, "{end:?}");
+    for drop in 0..10 {
+        let ball = world.add_ball(ball, Vec3::Y * (60.0 + 4.3 * drop as f32)).unwrap();
+        watch(&mut world, 8.0, |world| assert!(clearance(world, ball) > -0.01));
+        let end = state(&world, ball);
+        assert!(end.on_ground && end.velocity.length() < 0.1, "{end:?}");
+        world.remove_body(ball).unwrap();
+    }
 }

@@ -99,3 +99,23 @@ fn a_character_climbs_the_hosts_ramps_but_not_its_steep_walls() {
         assert!(if climbs { highest > 3.0 } else { highest < 0.15 }, "{degrees}°: {highest}");
     }
 }
+
+#[test]
+fn a_swap_or_a_rebase_does_not_put_back_to_sleep_what_the_host_disturbed() {
+    for rebase in [false, true] {
+        let mut world = world_on(flat);
+        let shelf = ColliderBuilder::cuboid(3.0, 0.5, 3.0).translation(Vec3::Y * 9.0);
+        let shelf = world.rapier_mut().insert_collider(shelf, None);
+        let ball = world.add_ball(toy(), Vec3::Y * 11.0).unwrap();
+        run(&mut world, 2.0);
+        assert_eq!(state(&world, ball).activity, Activity::Asleep);
+        world.rapier_mut().remove_collider(shelf);
+        if rebase {
+            world.rebase(DAffine3::IDENTITY).unwrap();
+        } else {
+            add(&mut world, tile([900.0; 2], 10.0, 1, flat));
+        }
+        run(&mut world, 1.0);
+        assert!(state(&world, ball).position.y < 8.0);
+    }
+}

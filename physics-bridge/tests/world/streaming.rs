@@ -228,3 +228,12 @@ fn a_crack_between_tiles_does_not_count_as_missing_ground() {
     assert_near(state(&world, buried).position.y, 1.5, 0.01);
     assert!(state(&world, rolling).position.x > 2.5 && state(&world, fox).position.x > 2.5);
 }
+
+/// Rapier's broad phase keeps a collider's pairs for ever if its slot is reused in the same update.
+#[test]
+fn a_swap_does_not_reuse_the_slot_of_the_collider_that_it_removes() {
+    let (mut world, parent) = world_with_parent();
+    let slot = |ground: GroundHandle| ground.rapier().into_raw_parts().0;
+    let children = swap_for_quarters(&mut world, &[parent], flat);
+    assert!(children.into_iter().all(|child| slot(child) != slot(parent)));
+}
