@@ -77,7 +77,7 @@ shared_struct! {
         saturation: f32,
         vignette: f32,
         sharpen: f32,
-        padding: f32,
+        fog_patchiness: f32,
     }
 }
 
@@ -220,7 +220,7 @@ impl Timeline {
             saturation: look.saturation,
             vignette: look.vignette,
             sharpen: look.sharpen,
-            padding: 0.0,
+            fog_patchiness: environment.fog.patchiness,
         };
         (frame, info)
     }

@@ -56,6 +56,11 @@ fn pixel_angle() -> f32 {
     return 2.0 * frame.tan_half_fov.y * frame.texel.y;
 }
 
+// Maps [0, 1] onto the span from a table's first texel centre to its last.
+fn table_uv(unit: vec2f, size: vec2u) -> vec2f {
+    return (saturate(unit) * vec2f(size - 1u) + 0.5) / vec2f(size);
+}
+
 fn uv_from_clip(clip: vec4f) -> vec2f {
     return clip.xy / max(clip.w, 1e-9) * vec2f(0.5, -0.5) + 0.5;
 }

@@ -202,7 +202,11 @@ impl Renderer {
             self.sky.record_tables(&mut self.context, encoder);
             let (targets, shadows) = (&self.targets, &self.geometry.shadows);
             let (settings, sky) = (&self.settings, &self.sky);
-            let inputs = lighting::Inputs { settings, targets, shadows, sky, decals };
+            if settings.taa && self.taa.is_none() {
+                self.taa = Some(Taa::new(&self.context.device, targets));
+            }
+            let last_picture = self.taa.as_ref().map(Taa::last_picture);
+            let inputs = lighting::Inputs { settings, targets, shadows, sky, decals, last_picture };
             self.lighting.record(&mut self.context, encoder, inputs);
         }
         Ok(())
@@ -213,8 +217,7 @@ impl Renderer {
         self.advance(Stage::Resolve, Stage::Present)?;
         if !self.is_empty() {
             let Self { context, targets, .. } = self;
-            if self.settings.taa {
-                let taa = self.taa.get_or_insert_with(|| Taa::new(&context.device, targets));
+            if let Some(taa) = &mut self.taa {
                 taa.record(context, encoder, targets);
             }
             self.metering.record(context, encoder, targets, self.is_metered);
@@ -355,7 +358,7 @@ impl std::fmt::Debug for Renderer {
 fn check_limits(limits: &wgpu::Limits) -> Result<(), RenderError> {
     let needs = [
         ("the compute workgroup's size", 256, limits.max_compute_invocations_per_workgroup),
-        ("the number of sampled textures", 15, limits.max_sampled_textures_per_shader_stage),
+        ("the number of sampled textures", 16, limits.max_sampled_textures_per_shader_stage),
         ("the number of storage textures", 2, limits.max_storage_textures_per_shader_stage),
         ("the number of storage buffers", 2, limits.max_storage_buffers_per_shader_stage),
         ("the G-buffer's bytes a pixel", 28, limits.max_color_attachment_bytes_per_sample),

@@ -8,7 +8,7 @@ pub(crate) const MAX_CASCADES: usize = 6;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// Cheap enough for a software GPU: no occlusion, TAA or bloom.
+    /// Cheap enough for a software GPU: no occlusion, traced reflections, TAA or bloom.
     Low,
     /// Every feature, with fewer samples.
     Medium,
@@ -77,6 +77,11 @@ pub struct Settings {
     pub occlusion_slices: u32,
     /// Metres within which geometry occludes. Far away it grows, to span some pixels still.
     pub occlusion_radius: f32,
+    /// Steps in which screen-space reflections are traced, up to 64. They need TAA, and with zero
+    /// glossy surfaces reflect only the sky.
+    pub reflection_steps: u32,
+    /// Steps in which fog is marched, up to 32. With zero it is even and takes no shadows.
+    pub fog_steps: u32,
     /// Temporal anti-aliasing.
     pub taa: bool,
     /// Whether [`Look::bloom`](crate::Look::bloom) is drawn.
@@ -102,6 +107,8 @@ impl Settings {
             shadow_far: 16_000.0,
             occlusion_slices: 3,
             occlusion_radius: 0.8,
+            reflection_steps: 12,
+            fog_steps: 8,
             taa: true,
             bloom: true,
             anisotropy: 8,
@@ -117,6 +124,8 @@ impl Settings {
                 shadow_taps: 4,
                 shadow_far: 8000.0,
                 occlusion_slices: 2,
+                reflection_steps: 8,
+                fog_steps: 4,
                 anisotropy: 4,
                 ..high
             },
@@ -126,6 +135,8 @@ impl Settings {
                 shadow_taps: 1,
                 shadow_far: 2500.0,
                 occlusion_slices: 0,
+                reflection_steps: 0,
+                fog_steps: 0,
                 taa: false,
                 bloom: false,
                 anisotropy: 1,
@@ -144,6 +155,8 @@ impl Settings {
         within("shadow_far", self.shadow_far, self.shadow_near, 1e6)?;
         within("occlusion_slices", self.occlusion_slices, 0, 8)?;
         within("occlusion_radius", self.occlusion_radius, 0.001, 1e4)?;
+        within("reflection_steps", self.reflection_steps, 0, 64)?;
+        within("fog_steps", self.fog_steps, 0, 32)?;
         within("anisotropy", self.anisotropy, 1, 16)
     }
 }

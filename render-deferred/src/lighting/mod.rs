@@ -30,6 +30,8 @@ static SHADE: Shader = Shader {
         include_str!("detail.wgsl"),
         include_str!("wetness.wgsl"),
         include_str!("shadow.wgsl"),
+        include_str!("mist.wgsl"),
+        include_str!("reflections.wgsl"),
         include_str!("shade.wgsl"),
     ],
 };
@@ -83,6 +85,7 @@ struct Features {
     lights: bool,
     stars: bool,
     clouds: bool,
+    mist: bool,
 }
 
 pub(crate) struct Lighting {
@@ -101,6 +104,8 @@ pub(crate) struct Inputs<'a> {
     pub shadows: &'a ShadowMaps,
     pub sky: &'a Sky,
     pub decals: Option<DecalLayers<'a>>,
+    /// TAA's history, which reflections take their colour from.
+    pub last_picture: Option<&'a wgpu::TextureView>,
 }
 
 impl Lighting {
@@ -129,7 +134,8 @@ impl Lighting {
         features.wetness |= scene.environment.wetness > 0.0;
         features.lights |= kept > 0;
         features.stars |= scene.environment.stars > 0.0;
-        features.clouds = scene.environment.clouds > 0.0;
+        features.clouds |= scene.environment.clouds > 0.0;
+        features.mist |= scene.environment.fog.density > 0.0;
         (kept, dropped)
     }
 
@@ -140,8 +146,8 @@ impl Lighting {
         inputs: Inputs,
     ) {
         let Inputs { settings, targets, sky, .. } = inputs;
-        let Features { detail, wetness, stars, clouds, .. } = self.features;
-        self.maps.record(context, encoder, detail, wetness || stars || clouds);
+        let Features { detail, wetness, stars, clouds, mist, .. } = self.features;
+        self.maps.record(context, encoder, detail, wetness || stars || clouds || mist);
         self.clusters.record(context, encoder);
         self.occlusion.record(context, encoder, targets, settings.occlusion_slices);
         self.shade(context, encoder, &inputs);
@@ -157,7 +163,7 @@ impl Lighting {
         encoder: &mut wgpu::CommandEncoder,
         inputs: &Inputs,
     ) {
-        let Inputs { settings, targets, shadows, sky, decals } = inputs;
+        let Inputs { settings, targets, shadows, sky, decals, last_picture } = inputs;
         let mut pass = context.compute(encoder, "lighting");
         if !std::mem::replace(&mut self.has_reflectance, true) {
             let threads = size_of_view(&self.reflectance).extend(1);
@@ -173,11 +179,14 @@ impl Lighting {
             12 => layers[0], 13 => layers[1], 14 => layers[2], 15 => layers[3],
             16 => sky.aerial, 17 => sky.ambient, 18 => self.reflectance,
             19 => self.maps.layers, 20 => self.maps.sampler,
-            21 => self.clusters.lights, 22 => self.clusters.masks, 30 => targets.lit,
+            21 => self.clusters.lights, 22 => self.clusters.masks,
+            29 => last_picture.unwrap_or(&context.blank), 30 => targets.lit,
         ];
         let constants = [
             ("CASCADES", settings.shadow_cascades.into()),
             ("SHADOW_TAPS", settings.shadow_taps.into()),
+            ("FOG_STEPS", settings.fog_steps.into()),
+            ("REFLECTION_STEPS", last_picture.map_or(0, |_| settings.reflection_steps).into()),
             ("OCCLUSION", targets.occlusion.is_some().into()),
             ("DECALS", decals.is_some().into()),
             ("DETAIL", self.features.detail.into()),

@@ -4,7 +4,7 @@
 // triangle would see that triangle as an occluder.
 
 override SLICES: u32 = 1u;
-const STEPS = 4u;
+const STEPS = 5u;
 
 @group(0) @binding(28) var noisy: texture_2d<f32>;
 @group(0) @binding(30) var occlusion_out: texture_storage_2d<r32float, write>;
@@ -62,7 +62,8 @@ fn horizon_cosine(probe: Probe, offset: vec2i, lowest: f32) -> f32 {
     let distance = max(length(delta), 1e-9);
     // Samples snap to pixels and so leave the slice; one on the tangent plane must not count.
     let is_raised = dot(delta, probe.normal) > 0.04 * distance;
-    let weight = saturate((1.0 - distance / probe.radius) / 0.4) * f32(is_raised);
+    // Full at the radius, and gone soon after.
+    let weight = saturate((1.3 - distance / probe.radius) / 0.3) * f32(is_raised);
     return mix(lowest, dot(delta, probe.to_eye) / distance, weight);
 }
 
@@ -95,7 +96,7 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
         var cosines = lowest;
         for (var step = 0u; step < STEPS; step++) {
             let share = (f32(step) + fract(noise.y + 0.618034 * f32(slice))) / f32(STEPS);
-            let offset = vec2i(round(on_screen * (1.3 + share * share * reach)));
+            let offset = vec2i(round(on_screen * (1.3 + share * (0.5 + 0.5 * share) * reach)));
             let found = vec2f(horizon_cosine(probe, offset, lowest.x), horizon_cosine(probe, -offset, lowest.y));
             cosines = max(cosines, found);
         }

@@ -5,7 +5,7 @@
 @compute @workgroup_size(8, 8)
 fn integrate(@builtin(global_invocation_id) id: vec3u) {
     const SAMPLES = 512u;
-    let uv = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(reflectance_out));
+    let uv = max(vec2f(id.xy) / vec2f(textureDimensions(reflectance_out) - 1u), vec2f(0.01));
     let to_eye = spherical(uv.x, 0.0);
     let alpha = uv.y * uv.y;
     var sum = vec2f(0.0);

@@ -34,7 +34,7 @@ fn response_of(surface: Surface) -> Response {
     response.n_dot_v = saturate(dot(response.normal, surface.to_eye));
     response.alpha = square(max(surface.roughness, 0.045));
     response.f0 = mix(vec3f(0.04), surface.albedo, surface.metallic);
-    let at = vec2f(response.n_dot_v, surface.roughness);
+    let at = table_uv(vec2f(response.n_dot_v, surface.roughness), textureDimensions(reflectance_table));
     let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
     response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
     response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
@@ -61,7 +61,7 @@ fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
     return clamp(((a * visible + b) * visible + c) * visible, vec3f(visible), vec3f(1.0));
 }
 
-fn sky_light(surface: Surface, response: Response) -> vec3f {
+fn sky_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     let visible = surface.occlusion;
     var diffuse = ambient_diffuse(frame.sky_from_world * response.normal);
     // The fill stands for the lit land behind the viewer, which has lost the key light's hue.
@@ -72,18 +72,28 @@ fn sky_light(surface: Surface, response: Response) -> vec3f {
 
     // A rough lobe peaks nearer the normal than the mirror direction (Lagarde and de Rousiers 2014).
     let mirrored = mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha));
-    let specular = ambient_specular(frame.sky_from_world * mirrored, surface.roughness);
+    var specular = ambient_specular(frame.sky_from_world * mirrored, surface.roughness);
     // Specular occlusion, from the same course notes.
     let open = saturate(pow(response.n_dot_v + visible, exp2(-16.0 * response.alpha - 1.0)) - 1.0 + visible);
+    specular *= open;
+    let gloss = 1.0 - smoothstep(0.2, 0.45, surface.roughness);
+    if REFLECTION_STEPS > 0u && gloss > 0.0 {
+        // One ray from the lobe's core, for TAA to average.
+        let stray = spherical(0.0, noise * 13.0) * response.alpha * noise;
+        let traced = traced_reflection(surface.position, normalize(basis_around(normalize(mirrored)) * vec3f(stray.xy, 1.0)), noise);
+        // The key light's disc has its own highlight, and must not be counted twice.
+        let dimming = min(1.0, 8.0 / (luminance(traced.rgb) * frame.estimated_exposure + 1e-9));
+        specular = mix(specular, traced.rgb * dimming, traced.a * gloss);
+    }
     return diffuse * response.diffuse_albedo * with_bounces(visible, response.diffuse_albedo)
-        + specular * response.specular_albedo * open;
+        + specular * response.specular_albedo;
 }
 
-fn key_light(surface: Surface, response: Response, pixel: vec2i) -> vec3f {
+fn key_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     // Relief cannot catch light from behind the surface that carries it.
     var visible = surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
     if CASCADES > 0u {
-        visible *= key_visibility(surface.position, surface.base_normal, pixel_noise(vec2f(pixel)));
+        visible *= key_visibility(surface.position, surface.base_normal, noise);
     }
     return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance * visible;
 }
@@ -125,13 +135,13 @@ fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
         surface.occlusion *= textureLoad(occlusion_target, pixel, 0).r;
     }
     let response = response_of(surface);
-    var color = surface.emission + sky_light(surface, response) + key_light(surface, response, pixel);
+    let noise = pixel_noise(vec2f(pixel));
+    var color = surface.emission + sky_light(surface, response, noise) + key_light(surface, response, noise);
     if LIGHTS {
         color += local_lights(surface.position, response, pixel, depth);
     }
-    let direction = frame.sky_from_world * -surface.to_eye;
-    color = through_air(color, direction, surface.distance);
-    return through_fog(color, direction, fog_depth(surface.distance, place.position.y));
+    color = through_air(color, frame.sky_from_world * -surface.to_eye, surface.distance);
+    return through_mist(color, surface, noise);
 }
 
 @compute @workgroup_size(8, 8)

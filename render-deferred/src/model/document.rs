@@ -34,6 +34,11 @@ impl File {
         }
         drop(required);
         check_references(&mut root)?;
+        // Bounds are computed from the vertices, so a file need not have its own right.
+        for accessor in &mut root.accessors {
+            let unused = Some(gltf::json::Value::from(vec![0.0; 3]));
+            (accessor.min, accessor.max) = (unused.clone(), unused);
+        }
         let document = gltf::Document::from_json(root).map_err(in_file)?;
 
         let load = |buffer: gltf::Buffer| {

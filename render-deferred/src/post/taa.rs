@@ -16,6 +16,10 @@ impl Taa {
         Self { history: [(); 2].map(|()| Image::hdr("history", targets.size).create(device)) }
     }
 
+    pub fn last_picture(&self) -> &wgpu::TextureView {
+        &self.history[1]
+    }
+
     pub fn record(
         &mut self,
         context: &mut Context,

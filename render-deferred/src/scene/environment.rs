@@ -49,13 +49,21 @@ pub struct Fog {
     pub altitude: f32,
     /// Metres of climb over which it thins by a factor of e.
     pub falloff: f32,
+    /// How much it gathers into drifting banks, 0 to 1.
+    pub patchiness: f32,
     /// The share of light that it scatters rather than absorbs.
     pub albedo: Vec3,
 }
 
 impl Default for Fog {
     fn default() -> Self {
-        Self { density: 0.0, altitude: 0.0, falloff: 600.0, albedo: Vec3::splat(0.9) }
+        Self {
+            density: 0.0,
+            altitude: 0.0,
+            falloff: 600.0,
+            patchiness: 0.7,
+            albedo: Vec3::splat(0.9),
+        }
     }
 }
 
@@ -80,7 +88,7 @@ pub struct Environment {
     pub atmosphere: Option<Atmosphere>,
     /// Radiance added to the sky in every direction, which keeps a moonless night from black.
     pub glow: Vec3,
-    
+
     /// Brightness of the stars; 1 is usual.
     pub stars: f32,
     /// Turns the stars into the world's axes.
@@ -97,7 +105,8 @@ pub struct Environment {
 
 impl Default for Environment {
     fn default() -> Self {
-        let light = |illuminance, radius, fill| SkyLight { direction: Vec3::Y, illuminance, radius, fill };
+        let light =
+            |illuminance, radius, fill| SkyLight { direction: Vec3::Y, illuminance, radius, fill };
         let mut environment = Self {
             up: Vec3::Y,
             altitude: 0.0,
@@ -107,7 +116,7 @@ impl Default for Environment {
             moon_phase: 0.95,
             atmosphere: Some(Atmosphere::default()),
             glow: Vec3::new(0.0006, 0.0011, 0.0026),
-            
+
             stars: 1.0,
             star_rotation: Quat::IDENTITY,
             clouds: 0.0,
@@ -124,7 +133,7 @@ impl Environment {
     /// The same radiance from every direction, with no sun, moon, stars or air.
     pub fn uniform(radiance: Vec3) -> Self {
         let mut environment =
-            Self { atmosphere: None, glow: radiance, stars: 0.0,  ..Self::default() };
+            Self { atmosphere: None, glow: radiance, stars: 0.0, ..Self::default() };
         environment.sun.illuminance = Vec3::ZERO;
         environment.moon.illuminance = Vec3::ZERO;
         environment
@@ -143,11 +152,11 @@ impl Environment {
         error::direction("environment.sun.direction", self.sun.direction)?;
         color_within("environment.sun.illuminance", self.sun.illuminance, 1000.0)?;
         within("environment.sun.radius", self.sun.radius, 1e-4, 0.5)?;
-within("environment.sun.fill", self.sun.fill, 0.0, 2.0)?;
+        within("environment.sun.fill", self.sun.fill, 0.0, 2.0)?;
         error::direction("environment.moon.direction", self.moon.direction)?;
         color_within("environment.moon.illuminance", self.moon.illuminance, 1000.0)?;
         within("environment.moon.radius", self.moon.radius, 1e-4, 0.5)?;
-within("environment.moon.fill", self.moon.fill, 0.0, 2.0)?;
+        within("environment.moon.fill", self.moon.fill, 0.0, 2.0)?;
         within("environment.moon_phase", self.moon_phase, 0.0, 1.0)?;
         if let Some(air) = &self.atmosphere {
             within("environment.atmosphere.haze", air.haze, 0.0, 1000.0)?;
@@ -155,13 +164,14 @@ within("environment.moon.fill", self.moon.fill, 0.0, 2.0)?;
             within("environment.atmosphere.twilight_gain", air.twilight_gain, 0.0, 1.5)?;
         }
         color_within("environment.glow", self.glow, 1000.0)?;
-        
+
         within("environment.stars", self.stars, 0.0, 1000.0)?;
         error::rotation("environment.star_rotation", self.star_rotation)?;
         within("environment.clouds", self.clouds, 0.0, 1.0)?;
         within("environment.fog.density", self.fog.density, 0.0, 100.0)?;
         within("environment.fog.altitude", self.fog.altitude, -2e4, 1e6)?;
         within("environment.fog.falloff", self.fog.falloff, 0.01, 1e7)?;
+        within("environment.fog.patchiness", self.fog.patchiness, 0.0, 1.0)?;
         color_within("environment.fog.albedo", self.fog.albedo, 1.0)?;
         within("environment.wetness", self.wetness, 0.0, 1.0)?;
         within("environment.rain", self.rain, 0.0, 1.0)

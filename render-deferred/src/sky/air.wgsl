@@ -27,11 +27,6 @@ fn horizon_distance(radius: f32) -> f32 {
     return sqrt(max((radius - PLANET_RADIUS_KM) * (radius + PLANET_RADIUS_KM), 0.0));
 }
 
-// Maps [0, 1] onto the span from a table's first texel centre to its last.
-fn table_uv(unit: vec2f, size: vec2u) -> vec2f {
-    return (saturate(unit) * vec2f(size - 1u) + 0.5) / vec2f(size);
-}
-
 // The table's axes are Bruneton's (2008): the distance to the top, and to the horizon.
 fn transmittance_to_space(radius: f32, cos_zenith: f32) -> vec3f {
     let r = clamp(radius, PLANET_RADIUS_KM, TOP_RADIUS_KM);

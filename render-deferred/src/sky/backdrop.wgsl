@@ -135,7 +135,7 @@ fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
     let hazed = mix(sky, color, smoothstep(-0.03, 0.22, direction.y));
     let below_layer = 1.0 - smoothstep(5000.0, 9000.0, frame.altitude);
     let opacity = (1.0 - exp(-square(thickness * 7.5))) * smoothstep(0.0, 0.05, direction.y);
-    return vec4f(hazed, 1.0) * opacity * below_layer;
+    return vec4f(hazed, 1.0) * opacity * below_layer * saturate(frame.clouds * 10.0);
 }
 
 @compute @workgroup_size(8, 8)
@@ -154,6 +154,7 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     }
     let ground = sphere_crossings(frame.orbit, direction.y, PLANET_RADIUS_KM).x;
     let metres = 1000.0 * select(150.0, min(ground, 150.0), ground > 0.0);
-    color = through_fog(color, direction, fog_depth(metres, altitude_of(world * metres)));
+    let depth = fog_depth(metres, frame.altitude, altitude_of(world * metres));
+    color = through_fog(color, direction, depth, select(0.5, 1.0, FINE));
     textureStore(lit_out, id.xy, vec4f(min(color, vec3f(MAX_RADIANCE)), 1.0));
 }

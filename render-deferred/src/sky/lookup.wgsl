@@ -86,8 +86,8 @@ fn through_air(color: vec3f, direction: vec3f, metres: f32) -> vec3f {
 }
 
 // The closed-form optical depth of exponential fog, along a ray that climbs evenly.
-fn fog_depth(metres: f32, end_altitude: f32) -> f32 {
-    let heights = (vec2f(frame.altitude, end_altitude) - frame.fog_altitude) / frame.fog_falloff;
+fn fog_depth(metres: f32, start_altitude: f32, end_altitude: f32) -> f32 {
+    let heights = (vec2f(start_altitude, end_altitude) - frame.fog_altitude) / frame.fog_falloff;
     let densities = exp(min(-heights, vec2f(20.0)));
     let climb = heights.y - heights.x;
     let mean = select((densities.x - densities.y) / climb, densities.x, abs(climb) < 0.005);
@@ -95,11 +95,12 @@ fn fog_depth(metres: f32, end_altitude: f32) -> f32 {
 }
 
 // Mist takes the colour of the low sky behind it, and glows towards the key light.
-fn through_fog(color: vec3f, direction: vec3f, optical_depth: f32) -> vec3f {
+// `lit` is the share of it that the key light reaches.
+fn through_fog(color: vec3f, direction: vec3f, optical_depth: f32, lit: f32) -> vec3f {
     let low_sky = vec3f(direction.x, max(direction.y, 0.0) + 0.3, direction.z);
     let to_key = dot(direction, frame.sky_from_world * frame.key_direction);
-    // Half of the key light is taken to be lost in the mist and in the land's shadows.
-    let direct = frame.key_illuminance * 0.5 * phase_forward(to_key, 0.35);
+    // Some of the key light is lost in the mist on its way in.
+    let direct = frame.key_illuminance * 0.7 * lit * phase_forward(to_key, 0.3);
     let mist = frame.fog_albedo * (ambient_layer(octahedral_uv(low_sky), 2) + direct);
     return mix(mist, color, exp(-optical_depth));
 }

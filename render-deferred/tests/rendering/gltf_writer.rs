@@ -1,0 +1,124 @@
+//! Building small glTF files.
+
+use base64::Engine;
+use render_deferred::glam::{Mat4, Vec3};
+use render_deferred::{Model, ModelError};
+use serde_json::{Value, json};
+
+pub struct Gltf {
+    pub json: Value,
+    pub binary: Vec<u8>,
+}
+
+impl Gltf {
+    /// One node with one triangle that faces +Y, with no indices and no normals.
+    pub fn triangle() -> Self {
+        let json = json!({ "asset": { "version": "2.0" }, "accessors": [], "bufferViews": [], "animations": [] });
+        let mut file = Self { json, binary: Vec::new() };
+        let positions = file.floats("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0]);
+        file.json["meshes"] =
+            json!([{ "primitives": [{ "attributes": { "POSITION": positions } }] }]);
+        file.json["nodes"] = json!([{ "mesh": 0 }]);
+        file
+    }
+
+    pub fn push(&mut self, list: &str, item: Value) -> usize {
+        let items = self.json[list].as_array_mut().unwrap();
+        items.push(item);
+        items.len() - 1
+    }
+
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
+        let view =
+            json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() });
+        self.binary.extend(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    fn accessor(&mut self, shape: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
+        let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let count = count / width.iter().find(|(name, _)| *name == shape).unwrap().1;
+        let view = self.view(bytes);
+        let accessor = json!({ "bufferView": view, "componentType": component, "count": count, "type": shape });
+        self.push("accessors", accessor)
+    }
+
+    pub fn floats(&mut self, shape: &str, values: &[f32]) -> usize {
+        self.accessor(shape, 5126, values.len(), bytemuck::cast_slice(values))
+    }
+
+    pub fn bytes(&mut self, shape: &str, values: &[u8]) -> usize {
+        self.accessor(shape, 5121, values.len(), values)
+    }
+
+    pub fn primitive(&mut self) -> &mut Value {
+        &mut self.json["meshes"][0]["primitives"][0]
+    }
+
+    /// A clip with a channel for each node, property and list of values.
+    pub fn animate(
+        &mut self,
+        name: &str,
+        interpolation: &str,
+        times: &[f32],
+        tracks: &[(usize, &str, Vec<f32>)],
+    ) {
+        let input = self.floats("SCALAR", times);
+        let (mut channels, mut samplers) = (Vec::new(), Vec::new());
+        for (node, path, values) in tracks {
+            let output = self.floats(if *path == "rotation" { "VEC4" } else { "VEC3" }, values);
+            channels.push(
+                json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }),
+            );
+            samplers
+                .push(json!({ "input": input, "output": output, "interpolation": interpolation }));
+        }
+        self.push(
+            "animations",
+            json!({ "name": name, "channels": channels, "samplers": samplers }),
+        );
+    }
+
+    /// Binds the triangle's vertices to these nodes, which rest at these places.
+    pub fn skin(&mut self, joints: &[(usize, Vec3)], indices: &[u8; 12], weights: &[f32; 12]) {
+        let unbind =
+            joints.iter().flat_map(|joint| Mat4::from_translation(-joint.1).to_cols_array());
+        let matrices = self.floats("MAT4", &unbind.collect::<Vec<_>>());
+        let nodes: Vec<_> = joints.iter().map(|joint| joint.0).collect();
+        self.json["skins"] = json!([{ "joints": nodes, "inverseBindMatrices": matrices }]);
+        self.json["nodes"][0]["skin"] = json!(0);
+        self.primitive()["attributes"]["JOINTS_0"] = self.bytes("VEC4", indices).into();
+        self.primitive()["attributes"]["WEIGHTS_0"] = self.floats("VEC4", weights).into();
+    }
+
+    /// As `.gltf`, with the buffer at `uri`, or embedded.
+    pub fn text(&self, uri: Option<&str>) -> Vec<u8> {
+        let encoded = base64::engine::general_purpose::STANDARD.encode(&self.binary);
+        let uri =
+            uri.map_or(format!("data:application/octet-stream;base64,{encoded}"), String::from);
+        let mut json = self.json.clone();
+        json["buffers"] = json!([{ "byteLength": self.binary.len(), "uri": uri }]);
+        json.to_string().into_bytes()
+    }
+
+    pub fn glb(&self) -> Vec<u8> {
+        let mut json = self.json.clone();
+        json["buffers"] = json!([{ "byteLength": self.binary.len() }]);
+        let mut text = json.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let word = |value: usize| (value as u32).to_le_bytes();
+        let header = [
+            *b"glTF",
+            word(2),
+            word(28 + text.len() + self.binary.len()),
+            word(text.len()),
+            *b"JSON",
+        ];
+        [header.as_flattened(), &text, &word(self.binary.len()), b"BIN\0", &self.binary].concat()
+    }
+
+    pub fn load(&self) -> Result<Model, ModelError> {
+        Model::from_bytes(&self.glb())
+    }
+}

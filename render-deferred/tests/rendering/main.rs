@@ -1,0 +1,18 @@
+//! The renderer through its public API, on a device with WebGPU's default limits.
+
+mod animation;
+mod canyon;
+mod gltf_files;
+mod gltf_writer;
+mod host;
+mod materials;
+mod occlusion;
+mod pictures;
+mod real_models;
+mod refusals;
+mod settings;
+mod shading;
+mod shadows;
+mod sky;
+mod stage;
+mod temporal;
