@@ -1,7 +1,7 @@
 //! 10,000 decals in view at 1080p, beside the same decals drawn as boxes.
 //!
 //! `gpu` is the time between timestamps around a frame's work. `cpu` is the time to update, record
-//! and submit it, without the wait.
+//! and submit it, without the wait, and `calls` is the part of that before wgpu's `finish`.
 
 mod baseline;
 mod scene;
@@ -29,12 +29,15 @@ fn measure(c: &mut Criterion, gpu: &Gpu, name: &str, mut frame: impl FnMut(&mut 
         let start = Instant::now();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         frame(&mut encoder);
+        let recorded = start.elapsed();
         gpu.queue.submit([encoder.finish()]);
-        let elapsed = start.elapsed();
+        let submitted = start.elapsed();
         gpu.wait();
-        elapsed
+        [recorded, submitted]
     };
-    group.bench_function("cpu", |b| b.iter_custom(|n| (0..n).map(|_| on_cpu()).sum()));
+    for (part, name) in ["calls", "cpu"].into_iter().enumerate() {
+        group.bench_function(name, |b| b.iter_custom(|n| (0..n).map(|_| on_cpu()[part]).sum()));
+    }
 }
 
 fn covered(gpu: &Gpu, layer: &wgpu::TextureView) -> f64 {

@@ -27,7 +27,6 @@ pub struct DecalHandle {
 struct Slot {
     /// Changes whenever the slot is emptied.
     generation: u32,
-    rank: u16,
     /// Infinite for an empty slot or an endless decal.
     expiry: f64,
 }
@@ -37,6 +36,8 @@ struct Entry {
     decal: Decal,
     frames: Frames,
     birth: f64,
+    /// How many were inserted before it.
+    serial: u64,
 }
 
 /// How many live decals each pass has.
@@ -58,7 +59,6 @@ pub(crate) struct Pool {
     by_age: VecDeque<DecalHandle>,
     changes: Changes,
     order: Order,
-    order_changed: bool,
     /// No decal expires before this.
     next_expiry: f64,
     pub now: f64,
@@ -71,14 +71,13 @@ impl Pool {
     pub fn new(capacity: u32) -> Self {
         let size = capacity as usize;
         Self {
-            slots: vec![Slot { generation: 0, rank: 0, expiry: f64::INFINITY }; size],
+            slots: vec![Slot { generation: 0, expiry: f64::INFINITY }; size],
             entries: vec![None; size],
             records: vec![Record::zeroed(); size],
             free: (0..capacity).collect(),
             by_age: VecDeque::with_capacity(2 * size),
             changes: Changes::new(size),
             order: Order::with_capacity(size),
-            order_changed: false,
             next_expiry: f64::INFINITY,
             now: 0.0,
             counts: Counts::default(),
@@ -100,15 +99,14 @@ impl Pool {
         }
         let handle = DecalHandle { slot, generation: self.slots[slot as usize].generation };
         self.by_age.push_back(handle);
-        self.write(slot, Entry { decal, frames, birth: self.now });
-        self.order_changed = true;
+        self.write(slot, Entry { decal, frames, birth: self.now, serial: self.inserted });
         self.inserted += 1;
         handle
     }
 
     pub fn update(&mut self, handle: DecalHandle, decal: Decal, frames: Frames) -> Result<()> {
-        let birth = self.entry(handle)?.birth;
-        self.write(handle.slot, Entry { decal, frames, birth });
+        let entry = Entry { decal, frames, ..*self.entry(handle)? };
+        self.write(handle.slot, entry);
         Ok(())
     }
 
@@ -166,11 +164,8 @@ impl Pool {
 
     /// The drawing order, and whether it has changed since it was last asked for.
     pub fn order(&mut self) -> (&Order, bool) {
-        let changed = std::mem::take(&mut self.order_changed);
-        if changed {
-            self.by_age.retain(|old| self.slots[old.slot as usize].generation == old.generation);
-            self.order.sort(self.by_age.iter().map(|h| (h.slot, self.slots[h.slot as usize].rank)));
-        }
+        self.order.settle();
+        let changed = std::mem::take(&mut self.order.changed);
         (&self.order, changed)
     }
 
@@ -183,14 +178,18 @@ impl Pool {
 
     fn write(&mut self, slot: u32, entry: Entry) {
         let index = slot as usize;
-        if let Some(old) = self.entries[index].replace(entry) {
+        let old = self.entries[index].replace(entry);
+        if let Some(old) = &old {
             self.counts.add(&old.decal, -1);
         }
+        let old_key = old.as_ref().map(Entry::key);
+        if old_key != Some(entry.key()) {
+            old_key.into_iter().for_each(|key| self.order.leave(key));
+            self.order.join(entry.key(), slot);
+        }
         self.counts.add(&entry.decal, 1);
-        let rank = order::rank(&entry.decal);
         let expiry = entry.birth + entry.decal.lifetime.map_or(f64::INFINITY, f64::from);
-        self.order_changed |= rank != self.slots[index].rank;
-        self.slots[index] = Slot { rank, expiry, ..self.slots[index] };
+        self.slots[index].expiry = expiry;
         self.next_expiry = self.next_expiry.min(expiry);
         self.records[index] = Record::new(&entry.decal, entry.frames, entry.birth);
         self.changes.mark(slot);
@@ -203,7 +202,13 @@ impl Pool {
         emptied.generation = emptied.generation.wrapping_add(1);
         emptied.expiry = f64::INFINITY;
         self.free.push_back(slot);
-        self.order_changed = true;
+        self.order.leave(entry.key());
+    }
+}
+
+impl Entry {
+    fn key(&self) -> u64 {
+        order::key(&self.decal, self.serial)
     }
 }
 

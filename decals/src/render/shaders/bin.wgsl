@@ -46,6 +46,12 @@ fn mark_lines(@builtin(global_invocation_id) id: vec3<u32>) {
     lines[line_index(line, word)] = bits;
 }
 
+fn any_of_four(tile: vec2<u32>, first: u32) -> u32 {
+    let words = min(first + vec4(0u, 1u, 2u, 3u), vec4(frame.words - 1u));
+    return tile_word(tile, words.x) | tile_word(tile, words.y) | tile_word(tile, words.z)
+        | tile_word(tile, words.w);
+}
+
 // One thread for each tile. A tile that has just lost its last decal is listed once more, to be
 // wiped; the rest of the screen is never touched.
 @compute @workgroup_size(GROUP)
@@ -54,8 +60,9 @@ fn list_tiles(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var found = 0u;
-    for (var word = 0u; word < frame.words && found == 0u; word++) {
-        found = lines[line_index(id.x, word)] & lines[line_index(frame.tiles.x + id.y, word)];
+    // Eight words between tests, so that their loads overlap and do not wait on each other.
+    for (var word = 0u; word < frame.words && found == 0u; word += 8u) {
+        found = any_of_four(id.xy, word) | any_of_four(id.xy, word + 4u);
     }
     let tile = id.y * frame.tiles.x + id.x;
     if (found | marked[tile]) != 0u {

@@ -38,7 +38,7 @@ fn gather(tile: vec2<u32>, word: u32) -> u32 {
     }
     let least = atomicLoad(&least_depth);
     let greatest = atomicLoad(&greatest_depth);
-    var kept = lines[line_index(tile.x, word)] & lines[line_index(frame.tiles.x + tile.y, word)];
+    var kept = tile_word(tile, word);
     for (var left = kept; left != 0u; left &= left - 1u) {
         let bit = firstTrailingBit(left);
         let depths = bounds[word * 32u + bit].depths;

@@ -101,6 +101,11 @@ fn line_index(line: u32, word: u32) -> u32 {
     return word * (frame.tiles.x + frame.tiles.y) + line;
 }
 
+// One word of a tile's set. The shader that includes this binds `lines`.
+fn tile_word(tile: vec2<u32>, word: u32) -> u32 {
+    return lines[line_index(tile.x, word)] & lines[line_index(frame.tiles.x + tile.y, word)];
+}
+
 fn view_depth(local: vec3<f32>) -> f32 {
     return dot(local, frame.world_from_view[2]);
 }
