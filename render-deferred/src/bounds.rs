@@ -58,8 +58,17 @@ impl Frustum {
         Self([w + x, w - x, w + y, w - y, z, w - z].map(shift))
     }
 
+    pub fn contains(&self, bounds: &Bounds) -> bool {
+        self.margins(bounds).all(|(center, reach)| center >= reach)
+    }
+
     pub fn touches(&self, bounds: &Bounds) -> bool {
+        self.margins(bounds).all(|(center, reach)| center >= -reach)
+    }
+
+    /// For each plane, how far inside it the box's centre is, and how far the box reaches from that.
+    fn margins(&self, bounds: &Bounds) -> impl Iterator<Item = (f32, f32)> {
         let (center, half) = (bounds.center().extend(1.0), bounds.size() * 0.5);
-        self.0.iter().all(|plane| plane.dot(center) + plane.truncate().abs().dot(half) >= 0.0)
+        self.0.iter().map(move |plane| (plane.dot(center), plane.truncate().abs().dot(half)))
     }
 }

@@ -7,8 +7,12 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Mat4, Vec3};
 
 use super::{Allocation, Assets, MeshData};
+use crate::bounds::Frustum;
 use crate::error::{RenderError, fits};
 use crate::{Bounds, gpu};
+
+/// Indices in each separately culled part of a large mesh.
+const CHUNK: usize = 3 * 256;
 
 /// An uploaded mesh. Clones share it, and the last one to drop frees it.
 #[derive(Clone, Debug)]
@@ -22,6 +26,8 @@ pub(crate) struct MeshBuffer {
     pub index_count: u32,
     pub casting_index_count: u32,
     bounds: Bounds,
+    /// The box of each run of `CHUNK` indices. Empty for a small or skinned mesh.
+    chunk_bounds: Vec<Bounds>,
     /// For each joint, the bind-pose box of the vertices that it moves.
     joint_bounds: Vec<Bounds>,
     pub allocation: Allocation,
@@ -73,6 +79,23 @@ impl MeshBuffer {
         used.map(|(bounds, joint)| bounds.transformed(joint)).fold(Bounds::EMPTY, Bounds::union)
     }
 
+    /// The ranges of the first `count` indices that may be inside `frustum`, which is in the
+    /// mesh's own space. A near shadow cascade needs very little of a terrain tile.
+    pub fn ranges_within(&self, frustum: &Frustum, count: u32, ranges: &mut Vec<Range<u32>>) {
+        if self.chunk_bounds.is_empty() || frustum.contains(&self.bounds) {
+            return ranges.push(0..count);
+        }
+        let chunks = (0..count).step_by(CHUNK).zip(&self.chunk_bounds);
+        for (start, _) in chunks.filter(|(_, bounds)| frustum.touches(bounds)) {
+            let end = count.min(start + CHUNK as u32);
+            match ranges.last_mut() {
+                // Drawing one needless chunk is cheaper than another call.
+                Some(last) if start - last.end <= CHUNK as u32 => last.end = end,
+                _ => ranges.push(start..end),
+            }
+        }
+    }
+
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
         let [streams @ .., indices] = &self.sections;
         for (slot, stream) in (0..).zip(streams).filter(|(_, stream)| !stream.is_empty()) {
@@ -110,6 +133,7 @@ impl Assets {
             index_count: data.indices.len() as u32,
             casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
             bounds: Bounds::around(data.positions.iter().copied().map(Vec3::from)),
+            chunk_bounds: chunk_bounds(data),
             joint_bounds: joint_bounds(data),
             allocation: self.allocate(size),
         })))
@@ -132,6 +156,14 @@ fn skin(data: &MeshData, vertex: usize) -> Skin {
         (skin.joints[slot], skin.weights[slot]) = (joint as u16, weight);
     }
     skin
+}
+
+fn chunk_bounds(data: &MeshData) -> Vec<Bounds> {
+    if !data.joints.is_empty() || data.indices.len() < 4 * CHUNK {
+        return Vec::new();
+    }
+    let corner = |&index: &u32| Vec3::from(data.positions[index as usize]);
+    data.indices.chunks(CHUNK).map(|chunk| Bounds::around(chunk.iter().map(corner))).collect()
 }
 
 fn joint_bounds(data: &MeshData) -> Vec<Bounds> {

@@ -4,9 +4,7 @@
 //! drawn a little larger than the view needs, and kept until the view leaves it or its casters
 //! change.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use bytemuck::{Zeroable, bytes_of, cast_slice};
+use bytemuck::{Zeroable, bytes_of};
 use glam::{DMat3, DMat4, DVec3, Mat4, UVec2, Vec3, Vec4};
 
 use super::instances::Item;
@@ -123,7 +121,10 @@ impl ShadowMaps {
                     && frustum.touches(&item.bounds)
             };
             let casters: Vec<_> = items.iter().filter(casts).collect();
-            let now = Drawn { window, casters: fingerprint(&casters), frame: self.frame };
+            // A sum, so that their order does not count.
+            let fingerprint =
+                casters.iter().map(|item| item.fingerprint).fold(0, u64::wrapping_add);
+            let now = Drawn { window, casters: fingerprint, frame: self.frame };
             match kept {
                 Some(kept) if kept.casters == now.casters => {}
                 Some(kept) if cascade >= FIRST_LAZY => {
@@ -196,16 +197,4 @@ fn view_sphere(camera: &Camera, aspect: f32, reach: f64) -> (DVec3, f64) {
     let (ahead, radius) = if sin > cos { (cos, sin) } else { (0.5 / cos, 0.5 / cos) };
     let forward = (camera.rotation * Vec3::NEG_Z).as_dvec3();
     (camera.position.as_dvec3() + forward * ahead * reach, radius * reach)
-}
-
-/// Changes when a caster comes, goes, moves or bends, but not when their order does.
-fn fingerprint(casters: &[&Item]) -> u64 {
-    let one = |item: &&Item| {
-        let mut hasher = DefaultHasher::new();
-        item.state().hash(&mut hasher);
-        hasher.write(bytes_of(&item.draw.transform));
-        hasher.write(cast_slice(&item.draw.joints));
-        hasher.finish()
-    };
-    casters.iter().map(one).fold(0, u64::wrapping_add)
 }

@@ -1,8 +1,9 @@
 //! Sorting a frame's draws and uploading their matrices, with last frame's for motion.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, bytes_of, cast_slice};
 use glam::{DMat4, Mat3A, Mat4, Vec2, Vec3};
 
 use super::pipelines::Variant;
@@ -28,6 +29,10 @@ pub(super) struct Item<'a> {
     pub variant: Variant,
     /// In world space.
     pub bounds: Bounds,
+    /// To relative space.
+    pub model: Mat4,
+    /// Changes when the draw's mesh, material, place or pose does.
+    pub fingerprint: u64,
     pub instance: u32,
     /// The motion id, and how many earlier draws share it.
     motion_key: Option<(u64, u32)>,
@@ -104,7 +109,7 @@ impl Instances {
                 joints.extend_from_slice(&before.joints);
             }
             instances.push(Instance {
-                model: relative(transform, camera),
+                model: item.model,
                 previous_model: relative(before.map_or(transform, |b| &b.transform), camera),
                 normal_matrix: normal_matrix(transform),
                 first_joint,
@@ -123,21 +128,38 @@ impl Instances {
 
 /// By pipeline, then roughly front to back for the early depth test, then by material and mesh.
 fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
+    let camera = scene.camera.position;
     let mut seen = HashMap::new();
     let item = |draw: &'a Draw| {
         let Draw { mesh, transform, joints, motion_id, .. } = draw;
         let motion_key =
             motion_id.map(|id| (id, *seen.entry(id).and_modify(|count| *count += 1).or_insert(0)));
         let bounds = mesh.0.posed_bounds(joints).transformed(transform);
-        Item { draw, variant: Variant::of(draw), bounds, instance: 0, motion_key }
+        Item {
+            draw,
+            variant: Variant::of(draw),
+            bounds,
+            model: relative(transform, camera),
+            fingerprint: fingerprint(draw),
+            instance: 0,
+            motion_key,
+        }
     };
     let mut items: Vec<_> = scene.draws.iter().map(item).collect();
-    let camera = scene.camera.position;
     items.sort_by_cached_key(|item| {
         let distance = camera.distance(camera.max(item.bounds.min).min(item.bounds.max));
         (item.variant, (distance as u32 / 8).checked_ilog2(), item.state())
     });
     items
+}
+
+fn fingerprint(draw: &Draw) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write_u64(draw.mesh.0.allocation.id);
+    hasher.write_u64(draw.material.0.allocation.id);
+    hasher.write(bytes_of(&draw.transform));
+    hasher.write(cast_slice(&draw.joints));
+    hasher.finish()
 }
 
 fn relative(transform: &Mat4, camera: Vec3) -> Mat4 {

@@ -5,7 +5,7 @@ mod instances;
 mod pipelines;
 
 use bytemuck::bytes_of;
-use glam::{DMat4, Mat4};
+use glam::{DMat4, Mat4, Vec3};
 
 pub(crate) use cascades::{Cascades, ShadowMaps};
 pub(crate) use instances::{Instance, check_capacity};
@@ -85,7 +85,8 @@ impl Geometry {
             let view = self.set_view(context, 1 + job.cascade, job.clip_from_relative);
             let mut pass = context.raster(encoder, "shadows", &[], Some(&job.target));
             pass.set_bind_group(0, &view, &[]);
-            let tally = self.draw(&mut pass, Purpose::Shadow, &job.casters);
+            let tally =
+                self.draw(&mut pass, Purpose::Shadow, &job.clip_from_relative, &job.casters);
             stats.draw_calls += tally.calls;
             stats.shadow_triangles += tally.triangles;
         }
@@ -97,7 +98,7 @@ impl Geometry {
         let colors = [&targets.albedo, &targets.normal, &targets.receiver_mask, &targets.extra];
         let mut pass = context.raster(encoder, "g-buffer", &colors, Some(&targets.depth));
         pass.set_bind_group(0, &view, &[]);
-        let tally = self.draw(&mut pass, Purpose::Surface, &visible);
+        let tally = self.draw(&mut pass, Purpose::Surface, &clip, &visible);
         stats.draws = visible.len() as u32;
         stats.culled = (items.len() - visible.len()) as u32;
         stats.draw_calls += tally.calls;
@@ -126,11 +127,34 @@ impl Geometry {
     }
 
     /// Neighbours that differ only in their instance share one call.
-    fn draw(&mut self, pass: &mut wgpu::RenderPass, purpose: Purpose, items: &[&Item]) -> Tally {
-        let mut tally = Tally::default();
+    fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        purpose: Purpose,
+        clip_from_relative: &Mat4,
+        items: &[&Item],
+    ) -> Tally {
+        let (mut tally, mut ranges) = (Tally::default(), Vec::new());
         let (mut variant, mut material, mut mesh) = (None, None, None);
         for run in items.chunk_by(|a, b| a.instance + 1 == b.instance && a.state() == b.state()) {
-            let Item { draw, instance, .. } = *run[0];
+            let Item { draw, instance, model, .. } = *run[0];
+            let buffer = &draw.mesh.0;
+            let count = match purpose {
+                Purpose::Shadow => buffer.casting_index_count,
+                Purpose::Surface => buffer.index_count,
+            };
+            if run.len() == 1 {
+                buffer.ranges_within(
+                    &Frustum::new(&(*clip_from_relative * model), Vec3::ZERO),
+                    count,
+                    &mut ranges,
+                );
+            } else {
+                ranges.push(0..count);
+            }
+            if ranges.is_empty() {
+                continue;
+            }
             let wanted = run[0].variant.for_purpose(purpose);
             if variant.replace(wanted) != Some(wanted) {
                 pass.set_pipeline(self.pipelines.get(purpose, wanted));
@@ -141,17 +165,14 @@ impl Geometry {
                 pass.set_bind_group(1, self.pipelines.sampler(surface.sampling), &[]);
                 pass.set_bind_group(2, &surface.group, &[]);
             }
-            let buffer = &draw.mesh.0;
             if mesh.replace(buffer.allocation.id) != Some(buffer.allocation.id) {
                 buffer.bind(pass);
             }
-            let indices = match purpose {
-                Purpose::Shadow => buffer.casting_index_count,
-                Purpose::Surface => buffer.index_count,
-            };
-            pass.draw_indexed(0..indices, 0, instance..instance + run.len() as u32);
-            tally.calls += 1;
-            tally.triangles += u64::from(indices / 3) * run.len() as u64;
+            for range in ranges.drain(..) {
+                tally.calls += 1;
+                tally.triangles += (range.len() / 3 * run.len()) as u64;
+                pass.draw_indexed(range, 0, instance..instance + run.len() as u32);
+            }
         }
         tally
     }

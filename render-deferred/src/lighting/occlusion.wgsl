@@ -4,14 +4,10 @@
 // triangle would see that triangle as an occluder.
 
 override SLICES: u32 = 1u;
-const STEPS = 5u;
+const STEPS = 4u;
 
 @group(0) @binding(28) var noisy: texture_2d<f32>;
 @group(0) @binding(30) var occlusion_out: texture_storage_2d<r32float, write>;
-
-fn view_position(pixel: vec2i, depth: f32) -> vec3f {
-    return sample_ray(pixel) * (frame.near / max(depth, 1e-12));
-}
 
 fn clamped_depth(pixel: vec2i) -> f32 {
     return depth_at(clamp_pixel(pixel));
@@ -41,30 +37,35 @@ fn quick_acos(x: f32) -> f32 {
     return select(PI - angle, angle, x >= 0.0);
 }
 
-// Cosine-weighted visibility from the view vector out to each horizon, summed.
-fn open_arcs(horizons: vec2f, normal_angle: f32) -> f32 {
-    let arcs = cos(normal_angle) + 2.0 * horizons * sin(normal_angle) - cos(2.0 * horizons - normal_angle);
-    return 0.25 * (arcs.x + arcs.y);
+// Cosine-weighted visibility from the view vector out to a horizon on each side, given their
+// cosines, and the normal's parts across and along the view vector.
+fn open_arcs(cosines: vec2f, normal: vec2f) -> f32 {
+    let sines = sqrt(saturate(1.0 - cosines * cosines));
+    let swept = vec2f(quick_acos(cosines.x), quick_acos(cosines.y)) - sines * cosines;
+    return 0.5 * (dot(sines, sines) * normal.y + (swept.x - swept.y) * normal.x);
 }
 
 struct Probe {
     pixel: vec2i,
+    ray: vec3f,
     position: vec3f,
     normal: vec3f,
     to_eye: vec3f,
-    radius: f32,
+    inverse_radius: f32,
 }
 
 // The cosine, from the view vector, of the horizon that one sample raises above `lowest`.
 fn horizon_cosine(probe: Probe, offset: vec2i, lowest: f32) -> f32 {
     let pixel = clamp_pixel(probe.pixel + offset);
-    let delta = view_position(pixel, depth_at(pixel)) - probe.position;
-    let distance = max(length(delta), 1e-9);
+    let ray = probe.ray + vec3f(vec2f(pixel - probe.pixel) * vec2f(1.0, -1.0) * pixel_angle(), 0.0);
+    let delta = ray * (frame.near / max(depth_at(pixel), 1e-12)) - probe.position;
+    let distance_squared = dot(delta, delta) + 1e-18;
+    let nearness = inverseSqrt(distance_squared);
     // Samples snap to pixels and so leave the slice; one on the tangent plane must not count.
-    let is_raised = dot(delta, probe.normal) > 0.04 * distance;
+    let is_raised = dot(delta, probe.normal) * nearness > 0.04;
     // Full at the radius, and gone soon after.
-    let weight = saturate((1.3 - distance / probe.radius) / 0.3) * f32(is_raised);
-    return mix(lowest, dot(delta, probe.to_eye) / distance, weight);
+    let weight = saturate(4.5 - 3.5 * distance_squared * nearness * probe.inverse_radius);
+    return mix(lowest, dot(delta, probe.to_eye) * nearness, select(0.0, weight, is_raised));
 }
 
 // Two stratified numbers that repeat every four pixels, which the denoiser's window cancels.
@@ -76,10 +77,12 @@ fn tile_noise(pixel: vec2u) -> vec2f {
 }
 
 fn visibility(pixel: vec2i, depth: f32) -> f32 {
-    let position = view_position(pixel, depth);
+    let ray = sample_ray(pixel);
+    let position = ray * (frame.near / depth);
     let metres_per_pixel = -position.z * pixel_angle();
     let reach = clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.25 * frame.size.y);
-    let probe = Probe(pixel, position, normal_from_depth(pixel, depth), normalize(-position), reach * metres_per_pixel);
+    let normal = normal_from_depth(pixel, depth);
+    let probe = Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / (reach * metres_per_pixel));
     let noise = tile_noise(vec2u(pixel));
     // Slices are spread evenly about the view vector, and then projected to the screen.
     let right = normalize(cross(vec3f(0.0, 1.0, 0.0), probe.to_eye));
@@ -88,11 +91,9 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
     for (var slice = 0u; slice < SLICES; slice++) {
         let angle = PI * (f32(slice) + noise.x) / f32(SLICES);
         let tangent = right * cos(angle) + up * sin(angle);
-        let on_screen = normalize(tangent.xy - position.xy / position.z * tangent.z) * vec2f(1.0, -1.0);
+        let on_screen = normalize(tangent.xy + ray.xy * tangent.z) * vec2f(1.0, -1.0);
         let in_slice = vec2f(dot(probe.normal, tangent), max(dot(probe.normal, probe.to_eye), 1e-4));
-        let weight = length(in_slice);
-        let normal_angle = sign(in_slice.x) * quick_acos(in_slice.y / weight);
-        let lowest = vec2f(-1.0, 1.0) * in_slice.x / weight;
+        let lowest = vec2f(-1.0, 1.0) * normalize(in_slice).x;
         var cosines = lowest;
         for (var step = 0u; step < STEPS; step++) {
             let share = (f32(step) + fract(noise.y + 0.618034 * f32(slice))) / f32(STEPS);
@@ -100,9 +101,7 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
             let found = vec2f(horizon_cosine(probe, offset, lowest.x), horizon_cosine(probe, -offset, lowest.y));
             cosines = max(cosines, found);
         }
-        let horizons = vec2f(quick_acos(cosines.x), -quick_acos(cosines.y));
-        let unoccluded = vec2f(quick_acos(lowest.x), -quick_acos(lowest.y));
-        sum += weight * vec2f(open_arcs(horizons, normal_angle), open_arcs(unoccluded, normal_angle));
+        sum += vec2f(open_arcs(cosines, in_slice), open_arcs(lowest, in_slice));
     }
     // Dividing by what the same slices see of an open plane cancels their sampling error.
     return saturate(sum.x / sum.y);

@@ -57,7 +57,7 @@ fn traced_reflection(position: vec3f, direction: vec3f, noise: f32) -> vec4f {
         }
         // A ray that passes well behind something has not hit it.
         let point = start + span * blocked;
-        if depth_under(point) < (start.z + span.z * clear) * 1.12 {
+        if depth_under(point) < (start.z + span.z * clear) * 1.03 {
             return last_color(point) * vec4f(1.0, 1.0, 1.0, is_ahead);
         }
         clear = reached;

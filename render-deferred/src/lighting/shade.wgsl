@@ -79,7 +79,7 @@ fn sky_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     let gloss = 1.0 - smoothstep(0.2, 0.45, surface.roughness);
     if REFLECTION_STEPS > 0u && gloss > 0.0 {
         // One ray from the lobe's core, for TAA to average.
-        let stray = spherical(0.0, noise * 13.0) * response.alpha * noise;
+        let stray = spherical(0.0, hash3(vec3i(i32(noise * 4096.0), 0, 0)).x) * response.alpha * 0.4;
         let traced = traced_reflection(surface.position, normalize(basis_around(normalize(mirrored)) * vec3f(stray.xy, 1.0)), noise);
         // The key light's disc has its own highlight, and must not be counted twice.
         let dimming = min(1.0, 8.0 / (luminance(traced.rgb) * frame.estimated_exposure + 1e-9));

@@ -116,6 +116,22 @@ fn unseen_draws_are_culled_and_copies_share_a_call() {
 }
 
 #[test]
+fn only_the_parts_of_a_large_mesh_that_are_in_view_are_drawn() {
+    let mut stage = Stage::new(32, 32, plain(|_| {}));
+    let globe = MeshData::uv_sphere(100.0, 128, 256);
+    stage.add(
+        &globe,
+        Mat4::from_translation(Vec3::Y * -100.0) * Mat4::from_rotation_z(1.0),
+        |_| {},
+    );
+    let depth = stage.draw(1).depth();
+    assert!(depth.pixels.iter().all(|depth| (0.019..0.0201).contains(&depth.x)));
+    assert!(stage.renderer.stats().triangles < globe.indices.len() as u64 / 3 * 3 / 4);
+    stage.scene.camera = looking_down(500.0);
+    assert_eq!(stage.draw(1).renderer.stats().triangles, globe.indices.len() as u64 / 3);
+}
+
+#[test]
 fn assets_are_freed_with_their_last_handle_and_spend_the_budget() {
     let mut stage = Stage::new(8, 8, plain(|s| s.upload_budget = 20_000));
     let assets = stage.renderer.assets().clone();

@@ -104,7 +104,7 @@ fn alpha_cuts_or_dithers() {
     let mut stage = Stage::new(32, 32, plain(|_| {}));
     let mut covered = |alpha| {
         stage.floor(50.0, |m| (m.base_color.w, m.alpha) = (0.3, alpha));
-        stage.draw(1).normals().mean().y
+        stage.draw(1).depth().pixels.iter().filter(|depth| depth.x > 0.0).count() as f32 / 1024.0
     };
     assert_eq!(covered(AlphaMode::Opaque), 1.0);
     assert_eq!(covered(AlphaMode::Mask(0.25)), 1.0);

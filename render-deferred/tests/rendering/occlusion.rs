@@ -15,8 +15,10 @@ fn occlusion(stage: &mut Stage) -> Picture {
 #[test]
 fn an_open_plane_is_unoccluded_from_any_angle() {
     let mut stage = Stage::new(64, 48, plain(|s| s.occlusion_slices = 3));
-    stage.floor(1e5, |_| {});
+
     for eye in [Vec3::new(0.0, 3.0, 0.1), Vec3::new(1.0, 0.4, 4.0), Vec3::new(0.0, 900.0, 4000.0)] {
+        // Not so large that the rounding of its corners creases it.
+        stage.floor(eye.y * 500.0, |_| {});
         stage.scene.camera = Camera::looking_at(eye, Vec3::ZERO, Vec3::Y);
         let darkest = occlusion(&mut stage).pixels.iter().map(|p| p.x).fold(1.0, f32::min);
         assert!(darkest > 0.995, "{darkest} from {eye}");
