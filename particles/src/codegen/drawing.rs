@@ -1,0 +1,81 @@
+//! The shaders that draw a layer.
+
+use glam::Vec2;
+
+use super::layout::LayerLayout;
+use super::text::{Literal, block};
+use super::{DRAW_ARGUMENTS, LAYER, VIEW, looks};
+use crate::effect::{Geometry, Layer};
+
+#[derive(Clone, Copy)]
+pub(crate) enum DrawStage {
+    /// Culling and the compute rasteriser. A mesh fits in `mesh_radius` at size 1.
+    Cull {
+        mesh_radius: f32,
+    },
+    Hardware,
+}
+
+pub(crate) fn draw_shader(
+    layer: &Layer,
+    layout: &LayerLayout,
+    stage: DrawStage,
+    multisampled: bool,
+) -> String {
+    let render = &layer.render;
+    let flipbook = render.flipbook.as_ref();
+    let frames =
+        flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
+    let constants = [
+        ("FACING", render.facing.name().to_uppercase()),
+        ("FACING_AXIS", render.axis.normalize().wgsl()),
+        ("STRETCH", render.stretch.wgsl()),
+        ("BLEND", render.blend.name().to_uppercase()),
+        ("PROFILE", render.profile.name().to_uppercase()),
+        ("TEXTURED", render.texture.is_some().to_string()),
+        ("FRAMES", frames.wgsl()),
+        ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
+        ("SOFTNESS", render.softness.wgsl()),
+        ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
+        ("LIT", render.lit.to_string()),
+        ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
+        ("SORTED", render.sort.to_string()),
+    ];
+    let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
+    let entry_points = match stage {
+        DrawStage::Cull { mesh_radius } => cull(render.geometry, mesh_radius),
+        DrawStage::Hardware => hardware(render.geometry),
+    };
+    [
+        constants.map(|(name, value)| format!("const {name} = {value};\n")).concat().as_str(),
+        &format!("alias SceneDepth = {depth};\n"),
+        &entry_points,
+        include_str!("../draw/shade.wgsl"),
+        &looks::particle(layer, layout),
+        VIEW,
+        LAYER,
+    ]
+    .join("\n")
+}
+
+fn cull(geometry: Geometry, mesh_radius: f32) -> String {
+    let verdict = match geometry {
+        Geometry::Sprite => "splat_sprite()".to_owned(),
+        Geometry::Mesh => {
+            format!("in_view(p.position - view.camera, p.size * {})", mesh_radius.wgsl())
+        }
+        // A point out of view still shapes the strip.
+        Geometry::Ribbon | Geometry::None => "true".to_owned(),
+    };
+    block("fn needs_hardware() -> bool", [format!("return {verdict};")])
+        + include_str!("../draw/splat.wgsl")
+}
+
+fn hardware(geometry: Geometry) -> String {
+    let own = match geometry {
+        Geometry::Sprite | Geometry::None => include_str!("../draw/sprite.wgsl"),
+        Geometry::Mesh => include_str!("../draw/mesh.wgsl"),
+        Geometry::Ribbon => include_str!("../draw/ribbon.wgsl"),
+    };
+    [own, include_str!("../draw/hardware.wgsl"), DRAW_ARGUMENTS].join("\n")
+}

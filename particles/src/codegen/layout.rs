@@ -1,0 +1,161 @@
+//! What an effect stores, and where.
+
+use crate::effect::{Effect, Geometry, Layer, Modifier};
+use crate::error::Result;
+use crate::json::Place;
+use crate::logic::{Attribute, Program, Statement};
+
+/// The quads of a slot's record before its layers' orders: `ORDERS` in `bindings.wgsl`.
+pub(crate) const RECORD_HEAD_QUADS: usize = 5;
+/// The words of a layer's state before its contact totals: `CONTACTS` in `layer.wgsl`.
+pub(crate) const STATE_HEAD_WORDS: usize = 8;
+
+/// Sizes are for one emitter, in words of 4 bytes or quads of 16.
+pub(crate) struct EffectLayout {
+    pub layers: Vec<LayerLayout>,
+    /// Dynamic spheres come first among the parameters, then properties.
+    pub spheres: usize,
+    pub record_quads: usize,
+    /// For each layer.
+    pub state_words: usize,
+    pub event_quads: u64,
+}
+
+pub(crate) struct LayerLayout {
+    pub(super) stored: Stored,
+    /// For each modifier that is an expression.
+    pub(super) programs: Vec<Option<Program>>,
+    pub(super) first_sphere: usize,
+    pub particle_quads: u32,
+    pub color_quad: Option<u32>,
+    /// Size, rotation, lifetime and serial.
+    pub scalars_quad: Option<u32>,
+    pub custom_quad: Option<u32>,
+    pub colliders: usize,
+    pub inbox: Option<Inbox>,
+}
+
+/// The attributes that depend on a particle's past. The others follow from its seed and age.
+pub(super) struct Stored {
+    pub size: bool,
+    pub rotation: bool,
+    pub color: bool,
+    pub lifetime: bool,
+    pub custom: bool,
+}
+
+/// The death events that make a layer's children.
+pub(crate) struct Inbox {
+    pub first_quad: u64,
+    pub event_quads: u32,
+    pub events: u64,
+    /// Threads that share one event's children.
+    pub lanes: u32,
+}
+
+impl EffectLayout {
+    pub fn new(effect: &Effect) -> Result<Self> {
+        effect.validate()?;
+        let (mut layers, mut spheres, mut event_quads) = (Vec::new(), 0, 0);
+        for layer in &effect.layers {
+            let layout = LayerLayout::new(effect, layer, spheres, event_quads)?;
+            spheres += layer.modifiers.iter().filter(|modifier| is_dynamic(modifier)).count();
+            event_quads +=
+                layout.inbox.as_ref().map_or(0, |it| it.events * u64::from(it.event_quads));
+            layers.push(layout);
+        }
+        let colliders = layers.iter().map(|layer| layer.colliders).max().unwrap_or(0);
+        Ok(Self {
+            record_quads: RECORD_HEAD_QUADS + 2 * layers.len() + spheres + effect.properties.len(),
+            state_words: STATE_HEAD_WORDS + 2 * colliders,
+            layers,
+            spheres,
+            event_quads,
+        })
+    }
+
+    /// `state_of` in `layer.wgsl`.
+    pub fn state_word(&self, slot: usize, layer: usize) -> usize {
+        (slot * self.layers.len() + layer) * self.state_words
+    }
+}
+
+pub(super) fn is_dynamic(modifier: &Modifier) -> bool {
+    matches!(modifier, Modifier::SphereCollision { dynamic: true, .. })
+}
+
+impl LayerLayout {
+    fn new(effect: &Effect, layer: &Layer, first_sphere: usize, first_event: u64) -> Result<Self> {
+        let program = |modifier: &Modifier| match modifier {
+            Modifier::Expression { graph } => Program::new(graph, effect, Place::Top).map(Some),
+            _ => Ok(None),
+        };
+        let programs = layer.modifiers.iter().map(program).collect::<Result<Vec<_>>>()?;
+        let stored = Stored::new(effect, layer, &programs);
+        let ribbon = layer.render.geometry == Geometry::Ribbon;
+        let mut particle_quads = 2;
+        let mut quad_if = |needed: bool| {
+            particle_quads += u32::from(needed);
+            needed.then_some(particle_quads - 1)
+        };
+        Ok(Self {
+            color_quad: quad_if(stored.color),
+            scalars_quad: quad_if(stored.size || stored.rotation || stored.lifetime || ribbon),
+            custom_quad: quad_if(stored.custom),
+            particle_quads,
+            stored,
+            programs,
+            first_sphere,
+            colliders: layer.modifiers.iter().filter(|modifier| modifier.is_collider()).count(),
+            inbox: Inbox::new(effect, layer, first_event),
+        })
+    }
+
+    pub(super) fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.programs.iter().flatten().flat_map(|program| &program.statements)
+    }
+}
+
+impl Stored {
+    fn new(effect: &Effect, layer: &Layer, programs: &[Option<Program>]) -> Self {
+        use {Attribute as A, Modifier as M};
+        let statements = || programs.iter().flatten().flat_map(|program| &program.statements);
+        let written = |attribute| statements().any(|it| it.written() == Some(attribute));
+        let used =
+            |attribute: A| written(attribute) || statements().any(|it| it.reads(attribute.input()));
+        let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
+        // A spin is its rate times the age, unless something else sets the rotation or the age.
+        let spin_has_a_past = has(|it| matches!(it, M::RotationRate { .. }))
+            && (written(A::Age) || has(|it| matches!(it, M::RotationOverLifetime { .. })));
+        Self {
+            size: used(A::Size) || has(|it| matches!(it, M::SizeBySpeed { .. })),
+            rotation: used(A::Rotation) || spin_has_a_past,
+            color: used(A::Color)
+                || used(A::Alpha)
+                || has(|it| matches!(it, M::ColorByPosition { .. } | M::ColorByVelocity))
+                || effect.splits_into(&layer.name).any(|(_, split)| split.inherit_color > 0.0),
+            lifetime: written(A::Lifetime),
+            custom: written(A::Custom),
+        }
+    }
+}
+
+impl Inbox {
+    fn new(effect: &Effect, layer: &Layer, first_quad: u64) -> Option<Self> {
+        let splits = || effect.splits_into(&layer.name).map(|(_, split)| split);
+        let fewest = splits().map(|split| split.count.min.max(1)).min()?;
+        let most = splits().map(|split| split.count.max).max()?;
+        let deaths = effect.splits_into(&layer.name).map(|(parent, _)| u64::from(parent.capacity));
+        let event_quads = if splits().any(|split| split.inherit_color > 0.0) {
+            4
+        } else {
+            2 + u32::from(splits().any(|split| split.inherit_velocity != 0.0))
+        };
+        Some(Self {
+            first_quad,
+            event_quads,
+            events: deaths.sum::<u64>().min(layer.capacity.div_ceil(fewest).into()),
+            lanes: most.next_power_of_two().min(256),
+        })
+    }
+}

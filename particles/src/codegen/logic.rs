@@ -1,0 +1,114 @@
+//! The statements of an `expression` modifier.
+
+use super::sdf;
+use super::text::{Literal, block};
+use crate::effect::Effect;
+use crate::logic::{Attribute, Input, Op, Source, Statement, Type, Verb};
+
+pub(super) fn statement(statement: &Statement, effect: &Effect, first_property: usize) -> String {
+    let values = statement.values.iter().enumerate().map(|(index, value)| {
+        let code = match &value.source {
+            // A variable, so that no compiler folds a division by zero or the like into an error.
+            Source::Constant(constant) => {
+                return format!("var v{index} = {};", constant.numbers().wgsl());
+            }
+            Source::Input(input) => read(*input).to_owned(),
+            Source::Property(property) => {
+                let width = effect.properties[*property].value.numbers().len();
+                format!("parameter({}u).{}", first_property + property, &"xyzw"[..width])
+            }
+            Source::Apply(op, arguments) => {
+                let argument = |&at: &usize| match (statement.values[at].kind, value.kind) {
+                    (Type::Float(1), Type::Float(width @ 2..)) if op.widens() => {
+                        format!("vec{width}f(v{at})")
+                    }
+                    _ => format!("v{at}"),
+                };
+                let arguments: Vec<_> = arguments.iter().map(argument).collect();
+                apply(*op, &arguments, value.kind, sdf::origin(effect))
+            }
+        };
+        format!("let v{index} = {code};")
+    });
+    let action = match statement.verb {
+        Verb::Set(attribute, value) => format!("{} = v{value};", read(attribute.input())),
+        Verb::Add(attribute, value) => format!("{} += v{value};", read(attribute.input())),
+        Verb::Kill => "fate.dead = true;\nreturn;".to_owned(),
+    };
+    let moves = matches!(statement.written(), Some(Attribute::Position | Attribute::Velocity));
+    let conditions = statement.condition.map(|at| format!("v{at}"));
+    let conditions: Vec<_> =
+        conditions.into_iter().chain(moves.then(|| "!p.stuck".into())).collect();
+    let action = match (conditions.is_empty(), statement.verb) {
+        // Nothing may follow a bare `return`.
+        (true, Verb::Kill) => block("if true", [action]),
+        (true, _) => action,
+        (false, _) => block(&format!("if {}", conditions.join(" && ")), [action]),
+    };
+    block("", values.chain([action]))
+}
+
+fn read(input: Input) -> &'static str {
+    match input {
+        Input::Position => "p.position",
+        Input::Velocity => "p.velocity",
+        Input::Age => "p.age",
+        Input::Lifetime => "p.lifetime",
+        Input::Size => "p.size",
+        Input::Rotation => "p.rotation",
+        Input::Color => "p.color",
+        Input::Alpha => "p.color.a",
+        Input::Custom => "p.custom",
+        Input::Life => "life()",
+        Input::Stuck => "p.stuck",
+        Input::Time => "emitter.time",
+        Input::Dt => "dt",
+        Input::EmitterPosition => "emitter.origin",
+    }
+}
+
+/// Operations that WGSL leaves undefined for some arguments get a defined result here.
+fn apply(op: Op, arguments: &[String], result: Type, sdf_origin: &str) -> String {
+    let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).map_or("", String::as_str));
+    let all = |number: f32| match result {
+        Type::Float(width) => vec![number; width].wgsl(),
+        Type::Bool => number.wgsl(),
+    };
+    let quotient = |a: &str, b: &str| format!("select({a} / {b}, {0}, {b} == {0})", all(0.0));
+    let infix = |operator| format!("{a} {operator} {b}");
+    match op {
+        Op::Add => infix("+"),
+        Op::Sub => infix("-"),
+        Op::Mul => infix("*"),
+        Op::Less => infix("<"),
+        Op::LessEqual => infix("<="),
+        Op::Greater => infix(">"),
+        Op::GreaterEqual => infix(">="),
+        Op::Equal => infix("=="),
+        Op::NotEqual => infix("!="),
+        Op::And => infix("&"),
+        Op::Or => infix("|"),
+        Op::Neg => format!("-{a}"),
+        Op::Not => format!("!{a}"),
+        Op::Div => quotient(a, b),
+        Op::Mod => format!("{a} - {b} * floor({})", quotient(a, b)),
+        Op::Sqrt => format!("sqrt(max({a}, {}))", all(0.0)),
+        Op::Pow => format!("pow(max(abs({a}), {}), {b})", all(1e-30)),
+        Op::Log => format!("log(max({a}, {}))", all(1e-30)),
+        Op::Asin | Op::Acos => format!("{}(clamp({a}, {}, {}))", op.name(), all(-1.0), all(1.0)),
+        Op::Atan2 => format!("select(atan2({a}, {b}), {0}, abs({a}) + abs({b}) == {0})", all(0.0)),
+        Op::Clamp => format!("min(max({a}, {b}), {c})"),
+        Op::Smoothstep => {
+            let share = format!("select(({c} - {a}) / ({b} - {a}), step({a}, {c}), {a} == {b})");
+            format!("smoothstep({}, {}, {share})", all(0.0), all(1.0))
+        }
+        Op::Normalize => format!("{a} / max(length({a}), 1e-18)"),
+        Op::Select => format!("select({c}, {b}, {a})"),
+        Op::Vec2 | Op::Vec3 | Op::Vec4 => format!("{}f({})", op.name(), arguments.join(", ")),
+        Op::X | Op::Y | Op::Z | Op::W | Op::Xyz => format!("{a}.{}", op.name()),
+        Op::Random => format!("random(hash(bitcast<u32>({a})))"),
+        Op::StepRandom => format!("random(hash(hash(bitcast<u32>({a})) + emitter_step()))"),
+        Op::Sdf | Op::SdfGradient => format!("{}({a} - {sdf_origin})", op.name()),
+        _ => format!("{}({})", op.name(), arguments.join(", ")),
+    }
+}

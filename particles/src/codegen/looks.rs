@@ -1,0 +1,140 @@
+//! Loading a particle, and the looks that are stored or worked out when it is drawn.
+
+use super::layout::{LayerLayout, Stored};
+use super::text::{Literal, block, drawn, placed};
+use crate::effect::{Layer, Modifier, Range};
+
+/// What every shader that reads this layer's particles needs.
+pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
+    let initial = &layer.initial;
+    let can_stick = layer.modifiers.iter().any(|modifier| {
+        matches!(
+            modifier,
+            Modifier::HeightmapCollision { stick: true, .. } | Modifier::SdfStick { .. }
+        )
+    });
+    let derived = (layer.modifiers.iter().enumerate())
+        .filter_map(|(index, modifier)| look(modifier, index, &layout.stored))
+        .filter_map(|look| (!look.stored).then_some(look.code));
+    let colors = layer.render.color_curve.iter().map(|key| (key.at, key.value.wgsl()));
+    let sizes = layer.render.size_curve.iter().map(|key| (key.at, key.value.wgsl()));
+    let for_drawing = ["load(particle);".into(), "derive_looks();".into()];
+    let curves = [curve("color", colors.collect()), curve("size", sizes.collect())];
+    [
+        include_str!("particle.wgsl").to_owned(),
+        format!("\nconst CAN_STICK = {can_stick};\n"),
+        format!("const PARTICLE_QUADS = {}u;\n", layout.particle_quads),
+        block(
+            "fn initial_attributes()",
+            [
+                format!("p.lifetime = {};", drawn(initial.lifetime, "LIFETIME_CHANNEL")),
+                format!("p.size = {};", drawn(initial.size, "SIZE_CHANNEL")),
+                format!("p.rotation = {};", drawn(initial.rotation, "ROTATION_CHANNEL")),
+                format!("p.color = {};", initial.color.wgsl()),
+            ],
+        ),
+        block("fn load(particle: u32)", load(layout)),
+        block("fn derive_looks()", derived),
+        block("fn load_for_drawing(particle: u32)", for_drawing.into_iter().chain(curves)),
+    ]
+    .concat()
+}
+
+fn load(layout: &LayerLayout) -> Vec<String> {
+    let mut lines: Vec<String> = vec![
+        "let quad = particle * PARTICLE_QUADS;".into(),
+        "load_motion(quad);".into(),
+        "initial_attributes();".into(),
+    ];
+    for (name, quad) in [("color", layout.color_quad), ("custom", layout.custom_quad)] {
+        lines.extend(quad.map(|at| format!("p.{name} = bitcast<vec4f>(particles[quad + {at}u]);")));
+    }
+    if let Some(at) = layout.scalars_quad {
+        lines.push(format!("let scalars = particles[quad + {at}u];\np.serial = scalars.w;"));
+        let Stored { size, rotation, lifetime, .. } = layout.stored;
+        let scalars =
+            [(size, "size", 'x'), (rotation, "rotation", 'y'), (lifetime, "lifetime", 'z')];
+        for (_, name, part) in scalars.into_iter().filter(|scalar| scalar.0) {
+            lines.push(format!("p.{name} = bitcast<f32>(scalars.{part});"));
+        }
+    }
+    lines
+}
+
+pub(super) fn store(layout: &LayerLayout) -> String {
+    let extras = [
+        (layout.color_quad, "bitcast<vec4u>(p.color)"),
+        (layout.custom_quad, "bitcast<vec4u>(p.custom)"),
+        (
+            layout.scalars_quad,
+            "vec4u(bitcast<vec3u>(vec3f(p.size, p.rotation, p.lifetime)), p.serial)",
+        ),
+    ];
+    let extras = (extras.into_iter())
+        .filter_map(|(quad, value)| Some(format!("particles[quad + {}u] = {value};", quad?)));
+    let motion = "let quad = particle * PARTICLE_QUADS;\nstore_motion(quad);".to_owned();
+    block("fn store(particle: u32)", [motion].into_iter().chain(extras))
+}
+
+/// Multiplies `attribute` by a curve, as a chain of blends from each key to the next.
+fn curve(attribute: &str, keys: Vec<(f32, String)>) -> String {
+    let Some((_, first)) = keys.first() else { return String::new() };
+    let blends = keys.windows(2).map(|pair| {
+        let (start, (end, value)) = (pair[0].0, &pair[1]);
+        let rate = (1.0 / (end - start).max(1e-7)).wgsl();
+        format!("factor = mix(factor, {value}, saturate((life() - {}) * {rate}));", start.wgsl())
+    });
+    let apply = format!("p.{attribute} *= factor;");
+    block("", [format!("var factor = {first};")].into_iter().chain(blends).chain([apply]))
+}
+
+/// A modifier that changes only how a particle looks.
+pub(super) struct Look {
+    pub code: String,
+    /// Whether it runs in each step. Otherwise it runs when the particle is drawn.
+    pub stored: bool,
+}
+
+pub(super) fn look(modifier: &Modifier, index: usize, stored: &Stored) -> Option<Look> {
+    use Modifier as M;
+    let over_life = |name: &str, start: &dyn Literal, end: &dyn Literal| {
+        format!("p.{name} = mix({}, {}, life());", start.wgsl(), end.wgsl())
+    };
+    let (stored, code) = match modifier {
+        M::SizeRandom { min, max } => {
+            let channel = format!("MODIFIER_CHANNELS + {index}u");
+            (stored.size, format!("p.size = {};", drawn(Range::new(*min, *max), &channel)))
+        }
+        M::SizeOverLifetime { start, end } => (stored.size, over_life("size", start, end)),
+        M::SizeBySpeed { speed_min, speed_max, size_min, size_max } => {
+            let rate = (1.0 / (speed_max - speed_min).max(1e-9)).wgsl();
+            let share = format!("saturate((length(p.velocity) - {}) * {rate})", speed_min.wgsl());
+            (true, format!("p.size = mix({}, {}, {share});", size_min.wgsl(), size_max.wgsl()))
+        }
+        M::RotationRate { speed } => {
+            let span = if stored.rotation { "dt" } else { "p.age" };
+            (stored.rotation, format!("p.rotation += {} * {span};", speed.wgsl()))
+        }
+        M::RotationOverLifetime { start, end } => {
+            (stored.rotation, over_life("rotation", start, end))
+        }
+        M::ColorOverLifetime { start_color, end_color } => {
+            (stored.color, over_life("color", start_color, end_color))
+        }
+        M::AlphaOverLifetime { start, end } => (stored.color, over_life("color.a", start, end)),
+        M::ColorByPosition { min, max, space } => {
+            let (corner, size) = (placed(&min.wgsl(), *space), (*max - *min).wgsl());
+            let lines = [
+                format!("let within = (p.position - {corner}) / {size};"),
+                "p.color = select(p.color, vec4f(within, p.color.a), all(within == saturate(within)));"
+                    .into(),
+            ];
+            (true, block("", lines))
+        }
+        M::ColorByVelocity => {
+            (true, "p.color = vec4f(unit_or(abs(p.velocity), p.color.rgb), p.color.a);".into())
+        }
+        _ => return None,
+    };
+    Some(Look { code, stored })
+}

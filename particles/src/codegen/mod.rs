@@ -1,0 +1,45 @@
+//! From a valid effect to WGSL that holds only what the effect uses.
+//!
+//! The fixed parts are `.wgsl` files beside their passes. They call a few functions and constants
+//! that this module writes. Only numbers and fixed names are ever written: no text from an effect.
+
+mod birth;
+mod contacts;
+mod drawing;
+mod layout;
+mod logic;
+mod looks;
+mod sdf;
+mod step;
+mod text;
+
+pub(crate) use drawing::{DrawStage, draw_shader};
+pub(crate) use layout::{EffectLayout, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
+pub(crate) use step::step_shader;
+
+use crate::effect::Effect;
+use crate::error::{Result, unknown};
+
+pub(crate) const LAYER: &str = include_str!("layer.wgsl");
+pub(crate) const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
+pub(crate) const VIEW: &str = include_str!("../draw/view.wgsl");
+pub(crate) const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
+
+pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
+    looks::particle(&effect.layers[index], &layout.layers[index])
+        + include_str!("../simulate/snapshot.wgsl")
+}
+
+impl Effect {
+    /// The WGSL that simulates the named layer, for reading and debugging. Its form may change in
+    /// any release.
+    pub fn wgsl(&self, layer: &str) -> Result<String> {
+        let layout = EffectLayout::new(self)?;
+        Ok(step_shader(self, &layout, self.find_layer(layer)?))
+    }
+
+    pub(crate) fn find_layer(&self, name: &str) -> Result<usize> {
+        let names = self.layers.iter().map(|layer| &layer.name);
+        self.layer_index(name).map_or_else(|| unknown("layer", "layer", name, names), Ok)
+    }
+}

@@ -1,0 +1,177 @@
+// A particle's colour and its coverage of a pixel. The compute and hardware paths share all of it.
+
+@group(0) @binding(1) var scene_depth: SceneDepth;
+
+@group(1) @binding(0) var<uniform> layer: Layer;
+@group(1) @binding(1) var<storage, read> particles: array<vec4u>;
+@group(1) @binding(2) var image: texture_2d<f32>;
+@group(1) @binding(3) var image_sampler: sampler;
+
+const DISC = 0u;
+const SOFT = 1u;
+const SQUARE = 2u;
+
+const ALPHA = 0u;
+const ADDITIVE = 1u;
+const PREMULTIPLIED = 2u;
+
+const CAMERA = 0u;
+const VELOCITY = 1u;
+const AXIS = 2u;
+
+struct Paint {
+    // Premultiplied, lit, dimmed by fog and exposed.
+    color: vec4f,
+    // The light of the fog in front, for each unit of alpha.
+    haze: vec3f,
+    frame: f32,
+}
+
+// From the camera towards a point.
+fn view_ray(relative: vec3f) -> vec3f {
+    return select(unit_or(relative, -view.back), -view.back, view.orthographic != 0u);
+}
+
+// Half the key light, as the lit half of a small ball gives, shaped by the phase function of
+// Henyey and Greenstein (1941).
+fn scattered_light(relative: vec3f) -> vec3f {
+    let g = FORWARD_SCATTER;
+    let spread = 1.0 + g * g - 2.0 * g * dot(view_ray(relative), view.light_direction);
+    return view.ambient + view.light_color * (0.5 * (1.0 - g * g) * inverseSqrt(spread) / spread);
+}
+
+fn paint(relative: vec3f, light: vec3f) -> Paint {
+    let range = length(relative);
+    let alpha = saturate(p.color.a);
+    var color = vec4f(max(p.color.rgb, vec3f()) * select(alpha, 1.0, BLEND == PREMULTIPLIED), alpha);
+    if BLEND == ADDITIVE {
+        color.a = 0.0;
+    }
+    if NEAR_FADE.y > 0.0 {
+        color *= saturate((range - NEAR_FADE.x) / max(NEAR_FADE.y - NEAR_FADE.x, 1e-6));
+    }
+    let clear = exp(-view.fog_density * range);
+    let lit = color.rgb * select(vec3f(1.0), light, LIT) * clear * view.exposure;
+    let frames = FRAMES.x * FRAMES.y;
+    let frame = select(min(floor(life() * frames), frames - 1.0), floor(p.age * FPS) % frames, FPS > 0.0);
+    return Paint(vec4f(lit, color.a), view.fog_color * (1.0 - clear) * view.exposure, frame);
+}
+
+// The integral from 0 of the profile along one axis: of 1, or of (1 - x²)².
+fn profile_integral(place: vec2f) -> vec2f {
+    let x = clamp(place, vec2f(-1.0), vec2f(1.0));
+    if PROFILE == SOFT && !TEXTURED {
+        return x * (1.0 + x * x * (x * x / 5.0 - 2.0 / 3.0));
+    }
+    return x;
+}
+
+// The mean of the profile along each axis over a pixel at `uv` that is `pixel` wide in those
+// units. Being an integral, it keeps a sprite's total light however thin the sprite is.
+fn axis_coverage(uv: vec2f, pixel: vec2f) -> vec2f {
+    return (profile_integral(uv + 0.5 * pixel) - profile_integral(uv - 0.5 * pixel)) / pixel;
+}
+
+fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
+    let axes = axis_coverage(uv, pixel);
+    if PROFILE != DISC || TEXTURED {
+        return axes.x * axes.y;
+    }
+    // A disc under two pixels wide is a square of the same area; from four it has its own edge.
+    let radius = max(length(uv), 1e-6);
+    let edge = saturate(0.5 + (1.0 - radius) * radius / max(length(uv * pixel), 1e-12));
+    return mix(edge, axes.x * axes.y * (TAU / 8.0), saturate(2.0 * max(pixel.x, pixel.y) - 1.0));
+}
+
+// The paint at `uv`, which runs from -1 to 1 with y up.
+fn textured(paint: Paint, uv: vec2f, pixel: vec2f) -> vec4f {
+    var color = paint.color;
+    if TEXTURED {
+        let texels = vec2f(textureDimensions(image)) / FRAMES;
+        let footprint = 0.5 * pixel * texels;
+        let level = log2(max(max(footprint.x, footprint.y), 1.0));
+        // Half a texel in from the edge, so that no neighbouring frame bleeds in.
+        let inset = min(0.5 / texels, vec2f(0.5));
+        let within = clamp(vec2f(0.5, -0.5) * uv + 0.5, inset, 1.0 - inset);
+        let frame = u32(paint.frame);
+        let corner = vec2f(vec2u(frame % u32(FRAMES.x), frame / u32(FRAMES.x)));
+        let texel = textureSampleLevel(image, image_sampler, (corner + within) / FRAMES, level);
+        color *= vec4f(texel.rgb * select(texel.a, 1.0, BLEND == PREMULTIPLIED), texel.a);
+    }
+    return vec4f(color.rgb + paint.haze * color.a, color.a);
+}
+
+fn view_z(depth: f32) -> f32 {
+    let w = view.unproject.z * depth + view.unproject.w;
+    // An infinite far plane has a w of zero.
+    return abs(view.unproject.x * depth + view.unproject.y) / max(abs(w), 1e-20);
+}
+
+// 0 at the scene's surface, and 1 from SOFTNESS metres before it.
+fn soft_edge(depth: f32, scene: f32) -> f32 {
+    return saturate(abs(view_z(scene) - view_z(depth)) / max(SOFTNESS, 1e-20));
+}
+
+// A sprite's centre and half-axes, measured from the camera.
+struct Quad {
+    center: vec3f,
+    u: vec3f,
+    v: vec3f,
+}
+
+fn sprite_quad() -> Quad {
+    let center = p.position - view.camera;
+    let half = 0.5 * max(p.size, 0.0);
+    let stuck_flat = p.stuck && any(p.velocity != vec3f());
+    var u = view.right;
+    var v = view.up;
+    if stuck_flat || FACING == AXIS {
+        let normal = select(FACING_AXIS, -p.velocity, stuck_flat);
+        u = unit_or(vec3f(normal.z, 0.0, -normal.x), vec3f(1.0, 0.0, 0.0));
+        v = cross(normal, u);
+    } else if FACING == VELOCITY {
+        // The particle is the streak's head. Seen end on, the streak shrinks to a dot.
+        let ray = view_ray(center);
+        u = unit_or(cross(ray, p.velocity), view.right);
+        let trail = p.velocity * (0.5 * STRETCH);
+        return Quad(center - trail, u * half, trail + cross(u, ray) * half);
+    }
+    let turn = vec2f(cos(p.rotation), sin(p.rotation)) * half;
+    return Quad(center, u * turn.x + v * turn.y, v * turn.x - u * turn.y);
+}
+
+// A quad on the screen, taken as a parallelogram about its centre.
+struct Footprint {
+    clip: vec4f,
+    clip_u: vec4f,
+    clip_v: vec4f,
+    // Pixels, and depth in z.
+    center: vec3f,
+    u: vec3f,
+    v: vec3f,
+    area: f32,
+    // How u and v change from pixel to pixel, and the lengths of those two.
+    u_rate: vec2f,
+    v_rate: vec2f,
+    pixel: vec2f,
+}
+
+fn footprint(quad: Quad) -> Footprint {
+    var f: Footprint;
+    f.clip = view.clip_from_relative * vec4f(quad.center, 1.0);
+    f.clip_u = view.clip_from_relative * vec4f(quad.u, 0.0);
+    f.clip_v = view.clip_from_relative * vec4f(quad.v, 0.0);
+    let per_w = 1.0 / max(f.clip.w, 1e-6);
+    let ndc = f.clip.xyz * per_w;
+    let scale = vec3f(vec2f(0.5, -0.5) * view.size, 1.0);
+    f.center = ndc * scale + vec3f(0.5 * view.size, 0.0);
+    f.u = (f.clip_u.xyz - ndc * f.clip_u.w) * per_w * scale;
+    f.v = (f.clip_v.xyz - ndc * f.clip_v.w) * per_w * scale;
+    let signed_area = f.u.x * f.v.y - f.u.y * f.v.x;
+    f.area = abs(signed_area);
+    let per_area = sign(signed_area) / max(f.area, 1e-20);
+    f.u_rate = vec2f(f.v.y, -f.v.x) * per_area;
+    f.v_rate = vec2f(-f.u.y, f.u.x) * per_area;
+    f.pixel = vec2f(length(f.u_rate), length(f.v_rate));
+    return f;
+}

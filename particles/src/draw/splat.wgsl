@@ -1,0 +1,127 @@
+// Culls a layer, rasterises its small sprites, and marks the rest for the hardware.
+//
+// Small sprites are summed as a medium that emits and absorbs: light in three words and optical
+// depth in a fourth. Sums do not depend on order, and for sprites of one colour they give exactly
+// what blending would.
+
+struct Group {
+    count: atomic<u32>,
+    offset: u32,
+    marks: array<atomic<u32>, 8>,
+}
+
+@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
+@group(1) @binding(4) var<storage, read> state: array<u32>;
+@group(1) @binding(5) var<storage, read_write> groups: array<Group>;
+
+// Keeps optical depth finite: 1/1024 of the background shows through an opaque sprite.
+const MOST_OPAQUE = 0.999;
+// Brighter sprites would soon fill the fixed-point sums.
+const BRIGHTEST = 256.0;
+// The most, in pixels, by which perspective may bend a sprite away from its parallelogram.
+const BEND = 0.25;
+const SATURATED = 0x80000000u;
+
+fn in_view(center: vec3f, radius: f32) -> bool {
+    let clip = view.clip_from_relative * vec4f(center, 1.0);
+    let reach = view.clip_per_metre * radius;
+    let w = clip.w + reach.w;
+    // Two pixels of slack hold the filtered edge.
+    return all(abs(clip.xy) - reach.xy <= w * (1.0 + 4.0 / view.size))
+        && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
+}
+
+fn add(word: u32, amount: u32) {
+    // Whoever wraps a sum saw its top bit set, and sets it again.
+    if amount != 0u && atomicAdd(&sums[word], amount) >= SATURATED {
+        atomicOr(&sums[word], SATURATED);
+    }
+}
+
+fn accumulate(pixel: u32, color: vec4f, dither: f32) {
+    let alpha = min(color.a, MOST_OPAQUE);
+    // -ln(1 - alpha) / alpha, by its series where the logarithm loses precision.
+    let gain = select(-log(1.0 - alpha) / alpha, 1.0 + 0.5 * alpha, alpha < 0.01);
+    // Rounding at random keeps the mean of contributions smaller than one step.
+    let amount = vec4u(vec4f(color.rgb, alpha) * (gain * SPLAT_ONE) + dither);
+    add(4u * pixel, amount.r);
+    add(4u * pixel + 1u, amount.g);
+    add(4u * pixel + 2u, amount.b);
+    add(4u * pixel + 3u, amount.a);
+}
+
+// The offsets along x, in a row `y` from the centre, within which a coordinate stays inside `reach`.
+fn row_span(rate: vec2f, y: f32, reach: f32) -> vec2f {
+    let per_rate = 1.0 / select(rate.x, 1e-12, abs(rate.x) < 1e-12);
+    return -rate.y * y * per_rate + vec2f(-reach, reach) * abs(per_rate);
+}
+
+fn rasterise(f: Footprint, reach: vec2f, extent: vec2f, color: Paint) {
+    let low = max(ceil(f.center.xy - extent - 0.5), vec2f());
+    let high = min(floor(f.center.xy + extent - 0.5), view.size - 1.0);
+    let dither = unit_float(hash(p.seed));
+    for (var y = low.y; y <= high.y; y += 1.0) {
+        let down = y + 0.5 - f.center.y;
+        let within_u = row_span(f.u_rate, down, reach.x);
+        let within_v = row_span(f.v_rate, down, reach.y);
+        let first = max(ceil(f.center.x + max(within_u.x, within_v.x) - 0.5), low.x);
+        let last = min(floor(f.center.x + min(within_u.y, within_v.y) - 0.5), high.x);
+        for (var x = first; x <= last; x += 1.0) {
+            let offset = vec2f(x + 0.5 - f.center.x, down);
+            let uv = vec2f(dot(f.u_rate, offset), dot(f.v_rate, offset));
+            var coverage = sprite_coverage(uv, f.pixel);
+            let pixel = vec2u(vec2f(x, y));
+            if view.has_depth != 0u {
+                let depth = f.center.z + f.u.z * uv.x + f.v.z * uv.y;
+                let scene = textureLoad(scene_depth, pixel, 0);
+                coverage *= f32((depth - scene) * view.nearer >= 0.0);
+                if SOFTNESS > 0.0 {
+                    coverage *= soft_edge(depth, scene);
+                }
+            }
+            if coverage > 0.0 {
+                accumulate(pixel.y * u32(view.size.x) + pixel.x, textured(color, uv, f.pixel) * coverage, dither);
+            }
+        }
+    }
+}
+
+// Whether the sprite is left for the hardware.
+fn splat_sprite() -> bool {
+    let quad = sprite_quad();
+    if !in_view(quad.center, length(quad.u) + length(quad.v)) {
+        return false;
+    }
+    let f = footprint(quad);
+    let color = paint(quad.center, scattered_light(quad.center));
+    if !(f.area > 1e-12) || all(color.color == vec4f()) {
+        return false;
+    }
+    let reach = 1.0 + 0.5 * f.pixel;
+    let extent = abs(f.u.xy) * reach.x + abs(f.v.xy) * reach.y;
+    let pixels = max(4.0 * f.area * reach.x * reach.y, 2.0 * max(extent.x, extent.y));
+    let bend = max(extent.x, extent.y) * (abs(f.clip_u.w) * reach.x + abs(f.clip_v.w) * reach.y);
+    let small = pixels <= view.splat_limit && bend < BEND * f.clip.w
+        && f.center.z >= 0.0 && f.center.z <= 1.0 && all(color.color.rgb + color.haze <= vec3f(BRIGHTEST));
+    if SORTED || !small {
+        return true;
+    }
+    rasterise(f, reach, extent, color);
+    return false;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let slot = workgroup.z;
+    let index = index_in_slot(workgroup, lane);
+    if index >= state[state_of(slot, layer.index) + ALIVE] {
+        return;
+    }
+    load_for_drawing(slot * layer.capacity + index);
+    if needs_hardware() {
+        // Marks, not a list: a list's order would change from frame to frame, and blending flicker.
+        let group = slot * groups_for(layer.capacity) + index / WORKGROUP;
+        atomicOr(&groups[group].marks[lane / 32u], 1u << (lane % 32u));
+        atomicAdd(&groups[group].count, 1u);
+    }
+}

@@ -1,0 +1,112 @@
+//! The host's render pass.
+
+use wgpu::TextureFormat;
+
+use crate::error::{Result, require};
+use crate::gpu::{self, Layout};
+
+/// Which end of the depth range is near.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthDirection {
+    /// 0 is near.
+    Forward,
+    /// 1 is near.
+    Reversed,
+}
+
+/// The attachments of the pass in which the host calls [`draw`](crate::Particles::draw).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    pub(super) color: TextureFormat,
+    pub(super) depth: Option<TextureFormat>,
+    pub(super) direction: DepthDirection,
+    pub(super) samples: u32,
+}
+
+impl Target {
+    /// One blendable colour attachment, with no depth and one sample.
+    pub fn new(color: TextureFormat) -> Self {
+        Self { color, depth: None, direction: DepthDirection::Forward, samples: 1 }
+    }
+
+    /// A depth attachment, which particles test against and never write.
+    #[must_use]
+    pub fn depth(self, format: TextureFormat, direction: DepthDirection) -> Self {
+        Self { depth: Some(format), direction, ..self }
+    }
+
+    /// Samples in each pixel. With more than one, every sprite takes the hardware path.
+    #[must_use]
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    pub(super) fn check(&self, device: &wgpu::Device) -> Result<()> {
+        use wgpu::{Features, TextureFormatFeatureFlags as Flags, TextureSampleType};
+        let (color, features) = (self.color, device.features());
+        // With this feature only the adapter knows what a format can do.
+        let adapter_decides = features.contains(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+        let can = color.guaranteed_format_features(features);
+        let blends = can.flags.contains(Flags::BLENDABLE)
+            && can.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT);
+        let is_float =
+            matches!(color.sample_type(None, None), Some(TextureSampleType::Float { .. }));
+        let problem = format_args!("{color:?} is not a colour format that this device can blend");
+        require(is_float && (blends || adapter_decides), "the target's colour", problem)?;
+        if let Some(depth) = self.depth {
+            let problem = format_args!("{depth:?} is not a depth format");
+            require(depth.has_depth_aspect(), "the target's depth", problem)?;
+        }
+        let supported = can.flags.sample_count_supported(self.samples)
+            || (adapter_decides && [2, 4, 8, 16].contains(&self.samples));
+        let problem = format_args!("{color:?} cannot have {} on this device", self.samples);
+        require(supported, "the target's samples", problem)
+    }
+
+    /// A pipeline that blends premultiplied colour into this target.
+    pub(super) fn pipeline(
+        &self,
+        device: &wgpu::Device,
+        module: &wgpu::ShaderModule,
+        groups: &[&Layout],
+        depth_test: bool,
+        cull_mode: Option<wgpu::Face>,
+    ) -> wgpu::RenderPipeline {
+        let compare = match (depth_test, self.direction) {
+            (false, _) => wgpu::CompareFunction::Always,
+            (true, DepthDirection::Forward) => wgpu::CompareFunction::LessEqual,
+            (true, DepthDirection::Reversed) => wgpu::CompareFunction::GreaterEqual,
+        };
+        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some("particles"),
+            layout: Some(&gpu::pipeline_layout(device, groups)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("vertex"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some("fragment"),
+                compilation_options: Default::default(),
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: self.color,
+                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                    write_mask: wgpu::ColorWrites::ALL,
+                })],
+            }),
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+            depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(false),
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}

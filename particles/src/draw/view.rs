@@ -1,0 +1,115 @@
+//! The camera and its light.
+
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+
+use super::{DepthDirection, Target};
+use crate::error::{Result, require};
+use crate::json::{Bounds, Field, LARGEST, Place};
+
+/// One camera's view of the particles.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct View {
+    /// The camera looks along -Z of view space, with +Y up.
+    pub view_from_world: Mat4,
+    /// Perspective or orthographic, with depth from 0 to 1 in the target's direction.
+    pub clip_from_view: Mat4,
+    /// The size of the target in pixels. The view fills it.
+    pub size: UVec2,
+    /// Moves the picture by this many pixels, right and down, for drawing before temporal anti-aliasing.
+    pub jitter: Vec2,
+    /// Towards the key light.
+    pub light_direction: Vec3,
+    /// What a white matte surface that faces the key light shows.
+    pub light_color: Vec3,
+    /// What a white matte surface shows in the key light's shadow.
+    pub ambient: Vec3,
+    /// What thick fog shows.
+    pub fog_color: Vec3,
+    /// Extinction per metre.
+    pub fog_density: f32,
+    /// Multiplies all the light that particles add.
+    pub exposure: f32,
+    /// A sprite that touches more pixels than this, at most 4096, is drawn by the hardware and not
+    /// by the compute rasteriser. 0 turns the compute rasteriser off.
+    pub compute_raster_limit: u32,
+}
+
+/// `View` in `view.wgsl`.
+pub(super) type ViewUniform = [Vec4; 15];
+
+impl View {
+    /// With white ambient light alone, no fog and an exposure of 1.
+    pub fn new(view_from_world: Mat4, clip_from_view: Mat4, size: UVec2) -> Self {
+        Self {
+            view_from_world,
+            clip_from_view,
+            size,
+            jitter: Vec2::ZERO,
+            light_direction: Vec3::Y,
+            light_color: Vec3::ZERO,
+            ambient: Vec3::ONE,
+            fog_color: Vec3::ZERO,
+            fog_density: 0.0,
+            exposure: 1.0,
+            compute_raster_limit: 128,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let top = Place::argument("view");
+        let matrices =
+            [("view_from_world", self.view_from_world), ("clip_from_view", self.clip_from_view)];
+        for (name, matrix) in matrices {
+            let invertible = matrix.is_finite() && matrix.as_dmat4().determinant() != 0.0;
+            require(invertible, top.key(name), "must be finite and invertible")?;
+        }
+        require(
+            self.size.min_element() > 0,
+            top.key("size"),
+            "must be at least one pixel each way",
+        )?;
+        let not_negative = Bounds::of(0.0..=LARGEST);
+        self.jitter.check(Bounds::ANY, top.key("jitter"))?;
+        self.light_direction.check(Bounds::ANY, top.key("light_direction"))?;
+        self.light_color.check(not_negative, top.key("light_color"))?;
+        self.ambient.check(not_negative, top.key("ambient"))?;
+        self.fog_color.check(not_negative, top.key("fog_color"))?;
+        self.fog_density.check(not_negative, top.key("fog_density"))?;
+        self.exposure.check(not_negative, top.key("exposure"))?;
+        self.compute_raster_limit.check(Bounds::of(0..=4096), top.key("compute_raster_limit"))
+    }
+
+    pub(super) fn uniform(&self, target: &Target, has_depth: bool, splats: bool) -> ViewUniform {
+        let size = self.size.as_vec2();
+        let shift = (self.jitter * Vec2::new(2.0, -2.0) / size).extend(0.0);
+        let rotation = Mat4 { w_axis: Vec4::W, ..self.view_from_world };
+        let clip = Mat4::from_translation(shift) * self.clip_from_view * rotation;
+        let camera = self.view_from_world.as_dmat4().inverse().as_mat4();
+        let inverse = self.clip_from_view.as_dmat4().inverse().as_mat4();
+        let per_metre =
+            Vec4::from_array(std::array::from_fn(|row| clip.row(row).truncate().length()));
+        let axis = |axis: Vec4, last: f32| axis.truncate().normalize_or_zero().extend(last);
+        let flag = |flag: bool| f32::from_bits(flag.into());
+        let nearer = if target.direction == DepthDirection::Reversed { 1.0 } else { -1.0 };
+        // Half a pixel holds the filter. Every sample of the pixels within that must be covered too.
+        let margin = if target.samples > 1 { 1.25 } else { 0.55 };
+        [
+            clip.x_axis,
+            clip.y_axis,
+            clip.z_axis,
+            clip.w_axis,
+            per_metre,
+            Vec4::new(inverse.z_axis.z, inverse.w_axis.z, inverse.z_axis.w, inverse.w_axis.w),
+            camera.w_axis.with_w(self.exposure),
+            axis(camera.x_axis, nearer),
+            axis(camera.y_axis, if splats { self.compute_raster_limit as f32 } else { 0.0 }),
+            axis(camera.z_axis, margin),
+            self.light_direction.normalize_or_zero().extend(flag(has_depth)),
+            self.light_color.extend(flag(self.clip_from_view.z_axis.w == 0.0)),
+            self.ambient.extend(self.fog_density),
+            self.fog_color.extend(0.5 * size.y * self.clip_from_view.y_axis.y.abs()),
+            size.extend(0.0).extend(0.0),
+        ]
+    }
+}

@@ -1,0 +1,35 @@
+// The camera and its light. Positions are measured from the camera, which keeps their precision.
+
+struct View {
+    clip_from_relative: mat4x4f,
+    // How far each clip coordinate can change in one metre.
+    clip_per_metre: vec4f,
+    // Maps a depth d to view-space z as (x d + y) / (z d + w).
+    unproject: vec4f,
+    camera: vec3f,
+    exposure: f32,
+    right: vec3f,
+    // 1 when nearer is greater, and -1 when it is less.
+    nearer: f32,
+    up: vec3f,
+    // Sprites that touch more pixels than this take the hardware path.
+    splat_limit: f32,
+    back: vec3f,
+    // Pixels that a hardware quad adds on each side, to hold the whole filtered edge.
+    margin: f32,
+    light_direction: vec3f,
+    has_depth: u32,
+    light_color: vec3f,
+    orthographic: u32,
+    ambient: vec3f,
+    fog_density: f32,
+    fog_color: vec3f,
+    // Pixels in a metre at a clip w of 1.
+    focal: f32,
+    size: vec2f,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+
+// The compute rasteriser's sums are fixed point, with this many steps to 1.
+const SPLAT_ONE = 16384.0;

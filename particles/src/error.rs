@@ -1,0 +1,84 @@
+//! The crate's one error type.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+/// Why a call failed. A call that fails changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The text is not JSON.
+    #[error("line {line}, column {column}: {problem}")]
+    Syntax {
+        /// Counted from 1.
+        line: usize,
+        /// Counted from 1.
+        column: usize,
+        /// What is wrong there.
+        problem: String,
+    },
+    /// A value in an effect, or an argument, is not allowed.
+    #[error("{place}: {problem}")]
+    Invalid {
+        /// A path such as `layers[0].modifiers[2].bounce`, or the argument's name.
+        place: String,
+        /// What is wrong, and what is allowed.
+        problem: String,
+    },
+    /// Something needs a larger buffer than the device allows.
+    #[error(
+        "{place}: needs a buffer of {needed} bytes, and the device's limits allow {limit} \
+         (max_storage_buffer_binding_size, max_buffer_size)"
+    )]
+    TooLarge {
+        /// What asks for the memory.
+        place: String,
+        /// In bytes.
+        needed: u64,
+        /// In bytes.
+        limit: u64,
+    },
+    /// The handle's effect or emitter has been removed.
+    #[error("this {0} has been removed, or belongs to another `Particles`")]
+    Removed(&'static str),
+    /// An effect file could not be read.
+    #[error("{}: {cause}", path.display())]
+    Read {
+        /// The file.
+        path: PathBuf,
+        /// What the operating system said.
+        cause: std::io::Error,
+    },
+    /// An effect file was read, and its content is wrong.
+    #[error("{}: {cause}", path.display())]
+    InFile {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong in it.
+        cause: Box<Error>,
+    },
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Fails with [`Error::Invalid`].
+pub(crate) fn invalid<T>(place: impl Display, problem: impl Display) -> Result<T> {
+    Err(Error::Invalid { place: place.to_string(), problem: problem.to_string() })
+}
+
+/// Fails with [`Error::Invalid`] unless `holds`.
+pub(crate) fn require(holds: bool, place: impl Display, problem: impl Display) -> Result<()> {
+    if holds { Ok(()) } else { invalid(place, problem) }
+}
+
+/// Fails because `found` is none of the `known` names of a `kind` of thing.
+pub(crate) fn unknown<T>(
+    place: impl Display,
+    kind: &str,
+    found: &str,
+    known: impl IntoIterator<Item = impl Display>,
+) -> Result<T> {
+    let known: Vec<_> = known.into_iter().map(|name| format!("`{name}`")).collect();
+    let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+    invalid(place, format_args!("unknown {kind} `{found}`; allowed: {known}"))
+}

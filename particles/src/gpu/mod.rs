@@ -1,0 +1,148 @@
+//! Short forms of the wgpu calls that simulation and drawing both make.
+
+mod transfer;
+
+pub(crate) use transfer::Transfers;
+use wgpu::util::DeviceExt;
+use wgpu::{BindingType, BufferBindingType, BufferUsages, ShaderStages};
+
+use crate::error::{Error, Result};
+
+/// Threads in every workgroup: `WORKGROUP` in `layer.wgsl`.
+pub(crate) const WORKGROUP: u32 = 256;
+pub(crate) const QUAD_BYTES: u64 = 16;
+
+const fn buffer_binding(ty: BufferBindingType) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+pub(crate) const UNIFORM: BindingType = buffer_binding(BufferBindingType::Uniform);
+pub(crate) const READ: BindingType = buffer_binding(BufferBindingType::Storage { read_only: true });
+pub(crate) const WRITE: BindingType =
+    buffer_binding(BufferBindingType::Storage { read_only: false });
+
+/// The bytes in the largest storage buffer. Kernels count words in 32 bits.
+pub(crate) fn storage_limit(device: &wgpu::Device) -> u64 {
+    let limits = device.limits();
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 32)
+}
+
+pub(crate) fn check_fits(device: &wgpu::Device, needed: u64, place: impl ToString) -> Result<()> {
+    match storage_limit(device) {
+        limit if needed > limit => Err(Error::TooLarge { place: place.to_string(), needed, limit }),
+        _ => Ok(()),
+    }
+}
+
+/// A zeroed storage buffer that can be copied to and from, and has the `also` usages.
+pub(crate) fn storage(
+    device: &wgpu::Device,
+    label: &str,
+    size: u64,
+    also: BufferUsages,
+) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        // Enough for any shader's smallest binding, so an unused buffer still binds.
+        size: size.max(64),
+        usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST | also,
+        mapped_at_creation: false,
+    })
+}
+
+/// A buffer that starts with `contents`, and serves as a uniform, storage or arguments.
+pub(crate) fn filled(
+    device: &wgpu::Device,
+    label: &str,
+    contents: &[impl bytemuck::Pod],
+) -> wgpu::Buffer {
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents: bytemuck::cast_slice(contents),
+        usage: BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+    })
+}
+
+/// A layout whose bindings are numbered from `first` in the order given.
+pub(crate) fn layout(
+    device: &wgpu::Device,
+    visibility: ShaderStages,
+    first: u32,
+    bindings: &[BindingType],
+) -> Layout {
+    let entry =
+        |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries: Vec<_> = (first..).zip(bindings).map(entry).collect();
+    let descriptor =
+        wgpu::BindGroupLayoutDescriptor { label: Some("particles"), entries: &entries };
+    Layout { device: device.clone(), inner: device.create_bind_group_layout(&descriptor), first }
+}
+
+pub(crate) struct Layout {
+    device: wgpu::Device,
+    inner: wgpu::BindGroupLayout,
+    first: u32,
+}
+
+impl Layout {
+    pub fn bind<'a>(
+        &self,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("particles"),
+            layout: &self.inner,
+            entries: &(self.first..).zip(resources).map(entry).collect::<Vec<_>>(),
+        })
+    }
+
+    pub fn bind_buffers(&self, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        self.bind(buffers.iter().map(|buffer| buffer.as_entire_binding()))
+    }
+}
+
+pub(crate) fn pipeline_layout(device: &wgpu::Device, groups: &[&Layout]) -> wgpu::PipelineLayout {
+    device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        label: Some("particles"),
+        bind_group_layouts: &groups.iter().map(|group| Some(&group.inner)).collect::<Vec<_>>(),
+        immediate_size: 0,
+    })
+}
+
+pub(crate) fn shader(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(source.into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+}
+
+pub(crate) fn kernel(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    entry_point: &str,
+    groups: &[&Layout],
+) -> wgpu::ComputePipeline {
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(entry_point),
+        layout: Some(&pipeline_layout(device, groups)),
+        module,
+        entry_point: Some(entry_point),
+        compilation_options: Default::default(),
+        cache: None,
+    })
+}
+
+pub(crate) fn compute_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+) -> wgpu::ComputePass<'a> {
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        label: Some(label),
+        timestamp_writes: None,
+    })
+}
+
+/// Workgroups for a kernel that strides over at most `items`, and usually over far fewer.
+pub(crate) fn striding_groups(items: u64) -> u32 {
+    // At most 32 items a thread, until there are enough workgroups to fill a large GPU.
+    items.div_ceil(32 * u64::from(WORKGROUP)).clamp(1, 1024) as u32
+}

@@ -1,0 +1,141 @@
+//! Expression trees.
+
+use std::ops;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Constant, Input, Op};
+use crate::error::Result;
+use crate::json::{Bounds, Field, Object, Place, Value};
+
+/// A value computed for each particle, built with operators and the functions in
+/// [`expr`](crate::expr).
+///
+/// In a file it is a number, a list of 2 to 4 numbers, an input's name, `{ "property": name }`,
+/// or `[operation, arguments…]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    /// In postfix order, so that cloning or dropping a deep tree does not recurse.
+    pub(super) terms: Vec<Term>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Term {
+    Constant(Constant),
+    Input(Input),
+    Property(String),
+    /// Takes this many values from the stack.
+    Apply(Op, usize),
+}
+
+impl Expr {
+    /// Applies any operation. Types are checked when the effect is validated.
+    pub fn apply(op: Op, arguments: impl IntoIterator<Item = Self>) -> Self {
+        let mut arguments = arguments.into_iter();
+        let (mut terms, mut count) = arguments.next().map_or((vec![], 0), |first| (first.terms, 1));
+        for argument in arguments {
+            terms.extend(argument.terms);
+            count += 1;
+        }
+        terms.push(Term::Apply(op, count));
+        Self { terms }
+    }
+
+    pub(super) fn property(name: impl Into<String>) -> Self {
+        Self { terms: vec![Term::Property(name.into())] }
+    }
+}
+
+impl From<Input> for Expr {
+    fn from(input: Input) -> Self {
+        Self { terms: vec![Term::Input(input)] }
+    }
+}
+
+macro_rules! from_constants {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Expr {
+            fn from(value: $type) -> Self {
+                Self { terms: vec![Term::Constant(value.into())] }
+            }
+        }
+    )*};
+}
+
+from_constants!(Constant, f32, Vec2, Vec3, Vec4);
+
+macro_rules! binary_operators {
+    ($($trait:ident $method:ident $op:ident,)*) => {$(
+        impl<T: Into<Expr>> ops::$trait<T> for Expr {
+            type Output = Self;
+
+            fn $method(self, other: T) -> Self {
+                Self::apply(Op::$op, [self, other.into()])
+            }
+        }
+    )*};
+}
+
+binary_operators! {
+    Add add Add, Sub sub Sub, Mul mul Mul, Div div Div, Rem rem Mod, BitAnd bitand And,
+    BitOr bitor Or,
+}
+
+impl ops::Neg for Expr {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self::apply(Op::Neg, [self])
+    }
+}
+
+impl ops::Not for Expr {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::apply(Op::Not, [self])
+    }
+}
+
+impl Field for Expr {
+    fn read(value: &Value, place: Place) -> Result<Self> {
+        match value {
+            Value::Text(_) => Input::read(value, place).map(Self::from),
+            Value::Object(_) => {
+                let object = Object::new(value, place)?;
+                object.allow(&["property"])?;
+                object.need::<String>("property").map(Self::property)
+            }
+            Value::List(items) if matches!(items.first(), Some(Value::Text(_))) => {
+                let op = Op::read(&items[0], place.index(0))?;
+                let arguments = (1..items.len()).map(|at| Self::read(&items[at], place.index(at)));
+                Ok(Self::apply(op, arguments.collect::<Result<Vec<_>>>()?))
+            }
+            _ => Constant::read(value, place).map(Self::from),
+        }
+    }
+
+    fn write(&self) -> Value {
+        let mut stack = Vec::new();
+        for term in &self.terms {
+            let value = match term {
+                Term::Constant(constant) => constant.write(),
+                Term::Input(input) => input.write(),
+                Term::Property(name) => Value::Object(vec![("property".into(), name.write())]),
+                Term::Apply(op, count) => {
+                    let arguments = stack.drain(stack.len() - count..);
+                    Value::List([op.write()].into_iter().chain(arguments).collect())
+                }
+            };
+            stack.push(value);
+        }
+        stack.pop().unwrap_or_default()
+    }
+
+    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
+        self.terms.iter().try_for_each(|term| match term {
+            Term::Constant(constant) => constant.check(bounds, place),
+            _ => Ok(()),
+        })
+    }
+}

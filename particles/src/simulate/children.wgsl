@@ -1,0 +1,32 @@
+// Turns this layer's events into children, after its gaps have been closed.
+
+@compute @workgroup_size(WORKGROUP)
+fn bear_children(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    let at = state_of(id.z, layer.index);
+    let kept = state[at + TOTAL] - atomicLoad(&tallies[at + HOLES]);
+    let accepted = state[at + ALIVE] - kept;
+    let event_count = atomicLoad(&tallies[at + EVENTS]);
+    load_emitter(id.z);
+    // LANES_PER_EVENT is a power of two, so it divides the grid.
+    let stride = grid.x * WORKGROUP / LANES_PER_EVENT;
+    for (var event = id.x / LANES_PER_EVENT; event < event_count; event += stride) {
+        let quad = event_quad(INBOX, event);
+        let place = events[quad];
+        let detail = events[quad + 1u];
+        let normal = select(vec3f(), unpack_normal(detail.x), (detail.y & ON_CONTACT_BIT) != 0u);
+        let count = min(detail.y & ~ON_CONTACT_BIT, accepted - min(accepted, place.w));
+        for (var child = id.x % LANES_PER_EVENT; child < count; child += LANES_PER_EVENT) {
+            let ticket = place.w + child;
+            let serial = state[at + FIRST_CHILD_SERIAL] + ticket;
+            bear(hash(detail.z ^ hash(child)), serial, bitcast<vec3f>(place.xyz), normal);
+            if INBOX.event_quads > 2u {
+                p.velocity += bitcast<vec3f>(events[quad + 2u].xyz);
+            }
+            if INBOX.event_quads > 3u {
+                p.color = mix(p.color, bitcast<vec4f>(events[quad + 3u]), bitcast<f32>(detail.w));
+            }
+            looks_at_birth();
+            store(id.z * layer.capacity + kept + ticket);
+        }
+    }
+}

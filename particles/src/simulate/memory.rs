@@ -1,0 +1,139 @@
+//! A pool's buffers.
+
+use wgpu::{BindGroup, Buffer, BufferUsages};
+
+use super::{Compiled, Simulator};
+use crate::effect::Geometry;
+use crate::gpu::{self, QUAD_BYTES};
+
+pub(crate) struct Memory {
+    pub slots: usize,
+    pub state: Buffer,
+    pub layers: Vec<LayerMemory>,
+    pub(super) inputs: Buffer,
+    /// For each layer.
+    pub(super) groups: Vec<BindGroup>,
+    tallies: Buffer,
+    events: Buffer,
+}
+
+pub(crate) struct LayerMemory {
+    /// `Layer` in `layer.wgsl`.
+    pub uniform: Buffer,
+    pub particles: Buffer,
+    /// A word for each particle. A step lists deaths in it; between steps, drawing lists sprites.
+    pub scratch: Buffer,
+    pub(super) dispatch: Buffer,
+    pub(super) plan_group: BindGroup,
+}
+
+impl Memory {
+    pub(super) fn new(simulator: &Simulator, compiled: &Compiled, slots: usize) -> Self {
+        let (device, layout) = (&simulator.device, &compiled.layout);
+        let per_slot = |label, bytes: u64| {
+            gpu::storage(device, label, slots as u64 * bytes, BufferUsages::empty())
+        };
+        let layers = compiled.effect.layers.iter().zip(&layout.layers).enumerate();
+        let layers = layers.map(|(index, (layer, own))| {
+            let ribbon = layer.render.geometry == Geometry::Ribbon;
+            let uniform = [
+                index as u32,
+                layout.layers.len() as u32,
+                layer.capacity,
+                slots as u32,
+                own.particle_quads,
+                layout.record_quads as u32,
+                layout.state_words as u32,
+                own.colliders as u32,
+                own.scalars_quad.filter(|_| ribbon).unwrap_or(0),
+                0,
+                0,
+                0,
+            ];
+            let capacity = u64::from(layer.capacity);
+            let dispatch = gpu::storage(device, "particle dispatch", 0, BufferUsages::INDIRECT);
+            LayerMemory {
+                uniform: gpu::filled(device, "particle layer", &uniform),
+                particles: per_slot(
+                    "particles",
+                    capacity * u64::from(own.particle_quads) * QUAD_BYTES,
+                ),
+                scratch: per_slot("particle scratch", capacity * 4),
+                plan_group: simulator.plan_layout.bind_buffers(&[&dispatch]),
+                dispatch,
+            }
+        });
+        let mut memory = Self {
+            slots,
+            state: per_slot("particle state", state_bytes(compiled)),
+            tallies: per_slot("particle tallies", state_bytes(compiled)),
+            inputs: per_slot("particle inputs", layout.record_quads as u64 * QUAD_BYTES),
+            events: per_slot("particle events", layout.event_quads * QUAD_BYTES),
+            layers: layers.collect(),
+            groups: Vec::new(),
+        };
+        memory.bind(simulator, compiled);
+        memory
+    }
+
+    /// Takes over what outlasts a step from a smaller memory of the same effect.
+    pub(super) fn copy_from(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
+        let particles =
+            old.layers.iter().zip(&self.layers).map(|(a, b)| (&a.particles, &b.particles));
+        for (from, to) in particles.chain([(&old.state, &self.state)]) {
+            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
+        }
+    }
+
+    /// Ends a slot's particles and zeroes its counters.
+    pub(super) fn clear_slot(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        compiled: &Compiled,
+        slot: usize,
+    ) {
+        let bytes = state_bytes(compiled);
+        encoder.clear_buffer(&self.state, slot as u64 * bytes, Some(bytes));
+    }
+
+    pub(super) fn reserve_inputs(
+        &mut self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        bytes: u64,
+    ) {
+        if bytes > self.inputs.size() {
+            let device = &simulator.device;
+            let bytes = bytes.next_power_of_two().min(gpu::storage_limit(device) & !15);
+            self.inputs = gpu::storage(device, "particle inputs", bytes, BufferUsages::empty());
+            self.bind(simulator, compiled);
+        }
+    }
+
+    /// Every buffer that the pool holds, for counting its memory.
+    pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        (self.layers.iter())
+            .flat_map(|layer| [&layer.uniform, &layer.particles, &layer.scratch, &layer.dispatch])
+            .chain([&self.state, &self.tallies, &self.inputs, &self.events])
+    }
+
+    fn bind(&mut self, simulator: &Simulator, compiled: &Compiled) {
+        let group = |layer: &LayerMemory| {
+            simulator.layer_layout.bind_buffers(&[
+                &layer.uniform,
+                &self.inputs,
+                &self.state,
+                &self.tallies,
+                &layer.particles,
+                &layer.scratch,
+                &self.events,
+                &compiled.sdf_grid,
+            ])
+        };
+        self.groups = self.layers.iter().map(group).collect();
+    }
+}
+
+fn state_bytes(compiled: &Compiled) -> u64 {
+    (4 * compiled.layout.state_words * compiled.layers.len()) as u64
+}

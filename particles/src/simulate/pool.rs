@@ -1,0 +1,208 @@
+//! The emitters of one effect that share buffers, and so share dispatches.
+
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, Mat4};
+
+use super::counters::Mailbox;
+use super::schedule::Inputs;
+use super::{Compiled, Counters, Emitter, Memory, Simulator};
+use crate::gpu::{self, QUAD_BYTES};
+
+const PREWARM_STEP: f64 = 1.0 / 30.0;
+
+#[derive(Default)]
+pub(crate) struct Pool {
+    /// `None` until the first emitter's first use, and again once the last has gone.
+    pub memory: Option<Memory>,
+    emitters: Vec<Option<Emitter>>,
+    free: BTreeSet<usize>,
+    /// Slots whose emitter has gone, and whose particles have yet to.
+    vacated: Vec<usize>,
+    /// What the particles have yet to be moved by.
+    rebase: Option<Affine3A>,
+    inputs: Inputs,
+    mailbox: Mailbox,
+}
+
+impl Pool {
+    pub fn has_room(&self, compiled: &Compiled) -> bool {
+        !self.free.is_empty() || self.emitters.len() < compiled.max_slots
+    }
+
+    /// Gives the emitter's slot.
+    pub fn insert(&mut self, emitter: Emitter) -> usize {
+        let slot = self.free.pop_first().unwrap_or_else(|| {
+            self.emitters.push(None);
+            self.emitters.len() - 1
+        });
+        self.emitters[slot] = Some(emitter);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: usize) {
+        self.emitters[slot] = None;
+        self.free.insert(slot);
+        self.vacated.push(slot);
+        if self.free.len() == self.emitters.len() {
+            *self = Self::default();
+        }
+    }
+
+    pub fn emitter(&self, slot: usize) -> Option<&Emitter> {
+        self.emitters.get(slot)?.as_ref()
+    }
+
+    pub fn emitter_mut(&mut self, slot: usize) -> Option<&mut Emitter> {
+        self.emitters.get_mut(slot)?.as_mut()
+    }
+
+    pub fn counters(&self, compiled: &Compiled, slot: usize, layer: usize) -> Counters {
+        let first_step = self.emitter(slot).and_then(|emitter| emitter.run.first_step);
+        self.mailbox.read(&compiled.layout, slot, layer, first_step)
+    }
+
+    pub fn rebase(&mut self, compiled: &Compiled, new_from_old: Affine3A) {
+        self.emitters.iter_mut().flatten().for_each(|it| it.rebase(compiled, new_from_old));
+        self.rebase = Some(new_from_old * self.rebase.unwrap_or(Affine3A::IDENTITY));
+    }
+
+    /// Brings the buffers up to date with what the host has added, removed, reset and rebased.
+    pub fn settle(
+        &mut self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        encoder: &mut wgpu::CommandEncoder,
+        next_step: u64,
+    ) {
+        let used_slots = self.memory.as_ref().map_or(0, |memory| memory.slots);
+        if self.emitters.len() > used_slots {
+            let slots = self.emitters.len().max(used_slots * 3 / 2).min(compiled.max_slots);
+            let grown = Memory::new(simulator, compiled, slots);
+            self.memory.iter().for_each(|old| grown.copy_from(encoder, old));
+            self.memory = Some(grown);
+        }
+        let rebase = self.rebase.take();
+        let Some(memory) = &self.memory else { return };
+
+        for (slot, emitter) in self.emitters.iter_mut().enumerate() {
+            if let Some(emitter) = emitter.as_mut().filter(|it| it.run.first_step.is_none()) {
+                emitter.run.first_step = Some(next_step);
+                self.vacated.push(slot);
+            }
+        }
+        for slot in self.vacated.drain(..).filter(|&slot| slot < used_slots) {
+            memory.clear_slot(encoder, compiled, slot);
+        }
+
+        if let Some(rebase) = rebase {
+            let matrix = Mat4::from(rebase);
+            simulator.transfers.upload(
+                encoder,
+                &simulator.rebase_matrix,
+                bytemuck::bytes_of(&matrix),
+            );
+            let mut pass = gpu::compute_pass(encoder, "particle rebase");
+            pass.set_pipeline(&simulator.rebase);
+            pass.set_bind_group(1, &simulator.rebase_group, &[]);
+            stride_over_layers(&mut pass, compiled, memory);
+        }
+    }
+
+    /// Runs any pre-warming, then step number `step`, and asks for its counters. The pool is settled.
+    pub fn simulate(
+        &mut self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        encoder: &mut wgpu::CommandEncoder,
+        dt: f32,
+        step: u64,
+    ) {
+        while self.emitters.iter().flatten().any(|emitter| emitter.run.prewarm > 0.0) {
+            self.step(simulator, compiled, encoder, |emitter| {
+                let dt = emitter.run.prewarm.min(PREWARM_STEP);
+                emitter.run.prewarm -= dt;
+                (dt > 0.0).then_some(dt as f32)
+            });
+        }
+        self.step(simulator, compiled, encoder, |emitter| {
+            if emitter.paused {
+                // It must not strew births along the way that it came while paused.
+                emitter.last_origin = emitter.transform.translation.into();
+            }
+            (!emitter.paused).then_some(dt)
+        });
+        if let Some(memory) = &self.memory {
+            self.mailbox.request(&simulator.transfers, encoder, &memory.state, step);
+        }
+    }
+
+    /// `dt_of` gives `None` for an emitter that sits this step out.
+    fn step(
+        &mut self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        encoder: &mut wgpu::CommandEncoder,
+        dt_of: impl Fn(&mut Emitter) -> Option<f32>,
+    ) {
+        let Some(memory) = &mut self.memory else { return };
+        let limit = gpu::storage_limit(&simulator.device) / QUAD_BYTES;
+        self.inputs.begin(compiled, memory.slots, limit as usize);
+        for (slot, emitter) in self.emitters.iter_mut().enumerate() {
+            if let Some(emitter) = emitter
+                && let Some(dt) = dt_of(emitter)
+            {
+                self.inputs.advance(compiled, slot, emitter, dt);
+            }
+        }
+        let bytes: &[u8] = bytemuck::cast_slice(&self.inputs.quads);
+        memory.reserve_inputs(simulator, compiled, bytes.len() as u64);
+        simulator.transfers.upload(encoder, &memory.inputs, bytes);
+        record_step(&mut gpu::compute_pass(encoder, "particle step"), simulator, compiled, memory);
+    }
+}
+
+/// Each stage finishes for every layer before the next begins, since any may send children to any.
+fn record_step(
+    pass: &mut wgpu::ComputePass,
+    simulator: &Simulator,
+    compiled: &Compiled,
+    memory: &Memory,
+) {
+    let layers = || memory.layers.iter().zip(&memory.groups).zip(&compiled.layers);
+    pass.set_pipeline(&simulator.plan);
+    for ((layer, group), _) in layers() {
+        pass.set_bind_group(0, group, &[]);
+        pass.set_bind_group(1, &layer.plan_group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+    }
+    pass.set_bind_group(1, &simulator.ground.group, &[]);
+    for ((layer, group), kernels) in layers() {
+        pass.set_pipeline(&kernels.update);
+        pass.set_bind_group(0, group, &[]);
+        pass.dispatch_workgroups_indirect(&layer.dispatch, 0);
+    }
+    for fill in [&simulator.fill_pairs, &simulator.fill_rest] {
+        pass.set_pipeline(fill);
+        stride_over_layers(pass, compiled, memory);
+    }
+    for (((_, group), kernels), layout) in layers().zip(&compiled.layout.layers) {
+        if let Some((kernel, inbox)) = kernels.bear_children.as_ref().zip(layout.inbox.as_ref()) {
+            pass.set_pipeline(kernel);
+            pass.set_bind_group(0, group, &[]);
+            let groups = gpu::striding_groups(inbox.events * u64::from(inbox.lanes));
+            pass.dispatch_workgroups(groups, 1, memory.slots as u32);
+        }
+    }
+}
+
+fn stride_over_layers(pass: &mut wgpu::ComputePass, compiled: &Compiled, memory: &Memory) {
+    for (layer, group) in compiled.effect.layers.iter().zip(&memory.groups) {
+        pass.set_bind_group(0, group, &[]);
+        pass.dispatch_workgroups(
+            gpu::striding_groups(layer.capacity.into()),
+            1,
+            memory.slots as u32,
+        );
+    }
+}

@@ -1,0 +1,126 @@
+//! The inputs of one step: a record for each slot, then the bursts. `bindings.wgsl` reads them.
+
+use glam::{Vec3, Vec4};
+
+use super::emitter::LayerRun;
+use super::{Compiled, Emitter};
+use crate::codegen::RECORD_HEAD_QUADS;
+use crate::effect::{Layer, Range};
+
+type Quad = [u32; 4];
+
+#[derive(Default)]
+pub(super) struct Inputs {
+    pub quads: Vec<Quad>,
+    /// Bursts beyond this many quads are dropped and counted.
+    limit: usize,
+}
+
+/// A step as one emitter takes it.
+struct Span {
+    start: f64,
+    dt: f64,
+    from: Vec3,
+    to: Vec3,
+    rate_scale: f32,
+    seed: u32,
+}
+
+impl Inputs {
+    /// Starts a step in which every slot stands still.
+    pub fn begin(&mut self, compiled: &Compiled, slots: usize, limit: usize) {
+        self.quads.clear();
+        self.quads.resize(slots * compiled.layout.record_quads, Quad::default());
+        self.limit = limit;
+    }
+
+    /// Advances an emitter's clock by `dt`, and writes its record.
+    pub fn advance(&mut self, compiled: &Compiled, slot: usize, emitter: &mut Emitter, dt: f32) {
+        let origin = Vec3::from(emitter.transform.translation);
+        let run = &mut emitter.run;
+        let span = Span {
+            start: run.time,
+            dt: dt.into(),
+            from: std::mem::replace(&mut emitter.last_origin, origin),
+            to: origin,
+            rate_scale: emitter.rate_scale,
+            seed: emitter.seed,
+        };
+        run.time += span.dt;
+        run.steps = run.steps.wrapping_add(1);
+
+        let axes = emitter.transform.matrix3;
+        let head: [Quad; RECORD_HEAD_QUADS] = [
+            quad(origin, dt.to_bits()),
+            quad(span.from, (run.time as f32).to_bits()),
+            quad(axes.x_axis.into(), emitter.seed),
+            quad(axes.y_axis.into(), run.steps),
+            quad(axes.z_axis.into(), 0),
+        ];
+        let mut at = slot * compiled.layout.record_quads;
+        self.put(&mut at, &head);
+        for (layer, run) in compiled.effect.layers.iter().zip(&mut run.layers) {
+            let order = self.order(layer, run, &span);
+            self.put(&mut at, &order);
+        }
+        self.put(&mut at, bytemuck::cast_slice::<Vec4, _>(&emitter.parameters));
+    }
+
+    fn put(&mut self, at: &mut usize, quads: &[Quad]) {
+        self.quads[*at..][..quads.len()].copy_from_slice(quads);
+        *at += quads.len();
+    }
+
+    /// `Order` in `bindings.wgsl`. Appends the layer's bursts.
+    fn order(&mut self, layer: &Layer, run: &mut LayerRun, span: &Span) -> [Quad; 2] {
+        let first_burst = self.quads.len();
+        let (mut in_bursts, mut excess) = (0, 0u64);
+        let mut burst = |position: Vec3, fraction: f32, count: u32| {
+            let room =
+                if self.quads.len() + 2 <= self.limit { layer.capacity - in_bursts } else { 0 };
+            let fits = count.min(room);
+            excess += u64::from(count - fits);
+            in_bursts += fits;
+            if fits > 0 {
+                self.quads.extend([quad(position, in_bursts), [fraction.to_bits(), 0, 0, 0]]);
+            }
+        };
+        run.waiting.drain(..).for_each(|(position, count)| burst(position, 0.0, count));
+        while let Some(due) = layer.spawn.bursts.get(run.next_burst) {
+            let wait = f64::from(due.time) - span.start;
+            if wait > 0.0 && wait >= span.dt {
+                break;
+            }
+            let fraction = if wait > 0.0 { (wait / span.dt) as f32 } else { 0.0 };
+            let count = draw_count(due.count, span.seed, run.next_burst);
+            burst(span.from.lerp(span.to, fraction), fraction, count);
+            run.next_burst += 1;
+        }
+
+        let earned = f64::from(layer.spawn.rate) * f64::from(span.rate_scale) * span.dt;
+        let due = (run.owed + earned).floor();
+        let timing = if due > 0.0 { [(1.0 - run.owed) / earned, due / earned] } else { [0.0; 2] };
+        run.owed = (run.owed + earned).fract();
+        let by_rate = due.min(layer.capacity.into()) as u32;
+        let excess = excess.saturating_add(due as u64 - u64::from(by_rate));
+
+        let bursts = (self.quads.len() - first_burst) / 2;
+        let [start, length] = timing.map(|share| (share as f32).to_bits());
+        [
+            [in_bursts, by_rate, first_burst as u32, bursts as u32],
+            [start, length, excess as u32, (excess >> 32) as u32],
+        ]
+    }
+}
+
+fn quad(vector: Vec3, word: u32) -> Quad {
+    [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+/// The same for the same seed and burst. The mixer is SplitMix64's (Steele et al., 2014).
+fn draw_count(count: Range<u32>, seed: u32, burst: usize) -> u32 {
+    let mut bits = (u64::from(seed) << 32 | burst as u64).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    count.min + ((bits ^ (bits >> 31)) % (u64::from(count.max - count.min) + 1)) as u32
+}

@@ -1,0 +1,121 @@
+// The kernels that are the same for every layer: planning a step, closing the gaps that it
+// leaves, and rebasing.
+
+@group(1) @binding(0) var<storage, read_write> update_dispatch: vec3u;
+@group(1) @binding(1) var<uniform> new_from_old: mat4x4f;
+
+const FILLED = 0xffffffffu;
+
+var<workgroup> most: atomic<u32>;
+
+fn add_to_total(word: u32, amount: vec2u) {
+    let low = state[word] + amount.x;
+    state[word] = low;
+    state[word + 1u] += amount.y + u32(low < amount.x);
+}
+
+// Accepts the births that fit, and sizes the update for the fullest slot.
+@compute @workgroup_size(WORKGROUP)
+fn plan(@builtin(local_invocation_index) lane: u32) {
+    for (var slot = lane; slot < layer.slots; slot += WORKGROUP) {
+        let at = state_of(slot, layer.index);
+        let order = order_of(slot);
+        let old = state[at + ALIVE];
+        let asked = order.in_bursts + order.by_rate;
+        let accepted = min(asked, layer.capacity - old);
+        state[at + OLD] = old;
+        state[at + TOTAL] = old + accepted;
+        add_to_total(at + DROPPED, order.excess);
+        add_to_total(at + DROPPED, vec2u(asked - accepted, 0u));
+        for (var tally = HOLES; tally <= EVENTS; tally++) {
+            atomicStore(&tallies[at + tally], 0u);
+        }
+        let dt = bitcast<f32>(inputs[slot * layer.record_quads + ORIGIN_AND_DT].w);
+        if dt > 0.0 || accepted > 0u {
+            atomicMax(&most, old + accepted);
+        }
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        update_dispatch = dispatch_for(groups_for(atomicLoad(&most)));
+    }
+}
+
+fn move_particle(source: u32, hole: u32) {
+    for (var quad = 0u; quad < layer.particle_quads; quad++) {
+        particles[hole * layer.particle_quads + quad] = particles[source * layer.particle_quads + quad];
+    }
+}
+
+// With h holes, the last h places must empty. This pairs the ith hole with the ith of those
+// places, which settles nearly all of them without an atomic. A live particle whose hole is itself
+// among the last places is listed for `fill_rest`.
+@compute @workgroup_size(WORKGROUP)
+fn fill_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    let at = state_of(id.z, layer.index);
+    let first = id.z * layer.capacity;
+    let holes = atomicLoad(&tallies[at + HOLES]);
+    let kept = state[at + TOTAL] - holes;
+    for (var i = id.x; i < holes; i += grid.x * WORKGROUP) {
+        let hole = scratch[first + i];
+        let source = first + kept + i;
+        let live = particles[source * layer.particle_quads].w != DEAD;
+        if hole >= kept {
+            scratch[first + i] = FILLED;
+            if live {
+                // There is room: holes and live particles together fit the capacity.
+                scratch[first + holes + atomicAdd(&tallies[at + MOVERS], 1u)] = source;
+            }
+        } else if live {
+            scratch[first + i] = FILLED;
+            move_particle(source, first + hole);
+        }
+    }
+}
+
+// There are exactly as many holes left as listed particles.
+@compute @workgroup_size(WORKGROUP)
+fn fill_rest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    let at = state_of(id.z, layer.index);
+    let first = id.z * layer.capacity;
+    let holes = atomicLoad(&tallies[at + HOLES]);
+    for (var i = id.x; i < holes; i += grid.x * WORKGROUP) {
+        let hole = scratch[first + i];
+        if hole != FILLED {
+            move_particle(scratch[first + holes + atomicAdd(&tallies[at + TAKERS], 1u)], first + hole);
+        }
+    }
+    if id.x == 0u {
+        close_step(at, holes);
+    }
+}
+
+// Accepts the children that fit, and adds this step to the totals.
+fn close_step(at: u32, holes: u32) {
+    let kept = state[at + TOTAL] - holes;
+    let asked = atomicLoad(&tallies[at + CHILDREN]);
+    let children = min(asked, layer.capacity - kept);
+    state[at + ALIVE] = kept + children;
+    add_to_total(at + BORN, vec2u(state[at + TOTAL] - state[at + OLD], 0u));
+    state[at + FIRST_CHILD_SERIAL] = state[at + BORN];
+    add_to_total(at + BORN, vec2u(children, 0u));
+    add_to_total(at + DROPPED, vec2u(asked - children, 0u));
+    for (var collider = 0u; collider < layer.colliders; collider++) {
+        let contacts = atomicExchange(&tallies[at + CONTACTS + collider], 0u);
+        add_to_total(at + CONTACTS + 2u * collider, vec2u(contacts, 0u));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn rebase(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    let alive = state[state_of(id.z, layer.index) + ALIVE];
+    for (var i = id.x; i < alive; i += grid.x * WORKGROUP) {
+        let quad = (id.z * layer.capacity + i) * layer.particle_quads;
+        let first = particles[quad];
+        let second = particles[quad + 1u];
+        let position = new_from_old * vec4f(bitcast<vec3f>(first.xyz), 1.0);
+        let velocity = new_from_old * vec4f(bitcast<vec3f>(second.xyz), 0.0);
+        particles[quad] = vec4u(bitcast<vec3u>(position.xyz), first.w);
+        particles[quad + 1u] = vec4u(bitcast<vec3u>(velocity.xyz), second.w);
+    }
+}
