@@ -45,5 +45,6 @@ fn shade(box: Box) -> Layers {
     }
     let normal = normalize(textureLoad(normals, pixel, 0).xyz + vec3(bump.x, 0.0, bump.y));
     let alpha = 1.0 - 0.5 * color.a;
-    return Layers(vec4(color.rgb, 1.0) * alpha, vec4(normal, 1.0) * alpha, vec4(0.3, 0.0, 0.0, 1.0) * alpha);
+    let roughness = vec4(0.3, 0.0, 0.0, 1.0);
+    return Layers(vec4(color.rgb, 1.0) * alpha, vec4(normal, 1.0) * alpha, roughness * alpha);
 }

@@ -40,8 +40,8 @@ fn noise(point: vec2<f32>) -> f32 {
 
 fn rock(point: vec2<f32>) -> f32 {
     let turned = mat2x2(0.8, 0.6, -0.6, 0.8) * point;
-    return 0.6 * noise(point * 1.3) + 0.3 * noise(turned * 4.1) + 0.06 * noise((turned + point) * 7.0)
-        + 0.025 * noise(turned * 53.0);
+    return 0.6 * noise(point * 1.3) + 0.3 * noise(turned * 4.1)
+        + 0.06 * noise((turned + point) * 7.0) + 0.025 * noise(turned * 53.0);
 }
 
 struct GBuffer {
@@ -88,7 +88,8 @@ const MOONLIGHT = vec3(0.5, 0.62, 0.85);
 
 fn sky(direction: vec3<f32>) -> vec3<f32> {
     let halo = pow(saturate(dot(direction, camera.to_moon.xyz)), 12.0);
-    return mix(vec3(0.09, 0.12, 0.2), vec3(0.02, 0.03, 0.07), saturate(direction.y)) + 0.2 * halo * MOONLIGHT;
+    let night = mix(vec3(0.09, 0.12, 0.2), vec3(0.02, 0.03, 0.07), saturate(direction.y));
+    return night + 0.2 * halo * MOONLIGHT;
 }
 
 @fragment
@@ -115,6 +116,7 @@ fn lighting(pixel: Pixel) -> @location(0) vec4<f32> {
     let moon = MOONLIGHT * saturate(dot(surface.normal, camera.to_moon.xyz));
     let grazing = pow(1.0 - saturate(dot(surface.normal, to_eye)), 5.0) * (1.0 - surface.roughness);
     let mirrored = sky(reflect(-to_eye, surface.normal)) * (0.04 + 0.96 * grazing);
-    let light = surface.color * (0.4 * moon + sky(surface.normal)) + 0.4 * moon * highlight + mirrored;
+    let diffuse = surface.color * (0.4 * moon + sky(surface.normal));
+    let light = diffuse + 0.4 * moon * highlight + mirrored;
     return vec4(1.0 - exp(-1.6 * (light + surface.emission)), 1.0);
 }

@@ -30,8 +30,8 @@ impl Sphere {
 }
 
 impl Ground {
-    /// The column through a sphere's centre, bridging a crack that is much narrower than the sphere.
-    /// Tiles of different levels leave such cracks, and a body held in one would stay there for good.
+    /// The column through a sphere's centre, bridging a crack much narrower than the sphere.
+    /// Tiles of different levels leave such cracks, and a body held in one would never go on.
     pub fn footing(&self, sphere: Sphere) -> Column {
         let column = self.column(sphere.centre, sphere.up);
         if !matches!(column, Column::Empty) {

@@ -46,7 +46,8 @@ impl Ground {
         for (index, tile) in self.tiles.iter().enumerate() {
             let centre = tile.local_from_world.transform_point3(sphere.centre);
             let to_triangle = |triangle, _| {
-                Some(tile.shape.triangle(triangle).nearest(centre).0.distance_squared(centre) as f32)
+                let (point, _) = tile.shape.triangle(triangle).nearest(centre);
+                Some(point.distance_squared(centre) as f32)
             };
             let to_node = |node: &BvhNode, _| distance_squared(node, centre) as f32;
             let found = tile.shape.mesh().bvh().find_best(reach, to_node, to_triangle);

@@ -76,7 +76,7 @@ impl PhysicsWorld {
         Ok(level.normalize())
     }
 
-    /// Feet that are put on a slope facing downhill would leave the sphere ahead of them in the air.
+    /// Feet put on a slope facing downhill would leave the sphere ahead of them in the air.
     fn stand(&self, centre: Vec3, feet: Vec3, character: &Character) -> Vec3 {
         let standing = self.ground_at(feet).is_some_and(|hit| hit.distance < 0.05);
         let reach = character.radius + character.forward_offset * character.max_slope.tan();

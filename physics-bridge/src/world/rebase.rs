@@ -11,7 +11,7 @@ impl PhysicsWorld {
     /// Carries the whole world into another frame: every pose, velocity, force, collider and
     /// steering input, the host's own bodies included, and gravity.
     ///
-    /// No shape is rebuilt and no sleeper wakes. Rapier's soft bodies and multibodies are not moved.
+    /// No shape is rebuilt and no sleeper wakes. Soft bodies and multibodies are not moved.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         let new_from_old = rigid("new_from_old", new_from_old)?;
         self.flush();

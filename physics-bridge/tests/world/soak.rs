@@ -92,7 +92,7 @@ fn a_character_noses_a_ball_over_the_rim_and_it_falls_hundreds_of_metres() {
     assert!(world.character(fox).unwrap().grounded);
 }
 
-/// A lift would hide a fall through the ground, so here, where the ground never changes, none may happen.
+/// A lift would hide a fall through the ground, so where the ground never changes none may happen.
 #[test]
 fn on_whole_ground_nothing_needs_a_lift() {
     let mut world = world();

@@ -4,7 +4,10 @@
 @group(0) @binding(1) var filter_layer: texture_2d<f32>;
 
 @vertex
-fn corner(@builtin(vertex_index) index: u32, @location(0) tile: u32) -> @builtin(position) vec4<f32> {
+fn corner(
+    @builtin(vertex_index) index: u32,
+    @location(0) tile: u32,
+) -> @builtin(position) vec4<f32> {
     let size = textureDimensions(cover_layer);
     let grid = vec2(tile & 0xffffu, tile >> 16u) + vec2(index & 1u, index >> 1u);
     let uv = vec2<f32>(min(grid * TILE, size)) / vec2<f32>(size);

@@ -23,7 +23,8 @@ fn half_size(decal: Live, point: vec3<f32>) -> vec2<f32> {
 }
 
 fn encloses(decal: Live, point: vec3<f32>) -> bool {
-    return all(abs(point.xy) < half_size(decal, point)) && point.z >= decal.near && point.z <= decal.far;
+    return all(abs(point.xy) < half_size(decal, point))
+        && point.z >= decal.near && point.z <= decal.far;
 }
 
 fn footprint(decal: Live, point: vec3<f32>, surface: Surface) -> Footprint {
