@@ -1,1 +1,34 @@
 //! Streamed real-world terrain for any engine, with no GPU dependency.
+
+mod decode;
+mod elevation;
+mod error;
+mod generated;
+mod geodesy;
+mod lattice;
+mod mesh;
+mod net;
+mod noise;
+mod scene;
+mod source;
+mod stream;
+mod texture;
+mod tiling;
+
+pub use glam;
+
+pub use decode::{Encoding, HeightRaster, ImageTile, Limits, QuantizedMesh};
+pub use elevation::{Elevation, ElevationService, PendingElevation};
+pub use error::Error;
+pub use geodesy::{Aabb, GeoFrame, Geodetic, Rigid};
+pub use mesh::{MeshId, TileMesh, Triangulation};
+pub use net::{LogEntry, NetworkLog, Outcome, Retry};
+pub use scene::{
+    DrawnTile, GeoScene, Grid, Ground, PointOfInterest, Proposal, ProposalId, RayHit,
+    SceneSettings, SceneStats, View,
+};
+pub use source::{
+    Datum, ImagerySource, Reach, SourceInfo, SourceOptions, TerrainSource, TerrainTile, TileSource,
+};
+pub use texture::{Palette, Texture, TextureId, UvTransform};
+pub use tiling::{TileId, Tiling};

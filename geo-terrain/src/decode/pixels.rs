@@ -1,0 +1,83 @@
+//! Square images from PNG, JPEG and WebP.
+
+use super::Limits;
+use crate::Error;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use std::io::Cursor;
+
+const WHAT: &str = "the image";
+
+/// A square tile of imagery: sRGB, with straight alpha, in rows from the north.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageTile {
+    pub(crate) size: usize,
+    pub(crate) rgba: Vec<u8>,
+    /// Whether no pixel lets coarser imagery show through.
+    pub(crate) opaque: bool,
+}
+
+impl ImageTile {
+    /// From `size × size` RGBA pixels. Coarser imagery shows where alpha is under a half.
+    pub fn new(size: usize, rgba: Vec<u8>) -> Result<Self, Error> {
+        if size == 0
+            || size.checked_mul(size).and_then(|pixels| pixels.checked_mul(4)) != Some(rgba.len())
+        {
+            return Err(Error::malformed(
+                WHAT,
+                format!("{} bytes are not {size} × {size} RGBA pixels", rgba.len()),
+            ));
+        }
+        let opaque = rgba.chunks_exact(4).all(|pixel| pixel[3] >= 128);
+        Ok(Self { size, rgba, opaque })
+    }
+
+    /// Decodes a PNG, JPEG or WebP file. No gamma or colour profile touches its numbers.
+    pub fn decode(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
+        Self::decode_with_format(bytes, limits).map(|(image, _)| image)
+    }
+
+    pub(super) fn decode_with_format(
+        bytes: &[u8],
+        limits: &Limits,
+    ) -> Result<(Self, ImageFormat), Error> {
+        let bytes = limits.inflate(bytes)?;
+        let malformed = |cause| Error::malformed(WHAT, cause);
+        let format = image::guess_format(&bytes)
+            .map_err(|_| Error::malformed(WHAT, "not a PNG, JPEG or WebP image"))?;
+        // The JPEG decoder paints what is missing grey. Some encoders pad after the end marker.
+        if format == ImageFormat::Jpeg
+            && !bytes.windows(2).rev().take(256).any(|pair| pair == [0xff, 0xd9])
+        {
+            return Err(Error::malformed(WHAT, "the JPEG is cut off"));
+        }
+        let decoder = ImageReader::with_format(Cursor::new(&*bytes), format)
+            .into_decoder()
+            .map_err(malformed)?;
+        let (width, height) = decoder.dimensions();
+        if width.max(height) as usize > limits.pixels {
+            return Err(Error::too_large(WHAT, limits.pixels, "pixels a side"));
+        }
+        if width != height {
+            return Err(Error::malformed(
+                WHAT,
+                format!("a tile must be square, not {width} × {height}"),
+            ));
+        }
+        let rgba = DynamicImage::from_decoder(decoder).map_err(malformed)?.into_rgba8().into_raw();
+        Ok((Self::new(width as usize, rgba)?, format))
+    }
+
+    /// Pixels along a side.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The pixels.
+    pub fn rgba(&self) -> &[u8] {
+        &self.rgba
+    }
+
+    pub(crate) fn pixels(&self) -> &[[u8; 4]] {
+        self.rgba.as_chunks().0
+    }
+}

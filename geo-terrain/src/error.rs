@@ -1,0 +1,118 @@
+//! The crate's one error type.
+
+use crate::decode::Encoding;
+use std::time::Duration;
+
+/// What went wrong, and with which file, URL or field. No variant ever holds an API key.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting or an argument is out of range.
+    #[error("invalid {field}: {cause}")]
+    Invalid {
+        /// The setting or argument.
+        field: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A file, folder or URL cannot be read, and asking again will not help.
+    #[error("cannot read {what}: {cause}")]
+    Unreadable {
+        /// The file, folder or URL.
+        what: String,
+        /// Why not.
+        cause: String,
+    },
+    /// The bytes are not what their format requires.
+    #[error("{what} is malformed: {cause}")]
+    Malformed {
+        /// The file, URL or format.
+        what: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The data is past one of the [`Limits`](crate::Limits).
+    #[error("{what} is too large: over the limit of {limit} {unit}")]
+    TooLarge {
+        /// The file, URL or format.
+        what: String,
+        /// The limit.
+        limit: usize,
+        /// What the limit counts.
+        unit: &'static str,
+    },
+    /// A passing fault. The request is repeated with back-off.
+    #[error("{what} failed: {cause}")]
+    Transient {
+        /// The URL or tile.
+        what: String,
+        /// The fault.
+        cause: String,
+        /// How long the server asked us to wait.
+        retry_after: Option<Duration>,
+    },
+    /// The service wants an API key, or refuses the one given.
+    #[error("{what} rejected the API key, or needs one (status {status})")]
+    KeyRejected {
+        /// The URL or source.
+        what: String,
+        /// The status or error code of the reply.
+        status: u16,
+    },
+    /// Every tile that was asked for is absent.
+    #[error("{what} has no tiles: {cause}")]
+    NoTiles {
+        /// The source.
+        what: String,
+        /// What was looked for.
+        cause: String,
+    },
+    /// The pixels make sense only in another encoding than the declared one.
+    #[error("{what} is declared as {declared}, but its pixels are {found}")]
+    WrongEncoding {
+        /// The file or URL.
+        what: String,
+        /// The encoding from the options or the TileJSON.
+        declared: Encoding,
+        /// The encoding in which the heights are those of the Earth.
+        found: Encoding,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(field: impl ToString, cause: impl ToString) -> Self {
+        Self::Invalid { field: field.to_string(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn unreadable(what: impl ToString, cause: impl ToString) -> Self {
+        Self::Unreadable { what: what.to_string(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn malformed(what: impl ToString, cause: impl ToString) -> Self {
+        Self::Malformed { what: what.to_string(), cause: cause.to_string() }
+    }
+
+    pub(crate) fn transient(what: impl ToString, cause: impl ToString) -> Self {
+        Self::Transient { what: what.to_string(), cause: cause.to_string(), retry_after: None }
+    }
+
+    pub(crate) fn too_large(what: impl ToString, limit: usize, unit: &'static str) -> Self {
+        Self::TooLarge { what: what.to_string(), limit, unit }
+    }
+
+    /// Decoders know only the format; their caller knows the file or URL.
+    pub(crate) fn at(mut self, place: &str) -> Self {
+        if let Self::Malformed { what, .. }
+        | Self::TooLarge { what, .. }
+        | Self::WrongEncoding { what, .. } = &mut self
+        {
+            place.clone_into(what);
+        }
+        self
+    }
+
+    /// Whether the fault is the whole source's, so that no other tile is worth asking for.
+    pub(crate) fn is_fatal(&self) -> bool {
+        matches!(self, Self::KeyRejected { .. } | Self::WrongEncoding { .. })
+    }
+}

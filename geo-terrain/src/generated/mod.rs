@@ -1,0 +1,197 @@
+//! A seeded canyon, served as tiles like any other source.
+
+mod drainage;
+mod strata;
+
+use crate::geodesy::{EQUATORIAL_RADIUS, wrap_longitude};
+use crate::noise::{NoiseGrid, random, smoothstep};
+use crate::{
+    Error, HeightRaster, Palette, SourceInfo, SourceOptions, TerrainTile, TileId, TileSource,
+    Tiling,
+};
+use drainage::Plan;
+use glam::{DVec2, Vec2};
+use std::f64::consts::FRAC_1_SQRT_2;
+use strata::{RIM_RUN, Section};
+
+const SIZE: usize = 256;
+const MAX_ZOOM: u8 = 16;
+/// Metres from the chosen place north-east to the rim's edge.
+const SETBACK: f64 = 30.0;
+/// The canyon closes between these distances along the river. Beyond, the whole Earth is plateau.
+const ENDS: [f32; 2] = [120_000.0, 160_000.0];
+/// Buttes in the view from the rim: metres to the right, metres beyond the river, and the run of the summit.
+const BUTTES: [(f32, f32, f32); 5] = [
+    (-1500.0, 2300.0, 2750.0),
+    (2300.0, 2600.0, 2560.0),
+    (-5200.0, 2100.0, 2480.0),
+    (5600.0, -2000.0, 2420.0),
+    (-3000.0, -1700.0, 1900.0),
+];
+
+pub(crate) struct Canyon {
+    place: (f64, f64),
+    max_zoom: u8,
+    seed: u64,
+    plan: Plan,
+    section: Section,
+    palette: Palette,
+    /// Where the chosen place lies on the plan, whose y points north-east.
+    viewpoint: DVec2,
+    /// What brings the rim's edge to exactly [`SETBACK`] ahead.
+    rim_correction: f32,
+}
+
+impl Canyon {
+    pub fn new(options: &SourceOptions) -> Result<Self, Error> {
+        let ((lon, lat), seed) = (options.generated_at, options.generated_seed.wrapping_mul(1000));
+        if !(lon.is_finite() && lat.abs() <= 85.0) {
+            return Err(Error::invalid(
+                "generated_at",
+                format!("{lon}, {lat} is not a place within 85° of the equator"),
+            ));
+        }
+        let mut plan = Plan::new(seed);
+        let viewpoint = find_viewpoint(&plan);
+        for (right, beyond, summit) in BUTTES {
+            let x = viewpoint.x as f32 + right + 500.0 * (random(right as i64, 0, seed) - 0.5);
+            plan.raise(Vec2::new(x, drainage::river(x, seed) + beyond), summit);
+        }
+        let (max_zoom, palette) =
+            (options.max_zoom.unwrap_or(MAX_ZOOM).min(MAX_ZOOM), strata::palette()?);
+        let mut canyon = Self {
+            place: (lon, lat),
+            max_zoom,
+            seed,
+            plan,
+            section: Section::new(),
+            palette,
+            viewpoint,
+            rim_correction: 0.0,
+        };
+        let edge = [SETBACK * FRAC_1_SQRT_2];
+        canyon.rim_correction = RIM_RUN - canyon.runs(&NoiseGrid { xs: &edge, ys: &edge }, 0.0)[0];
+        Ok(canyon)
+    }
+
+    /// The run at metres east and north of the chosen place, without detail finer than `pixel`.
+    fn runs(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
+        let octaves = |octaves: &[(f64, f32)], seed: u64, shape: fn(f32) -> f32| {
+            let mut sum = grid.zeros();
+            for (&(wavelength, amplitude), index) in
+                octaves.iter().zip(0..).filter(|(octave, _)| octave.0 > 2.0 * pixel)
+            {
+                grid.add(&mut sum, wavelength, self.seed.wrapping_add(seed + index), |noise| {
+                    shape(noise) * amplitude
+                });
+            }
+            sum
+        };
+        // Creases in the noise cut alcoves and gullies. Two fields take turns, so that each cliff has its own outline.
+        let creased = |noise: f32| noise.abs() * 2.0 - 0.6;
+        let lower = octaves(&[(430.0, 52.0), (170.0, 24.0), (67.0, 10.0)], 20, creased);
+        let upper = octaves(&[(390.0, 52.0), (150.0, 24.0), (59.0, 10.0)], 30, creased);
+        let mut runs = octaves(&[(27.0, 4.0), (11.0, 1.5), (4.7, 0.5)], 40, creased);
+
+        let places = grid.ys.iter().flat_map(|&north| {
+            grid.xs.iter().map(move |&east| DVec2::new(east - north, east + north) * FRAC_1_SQRT_2)
+        });
+        for (((run, lower), upper), place) in runs.iter_mut().zip(lower).zip(upper).zip(places) {
+            let planned = self.plan.run_at(self.viewpoint.x + place.x, self.viewpoint.y + place.y);
+            let turn = ((planned / 900.0 - (planned / 900.0) as i32 as f32) * 2.0 - 1.0).abs();
+            let rough = (*run + lower + (upper - lower) * smoothstep(0.2, 0.8, turn))
+                * smoothstep(30.0, 260.0, planned);
+            let (right, ahead) = place.as_vec2().into();
+            *run = planned + rough + drainage::FAR * smoothstep(ENDS[0], ENDS[1], right.abs());
+            let from_viewpoint = right * right + ahead * ahead;
+            if from_viewpoint < 500.0 * 500.0 {
+                // The viewpoint is a blunt prow, with a clean drop ahead and open ground behind.
+                let prow = RIM_RUN + 1.3 * (SETBACK as f32 - ahead)
+                    - 0.45 * (right.hypot(40.0) - 40.0)
+                    + 0.3 * rough
+                    + self.rim_correction;
+                *run += (prow - *run) * smoothstep(500.0, 120.0, from_viewpoint.sqrt());
+            }
+        }
+        runs
+    }
+
+    fn heights(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
+        let mut swell = grid.zeros();
+        for (index, (wavelength, amplitude)) in
+            [(5200.0, 26.0), (1300.0, 9.0), (310.0, 2.6), (70.0, 0.6)].into_iter().enumerate()
+        {
+            if wavelength > 2.0 * pixel {
+                grid.add(
+                    &mut swell,
+                    wavelength,
+                    self.seed.wrapping_add(50 + index as u64),
+                    |noise| (noise + 0.7) * amplitude,
+                );
+            }
+        }
+        let aheads = grid.ys.iter().flat_map(|&north| {
+            grid.xs.iter().map(move |&east| ((east + north) * FRAC_1_SQRT_2) as f32)
+        });
+        let height = |((run, swell), ahead): ((f32, f32), f32)| {
+            // The far rim is the higher, as the North Rim is.
+            let uplift =
+                130.0 * smoothstep(5000.0, 12_000.0, ahead) * smoothstep(90_000.0, 30_000.0, ahead);
+            self.section.height(run)
+                + (swell + uplift) * smoothstep(RIM_RUN + 40.0, RIM_RUN + 2200.0, run)
+        };
+        self.runs(grid, pixel).into_iter().zip(swell).zip(aheads).map(height).collect()
+    }
+}
+
+/// The point of the near rim that has the most deep canyon ahead of it, and plateau behind.
+fn find_viewpoint(plan: &Plan) -> DVec2 {
+    let run = |place: DVec2| plan.run_at(place.x, place.y);
+    let rim = |x: f64| {
+        let mut places = (0..640)
+            .map(|step| DVec2::new(x, f64::from(step) * 24.0 - f64::from(drainage::HALF_WIDTH)));
+        places.find(|&place| run(place) < RIM_RUN).map(|edge| edge - DVec2::Y * SETBACK)
+    };
+    let score = |place: DVec2| {
+        let ahead = (-4..=4).flat_map(|turn| {
+            [400.0, 900.0, 1800.0, 3000.0]
+                .map(|far| DVec2::from_angle(f64::from(turn) * 0.3).perp() * far)
+        });
+        let behind = [-0.5, 0.0, 0.5]
+            .map(|turn| (run(place - DVec2::from_angle(turn).perp() * 450.0) - RIM_RUN).min(150.0));
+        12.0 * behind.iter().sum::<f32>() - ahead.map(|offset| run(place + offset)).sum::<f32>()
+    };
+    let candidates =
+        (0..512).filter_map(|step| rim(f64::from(step) * 96.0)).map(|place| (score(place), place));
+    candidates.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec2::ZERO, |best| best.1)
+}
+
+impl TileSource for Canyon {
+    type Tile = TerrainTile;
+
+    fn info(&self) -> SourceInfo {
+        let credit = "Generated terrain".into();
+        SourceInfo {
+            credit,
+            bordered: true,
+            palette: self.palette.clone(),
+            ..SourceInfo::new("generated", self.max_zoom)
+        }
+    }
+
+    fn load(&self, tile: TileId) -> Result<Option<TerrainTile>, Error> {
+        let (tiling, (lon, lat)) = (Tiling::WebMercator, self.place);
+        let metres = |index: usize| {
+            let map = tile.to_map(DVec2::splat((index as f64 - 0.5) / SIZE as f64));
+            let degrees = DVec2::new(
+                wrap_longitude(tiling.lon(map.x.rem_euclid(1.0)) - lon) * lat.to_radians().cos(),
+                tiling.lat(map.y) - lat,
+            );
+            (degrees * EQUATORIAL_RADIUS.to_radians()).into()
+        };
+        let (xs, ys): (Vec<f64>, Vec<f64>) = (0..SIZE + 2).map(metres).unzip();
+        let pixel = tiling.scale(lat).x * tile.span() / SIZE as f64;
+        HeightRaster::with_border(SIZE, self.heights(&NoiseGrid { xs: &xs, ys: &ys }, pixel))
+            .map(|raster| Some(TerrainTile::Raster(raster)))
+    }
+}

@@ -1,0 +1,10 @@
+//! WGS84, and the local frames in which `f32` is precise enough.
+
+mod aabb;
+mod ellipsoid;
+mod frame;
+
+pub use aabb::Aabb;
+pub use ellipsoid::Geodetic;
+pub(crate) use ellipsoid::{EQUATORIAL_RADIUS, Meridian, Parallel, wrap_longitude};
+pub use frame::{GeoFrame, Rigid};

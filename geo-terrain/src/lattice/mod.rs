@@ -1,0 +1,48 @@
+//! One height for every pixel of every level, whatever tiles exist.
+//!
+//! A *lattice* is a worldwide grid of pixels, `2^bits` across a root tile. A pixel's height comes from the finest
+//! tile that has data for it, and depends on nothing else. So two meshes that sample the same pixels agree
+//! exactly, even where one stands on a real tile and its neighbour on an ancestor.
+
+mod patch;
+mod tin;
+mod window;
+
+pub(crate) use patch::Patch;
+pub(crate) use tin::Tin;
+pub(crate) use window::{Gathered, Rect, Window};
+
+use crate::HeightRaster;
+use crate::stream::Stored;
+
+/// A terrain tile, ready to be sampled.
+pub(crate) enum Heights {
+    Raster(HeightRaster),
+    Tin(Tin),
+}
+
+impl Heights {
+    /// Whether it has data everywhere.
+    fn is_complete(&self) -> bool {
+        match self {
+            Self::Raster(raster) => raster.complete,
+            Self::Tin(tin) => tin.complete,
+        }
+    }
+}
+
+impl Stored for Heights {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Raster(raster) => size_of_val(&*raster.heights),
+            Self::Tin(tin) => tin.bytes(),
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Self::Raster(raster) => raster.size,
+            Self::Tin(_) => 256,
+        }
+    }
+}

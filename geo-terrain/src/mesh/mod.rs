@@ -1,0 +1,12 @@
+//! From a patch of heights to triangles, and queries on them.
+
+mod build;
+mod error_bound;
+mod intersect;
+mod rtin;
+mod tile_mesh;
+
+pub(crate) use build::{MeshTarget, build, tile_frame};
+pub(crate) use intersect::Ray;
+pub use rtin::Triangulation;
+pub use tile_mesh::{MeshId, TileMesh};

@@ -1,0 +1,157 @@
+//! Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend 2001), with a true bound on the error.
+
+use super::error_bound::{self, SPLIT};
+use crate::Error;
+use glam::DVec2;
+
+/// Marks a leaf of the tree; the other bits are its triangle.
+const LEAF: u32 = 1 << 31;
+/// A leaf that has no data, and no triangle.
+const HOLE: u32 = u32::MAX;
+const UNUSED: u32 = u32::MAX;
+
+/// A crack-free triangulation of a square grid of heights that stays within an error of every sample.
+#[derive(Clone, Debug)]
+pub struct Triangulation {
+    pub(super) vertices: Vec<[u16; 2]>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) tree: SplitTree,
+    pub(super) error: f32,
+}
+
+impl Triangulation {
+    /// Triangulates `(2ⁿ + 1)²` heights, given in rows, for n from 1 to 12. Triangles that would touch a NaN are left out.
+    pub fn new(heights: &[f32], max_error: f32) -> Result<Self, Error> {
+        let cells = heights.len().isqrt().saturating_sub(1);
+        if (cells + 1).pow(2) != heights.len()
+            || !cells.is_power_of_two()
+            || !(2..=4096).contains(&cells)
+        {
+            return Err(Error::invalid(
+                "heights",
+                format!("{} is not (2ⁿ + 1)² for an n from 1 to 12", heights.len()),
+            ));
+        }
+        if !(0.0..f32::MAX).contains(&max_error) {
+            return Err(Error::invalid("max_error", format!("{max_error} is not a distance")));
+        }
+        Ok(Self::within(heights, cells, max_error, usize::MAX, false))
+    }
+
+    /// Loosens `tolerance` until about `most_triangles` suffice. With `whole_edges`, every sample on an edge is a vertex.
+    pub(super) fn within(
+        heights: &[f32],
+        cells: usize,
+        mut tolerance: f32,
+        most_triangles: usize,
+        whole_edges: bool,
+    ) -> Self {
+        let mut bounds = vec![0.0; heights.len()];
+        let mut count = error_bound::mark(heights, cells, tolerance, whole_edges, &mut bounds);
+        // The shore of a void is always at full detail, so the count may never come down.
+        for _ in 0..10 {
+            if count <= most_triangles {
+                break;
+            }
+            // On real ground the count falls a little faster than the tolerance grows.
+            tolerance *= 1.08 * (count as f32 / most_triangles as f32).powf(0.8);
+            count = error_bound::mark(heights, cells, tolerance, whole_edges, &mut bounds);
+        }
+        let mesh = Self {
+            vertices: Vec::with_capacity(count / 2 + 2 * cells),
+            triangles: Vec::with_capacity(count),
+            tree: SplitTree(Vec::with_capacity(2 * count)),
+            error: 0.0,
+        };
+        let side = cells as u32 + 1;
+        let mut walk =
+            Walk { heights, bounds: &bounds, side, vertex_at: vec![UNUSED; heights.len()], mesh };
+        let last = cells as u32;
+        let [north_west, north_east, south_west, south_east] =
+            [0, last, last * side, last * side + last].map(|at| walk.corner(at));
+        walk.mesh.tree.0.extend([HOLE; 2]);
+        walk.descend(0, [north_west, south_east, north_east], 2 * cells.ilog2());
+        walk.descend(1, [south_east, north_west, south_west], 2 * cells.ilog2());
+        walk.mesh
+    }
+
+    /// The column and row of each vertex.
+    pub fn vertices(&self) -> &[[u16; 2]] {
+        &self.vertices
+    }
+
+    /// Indices of vertices: counter-clockwise from above, with columns running east and rows south.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// No sample is further than this from the triangles, vertically.
+    pub fn error(&self) -> f32 {
+        self.error
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    sample: u32,
+    /// [`UNUSED`] where there is no data.
+    vertex: u32,
+}
+
+struct Walk<'a> {
+    heights: &'a [f32],
+    bounds: &'a [f32],
+    side: u32,
+    vertex_at: Vec<u32>,
+    mesh: Triangulation,
+}
+
+impl Walk<'_> {
+    fn corner(&mut self, sample: u32) -> Corner {
+        let vertex = &mut self.vertex_at[sample as usize];
+        if *vertex == UNUSED && !self.heights[sample as usize].is_nan() {
+            *vertex = self.mesh.vertices.len() as u32;
+            self.mesh.vertices.push([(sample % self.side) as u16, (sample / self.side) as u16]);
+        }
+        Corner { sample, vertex: *vertex }
+    }
+
+    /// The hypotenuse runs from `a` to `b`.
+    fn descend(&mut self, node: usize, [a, b, c]: [Corner; 3], splits_left: u32) {
+        let middle = (a.sample + b.sample) / 2;
+        let bound = if splits_left == 0 { 0.0 } else { self.bounds[middle as usize] };
+        if bound == SPLIT {
+            let (middle, children) = (self.corner(middle), self.mesh.tree.0.len());
+            self.mesh.tree.0[node] = children as u32;
+            self.mesh.tree.0.extend([HOLE; 2]);
+            self.descend(children, [c, a, middle], splits_left - 1);
+            self.descend(children + 1, [b, c, middle], splits_left - 1);
+        } else if a.vertex.max(b.vertex).max(c.vertex) != UNUSED {
+            self.mesh.tree.0[node] = LEAF | self.mesh.triangles.len() as u32;
+            self.mesh.triangles.push([a.vertex, b.vertex, c.vertex]);
+            self.mesh.error = self.mesh.error.max(bound);
+        }
+    }
+}
+
+/// The splits that made a triangulation. A node is a leaf, or the index of the first of its two children.
+#[derive(Clone, Debug)]
+pub(super) struct SplitTree(pub Vec<u32>);
+
+impl SplitTree {
+    /// The triangle at a point given in 0..1 across the grid.
+    #[inline]
+    pub fn locate(&self, point: DVec2) -> Option<usize> {
+        // `p` and `q` run from the right angle along the two legs. Integers keep the descent free of branches.
+        const ONE: i64 = 1 << 40;
+        let (u, v) = ((point.x * ONE as f64) as i64, (point.y * ONE as f64) as i64);
+        let (mut node, mut p, mut q) =
+            if u >= v { (self.0[0], ONE - u, v) } else { (self.0[1], u, ONE - v) };
+        while node & LEAF == 0 {
+            let (second, rest, apart) = (q > p, ONE - p - q, (p - q).abs());
+            (p, q) = std::hint::select_unpredictable(second, (apart, rest), (rest, apart));
+            node = self.0[node as usize + usize::from(second)];
+        }
+        (node != HOLE).then_some((node & !LEAF) as usize)
+    }
+}

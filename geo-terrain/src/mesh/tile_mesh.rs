@@ -1,0 +1,141 @@
+//! The triangles of one tile.
+
+use super::rtin::SplitTree;
+use crate::{Aabb, GeoFrame, Rigid, TileId};
+use glam::Mat4;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Names one set of triangles. No other mesh in the process has, or will have, the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MeshId(u64);
+
+impl MeshId {
+    pub(super) fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// The id as a number.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// A tile's triangles, in metres from its centre, with X east, Y up and Z south there.
+///
+/// The *surface* comes first in every array. The rest are *skirts*, which hang from the edges to hide the gaps between
+/// levels: draw them, but do not collide with them or let them cast shadows.
+pub struct TileMesh {
+    pub(super) id: MeshId,
+    pub(super) tile: TileId,
+    pub(super) source_zoom: u8,
+    pub(crate) frame: GeoFrame,
+    pub(super) positions: Vec<[f32; 3]>,
+    pub(super) normals: Vec<[f32; 3]>,
+    pub(super) uvs: Vec<[f32; 2]>,
+    pub(super) triangles: Vec<[u32; 3]>,
+    pub(super) surface_vertices: usize,
+    pub(super) surface_triangles: usize,
+    pub(super) error: f32,
+    pub(super) bounds: Aabb,
+    pub(crate) surface_bounds: Aabb,
+    pub(super) tree: SplitTree,
+    /// Around each run of [`CHUNK`](super::intersect::CHUNK) surface triangles, which lie close together.
+    pub(super) chunks: Vec<Aabb>,
+}
+
+impl TileMesh {
+    /// A key for the host's copy of this mesh.
+    pub fn id(&self) -> MeshId {
+        self.id
+    }
+
+    /// The ground that it covers. Its zoom may be deeper than the source's, which are cut into smaller tiles.
+    pub fn tile(&self) -> TileId {
+        self.tile
+    }
+
+    /// The zoom of the source's tile that its heights came from.
+    pub fn source_zoom(&self) -> u8 {
+        self.source_zoom
+    }
+
+    /// The most by which the surface departs from the heights that it was made from, in metres.
+    pub fn error(&self) -> f32 {
+        self.error
+    }
+
+    /// Every vertex's position.
+    pub fn positions(&self) -> &[[f32; 3]] {
+        &self.positions
+    }
+
+    /// Every vertex's unit normal. The tile's normal texture has more detail.
+    pub fn normals(&self) -> &[[f32; 3]] {
+        &self.normals
+    }
+
+    /// Every vertex's coordinates in the tile's normal texture.
+    pub fn uvs(&self) -> &[[f32; 2]] {
+        &self.uvs
+    }
+
+    /// A counter-clockwise triangle list.
+    pub fn indices(&self) -> &[u32] {
+        self.triangles.as_flattened()
+    }
+
+    /// How many of the indices are the surface's.
+    pub fn surface_index_count(&self) -> usize {
+        3 * self.surface_triangles
+    }
+
+    /// The vertices for a collider.
+    pub fn surface_positions(&self) -> &[[f32; 3]] {
+        &self.positions[..self.surface_vertices]
+    }
+
+    /// The triangles for a collider.
+    pub fn surface_triangles(&self) -> &[[u32; 3]] {
+        &self.triangles[..self.surface_triangles]
+    }
+
+    /// The box around all vertices, in the tile's own axes.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    /// Where the tile stands in a frame.
+    pub fn placement(&self, frame: &GeoFrame) -> Rigid {
+        self.frame.transform_to(frame)
+    }
+
+    /// The placement as a model matrix.
+    pub fn world_from_tile(&self, frame: &GeoFrame) -> Mat4 {
+        self.placement(frame).to_mat4()
+    }
+
+    /// A box around all vertices, in a frame.
+    pub fn world_bounds(&self, frame: &GeoFrame) -> Aabb {
+        self.bounds.transformed(&self.placement(frame))
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        32 * self.positions.len()
+            + size_of_val(&*self.triangles)
+            + size_of_val(&*self.tree.0)
+            + size_of_val(&*self.chunks)
+    }
+}
+
+impl fmt::Debug for TileMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("TileMesh");
+        fields
+            .field("id", &self.id)
+            .field("tile", &self.tile)
+            .field("triangles", &self.triangles.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,78 @@
+//! What a reply's headers allow a private cache to do (RFC 9111).
+
+use reqwest::header::{self, HeaderMap, HeaderName};
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, SystemTime};
+
+/// The longest that a reply with no stated lifetime is taken to be fresh.
+const LONGEST_GUESS_S: u64 = 24 * 3600;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Freshness {
+    /// Seconds since 1970.
+    pub expires: u64,
+    /// Whether the server forbade use after that, even when it cannot be reached.
+    pub must_revalidate: bool,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+}
+
+fn seconds(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}
+
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+fn date(headers: &HeaderMap, name: HeaderName) -> Option<u64> {
+    httpdate::parse_http_date(text(headers, name)?).ok().map(seconds)
+}
+
+impl Freshness {
+    /// `None` if the reply must not be stored.
+    pub fn of(headers: &HeaderMap) -> Option<Self> {
+        let lines =
+            headers.get_all(header::CACHE_CONTROL).iter().filter_map(|line| line.to_str().ok());
+        let directives: Vec<_> =
+            lines.flat_map(|line| line.split(',')).map(|d| d.trim().to_ascii_lowercase()).collect();
+        let has = |name: &str| directives.iter().any(|directive| directive == name);
+        if has("no-store") {
+            return None;
+        }
+        let now = seconds(SystemTime::now());
+        let sent = date(headers, header::DATE).unwrap_or(now);
+        let max_age = directives
+            .iter()
+            .find_map(|d| d.strip_prefix("max-age=")?.trim_matches('"').parse().ok());
+        let lifetime = match max_age {
+            _ if has("no-cache") => 0,
+            Some(max_age) => max_age,
+            None if headers.contains_key(header::EXPIRES) => {
+                date(headers, header::EXPIRES).unwrap_or(0).saturating_sub(sent)
+            }
+            // Section 4.2.2 suggests a tenth of the time for which it has not changed.
+            None => date(headers, header::LAST_MODIFIED)
+                .map_or(0, |then| sent.saturating_sub(then) / 10)
+                .min(LONGEST_GUESS_S),
+        };
+        let age = text(headers, header::AGE).and_then(|age| age.parse().ok()).unwrap_or(0);
+        Some(Self {
+            expires: now.saturating_add(lifetime.saturating_sub(age)),
+            must_revalidate: has("must-revalidate") || has("no-cache"),
+            etag: text(headers, header::ETAG).map(Into::into),
+            last_modified: text(headers, header::LAST_MODIFIED).map(Into::into),
+        })
+    }
+
+    pub fn is_fresh(&self) -> bool {
+        seconds(SystemTime::now()) < self.expires
+    }
+}
+
+/// `Retry-After`, as seconds or as a date.
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let until =
+        || Some(date(headers, header::RETRY_AFTER)?.saturating_sub(seconds(SystemTime::now())));
+    text(headers, header::RETRY_AFTER)?.parse().ok().or_else(until).map(Duration::from_secs)
+}

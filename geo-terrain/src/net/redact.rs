@@ -1,0 +1,63 @@
+//! Keeps keys out of everything that is shown or stored.
+
+const HIDDEN: &str = "***";
+/// A query parameter whose name holds one of these is a secret.
+const SECRET_NAMES: [&str; 9] =
+    ["key", "token", "secret", "sig", "auth", "pass", "credential", "session", "code"];
+
+/// Hides the API key wherever it stands, and whatever else in a URL looks like a secret.
+#[derive(Clone, Default)]
+pub(crate) struct Redactor {
+    key: Option<String>,
+}
+
+impl Redactor {
+    pub fn new(key: Option<&str>) -> Self {
+        Self { key: key.filter(|key| !key.is_empty()).map(Self::escape) }
+    }
+
+    /// The key as it goes into a URL.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    fn escape(key: &str) -> String {
+        let escape = |byte: u8| match byte {
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' | b'-' | b'.' | b'_' | b'~' => {
+                char::from(byte).to_string()
+            }
+            _ => format!("%{byte:02X}"),
+        };
+        key.bytes().map(escape).collect()
+    }
+
+    pub fn redact(&self, url: &str) -> String {
+        let (path, query) =
+            url.split_once('?').map_or((url, None), |(path, query)| (path, Some(query)));
+        let mut shown = path.to_owned();
+        if let Some((scheme, rest)) = path.split_once("://")
+            && let Some(at) = rest.split('/').next().and_then(|authority| authority.rfind('@'))
+        {
+            shown = format!("{scheme}://{HIDDEN}{}", &rest[at..]);
+        }
+        for (index, pair) in query.into_iter().flat_map(|query| query.split('&')).enumerate() {
+            shown.push(if index == 0 { '?' } else { '&' });
+            match pair.split_once('=') {
+                Some((name, _))
+                    if SECRET_NAMES
+                        .iter()
+                        .any(|secret| name.to_ascii_lowercase().contains(secret)) =>
+                {
+                    shown.extend([name, "=", HIDDEN]);
+                }
+                _ => shown.push_str(pair),
+            }
+        }
+        self.key.iter().fold(shown, |shown, key| shown.replace(key, HIDDEN))
+    }
+
+    /// Whether a name that went through [`Self::redact`] had a secret in it.
+    pub fn hid_something(shown: &str) -> bool {
+        shown.contains(HIDDEN)
+    }
+}

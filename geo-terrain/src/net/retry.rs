@@ -1,0 +1,59 @@
+//! Back-off after passing faults.
+
+use crate::{Error, noise};
+use std::time::Duration;
+
+/// No `Retry-After` makes a tile wait longer than this.
+const LONGEST_REQUESTED_WAIT: Duration = Duration::from_secs(300);
+
+/// How often and how soon a request is repeated after a passing fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Retry {
+    /// Tries before a tile counts as failed and its ancestor stands in. Default: 12.
+    pub attempts: u32,
+    /// The wait after the first fault. It doubles with each further one. Default: 0.1 s.
+    pub first_delay: Duration,
+    /// The longest wait, unless the server asks for more. Default: 4 s.
+    pub max_delay: Duration,
+    /// The wait before a scene tries a failed tile again, so that it recovers when the network does. Default: 30 s.
+    pub revisit_after: Duration,
+}
+
+impl Default for Retry {
+    fn default() -> Self {
+        Self {
+            attempts: 12,
+            first_delay: Duration::from_millis(100),
+            max_delay: Duration::from_secs(4),
+            revisit_after: Duration::from_secs(30),
+        }
+    }
+}
+
+impl Retry {
+    /// How long to wait after `fault` ended try number `attempt` (from 1), or `None` to give up.
+    /// `salt` spreads out requests that failed together.
+    pub(crate) fn delay(&self, fault: &Error, attempt: u32, salt: u64) -> Option<Duration> {
+        let Error::Transient { retry_after, .. } = fault else { return None };
+        let doubled = self
+            .first_delay
+            .saturating_mul(1 << attempt.saturating_sub(1).min(20))
+            .min(self.max_delay);
+        let spread = doubled - (doubled / 4).mul_f32(noise::random(attempt.into(), 0, salt));
+        (attempt < self.attempts)
+            .then(|| spread.max(retry_after.unwrap_or_default().min(LONGEST_REQUESTED_WAIT)))
+    }
+
+    /// Repeats `attempt`, sleeping in between.
+    pub(crate) fn run<T>(&self, mut attempt: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+        let mut tries = 0;
+        loop {
+            tries += 1;
+            match attempt() {
+                Err(fault) => std::thread::sleep(self.delay(&fault, tries, 0).ok_or(fault)?),
+                done => return done,
+            }
+        }
+    }
+}

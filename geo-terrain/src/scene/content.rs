@@ -1,0 +1,180 @@
+//! What a node holds, and the recipe by which a worker makes it.
+
+use super::SceneSettings;
+use super::tree::Facts;
+use super::volume::Volume;
+use crate::lattice::{Gathered, Patch};
+use crate::mesh::{self, MeshTarget};
+use crate::source::Geoid;
+use crate::texture::{normal_texture, paint, tile_normals};
+use crate::{Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
+use std::sync::Arc;
+
+/// The error of the finest tiles, in metres, where their share of triangles allows.
+const FINEST_TOLERANCE: f32 = 0.1;
+/// Room for one plain colour texture. It is the same with imagery and without, so imagery never changes the selection.
+const COLOUR_BYTES: usize = 460_000;
+/// A regional source is looked for from this many times further away than its tiles would be refined.
+const SEARCH_REACH: f32 = 8.0;
+
+pub(super) struct Surface {
+    pub mesh: Arc<TileMesh>,
+    pub normals: Arc<Texture>,
+    pub painted: Arc<Texture>,
+}
+
+pub(super) struct Content {
+    /// `None` where no level has data.
+    pub surface: Option<Surface>,
+    pub facts: Facts,
+    /// Source tiles that had failed when this was made.
+    pub lacking: Vec<TileId>,
+}
+
+impl Content {
+    pub fn bytes(&self) -> usize {
+        self.surface.as_ref().map_or(0, |surface| {
+            surface.mesh.bytes() + surface.normals.bytes() + surface.painted.bytes()
+        })
+    }
+}
+
+/// A node's imagery.
+pub(super) struct Draped {
+    /// `None` where the source has none.
+    pub texture: Option<Arc<Texture>>,
+    /// Levels by which it is sharper than a plain texture.
+    pub sharpness: u8,
+    pub lacking: Vec<TileId>,
+}
+
+impl Draped {
+    pub fn bytes(&self) -> usize {
+        self.texture.as_ref().map_or(0, |texture| texture.bytes())
+    }
+}
+
+pub(super) struct Recipe {
+    pub info: SourceInfo,
+    pub geoid: Option<Geoid>,
+    /// The level of the tiles around a point of interest.
+    pub finest: u8,
+    palette: Palette,
+    paint_cells: usize,
+    most_triangles: usize,
+}
+
+impl Recipe {
+    pub fn new(terrain: &TerrainSource, settings: &SceneSettings, has_imagery: bool) -> Self {
+        let info = terrain.info().clone();
+        // Tiles end up at most 300 m wide, so that colliders are quick to build and imagery has small tiles to lie on.
+        let small = if info.tiling == Tiling::WebMercator { 17 } else { 16 };
+        Self {
+            finest: if info.meshes { info.max_zoom.min(small + 1) } else { info.max_zoom + 2 }
+                .max(small),
+            geoid: terrain.geoid.clone(),
+            palette: settings.palette.clone().unwrap_or_else(|| info.palette.clone()),
+            paint_cells: if has_imagery { 128 } else { 256 },
+            // A view to the horizon shows about a hundred tiles.
+            most_triangles: (settings.triangle_budget / 120).clamp(128, 16_384),
+            info,
+        }
+    }
+
+    /// Cells along a tile's side: the source's pixels, as long as there are enough of them.
+    pub fn cells(&self, zoom: u8, source_size: usize) -> usize {
+        let own = source_size >> zoom.saturating_sub(self.info.max_zoom);
+        match self.info.meshes {
+            true => own.clamp(32, if zoom == self.finest { 64 } else { 256 }),
+            false => own.max(source_size.min(32)),
+        }
+    }
+
+    /// The error that keeps a tile's texels small on the screen, however well its triangles fit.
+    fn nominal_error(&self, tile: TileId, source_size: usize) -> f32 {
+        self.info.tiling.size(tile).max_element() as f32 / (1.5 * source_size.max(256) as f32)
+    }
+
+    pub fn void(&self, tile: TileId, lacking: Vec<TileId>) -> Content {
+        let reach = match tile.zoom {
+            zoom if zoom < self.info.min_zoom => SEARCH_REACH,
+            zoom if zoom < self.info.max_zoom => 1.0,
+            _ => 0.0,
+        };
+        Content {
+            surface: None,
+            facts: Facts::void(tile, &self.info, reach * self.nominal_error(tile, 256)),
+            lacking,
+        }
+    }
+
+    pub fn make(
+        &self,
+        tile: TileId,
+        source_size: usize,
+        tiles: &Gathered,
+        lacking: Vec<TileId>,
+    ) -> Content {
+        let _span = tracing::debug_span!("build_tile", %tile).entered();
+        match self.surface(tile, source_size, tiles) {
+            Some((surface, facts)) => Content { surface: Some(surface), facts, lacking },
+            None => self.void(tile, lacking),
+        }
+    }
+
+    fn surface(
+        &self,
+        tile: TileId,
+        source_size: usize,
+        tiles: &Gathered,
+    ) -> Option<(Surface, Facts)> {
+        let (cells, nominal) =
+            (self.cells(tile.zoom, source_size), self.nominal_error(tile, source_size));
+        let patch = Patch::new(tile, self.info.tiling, cells, &tiles.window()?);
+        let [low, high] = patch.range()?;
+        let frame = mesh::tile_frame(tile, self.info.tiling, [low, high]);
+        let normals = tile_normals(&patch, &frame);
+        let target = if tile.zoom == self.finest {
+            // Whole edges take about 16 triangles a cell.
+            MeshTarget {
+                tolerance: FINEST_TOLERANCE,
+                most_triangles: self.most_triangles + 20 * cells,
+                whole_edges: true,
+            }
+        } else {
+            MeshTarget {
+                tolerance: (nominal / 3.0).max(FINEST_TOLERANCE),
+                most_triangles: self.most_triangles,
+                whole_edges: false,
+            }
+        };
+        let mesh = mesh::build(
+            &patch,
+            frame,
+            &normals,
+            tiles.zoom_under(tile)?,
+            target,
+            self.geoid.as_ref(),
+        )?;
+        let normals = normal_texture(&normals, cells + 1);
+        let facts = Facts {
+            volume: Volume::new(&frame, mesh.surface_bounds, mesh.error()),
+            heights: [low, high],
+            skirt: mesh.surface_bounds.min.y - mesh.bounds().min.y,
+            error: mesh.error().max(nominal),
+            triangles: (mesh.indices().len() / 3) as u32,
+            bytes: (mesh.bytes() + normals.bytes() + COLOUR_BYTES) as u32,
+            known: true,
+            refinable: true,
+        };
+        let painted = paint(&patch, &self.palette, self.paint_cells.min(8 * cells));
+        Some((
+            Surface {
+                mesh: Arc::new(mesh),
+                normals: Arc::new(normals),
+                painted: Arc::new(painted),
+            },
+            facts,
+        ))
+    }
+}

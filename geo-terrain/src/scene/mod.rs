@@ -1,0 +1,312 @@
+//! The streamed surface: selection, loading, swapping and queries.
+
+mod content;
+mod drawn;
+mod imagery;
+mod load;
+mod query;
+mod select;
+mod settings;
+mod swap;
+mod tree;
+mod view;
+mod volume;
+
+pub use drawn::DrawnTile;
+pub use query::{Grid, Ground, RayHit};
+pub use settings::SceneSettings;
+pub use swap::{Proposal, ProposalId};
+pub use view::{PointOfInterest, View};
+
+use crate::lattice::Heights;
+use crate::stream::{Pool, Store};
+use crate::{Error, ImagerySource, TerrainSource, TileMesh};
+use content::Recipe;
+use drawn::Drawn;
+use imagery::Imagery;
+use load::{Product, Task};
+use select::Selection;
+use settings::Share;
+use std::fmt;
+use std::sync::Arc;
+use swap::{Allowance, Swapper};
+use tree::Tree;
+use volume::Disc;
+
+/// Updates for which an unvisited part of the tree is remembered.
+const PRUNE_EVERY: u64 = 64;
+
+/// A scene's counters. Those of source tiles add up terrain and imagery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SceneStats {
+    /// Source tiles loaded so far.
+    pub loaded: u64,
+    /// Source tiles found to be absent so far.
+    pub absent: u64,
+    /// Source tiles given up on so far.
+    pub failed: u64,
+    /// Passing faults so far after which a tile was asked for again.
+    pub retries: u64,
+    /// Meshes and textures that are wanted and not yet made.
+    pub pending: usize,
+    /// Visible tiles.
+    pub drawn: usize,
+    /// Their triangles, skirts included.
+    pub triangles: usize,
+    /// The deepest source zoom in the surface.
+    pub max_zoom: u8,
+    /// Bytes held in tiles, meshes and textures.
+    pub memory_bytes: usize,
+    /// Views and points of interest ignored so far, for a value that is not finite or out of range.
+    pub invalid_inputs: u64,
+}
+
+/// One surface that covers the ground without gap or overlap, as fine as the view and the budgets allow.
+///
+/// Drawing, colliders and every query use the same triangles.
+pub struct GeoScene {
+    settings: SceneSettings,
+    recipe: Arc<Recipe>,
+    tree: Tree,
+    swapper: Swapper,
+    terrain: Store<Heights>,
+    imagery: Option<Imagery>,
+    workers: Pool<Task, Product>,
+    drawn: Vec<Drawn>,
+    /// The latest valid one.
+    view: Option<View>,
+    frame: u64,
+    /// Nodes that wait for content.
+    waiting: usize,
+    node_bytes: usize,
+    invalid_inputs: u64,
+}
+
+impl GeoScene {
+    /// Starts the workers. Nothing is requested before the first update.
+    pub fn new(
+        terrain: TerrainSource,
+        imagery: Option<ImagerySource>,
+        settings: SceneSettings,
+    ) -> Result<Self, Error> {
+        settings.validate()?;
+        let recipe = Arc::new(Recipe::new(&terrain, &settings, imagery.is_some()));
+        let threads = |waits: bool| {
+            if waits && settings.workers > 0 { settings.connections } else { settings.workers }
+        };
+        let imagery = imagery
+            .map(|source| Store::new(source.feed.clone(), threads(source.feed.waits)))
+            .transpose()?;
+        Ok(Self {
+            tree: Tree::new(&recipe.info),
+            swapper: Swapper::default(),
+            terrain: Store::new(terrain.feed.clone(), threads(terrain.feed.waits))?,
+            imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
+            workers: Pool::new("terrain-build", settings.workers)?,
+            drawn: Vec::new(),
+            view: None,
+            frame: 0,
+            waiting: 0,
+            node_bytes: 0,
+            invalid_inputs: 0,
+            recipe,
+            settings,
+        })
+    }
+
+    /// Takes in finished tiles, chooses the surface and requests what it lacks. Call it once a frame; it never waits.
+    ///
+    /// A view that is not valid, such as that of a minimised window, is counted, and the last valid one is used.
+    pub fn update(&mut self, view: &View, points: &[PointOfInterest]) {
+        let _span = tracing::trace_span!("update").entered();
+        self.invalid_inputs += u64::from(!view.is_valid())
+            + points.iter().filter(|point| !point.is_valid()).count() as u64;
+        self.view = Some(*view).filter(View::is_valid).or(self.view);
+        let Some(view) = self.view else { return };
+        self.frame += 1;
+        let received = self.receive();
+
+        let (settings, info, frame) = (&self.settings, &self.recipe.info, self.frame);
+        let disc = |point: &PointOfInterest| {
+            Disc::new(info.tiling, point.place.lon, point.place.lat, point.radius)
+        };
+        let discs: Vec<_> =
+            points.iter().filter(|point| point.is_valid()).filter_map(disc).collect();
+        let least_urge = Selection {
+            info,
+            settings,
+            view: &view,
+            discs: &discs,
+            finest: self.recipe.finest,
+            frame,
+        }
+        .run(&mut self.tree);
+        let triangles = i64::try_from(settings.triangle_budget).unwrap_or(i64::MAX);
+        let new_tiles = self.swapper.run(
+            &mut self.tree,
+            Allowance { frame, least_urge, new_tiles: settings.max_new_tiles, triangles },
+        );
+        if let Some(imagery) = &mut self.imagery {
+            imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
+        }
+        self.request(&view);
+        if received || !self.is_idle() {
+            self.evict();
+        }
+        if frame.is_multiple_of(PRUNE_EVERY) {
+            for root in self.tree.roots() {
+                self.tree.prune(root, frame - PRUNE_EVERY);
+            }
+        }
+        self.collect_drawn();
+    }
+
+    /// The tiles of the surface, visible or not.
+    pub fn tiles(&self) -> impl Iterator<Item = DrawnTile<'_>> {
+        self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree))
+    }
+
+    /// The change to the ground near the points of interest that waits for the host, if any.
+    pub fn proposal(&self) -> Option<&Proposal> {
+        self.swapper.proposal()
+    }
+
+    /// Makes the proposal take effect, in [`Self::tiles`] and every query at once. Returns whether `id` named the open one.
+    pub fn accept(&mut self, id: ProposalId) -> bool {
+        let accepted = self.swapper.accept(&mut self.tree, id);
+        self.collect_drawn();
+        accepted
+    }
+
+    /// The tiles that accepted proposals have added and not removed. All of them are in [`Self::tiles`].
+    pub fn colliders(&self) -> impl Iterator<Item = &Arc<TileMesh>> {
+        self.swapper.solid.iter().filter_map(|&id| self.tree[id].mesh())
+    }
+
+    /// Whether the latest update found nothing to load, swap or propose.
+    pub fn is_idle(&self) -> bool {
+        self.frame > 0 && self.pending() == 0 && !self.swapper.busy && self.proposal().is_none()
+    }
+
+    /// Why the terrain source as a whole is of no use: a rejected key, a wrong encoding, or not one tile.
+    pub fn error(&self) -> Option<&Error> {
+        self.terrain.error.as_ref()
+    }
+
+    /// The same for the imagery. The ground is then coloured from height and slope.
+    pub fn imagery_error(&self) -> Option<&Error> {
+        self.imagery.as_ref()?.store.error.as_ref()
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> SceneStats {
+        let imagery = self.imagery.as_ref().map(|imagery| &imagery.store);
+        let mut stats = SceneStats {
+            pending: self.pending(),
+            memory_bytes: self.node_bytes
+                + size_of_val(&*self.tree.nodes)
+                + self.terrain.bytes
+                + imagery.map_or(0, |store| store.bytes),
+            invalid_inputs: self.invalid_inputs,
+            ..SceneStats::default()
+        };
+        for counts in [self.terrain.counts, imagery.map(|store| store.counts).unwrap_or_default()] {
+            stats.loaded += counts.loaded;
+            stats.absent += counts.absent;
+            stats.failed += counts.failed;
+            stats.retries += counts.retries;
+        }
+        for node in self.drawn.iter().map(|drawn| &self.tree[drawn.node]) {
+            stats.drawn += usize::from(node.verdict.visible);
+            stats.triangles += node.visible_triangles() as usize;
+            stats.max_zoom = stats.max_zoom.max(node.mesh().map_or(0, |mesh| mesh.source_zoom()));
+        }
+        stats
+    }
+
+    fn pending(&self) -> usize {
+        self.waiting + self.imagery.as_ref().map_or(0, |imagery| imagery.waiting)
+    }
+
+    /// Returns whether a worker had finished anything.
+    fn receive(&mut self) -> bool {
+        self.terrain.receive();
+        self.imagery.iter_mut().for_each(|imagery| imagery.store.receive());
+        let mut received = false;
+        while let Some((Task::Content(tile) | Task::Drape(tile), product)) = self.workers.finished()
+        {
+            received = true;
+            match (product, self.tree.find(tile), &mut self.imagery) {
+                (Product::Content(content), Some(id), _) => {
+                    load::deliver(&mut self.tree, id, content)
+                }
+                (Product::Drape(drape), Some(_), Some(imagery)) => {
+                    imagery.arrived.push_back((tile, drape))
+                }
+                _ => {}
+            }
+        }
+        received
+    }
+
+    fn request(&mut self, view: &View) {
+        let (mut jobs, source_bytes) = (Vec::new(), self.settings.bytes_for(Share::Source));
+        self.waiting = load::request(
+            &mut self.tree,
+            &mut self.swapper.unfinished,
+            &mut self.terrain,
+            &self.recipe,
+            &mut jobs,
+        );
+        self.terrain.dispatch(if self.imagery.is_some() { source_bytes } else { 2 * source_bytes });
+        let settled = self.waiting == 0 && !self.swapper.busy;
+        self.terrain.judge(settled);
+        if let Some(imagery) = &mut self.imagery {
+            imagery.request(&self.tree, view, &self.settings, &mut jobs);
+            imagery.store.dispatch(source_bytes);
+            imagery.store.judge(settled && imagery.waiting == 0);
+        }
+        jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.workers.assign(jobs.into_iter().map(|(_, task, job)| (task, job)).collect());
+    }
+
+    /// Drops the content that has gone unneeded for longest, down to the budget.
+    fn evict(&mut self) {
+        let sharp =
+            if self.imagery.is_some() { self.settings.bytes_for(Share::SharpImagery) } else { 0 };
+        let budget = self.settings.bytes_for(Share::Tiles) + sharp;
+        self.node_bytes = self.tree.nodes.iter().map(tree::Node::bytes).sum();
+        if self.node_bytes <= budget {
+            return;
+        }
+        let mut spare: Vec<_> = self
+            .tree
+            .nodes
+            .iter_mut()
+            .filter(|node| node.needed < self.frame && node.content.is_some())
+            .collect();
+        spare.sort_unstable_by_key(|node| (node.needed, std::cmp::Reverse(node.tile)));
+        for node in spare {
+            if self.node_bytes <= budget {
+                break;
+            }
+            self.node_bytes -= node.bytes();
+            (node.content, node.successor, node.drape) = (None, None, None);
+        }
+    }
+
+    fn collect_drawn(&mut self) {
+        self.drawn.clear();
+        self.tree.roots().for_each(|root| drawn::collect(&self.tree, root, None, &mut self.drawn));
+    }
+}
+
+impl fmt::Debug for GeoScene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GeoScene")
+            .field("terrain", &self.recipe.info.name)
+            .field("stats", &self.stats())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,280 @@
+//! Questions about the drawn surface.
+
+use super::GeoScene;
+use super::tree::Node;
+use super::volume::Disc;
+use crate::geodesy::{Meridian, Parallel, wrap_longitude};
+use crate::mesh::Ray;
+use crate::{Aabb, Error, GeoFrame, TileMesh};
+use glam::{DVec2, DVec3, Vec3};
+
+/// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
+const SKY: f64 = 30_000.0;
+const EARTH_DEPTH: f64 = 6.4e6;
+
+/// The drawn surface at one place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ground {
+    /// Metres, in the source's datum.
+    pub height: f64,
+    /// The zoom of the source's tile that answered.
+    pub zoom: u8,
+    /// The triangle's steepness, in degrees from level.
+    pub slope: f32,
+}
+
+/// Where a ray meets the drawn surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// Metres along the ray.
+    pub distance: f32,
+    /// In world space.
+    pub position: Vec3,
+    /// The triangle's unit normal, in world space.
+    pub normal: Vec3,
+}
+
+/// Evenly spaced nodes in rows: world x and z, or longitude and latitude.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    /// The first node.
+    pub origin: DVec2,
+    /// From one column to the next, and from one row to the next. Either may be negative.
+    pub step: DVec2,
+    /// Nodes in a row.
+    pub columns: usize,
+    /// The number of rows.
+    pub rows: usize,
+}
+
+impl Grid {
+    /// Checks that the grid fits `out`, and marks its nodes there as unknown.
+    fn clear(&self, out: &mut [f32], row_stride: usize) -> Result<(), Error> {
+        if !(self.origin.is_finite() && self.step.is_finite() && self.step.recip().is_finite()) {
+            return Err(Error::invalid(
+                "grid",
+                "its origin must be finite, and its steps finite and not zero",
+            ));
+        }
+        if self.columns == 0 || self.rows == 0 {
+            return Ok(());
+        }
+        let needed = (self.rows - 1).saturating_mul(row_stride).saturating_add(self.columns);
+        if row_stride < self.columns || out.len() < needed {
+            let (columns, rows, length) = (self.columns, self.rows, out.len());
+            return Err(Error::invalid(
+                "grid",
+                format!(
+                    "{columns} × {rows} nodes do not fit {length} values in rows of {row_stride}"
+                ),
+            ));
+        }
+        out.chunks_mut(row_stride)
+            .take(self.rows)
+            .for_each(|row| row[..self.columns].fill(f32::NAN));
+        Ok(())
+    }
+}
+
+/// The height at which the ellipsoid's normal at a place meets a plane.
+fn height_on((normal, offset): (DVec3, f64), meridian: Meridian, parallel: Parallel) -> f64 {
+    (offset - normal.dot(parallel.point(meridian, 0.0))) / normal.dot(parallel.up(meridian))
+}
+
+impl GeoScene {
+    /// The drawn triangle at a longitude and latitude. `None` where nothing has loaded or the source has no data.
+    pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
+        let (tiling, parallel) = (self.recipe.info.tiling, Parallel::new(lat));
+        let map = DVec2::new(tiling.x(lon), tiling.y_with_sine(lat, parallel.sin));
+        let meridian = Meridian::new(lon);
+        let mesh = self.leaf_at(map)?.mesh()?;
+        let plane = mesh.plane(mesh.locate(mesh.tile().within(map))?);
+        let cosine = (plane.0.dot(parallel.up(meridian)) / plane.0.length()).min(1.0);
+        let height = height_on(plane, meridian, parallel) - self.sea_level(lon, lat);
+        let slope = (2.0 * ((0.5 - 0.5 * cosine).sqrt() as f32).asin()).to_degrees();
+        Some(Ground { height, zoom: mesh.source_zoom(), slope })
+    }
+
+    /// [`Self::height_at`] for a grid of longitudes and latitudes. Row `r` starts at `out[r * row_stride]`; NaN is unknown.
+    pub fn fill_heights(
+        &self,
+        grid: &Grid,
+        out: &mut [f32],
+        row_stride: usize,
+    ) -> Result<(), Error> {
+        grid.clear(out, row_stride)?;
+        let tiling = self.recipe.info.tiling;
+        let lons = (0..grid.columns).map(|column| grid.origin.x + column as f64 * grid.step.x);
+        let columns: Vec<_> = lons.map(|lon| (lon, tiling.x(lon), Meridian::new(lon))).collect();
+        // Neighbouring nodes mostly share their tile and their triangle.
+        let (mut tile, mut last): (Option<&TileMesh>, _) = (None, (usize::MAX, (DVec3::ZERO, 0.0)));
+        for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
+            let lat = grid.origin.y + index as f64 * grid.step.y;
+            let (parallel, y) = (Parallel::new(lat), tiling.y(lat));
+            for (node, &(lon, x, meridian)) in row.iter_mut().zip(&columns) {
+                let map = DVec2::new(x, y);
+                let holds = |within: DVec2| {
+                    within.cmpge(DVec2::ZERO).all() && within.cmplt(DVec2::ONE).all()
+                };
+                if !tile.is_some_and(|mesh| holds(mesh.tile().within(map))) {
+                    (tile, last.0) =
+                        (self.leaf_at(map).and_then(Node::mesh).map(|mesh| &**mesh), usize::MAX);
+                }
+                let Some(mesh) = tile else { continue };
+                let Some(triangle) = mesh.locate(mesh.tile().within(map)) else { continue };
+                if triangle != last.0 {
+                    last = (triangle, mesh.plane(triangle));
+                }
+                *node = (height_on(last.1, meridian, parallel) - self.sea_level(lon, lat)) as f32;
+            }
+        }
+        Ok(())
+    }
+
+    /// The world Y of the drawn surface over or under a world x and z, along the frame's own Y axis.
+    pub fn ground_y(&self, frame: &GeoFrame, x: f32, z: f32) -> Option<f32> {
+        let origin = DVec3::new(x.into(), SKY - frame.anchor().height, z.into());
+        self.cast(frame, origin, DVec3::NEG_Y, EARTH_DEPTH)
+            .map(|(distance, _)| (origin.y - distance) as f32)
+    }
+
+    /// [`Self::ground_y`] for a grid of world x and z. Row `r` starts at `out[r * row_stride]`; NaN is unknown.
+    ///
+    /// To fill a part of a larger grid, pass that part, `out` from its first node, and the larger grid's stride.
+    pub fn fill_ground_y(
+        &self,
+        frame: &GeoFrame,
+        grid: &Grid,
+        out: &mut [f32],
+        row_stride: usize,
+    ) -> Result<(), Error> {
+        grid.clear(out, row_stride)?;
+        if grid.columns == 0 || grid.rows == 0 {
+            return Ok(());
+        }
+        let far =
+            grid.origin + grid.step * (DVec2::new(grid.columns as f64, grid.rows as f64) - 1.0);
+        let (low, high) =
+            (grid.origin.min(far).as_vec2() - 1.0, grid.origin.max(far).as_vec2() + 1.0);
+        for node in self.drawn.iter().map(|drawn| &self.tree[drawn.node]) {
+            let Aabb { min, max } = node.facts.volume.world_bounds(frame);
+            if min.x <= high.x
+                && max.x >= low.x
+                && min.z <= high.y
+                && max.z >= low.y
+                && let Some(mesh) = node.mesh()
+            {
+                mesh.rasterise(&mesh.placement(frame), grid, out, row_stride);
+            }
+        }
+        Ok(())
+    }
+
+    /// The first place within `max_distance` where a ray in world space meets the drawn surface from above.
+    pub fn cast_ray(
+        &self,
+        frame: &GeoFrame,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<RayHit> {
+        let (origin, direction) = (origin.as_dvec3(), direction.as_dvec3().try_normalize()?);
+        let (distance, normal) = self.cast(frame, origin, direction, max_distance.into())?;
+        Some(RayHit {
+            distance: distance as f32,
+            position: (origin + direction * distance).as_vec3(),
+            normal: normal.as_vec3(),
+        })
+    }
+
+    /// Whether all ground within `radius` metres of a place is as fine as it will get, with its colliders accepted.
+    /// Ground that is absent or has failed counts as settled. It takes a point of interest that covers the circle.
+    pub fn is_settled_around(&self, lon: f64, lat: f64, radius: f64) -> bool {
+        let Some(disc) = Disc::new(self.recipe.info.tiling, lon, lat, radius) else { return true };
+        let mut settled = true;
+        self.tree.walk_cut(
+            self.tree.roots(),
+            &|node| disc.distance(node.tile) <= radius.max(0.0),
+            &mut |_, node| {
+                let last = node.tile.zoom == self.recipe.finest || !node.facts.refinable;
+                settled &= last && node.content.is_some() && (node.solid || node.mesh().is_none());
+            },
+        );
+        settled
+    }
+
+    /// A number that grows whenever the surface changes.
+    pub fn revision(&self) -> u64 {
+        self.swapper.revision
+    }
+
+    /// World boxes whose x and z cover all ground that has changed since an earlier [`Self::revision`].
+    pub fn changed_since(
+        &self,
+        revision: u64,
+        frame: &GeoFrame,
+    ) -> impl Iterator<Item = Aabb> + use<> {
+        let mut changed = Vec::new();
+        if revision < self.revision() {
+            self.tree.walk_cut(self.tree.roots(), &|_| true, &mut |_, node| {
+                if node.revision > revision {
+                    let Aabb { min, max } = node.facts.volume.world_bounds(frame);
+                    // The old surface lay at another height, and so a little to the side where the vertical leans.
+                    let margin = (max - min).max_element() * 0.002;
+                    changed.push(Aabb { min: min - margin, max: max + margin });
+                }
+            });
+        }
+        changed.into_iter()
+    }
+
+    fn sea_level(&self, lon: f64, lat: f64) -> f64 {
+        self.recipe.geoid.as_ref().map_or(0.0, |geoid| geoid(wrap_longitude(lon), lat))
+    }
+
+    #[inline]
+    fn leaf_at(&self, map: DVec2) -> Option<&Node> {
+        const BITS: u32 = 32;
+        if !(map.x >= 0.0 && (0.0..=1.0).contains(&map.y)) {
+            return None;
+        }
+        let fixed = |at: f64, roots: u32| {
+            ((at * (1u64 << BITS) as f64) as i64).min((i64::from(roots) << BITS) - 1)
+        };
+        let (x, y) = (fixed(map.x, self.tree.roots().end), fixed(map.y, 1));
+        let (mut node, mut bit) = (&self.tree[(x >> BITS) as u32], BITS);
+        while node.split {
+            bit -= 1;
+            node = &self.tree[node.children? + ((x >> bit & 1) + 2 * (y >> bit & 1)) as u32];
+        }
+        Some(node)
+    }
+
+    /// The distance and the world normal of the first hit.
+    fn cast(
+        &self,
+        frame: &GeoFrame,
+        origin: DVec3,
+        direction: DVec3,
+        mut within: f64,
+    ) -> Option<(f64, DVec3)> {
+        let ray = Ray { origin: frame.world_to_ecef(origin), direction: *frame.axes() * direction };
+        let mut hit = None;
+        for mesh in self
+            .drawn
+            .iter()
+            .filter_map(|drawn| self.tree[drawn.node].mesh())
+            .filter(|_| origin.is_finite())
+        {
+            if let Some((distance, normal)) = mesh.cast(&ray.seen_from(&mesh.frame), within) {
+                (within, hit) = (
+                    distance,
+                    Some((distance, frame.direction_to_world(*mesh.frame.axes() * normal))),
+                );
+            }
+        }
+        hit
+    }
+}

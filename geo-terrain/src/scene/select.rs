@@ -1,0 +1,138 @@
+//! Which tiles should be split: a function of the view, the points of interest and the tiles' facts.
+//!
+//! Every node gets an *urge*, its error on the screen on a logarithmic scale, never above its parent's. Adding up what
+//! the splits of each urge cost gives the least urge that the budgets can afford, with no sorting.
+
+use super::settings::Share;
+use super::tree::{NodeId, Tree, Verdict};
+use super::volume::Disc;
+use super::{SceneSettings, View};
+use crate::{Geodetic, SourceInfo};
+
+/// The urge of a tile that a point of interest forces to split.
+pub(super) const FORCED: u8 = u8::MAX;
+/// Tiles out of view keep some detail, for shadows and for a turn of the head.
+const UNSEEN: f32 = 0.3;
+/// A split tile stays so until its error is this much smaller, so that a swaying camera swaps nothing.
+const HYSTERESIS: f32 = 1.2;
+/// The ellipsoid's greatest radius of curvature, which gives the furthest horizon.
+const EARTH_RADIUS: f32 = 6.4e6;
+/// Ground between the eye and a tile may lie this far below both, and below sea level.
+const HORIZON_MARGIN: f32 = 500.0;
+
+pub(super) struct Selection<'a> {
+    pub info: &'a SourceInfo,
+    pub settings: &'a SceneSettings,
+    pub view: &'a View,
+    pub discs: &'a [Disc],
+    pub finest: u8,
+    pub frame: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    triangles: i64,
+    bytes: i64,
+}
+
+impl Selection<'_> {
+    /// Gives each node its verdict, and returns the least urge that is granted.
+    pub fn run(&self, tree: &mut Tree) -> u8 {
+        let (mut costs, eye_height) =
+            ([Cost::default(); 256], Geodetic::from_ecef(self.view.eye).height as f32);
+        let mut total = Cost::default();
+        for root in tree.roots() {
+            self.visit(tree, root, FORCED, true, eye_height, &mut costs);
+            total.triangles += tree[root].visible_triangles();
+            total.bytes += i64::from(tree[root].facts.bytes);
+        }
+        let budget = |amount: usize| i64::try_from(amount).unwrap_or(i64::MAX);
+        let (triangles, bytes) = (
+            budget(self.settings.triangle_budget),
+            budget(self.settings.bytes_for(Share::Selected)),
+        );
+        for urge in (1..=FORCED).rev() {
+            let cost = costs[usize::from(urge)];
+            total.triangles += cost.triangles;
+            total.bytes += cost.bytes;
+            if urge < FORCED
+                && (cost.triangles > 0 && total.triangles > triangles
+                    || cost.bytes > 0 && total.bytes > bytes)
+            {
+                return urge + 1;
+            }
+        }
+        1
+    }
+
+    fn visit(
+        &self,
+        tree: &mut Tree,
+        id: NodeId,
+        parent_urge: u8,
+        parent_near: bool,
+        eye_height: f32,
+        costs: &mut [Cost; 256],
+    ) {
+        let node = &mut tree[id];
+        let facts = &node.facts;
+        let offset = facts.volume.offset_from(self.view.eye);
+        let distance = facts.volume.distance(offset);
+        let floor = facts.heights[0].min(eye_height).min(0.0) - HORIZON_MARGIN;
+        let horizon =
+            |height: f32| ((height - floor) * (2.0 * EARTH_RADIUS + height - floor)).sqrt();
+        let above_horizon = distance <= horizon(eye_height) + horizon(facts.heights[1]);
+        let visible = above_horizon && facts.volume.in_frustum(offset, facts.skirt, self.view);
+
+        // A tile stays near a little longer than it takes to become so, or a body on the line would swap it every frame.
+        let was_near = node.verdict.near && node.verdict.frame + 1 == self.frame;
+        let reaches = |disc: &Disc| {
+            disc.distance(node.tile) <= if was_near { disc.radius * 1.2 + 5.0 } else { disc.radius }
+        };
+        let near = parent_near && self.discs.iter().any(reaches);
+
+        let urge = if !facts.refinable || node.tile.zoom >= self.finest {
+            0
+        } else if near {
+            FORCED
+        } else if facts.known && above_horizon {
+            let weight =
+                if visible { 1.0 } else { UNSEEN } * if node.split { HYSTERESIS } else { 1.0 };
+            let pixels = weight * facts.error * self.view.focal_length / distance.max(1.0);
+            quantise(pixels / self.settings.max_screen_error).min(parent_urge)
+        } else {
+            0
+        };
+        let off_centre = 2.0 - offset.normalize_or_zero().dot(self.view.forward.into());
+        let order = if near {
+            f32::from(node.tile.zoom) - 100.0
+        } else {
+            distance * off_centre * if visible { 1.0 } else { 16.0 }
+        };
+        node.verdict = Verdict { frame: self.frame, visible, near, urge, distance, order };
+        if urge == 0 && !node.split {
+            return;
+        }
+
+        let mut cost = Cost { triangles: -node.visible_triangles(), bytes: 0 };
+        if node.children.is_none() {
+            tree.grow(id, self.info);
+        }
+        for child in tree.children(id) {
+            self.visit(tree, child, urge, near, eye_height, costs);
+            cost.triangles += tree[child].visible_triangles();
+            cost.bytes += i64::from(tree[child].facts.bytes);
+        }
+        costs[usize::from(urge)].triangles += cost.triangles;
+        costs[usize::from(urge)].bytes += cost.bytes;
+    }
+}
+
+/// 0 for a ratio up to 1, then 16 steps for each doubling: the exponent and the top of the mantissa.
+fn quantise(ratio: f32) -> u8 {
+    if ratio > 1.0 {
+        (((ratio.to_bits() - 1f32.to_bits()) >> 19) + 1).min(u32::from(FORCED) - 1) as u8
+    } else {
+        0
+    }
+}

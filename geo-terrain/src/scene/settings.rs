@@ -1,0 +1,77 @@
+//! How much detail a scene shows, and at what cost.
+
+use crate::{Error, Palette};
+
+/// The settings of a [`GeoScene`](crate::GeoScene).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneSettings {
+    /// The most triangles in the visible tiles, skirts included. Only points of interest can force more. Default: 500,000.
+    pub triangle_budget: usize,
+    /// A tile is refined while its error covers more pixels than this, and the budgets allow. Default: 2.
+    pub max_screen_error: f32,
+    /// Imagery is refined while one of its texels covers more pixels than this. Default: 2.
+    pub max_texel_size: f32,
+    /// The bytes of tiles, meshes and textures to keep. Only points of interest can force more. Default: 512 MiB.
+    pub memory_budget: usize,
+    /// About how many meshes and imagery textures may join the drawn set in one update or proposal; at least 4. Default: 8.
+    pub max_new_tiles: usize,
+    /// Threads that mesh and texture. With 0, no thread is started, and `update` does a share of all work itself,
+    /// loading included, in a repeatable order. Default: one fewer than the cores, from 2 to 6.
+    pub workers: usize,
+    /// Requests in flight at once to each remote source. Default: 12.
+    pub connections: usize,
+    /// The colours of ground without imagery. Default: the source's.
+    pub palette: Option<Palette>,
+}
+
+impl Default for SceneSettings {
+    fn default() -> Self {
+        Self {
+            triangle_budget: 500_000,
+            max_screen_error: 2.0,
+            max_texel_size: 2.0,
+            memory_budget: 512 << 20,
+            max_new_tiles: 8,
+            workers: std::thread::available_parallelism()
+                .map_or(2, |cores| (cores.get() - 1).clamp(2, 6)),
+            connections: 12,
+            palette: None,
+        }
+    }
+}
+
+impl SceneSettings {
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        let checks = [
+            ("triangle_budget", self.triangle_budget >= 1000, "at least 1,000"),
+            ("max_screen_error", self.max_screen_error >= 0.01, "at least 0.01"),
+            ("max_texel_size", self.max_texel_size >= 0.01, "at least 0.01"),
+            ("memory_budget", self.memory_budget >= 1 << 20, "at least 1 MiB"),
+            ("max_new_tiles", self.max_new_tiles >= 4, "at least 4, the children of one tile"),
+            ("workers", self.workers <= 256, "at most 256"),
+            ("connections", (1..=256).contains(&self.connections), "from 1 to 256"),
+        ];
+        checks.iter().find(|check| !check.1).map_or(Ok(()), |(field, _, rule)| {
+            Err(Error::invalid(field, format!("it must be {rule}")))
+        })
+    }
+
+    /// The part of the memory budget for one use.
+    pub(super) fn bytes_for(&self, share: Share) -> usize {
+        self.memory_budget / 100 * share as usize
+    }
+}
+
+/// Percentages of the memory budget.
+#[derive(Clone, Copy)]
+pub(super) enum Share {
+    /// The tiles that selection asks for. It is a part of `Tiles`.
+    Selected = 60,
+    /// Those, and the ones kept in case the camera comes back.
+    Tiles = 70,
+    /// Imagery beyond one plain texture a tile.
+    SharpImagery = 14,
+    /// Decoded source tiles, for terrain and for imagery each.
+    Source = 8,
+}

@@ -1,0 +1,304 @@
+//! Moves the cut towards the selection, one whole swap at a time.
+//!
+//! Far from the points of interest a swap happens at once. Near one it goes into a proposal.
+
+use super::tree::{Node, NodeId, Tree};
+use crate::{MeshId, TileMesh};
+use std::sync::Arc;
+
+/// Names one [`Proposal`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ProposalId(u64);
+
+/// A change to the ground near the points of interest. It waits, unchanged, until the host has built colliders for it
+/// and calls [`GeoScene::accept`](crate::GeoScene::accept).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// What to accept.
+    pub id: ProposalId,
+    /// The colliders that go: replaced, or left behind by the points.
+    pub remove: Vec<MeshId>,
+    /// The tiles whose colliders come.
+    pub add: Vec<Arc<TileMesh>>,
+}
+
+#[derive(Clone, Copy)]
+enum Swap {
+    Split(NodeId),
+    /// The node's successor takes the place of its content.
+    Renew(NodeId),
+}
+
+struct Pending {
+    proposal: Proposal,
+    swaps: Vec<Swap>,
+    solid: Vec<NodeId>,
+    promised: Vec<NodeId>,
+}
+
+/// What one update may do.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub frame: u64,
+    pub least_urge: u8,
+    pub new_tiles: usize,
+    pub triangles: i64,
+}
+
+#[derive(Default)]
+pub(super) struct Swapper {
+    pending: Option<Pending>,
+    proposals: u64,
+    /// The nodes that the host has colliders for.
+    pub solid: Vec<NodeId>,
+    pub revision: u64,
+    /// The nodes that the selection needs, and that lack content or were built without a tile that had failed.
+    pub unfinished: Vec<NodeId>,
+    /// Whether the latest update swapped something, or put a swap off.
+    pub busy: bool,
+    merges: Vec<NodeId>,
+    /// Nodes of the cut that could be split or renewed now.
+    ripe: Vec<NodeId>,
+    triangles: i64,
+}
+
+fn meshes_under(tree: &Tree, id: NodeId) -> usize {
+    tree.children(id).filter(|&child| tree[child].mesh().is_some()).count()
+}
+
+fn can_split(tree: &Tree, id: NodeId, least_urge: u8) -> bool {
+    tree[id].verdict.urge >= least_urge
+        && tree[id].content.is_some()
+        && tree.children(id).all(|child| tree[child].content.is_some())
+}
+
+fn is_bound(node: &Node) -> bool {
+    node.solid || node.promised
+}
+
+impl Swapper {
+    pub fn proposal(&self) -> Option<&Proposal> {
+        self.pending.as_ref().map(|pending| &pending.proposal)
+    }
+
+    /// Returns how many meshes joined the cut.
+    pub fn run(&mut self, tree: &mut Tree, allowance: Allowance) -> usize {
+        self.unfinished.clear();
+        self.triangles = 0;
+        for root in tree.roots() {
+            self.survey(tree, root, true, true, allowance);
+        }
+        for &id in self.pending.iter().flat_map(|pending| &pending.promised) {
+            tree[id].needed = allowance.frame;
+        }
+        self.busy = !self.merges.is_empty();
+        let mut ripe = std::mem::take(&mut self.ripe);
+        ripe.sort_unstable_by(|&a, &b| tree[a].verdict.order.total_cmp(&tree[b].verdict.order));
+        let (near, far) = ripe.split_at(ripe.partition_point(|&id| tree[id].verdict.near));
+
+        let mut new_tiles = self.merge(tree, allowance);
+        new_tiles +=
+            self.refine(tree, far, allowance, allowance.new_tiles.saturating_sub(new_tiles));
+        if self.pending.is_none() {
+            self.propose(tree, near, allowance);
+        }
+        ripe.clear();
+        self.ripe = ripe;
+        new_tiles
+    }
+
+    /// Visits the nodes that are `selected`, or `shown`: on or above the cut.
+    fn survey(
+        &mut self,
+        tree: &mut Tree,
+        id: NodeId,
+        selected: bool,
+        shown: bool,
+        allowance: Allowance,
+    ) {
+        let node = &mut tree[id];
+        node.needed = allowance.frame;
+        let on_cut = shown && !node.split;
+        if node.successor.is_some() && !on_cut && !node.promised {
+            renew(node);
+        }
+        if selected
+            && node.successor.is_none()
+            && node.content.as_ref().is_none_or(|content| !content.lacking.is_empty())
+        {
+            self.unfinished.push(id);
+        }
+        let (split, wants_split) =
+            (node.split, selected && node.verdict.urge >= allowance.least_urge);
+        if on_cut {
+            self.triangles += node.visible_triangles();
+            if selected
+                && (node.successor.is_some()
+                    || wants_split && can_split(tree, id, allowance.least_urge))
+            {
+                self.ripe.push(id);
+            }
+        } else if split && selected && !wants_split {
+            self.merges.push(id);
+        }
+        if split || wants_split {
+            for child in tree.children(id) {
+                self.survey(tree, child, wants_split, split, allowance);
+            }
+        }
+    }
+
+    /// Tiles with colliders under them wait until a proposal has taken those away.
+    fn merge(&mut self, tree: &mut Tree, allowance: Allowance) -> usize {
+        let mut count = 0;
+        while let Some(id) = self.merges.pop() {
+            let (mut bound, mut triangles) = (false, 0);
+            tree.walk_cut(tree.children(id), &|_| true, &mut |_, leaf| {
+                bound |= is_bound(leaf);
+                triangles += leaf.visible_triangles();
+            });
+            let relieves_budget =
+                self.triangles > allowance.triangles && triangles > tree[id].visible_triangles();
+            if !bound && (count < allowance.new_tiles / 2 || relieves_budget) {
+                self.triangles += tree[id].visible_triangles() - triangles;
+                count += usize::from(tree[id].mesh().is_some());
+                unsplit(tree, id);
+                self.revision += 1;
+                tree[id].revision = self.revision;
+            }
+        }
+        count
+    }
+
+    fn refine(
+        &mut self,
+        tree: &mut Tree,
+        ripe: &[NodeId],
+        allowance: Allowance,
+        room: usize,
+    ) -> usize {
+        let mut count = 0;
+        for &id in ripe {
+            let (swap, meshes, triangles) = if tree[id].successor.is_some() {
+                (Swap::Renew(id), 1, 0)
+            } else {
+                let triangles: i64 =
+                    tree.children(id).map(|child| tree[child].visible_triangles()).sum();
+                (Swap::Split(id), meshes_under(tree, id), triangles - tree[id].visible_triangles())
+            };
+            if triangles > 0 && self.triangles + triangles > allowance.triangles {
+                continue;
+            }
+            self.busy = true;
+            if count + meshes <= room && !is_bound(&tree[id]) {
+                (count, self.triangles) = (count + meshes, self.triangles + triangles);
+                self.apply(tree, swap);
+            }
+        }
+        count
+    }
+
+    fn propose(&mut self, tree: &mut Tree, ripe: &[NodeId], allowance: Allowance) {
+        // Splits are tried out on the tree, several levels deep where the tiles are there, and then undone.
+        let (mut queue, mut swaps, mut promised, mut count) =
+            (ripe.to_vec(), Vec::new(), Vec::new(), 0);
+        let mut next = 0;
+        while let Some(&id) = queue.get(next) {
+            next += 1;
+            if tree[id].successor.is_some() {
+                // All at once, so that neighbours keep their common edges.
+                swaps.push(Swap::Renew(id));
+                promised.push(id);
+                continue;
+            }
+            let grown =
+                (count + meshes_under(tree, id)).saturating_sub(usize::from(next > ripe.len()));
+            if grown <= allowance.new_tiles {
+                count = grown;
+                tree[id].split = true;
+                swaps.push(Swap::Split(id));
+                promised.extend(tree.children(id).chain([id]));
+                queue.extend(tree.children(id).filter(|&child| {
+                    tree[child].verdict.near && can_split(tree, child, allowance.least_urge)
+                }));
+            }
+        }
+        let (mut solid, mut meshes) = (Vec::new(), Vec::new());
+        tree.walk_cut(tree.roots(), &|node| node.verdict.near, &mut |id, node| {
+            let renewed =
+                swaps.iter().any(|swap| matches!(swap, Swap::Renew(other) if *other == id));
+            if let Some(surface) = if renewed { &node.successor } else { &node.content }
+                .as_ref()
+                .and_then(|c| c.surface.as_ref())
+            {
+                solid.push(id);
+                meshes.push((&surface.mesh, node.solid && !renewed));
+            }
+        });
+        let add: Vec<_> =
+            meshes.iter().filter(|(_, kept)| !kept).map(|&(mesh, _)| mesh.clone()).collect();
+        let old = self.solid.iter().filter_map(|&id| tree[id].mesh()).map(|mesh| mesh.id());
+        let remove: Vec<_> =
+            old.filter(|&id| !meshes.iter().any(|(mesh, _)| mesh.id() == id)).collect();
+        for swap in &swaps {
+            if let Swap::Split(id) = *swap {
+                tree[id].split = false;
+            }
+        }
+
+        self.busy |= !swaps.is_empty();
+        if add.is_empty() && remove.is_empty() {
+            return swaps.into_iter().for_each(|swap| self.apply(tree, swap));
+        }
+        promised.extend(&solid);
+        promised.iter().for_each(|&id| tree[id].promised = true);
+        self.proposals += 1;
+        self.pending = Some(Pending {
+            proposal: Proposal { id: ProposalId(self.proposals), remove, add },
+            swaps,
+            solid,
+            promised,
+        });
+    }
+
+    pub fn accept(&mut self, tree: &mut Tree, id: ProposalId) -> bool {
+        let Some(pending) = self.pending.take_if(|pending| pending.proposal.id == id) else {
+            return false;
+        };
+        pending.swaps.into_iter().for_each(|swap| self.apply(tree, swap));
+        pending.promised.iter().for_each(|&id| tree[id].promised = false);
+        self.solid.iter().for_each(|&id| tree[id].solid = false);
+        self.solid = pending.solid;
+        self.solid.iter().for_each(|&id| tree[id].solid = true);
+        self.busy = true;
+        true
+    }
+
+    fn apply(&mut self, tree: &mut Tree, swap: Swap) {
+        self.revision += 1;
+        match swap {
+            Swap::Split(id) => {
+                tree[id].split = true;
+                tree.children(id).for_each(|child| tree[child].revision = self.revision);
+            }
+            Swap::Renew(id) => {
+                renew(&mut tree[id]);
+                tree[id].revision = self.revision;
+            }
+        }
+    }
+}
+
+fn renew(node: &mut Node) {
+    if let Some(content) = node.successor.take() {
+        node.facts = content.facts;
+        node.content = Some(content);
+    }
+}
+
+fn unsplit(tree: &mut Tree, id: NodeId) {
+    if std::mem::take(&mut tree[id].split) {
+        tree.children(id).for_each(|child| unsplit(tree, child));
+    }
+}

@@ -1,0 +1,101 @@
+//! The shapes that tiles are tested with.
+
+use super::View;
+use crate::mesh::tile_frame;
+use crate::{Aabb, GeoFrame, Geodetic, TileId, Tiling};
+use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
+
+/// A box around a tile, along the tile's own axes.
+#[derive(Clone, Copy)]
+pub(super) struct Volume {
+    centre: DVec3,
+    /// Columns, in ECEF.
+    axes: Mat3A,
+    half: Vec3A,
+}
+
+impl Volume {
+    pub fn new(frame: &GeoFrame, aabb: Aabb, margin: f32) -> Self {
+        let half = Vec3A::from(aabb.half_size() + Vec3::Y * margin);
+        Self {
+            centre: frame.world_to_ecef(aabb.centre().as_dvec3()),
+            axes: frame.axes().as_mat3().into(),
+            half,
+        }
+    }
+
+    /// For a tile that has no mesh yet.
+    pub fn estimate(tile: TileId, tiling: Tiling, heights: [f32; 2]) -> Self {
+        let (frame, steps) = (tile_frame(tile, tiling, heights), if tile.zoom < 3 { 8 } else { 1 });
+        let points =
+            (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
+                let (lon, lat) = tiling.lon_lat(
+                    tile,
+                    f64::from(i) / f64::from(steps),
+                    f64::from(j) / f64::from(steps),
+                );
+                let place = Geodetic::new(lon, lat, heights[0].into());
+                let low = place.to_ecef();
+                [low, low + place.up() * f64::from(heights[1] - heights[0])]
+                    .map(|point| frame.ecef_to_world(point).as_vec3())
+            });
+        Self::new(
+            &frame,
+            Aabb::around(points.chain([Vec3::Y * (heights[1] - heights[0]) / 2.0])),
+            0.0,
+        )
+    }
+
+    pub fn offset_from(&self, eye: DVec3) -> Vec3A {
+        (self.centre - eye).as_vec3a()
+    }
+
+    pub fn distance(&self, offset: Vec3A) -> f32 {
+        ((self.axes.transpose() * offset).abs() - self.half).max(Vec3A::ZERO).length()
+    }
+
+    /// Whether any of it, extended downwards by `skirt`, is inside the view's four planes.
+    pub fn in_frustum(&self, offset: Vec3A, skirt: f32, view: &View) -> bool {
+        let along = |v: Vec3A| view.planes[0] * v.x + view.planes[1] * v.y + view.planes[2] * v.z;
+        let up = along(self.axes.y_axis);
+        let reach = along(self.axes.x_axis).abs() * self.half.x
+            + up.abs() * self.half.y
+            + along(self.axes.z_axis).abs() * self.half.z;
+        (along(offset) + reach + (-up * skirt).max(Vec4::ZERO)).cmpge(Vec4::ZERO).all()
+    }
+
+    pub fn world_bounds(&self, frame: &GeoFrame) -> Aabb {
+        let centre = frame.ecef_to_world(self.centre).as_vec3();
+        let half = (frame.axes().transpose().as_mat3() * glam::Mat3::from(self.axes)).abs()
+            * Vec3::from(self.half);
+        Aabb { min: centre - half, max: centre + half }
+    }
+}
+
+/// A circle on the ground.
+#[derive(Clone, Copy)]
+pub(super) struct Disc {
+    centre: DVec2,
+    metres: DVec2,
+    around: f64,
+    pub radius: f64,
+}
+
+impl Disc {
+    /// `None` where the tiling does not reach.
+    pub fn new(tiling: Tiling, lon: f64, lat: f64, radius: f64) -> Option<Self> {
+        Some(Self {
+            centre: tiling.to_map(lon, lat)?,
+            metres: tiling.scale(lat),
+            around: tiling.roots().into(),
+            radius,
+        })
+    }
+
+    /// Metres from the centre to the nearest point of a tile.
+    pub fn distance(&self, tile: TileId) -> f64 {
+        let apart = (tile.to_map(DVec2::splat(0.5)) - self.centre).abs();
+        let apart = apart.with_x(apart.x.min(self.around - apart.x));
+        ((apart - tile.span() / 2.0).max(DVec2::ZERO) * self.metres).length()
+    }
+}

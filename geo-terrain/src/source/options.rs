@@ -1,0 +1,70 @@
+//! Settings for opening a source.
+
+use crate::{Datum, Encoding, Limits, NetworkLog, Retry};
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// How a source is opened and read.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct SourceOptions {
+    /// Contact no host but loopback. A tile that the cache lacks is then absent.
+    pub offline: bool,
+    /// The folder of the disk cache, which sources and processes may share. Default: no cache.
+    pub cache_dir: Option<PathBuf>,
+    /// The cap on that folder's size. Default: 1 GiB.
+    pub cache_bytes: u64,
+    /// The key for `esri`, and for `{key}` in a URL.
+    pub api_key: Option<String>,
+    /// How rasters spell heights. Default: as the TileJSON says, else as the pixels show.
+    pub encoding: Option<Encoding>,
+    /// What heights are measured from. Default: the ellipsoid for quantized meshes, else sea level.
+    pub datum: Option<Datum>,
+    /// The finest zoom to ask for. Default: as the source says; for a bare URL, 15 for heights and 19 for imagery.
+    pub max_zoom: Option<u8>,
+    /// How long one request may take. Default: 10 s.
+    pub timeout: Duration,
+    /// What happens after a passing fault.
+    pub retry: Retry,
+    /// How large a tile may be.
+    pub limits: Limits,
+    /// Where requests are recorded.
+    pub log: NetworkLog,
+    /// The longitude and latitude 30 m behind the rim of the `generated` canyon. Default: Mather Point.
+    pub generated_at: (f64, f64),
+    /// The seed of the `generated` canyon.
+    pub generated_seed: u64,
+}
+
+impl Default for SourceOptions {
+    fn default() -> Self {
+        Self {
+            offline: false,
+            cache_dir: None,
+            cache_bytes: 1 << 30,
+            api_key: None,
+            encoding: None,
+            datum: None,
+            max_zoom: None,
+            timeout: Duration::from_secs(10),
+            retry: Retry::default(),
+            limits: Limits::default(),
+            log: NetworkLog::default(),
+            generated_at: (-112.1071, 36.0608),
+            generated_seed: 0,
+        }
+    }
+}
+
+/// Leaves the key out.
+impl fmt::Debug for SourceOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SourceOptions")
+            .field("offline", &self.offline)
+            .field("cache_dir", &self.cache_dir)
+            .field("has_api_key", &self.api_key.is_some())
+            .field("encoding", &self.encoding)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,171 @@
+//! Sources of heights.
+
+use super::availability::Availability;
+use super::open::{Opened, open};
+use super::{Datum, Feed, Reach, SourceInfo, SourceOptions, TileSource};
+use crate::decode::EncodingDetector;
+use crate::generated::Canyon;
+use crate::lattice::{Heights, Tin};
+use crate::{Error, HeightRaster, QuantizedMesh, Retry, TileId};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+const AWS_TEMPLATE: &str =
+    "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png";
+const AWS_CREDIT: &str = "Terrain Tiles: Mapzen, USGS, NOAA and others (github.com/tilezen/joerd)";
+const DEFAULT_MAX_ZOOM: u8 = 15;
+/// Where a query for the finest data starts in a source that does not say how deep it goes.
+const DEEPEST_GUESS: u8 = 20;
+
+/// Metres from the ellipsoid up to sea level, at a longitude and latitude.
+pub(crate) type Geoid = Arc<dyn Fn(f64, f64) -> f64 + Send + Sync>;
+
+/// One tile of a terrain source.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TerrainTile {
+    /// Heights on a grid.
+    Raster(HeightRaster),
+    /// Irregular triangles.
+    Mesh(QuantizedMesh),
+}
+
+/// An open source of heights. Clones share its connections and cache.
+#[derive(Clone)]
+pub struct TerrainSource {
+    pub(crate) feed: Feed<Heights>,
+    pub(crate) geoid: Option<Geoid>,
+    /// The finest zoom at which there may be data.
+    pub(crate) deepest_zoom: u8,
+}
+
+impl TerrainSource {
+    /// Opens `aws`, `generated`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON
+    /// or `layer.json`. It blocks while it reads that manifest, and requests no tile.
+    pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
+        match source {
+            "generated" => {
+                let mut source = Self::new(Canyon::new(options)?)?;
+                source.feed.waits = false;
+                Ok(source)
+            }
+            "aws" => {
+                let mut opened = open(AWS_TEMPLATE, options, DEFAULT_MAX_ZOOM)?;
+                opened.info.max_zoom = opened.info.max_zoom.min(15);
+                (opened.info.name, opened.info.credit) = ("aws".into(), AWS_CREDIT.into());
+                opened.manifest.encoding = Some("terrarium".into());
+                Self::from_endpoint(Opened { open_ended: false, ..opened }, options)
+            }
+            place => Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?, options),
+        }
+    }
+
+    /// Wraps a source of your own.
+    pub fn new(source: impl TileSource<Tile = TerrainTile>) -> Result<Self, Error> {
+        Self::from_loader(source.info(), move |tile| source.load(tile))
+    }
+
+    /// Sets what happens after a passing fault.
+    pub fn with_retry(mut self, retry: Retry) -> Self {
+        self.feed.retry = retry;
+        self
+    }
+
+    /// Places the ground at its true height above the ellipsoid. `geoid(lon, lat)` gives the metres from the
+    /// ellipsoid up to sea level. Without it, sea level is drawn on the ellipsoid, up to 110 m from where it is.
+    ///
+    /// Heights that queries return stay in the source's datum. It has no effect on a source of [`Datum::Ellipsoid`].
+    pub fn with_geoid(mut self, geoid: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Self {
+        self.geoid = (self.info().datum == Datum::SeaLevel).then(|| Arc::new(geoid) as Geoid);
+        self
+    }
+
+    /// Its name, credit, datum and extent.
+    pub fn info(&self) -> &SourceInfo {
+        &self.feed.info
+    }
+
+    /// Finds out within a time limit whether the source answers or, failing that, whether the cache holds a place.
+    pub fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {
+        self.feed.probe(lon, lat, within)
+    }
+
+    fn from_endpoint(opened: Opened, options: &SourceOptions) -> Result<Self, Error> {
+        let Opened { mut endpoint, mut manifest, info, open_ended } = opened;
+        let limits = options.limits;
+        if info.meshes {
+            let offered =
+                |name: &&str| manifest.extensions.iter().any(|extension| extension == name);
+            let wanted: Vec<_> =
+                ["octvertexnormals", "metadata"].into_iter().filter(offered).collect();
+            let extensions = if wanted.is_empty() {
+                String::new()
+            } else {
+                format!(";extensions={}", wanted.join("-"))
+            };
+            endpoint.http.accept = format!(
+                "application/vnd.quantized-mesh{extensions},application/octet-stream;q=0.9"
+            );
+        }
+        let endpoint = Arc::new(endpoint);
+        let tiles = endpoint.clone();
+        let mut source = if info.meshes {
+            let availability = Availability::new(&mut manifest);
+            Self::from_loader(info, move |tile| {
+                let fetch = |tile| tiles.load(tile, &|bytes| QuantizedMesh::decode(bytes, &limits));
+                Ok(availability.load(tile, &fetch)?.map(TerrainTile::Mesh))
+            })?
+        } else {
+            let declared = options
+                .encoding
+                .map(Ok)
+                .or_else(|| manifest.encoding.as_deref().map(str::parse))
+                .transpose()?;
+            let detector = EncodingDetector::new(declared);
+            Self::from_loader(info, move |tile| {
+                Ok(tiles
+                    .load(tile, &|bytes| detector.decode(bytes, &limits))?
+                    .map(TerrainTile::Raster))
+            })?
+        };
+        source.feed = source.feed.served_by(endpoint, options.retry);
+        if open_ended {
+            source.deepest_zoom = source.deepest_zoom.max(DEEPEST_GUESS);
+        }
+        Ok(source)
+    }
+
+    fn from_loader(
+        info: SourceInfo,
+        load: impl Fn(TileId) -> Result<Option<TerrainTile>, Error> + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let (name, tiling, meshes, deepest_zoom) =
+            (info.name.clone(), info.tiling, info.meshes, info.max_zoom);
+        let prepare = move |tile| match load(tile)? {
+            Some(TerrainTile::Raster(mut raster)) if !meshes => {
+                raster.repair((tiling.size(tile).max_element() / raster.size as f64) as f32);
+                Ok(raster
+                    .heights
+                    .iter()
+                    .any(|height| !height.is_nan())
+                    .then_some(Heights::Raster(raster)))
+            }
+            Some(TerrainTile::Mesh(mesh)) if meshes => {
+                Ok(Tin::new(mesh, tile, tiling).map(Heights::Tin))
+            }
+            Some(_) => Err(Error::malformed(
+                format!("tile {tile} of {name}"),
+                "its kind is not what `SourceInfo::meshes` says",
+            )),
+            None => Ok(None),
+        };
+        Ok(Self { feed: Feed::new(info, prepare)?, geoid: None, deepest_zoom })
+    }
+}
+
+impl fmt::Debug for TerrainSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("TerrainSource").field(&self.info().name).finish()
+    }
+}

@@ -1,0 +1,7 @@
+//! Work off the frame thread, and the tiles that it has loaded.
+
+mod pool;
+mod store;
+
+pub(crate) use pool::{Job, Pool};
+pub(crate) use store::{Lookup, Store, Stored};

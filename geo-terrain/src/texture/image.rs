@@ -1,0 +1,113 @@
+//! RGBA8 images with mips.
+
+use glam::Vec2;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Names one texture. No other texture in the process has, or will have, the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TextureId(u64);
+
+impl TextureId {
+    /// The id as a number.
+    pub fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// Takes a mesh's uvs to a texture's: `uv * scale + offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct UvTransform {
+    /// Applied first.
+    pub scale: Vec2,
+    /// Applied second.
+    pub offset: Vec2,
+}
+
+/// A square RGBA8 image with all its mips. Sample it clamped to its edges.
+pub struct Texture {
+    id: TextureId,
+    size: usize,
+    mips: Vec<Vec<[u8; 4]>>,
+}
+
+impl Texture {
+    /// `size` is a power of two, or one more.
+    pub(super) fn new(size: usize, pixels: Vec<[u8; 4]>, srgb: bool) -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        let mut mips = vec![pixels];
+        for level in 0..size.ilog2() as usize {
+            // A square and its root are close enough to the sRGB curve to keep a mip's brightness.
+            let (above, size) = (&mips[level], size >> level);
+            mips.push(if srgb {
+                halve(above, size, |v| v * v, f32::sqrt)
+            } else {
+                halve(above, size, |v| v, |v| v)
+            });
+        }
+        Self { id: TextureId(NEXT.fetch_add(1, Ordering::Relaxed)), size, mips }
+    }
+
+    /// A key for the host's copy of this texture.
+    pub fn id(&self) -> TextureId {
+        self.id
+    }
+
+    /// Texels across. It is often one more than a power of two, so that neighbours share their edge texels.
+    pub fn width(&self) -> u32 {
+        self.size as u32
+    }
+
+    /// Texels down.
+    pub fn height(&self) -> u32 {
+        self.size as u32
+    }
+
+    /// Every level from the largest to 1 × 1, in rows from the north. Level `n` is `width >> n` texels across.
+    pub fn mips(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.mips.iter().map(|mip| mip.as_flattened())
+    }
+
+    pub(super) fn pixels(&self) -> &[[u8; 4]] {
+        &self.mips[0]
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.mips().map(<[u8]>::len).sum()
+    }
+}
+
+/// A box filter for an even size, and 1-2-1 for an odd one.
+fn halve(
+    pixels: &[[u8; 4]],
+    size: usize,
+    decode: impl Fn(f32) -> f32,
+    encode: impl Fn(f32) -> f32,
+) -> Vec<[u8; 4]> {
+    let (half, odd) = (size / 2, size % 2);
+    let (mut out, mut sums) = (Vec::with_capacity(half * half), vec![[0.0f32; 4]; size]);
+    for y in 0..half {
+        let [a, b, c, d] =
+            [0, odd, 1, 1 + odd].map(|row| pixels[(2 * y + row) * size..][..size].as_flattened());
+        for ((((sum, &a), &b), &c), &d) in
+            sums.as_flattened_mut().iter_mut().zip(a).zip(b).zip(c).zip(d)
+        {
+            *sum = decode(a.into()) + decode(b.into()) + decode(c.into()) + decode(d.into());
+        }
+        out.extend((0..half).map(|x| {
+            let [a, b, c, d] =
+                [0, odd, 1, 1 + odd].map(|column| glam::Vec4::from(sums[2 * x + column]));
+            ((a + b + c + d) / 16.0).to_array().map(|mean| (encode(mean) + 0.5) as u8)
+        }));
+    }
+    out
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Texture")
+            .field("id", &self.id)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}

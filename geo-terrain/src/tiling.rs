@@ -1,0 +1,160 @@
+//! How the Earth is cut into tiles.
+//!
+//! *Map coordinates* count root tiles: x grows east from the antimeridian and y south from the top edge.
+
+use crate::geodesy::{EQUATORIAL_RADIUS, wrap_longitude};
+use glam::DVec2;
+use std::f64::consts::{PI, TAU};
+use std::fmt;
+
+/// The deepest zoom that a source may declare. A pixel there is under a centimetre wide.
+pub(crate) const MAX_ZOOM: u8 = 24;
+
+/// A tile's address. Rows count from the north, whatever the service's own habit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TileId {
+    /// The level in the pyramid; 0 is the coarsest.
+    pub zoom: u8,
+    /// The column, from the antimeridian eastwards.
+    pub x: u32,
+    /// The row, from the north.
+    pub y: u32,
+}
+
+impl TileId {
+    /// From its three numbers.
+    pub const fn new(zoom: u8, x: u32, y: u32) -> Self {
+        Self { zoom, x, y }
+    }
+
+    /// The tile that holds this one at a zoom no deeper than its own.
+    pub(crate) fn ancestor(self, zoom: u8) -> Self {
+        let steps = self.zoom.saturating_sub(zoom);
+        Self::new(self.zoom - steps, self.x >> steps, self.y >> steps)
+    }
+
+    /// Quadrants run north-west, north-east, south-west, south-east.
+    pub(crate) fn child(self, quadrant: usize) -> Self {
+        Self::new(
+            self.zoom + 1,
+            self.x * 2 + (quadrant as u32 & 1),
+            self.y * 2 + (quadrant as u32 >> 1),
+        )
+    }
+
+    /// The row counted from the south.
+    pub(crate) fn tms_row(self) -> u32 {
+        (1 << self.zoom) - 1 - self.y
+    }
+
+    /// The tile's side in map coordinates.
+    pub(crate) fn span(self) -> f64 {
+        1.0 / f64::from(1u32 << self.zoom)
+    }
+
+    /// The map coordinates of a point given in 0..1 across the tile.
+    pub(crate) fn to_map(self, within: DVec2) -> DVec2 {
+        (DVec2::new(self.x.into(), self.y.into()) + within) * self.span()
+    }
+
+    /// Where a point of the map lies in 0..1 across the tile.
+    pub(crate) fn within(self, map: DVec2) -> DVec2 {
+        map * f64::from(1u32 << self.zoom) - DVec2::new(self.x.into(), self.y.into())
+    }
+}
+
+impl fmt::Display for TileId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}/{}", self.zoom, self.x, self.y)
+    }
+}
+
+/// A tiling scheme.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tiling {
+    /// EPSG:3857, with one root tile. It ends at 85.05° north and south.
+    #[default]
+    WebMercator,
+    /// EPSG:4326, with two root tiles side by side.
+    Geographic,
+}
+
+impl Tiling {
+    /// The tile that holds a place, if the tiling reaches it and `zoom` is at most 30.
+    pub fn tile_at(self, lon: f64, lat: f64, zoom: u8) -> Option<TileId> {
+        let map = self.to_map(lon, lat).filter(|_| zoom <= 30)?;
+        let rows = 1u32 << zoom;
+        let cell = map * f64::from(rows);
+        Some(TileId::new(
+            zoom,
+            (cell.x as u32).min(self.roots() * rows - 1),
+            (cell.y as u32).min(rows - 1),
+        ))
+    }
+
+    /// The longitude and latitude of a point in a tile; `(0, 0)` is its north-west corner and `(1, 1)` its south-east.
+    pub fn lon_lat(self, tile: TileId, u: f64, v: f64) -> (f64, f64) {
+        let map = (DVec2::new(tile.x.into(), tile.y.into()) + DVec2::new(u, v))
+            * 0.5f64.powi(tile.zoom.into());
+        (self.lon(map.x), self.lat(map.y))
+    }
+
+    pub(crate) fn roots(self) -> u32 {
+        match self {
+            Self::WebMercator => 1,
+            Self::Geographic => 2,
+        }
+    }
+
+    pub(crate) fn lon(self, x: f64) -> f64 {
+        x * 360.0 / f64::from(self.roots()) - 180.0
+    }
+
+    pub(crate) fn lat(self, y: f64) -> f64 {
+        match self {
+            Self::WebMercator => (PI * (1.0 - 2.0 * y)).sinh().atan().to_degrees(),
+            Self::Geographic => 90.0 - 180.0 * y,
+        }
+    }
+
+    pub(crate) fn x(self, lon: f64) -> f64 {
+        (wrap_longitude(lon) + 180.0) * (f64::from(self.roots()) / 360.0)
+    }
+
+    /// Outside 0..1 where the tiling does not reach.
+    pub(crate) fn y(self, lat: f64) -> f64 {
+        self.y_with_sine(lat, lat.to_radians().sin())
+    }
+
+    /// For callers that have the latitude's sine already.
+    pub(crate) fn y_with_sine(self, lat: f64, sin: f64) -> f64 {
+        match self {
+            Self::WebMercator if lat.abs() <= 90.0 => {
+                0.5 - ((1.0 + sin) / (1.0 - sin)).ln() * (0.25 / PI)
+            }
+            _ => (90.0 - lat) / 180.0,
+        }
+    }
+
+    pub(crate) fn to_map(self, lon: f64, lat: f64) -> Option<DVec2> {
+        let map = DVec2::new(self.x(lon), self.y(lat));
+        (map.x.is_finite() && (0.0..=1.0).contains(&map.y)).then_some(map)
+    }
+
+    /// Metres in one unit of map x and y at a latitude, on a sphere.
+    pub(crate) fn scale(self, lat: f64) -> DVec2 {
+        let around = TAU * EQUATORIAL_RADIUS;
+        let parallel = around * lat.to_radians().cos().max(1e-9);
+        match self {
+            Self::WebMercator => DVec2::splat(parallel),
+            Self::Geographic => DVec2::new(parallel, around) * 0.5,
+        }
+    }
+
+    /// The tile's extent in metres, at its latitude nearest to the equator.
+    pub(crate) fn size(self, tile: TileId) -> DVec2 {
+        let y = 0.5f64.clamp(tile.to_map(DVec2::ZERO).y, tile.to_map(DVec2::ONE).y);
+        self.scale(self.lat(y)) * tile.span()
+    }
+}
