@@ -4,6 +4,9 @@
 // power of two and every turn a whole-number matrix, so all of it repeats with the wrap of
 // `detail_origin`.
 
+const SOIL = vec3f(0.26, 0.17, 0.115);
+const STONE = vec3f(0.36, 0.32, 0.27);
+
 // A point in the detail layer's frame, with altitude for y.
 struct Place {
     position: vec3f,
@@ -61,8 +64,8 @@ fn landscape(place: Place, steepness: f32, distance: f32) -> Relief {
         let size = 8.0 * exp2(2.0 * (floor(level) + f32(octave)));
         let weight = saturate(1.0 + min(f32(octave) - fract(level), 1.0 + fract(level) - f32(octave)));
         let above = from_above(read_layer(GULLIES, place.position.xz + size * 0.3, size, place));
-        relief = add_relief(relief, above, weight * 0.42 * (1.0 - 0.6 * steepness));
-        relief = add_relief(relief, strata_at(place, size), weight * 0.62 * steepness);
+        relief = add_relief(relief, above, weight * mix(0.25, 0.45, saturate(level)) * (1.0 - 0.5 * steepness));
+        relief = add_relief(relief, strata_at(place, size), weight * 0.75 * steepness);
     }
     return relief;
 }
@@ -96,7 +99,7 @@ fn underfoot(place: Place, patches: vec4f) -> Ground {
     let gravel = read_layer(GRAVEL, p, 2.0, place);
     var rock = read_layer(SLABS, TURN * p, 8.0, place);
     rock = vec4f(rock.xy * TURN, rock.zw);
-    let bare = smoothstep(-0.04, 0.04, rock.z * 0.5 + patches.x * 1.2 + 0.04 - max(gravel.z, 0.0) * 0.6);
+    let bare = smoothstep(-0.04, 0.04, rock.z * 0.5 + patches.x * 0.7 + patches.z * 0.9 - 0.03 - max(gravel.z, 0.0) * 0.6);
     var ground = Ground(from_above(mix(gravel, rock + gravel * 0.12, bare)), bare, 1.0);
     if FINE {
         ground.light = mix(gravel_light(place, gravel.z), 1.0, bare);
@@ -115,7 +118,7 @@ fn scrub_cover(place: Place, distance: f32, regions: f32) -> f32 {
 fn apply_detail(surface: ptr<function, Surface>, at: Place) {
     var place = at;
     let patches = read_layer(NOISE, place.position.xz, 64.0, place);
-    let steepness = 1.0 - smoothstep(0.72, 0.93, abs(place.normal.y) + 0.07 * patches.z);
+    let steepness = 1.0 - smoothstep(0.76, 0.95, abs(place.normal.y) + 0.07 * patches.z);
     var relief: Relief;
     var tint = vec3f(1.0);
     if FINE {
@@ -134,14 +137,19 @@ fn apply_detail(surface: ptr<function, Surface>, at: Place) {
     let level = 1.0 - steepness;
     relief.height *= 0.5;
     relief = add_relief(relief, ground.relief, level);
-    let soil = mix(vec3f(0.9, 0.8, 0.72), vec3f(1.12, 1.14, 1.16), saturate(ground.bare + 2.0 * ground.relief.tone));
+    let stony = saturate(ground.bare + 2.5 * ground.relief.tone);
     let is_near = level * (1.0 - smoothstep(60.0, 400.0, surface.distance));
-    tint *= mix(vec3f(1.0), soil * exp2(ground.relief.tone * 1.1 + patches.w * 0.5), is_near);
+    tint *= exp2((ground.relief.tone * 1.1 + patches.w * 0.5) * is_near);
+    // Imagery is dark where it shows treetops, which the ground beneath them is not.
+    let earth = max(surface.albedo * 0.8 + 0.2 * SOIL, SOIL * 0.85);
+    let stone = mix(earth, STONE, 0.5);
+    let albedo = mix(surface.albedo, mix(earth, stone, stony), is_near) * tint;
 
     let strength = surface.detail;
     let gradient = (relief.gradient * strength) * frame.detail_from_world;
     surface.normal = normalize(surface.normal * (1.0 + dot(gradient, surface.normal)) - gradient);
-    surface.albedo = saturate(surface.albedo * mix(vec3f(1.0), tint, strength));
+    surface.albedo = saturate(mix(surface.albedo, albedo, strength));
+    surface.absorbency = (1.0 - stony) * is_near * strength;
     surface.occlusion *= 1.0 - strength * saturate(0.08 - 0.5 * relief.height);
     surface.relief_light = mix(1.0, ground.light, level * strength);
     surface.height = ground.relief.height * strength;

@@ -35,8 +35,8 @@ fn gravel(uv: vec2f) -> vec2f {
     let bent = warp(uv, 24.0, 0.003, 30);
     var relief = vec2f(0.0, -0.08 + 0.12 * drifts);
     relief = scatter_stones(relief, bent, 110.0, 0.4 + 0.5 * drifts, 1);
-    relief = scatter_stones(relief, bent, 47.0, 0.25 + 0.4 * drifts, 2);
-    relief = scatter_stones(relief, bent, 19.0, 0.16 + 0.2 * drifts, 3);
+    relief = scatter_stones(relief, bent, 47.0, 0.35 + 0.4 * drifts, 2);
+    relief = scatter_stones(relief, bent, 19.0, 0.22 + 0.2 * drifts, 3);
     relief = scatter_stones(relief, bent, 9.0, 0.07, 4);
     return relief + vec2f(0.0005 * grit + 0.004 * drifts - 0.001, 0.16 * grit);
 }
@@ -46,12 +46,12 @@ fn slabs(uv: vec2f) -> vec2f {
     let bent = warp(uv, 5.0, 0.035, 100);
     let block = nearest_cell(bent, vec2f(5.0, 4.0), 5);
     let level = fractal(uv, vec2f(4.0), 6, 0.52, 110) * 3.2 + block.random.x * 2.0;
-    let terrace = floor(level) + smoothstep(0.72, 1.0, fract(level));
+    let terrace = floor(level) + smoothstep(0.84, 1.0, fract(level));
     let opening = smoothstep(-0.35, 0.35, gradient_noise(uv, vec2f(7.0), 120));
     let crack = 1.0 - smoothstep(0.0, 0.015 + 0.05 * opening, block.margin);
-    let pits = fractal(uv, vec2f(40.0), 4, 0.62, 130);
-    let height = (terrace - 1.0) * 0.0028 * (1.0 - crack) - 0.005 * crack * opening + 0.0007 * pits;
-    let bed_tone = hash3(vec3i(i32(floor(level + 0.14)), 0, 7)).x - 0.5;
+    let pits = fractal(uv, vec2f(48.0), 4, 0.8, 130);
+    let height = (terrace - 1.0) * 0.0028 * (1.0 - crack) - 0.005 * crack * opening + 0.0003 * pits;
+    let bed_tone = hash3(vec3i(i32(floor(level + 0.08)), 0, 7)).x - 0.5;
     return vec2f(height, 0.3 * bed_tone + 0.22 * pits - 0.8 * crack * opening + 0.04);
 }
 
@@ -82,7 +82,7 @@ fn beds(uv: vec2f, count: f32, seed: i32) -> vec2f {
     let profile = smoothstep(0.0, 0.12, within) * (1.0 - smoothstep(0.55, 1.0, within));
     let jut = (0.25 + 0.75 * bed.x) * profile * (1.0 + (joint * (0.5 + block.x) - 1.0) * 0.4 * bed.x);
     let tone = (bed.y - 0.5) * 0.9 + (block.y - 0.5) * 0.15 + (profile - 0.7) * 0.3;
-    return vec2f((jut - 0.4) * 0.3 / count, tone);
+    return vec2f((jut - 0.4) * 0.42 / count, tone);
 }
 
 fn strata(uv: vec2f) -> vec2f {
@@ -90,7 +90,7 @@ fn strata(uv: vec2f) -> vec2f {
     let flutes = fractal(uv, vec2f(12.0, 3.0), 5, 0.55, 310);
     let rough = fractal(uv, vec2f(24.0, 48.0), 4, 0.6, 320);
     let layered = beds(bent, 9.0, 330) + beds(bent, 31.0, 340) * vec2f(0.8, 0.45);
-    return layered + vec2f(0.011 * flutes + 0.0012 * rough, 0.16 * flutes + 0.14 * rough);
+    return layered + vec2f(0.0065 * flutes + 0.0012 * rough, 0.16 * flutes + 0.14 * rough);
 }
 
 @compute @workgroup_size(8, 8)

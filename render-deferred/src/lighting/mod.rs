@@ -188,7 +188,9 @@ impl Lighting {
             ("FOG_STEPS", settings.fog_steps.into()),
             ("REFLECTION_STEPS", last_picture.map_or(0, |_| settings.reflection_steps).into()),
             ("OCCLUSION", targets.occlusion.is_some().into()),
-            ("DECALS", decals.is_some().into()),
+            // Layers come and go with the decals, which must not cost a compilation mid-game.
+            // Only a software GPU pays for a branch that is not taken.
+            ("DECALS", (decals.is_some() || settings.shading != Quality::Low).into()),
             ("DETAIL", self.features.detail.into()),
             ("WETNESS", self.features.wetness.into()),
             ("LIGHTS", self.features.lights.into()),

@@ -128,7 +128,7 @@ fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
     if WETNESS && surface.wetness > 0.0 {
         apply_wetness(&surface, place);
     }
-    if DECALS {
+    if DECALS && all(textureDimensions(decal_color) >= vec2u(frame.size)) {
         apply_decals(&surface, pixel);
     }
     if OCCLUSION {

@@ -24,6 +24,8 @@ struct Surface {
     relief_light: f32,
     // The relief's height about its mean, from -1 to 1. Water fills it from below.
     height: f32,
+    // 1 on loose soil, which drinks the water that would lie on stone as a film.
+    absorbency: f32,
     detail: f32,
     wetness: f32,
     has_puddles: bool,

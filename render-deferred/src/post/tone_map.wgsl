@@ -21,14 +21,21 @@ fn sharpened(color: vec3f, uv: vec2f) -> vec3f {
     return color * (1.0 + 2.0 * frame.sharpen * clamp(ratio - 1.0, -0.25, 0.25));
 }
 
-// Film's S-curve, as a Naka-Rushton response through middle grey. Each channel takes in a little
-// of the others first, so that a bright colour runs to white rather than to a primary.
-fn filmic(color: vec3f) -> vec3f {
+// Film's S-curve, as a Naka-Rushton response through middle grey.
+fn s_curve(light: vec4f) -> vec4f {
     const GREY = 0.18;
-    const CROSSTALK = 0.09;
-    let mixed = mix(color, vec3f(luminance(color)), CROSSTALK);
-    let raised = pow(max(mixed / GREY, vec3f(1e-9)), vec3f(frame.contrast));
-    let response = raised / (raised + (1.0 - GREY) / GREY);
+    let raised = pow(max(light / GREY, vec4f(1e-9)), vec4f(frame.contrast));
+    return raised / (raised + (1.0 - GREY) / GREY);
+}
+
+fn filmic(color: vec3f) -> vec3f {
+    // Each channel takes in a little of the others, so that glare runs to white, not to a primary.
+    let mixed = mix(color, vec3f(luminance(color)), 0.07);
+    let peak = max(max3(mixed), 1e-9);
+    let curved = s_curve(vec4f(mixed, peak));
+    // Channel by channel the curve turns orange into lemon; scaling all three keeps the hue.
+    let same_hue = pow(max(mixed / peak, vec3f(1e-9)), vec3f(frame.contrast)) * curved.w;
+    let response = mix(curved.rgb, same_hue, 0.75 * (1.0 - pow(curved.w, 6.0)));
     return saturate(mix(vec3f(luminance(response)), response, frame.saturation));
 }
 

@@ -110,7 +110,7 @@ impl Default for Environment {
         let mut environment = Self {
             up: Vec3::Y,
             altitude: 0.0,
-            sun: light(Vec3::splat(10.0), 0.008, 0.08),
+            sun: light(Vec3::splat(10.0), 0.008, 0.12),
             // Larger and bluer than nature's, as people remember it.
             moon: light(Vec3::new(0.085, 0.14, 0.29), 0.022, 0.5),
             moon_phase: 0.95,

@@ -40,7 +40,7 @@ impl Default for Look {
             exposure: Exposure::Auto { compensation: 0.0 },
             bloom: 0.05,
             contrast: 1.45,
-            saturation: 1.05,
+            saturation: 1.0,
             vignette: 0.25,
             sharpen: 0.35,
         }

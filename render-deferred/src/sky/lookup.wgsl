@@ -97,7 +97,7 @@ fn fog_depth(metres: f32, start_altitude: f32, end_altitude: f32) -> f32 {
 // Mist takes the colour of the low sky behind it, and glows towards the key light.
 // `lit` is the share of it that the key light reaches.
 fn through_fog(color: vec3f, direction: vec3f, optical_depth: f32, lit: f32) -> vec3f {
-    let low_sky = vec3f(direction.x, max(direction.y, 0.0) + 0.3, direction.z);
+    let low_sky = vec3f(direction.x, max(direction.y, 0.0) + 0.5, direction.z);
     let to_key = dot(direction, frame.sky_from_world * frame.key_direction);
     // Some of the key light is lost in the mist on its way in.
     let direct = frame.key_illuminance * 0.7 * lit * phase_forward(to_key, 0.3);
