@@ -85,6 +85,11 @@ pub(crate) fn positive(name: &'static str, value: f32) -> Result<()> {
     require((1e-4..=LARGEST).contains(&value), name, "between 0.0001 and 1e9", value)
 }
 
+/// A smaller sphere would be lost in the millimetres of overlap that contacts allow.
+pub(crate) fn radius(name: &'static str, value: f32) -> Result<()> {
+    require((0.01..=LARGEST).contains(&value), name, "between 0.01 and 1e9", value)
+}
+
 pub(crate) fn not_negative(name: &'static str, value: f32) -> Result<()> {
     require((0.0..=LARGEST).contains(&value), name, "between 0 and 1e9", value)
 }

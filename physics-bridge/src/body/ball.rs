@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use glam::Vec3;
 use rapier3d::prelude::{CoefficientCombineRule, ColliderBuilder};
 
-use super::{Load, Motion, RESTING_GAP, Surroundings};
-use crate::error::{Result, not_negative, positive, require};
+use super::{Load, Motion, Prop, Surroundings, resting};
+use crate::error::{Result, not_negative, positive, radius, require};
 use crate::ground::Touch;
 
 /// A solid sphere's moment of inertia, over mass × radius².
@@ -16,7 +16,7 @@ const INERTIA: f32 = 0.4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ball {
-    /// In metres.
+    /// In metres, from 0.01.
     pub radius: f32,
     /// In kilograms.
     pub mass: f32,
@@ -37,7 +37,7 @@ impl Ball {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        positive("radius", self.radius)?;
+        radius("radius", self.radius)?;
         positive("mass", self.mass)?;
         not_negative("friction", self.friction)?;
         let bounce = self.restitution;
@@ -56,10 +56,19 @@ impl Ball {
             .restitution_combine_rule(CoefficientCombineRule::Max)
     }
 
-    pub(crate) fn load(&self, motion: Motion, touches: &[Touch], around: Surroundings) -> Load {
+    pub(crate) fn load(
+        &self,
+        motion: Motion,
+        touches: &[Touch],
+        props: &[Prop],
+        around: Surroundings,
+    ) -> Load {
+        // Resistance brings it to rest in the world, which is wrong on anything that moves.
+        let fixed = props.iter().filter(|prop| prop.kind.is_fixed()).map(|prop| prop.normal);
+        let normals = resting(touches).map(|touch| touch.normal.as_vec3()).chain(fixed);
         Load {
             force: self.air_drag(motion.linear, around),
-            torque: self.rolling_torque(motion, touches, around),
+            torque: self.rolling_torque(motion, normals, around),
         }
     }
 
@@ -72,9 +81,12 @@ impl Ball {
 
     /// Like dry friction, this is what it takes to stop the ball within the step, up to a limit.
     /// Damping in proportion to speed would let it creep down any slope.
-    fn rolling_torque(&self, motion: Motion, touches: &[Touch], around: Surroundings) -> Vec3 {
-        let resting = touches.iter().filter(|touch| touch.gap < RESTING_GAP);
-        let mut normals = resting.map(|touch| touch.normal.as_vec3());
+    fn rolling_torque(
+        &self,
+        motion: Motion,
+        mut normals: impl Iterator<Item = Vec3>,
+        around: Surroundings,
+    ) -> Vec3 {
         let Some(first) = normals.next() else { return Vec3::ZERO };
         // Between two faces it can only roll along their crease.
         let second = normals.next().unwrap_or(first);

@@ -3,14 +3,14 @@
 use glam::Vec3;
 use rapier3d::prelude::{CoefficientCombineRule, ColliderBuilder};
 
-use crate::error::{Result, not_negative, positive, require};
+use crate::error::{Result, not_negative, positive, radius, require};
 
 /// A dynamic sphere that walks: the host sets its horizontal velocity, and gravity and the ground
 /// decide the vertical.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Character {
-    /// In metres. It does not change where the feet are. Default: 0.3.
+    /// In metres, from 0.01. It does not change where the feet are. Default: 0.3.
     pub radius: f32,
     /// In kilograms. Default: 10.
     pub mass: f32,
@@ -44,7 +44,7 @@ impl Default for Character {
 
 impl Character {
     pub(crate) fn validate(&self) -> Result<()> {
-        positive("radius", self.radius)?;
+        radius("radius", self.radius)?;
         positive("mass", self.mass)?;
         not_negative("forward_offset", self.forward_offset)?;
         let slope = self.max_slope;

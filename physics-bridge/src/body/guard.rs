@@ -34,11 +34,18 @@ impl Body {
     /// The same, after the body or the ground was changed between steps.
     pub fn resettle(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
         let lifted = self.tend(rigid, around);
-        if let Kind::Character(walker) = &mut self.kind
-            && (lifted || self.held)
-        {
+        let mut motion = self.current_motion(rigid);
+        let Kind::Character(walker) = &mut self.kind else { return lifted };
+        let lost = walker.has_lost_ground(&self.touches, around.up);
+        if lifted || lost || self.held {
             walker.find_support(&self.touches, around.up);
             walker.plant_feet(rigid.translation(), around, true);
+        }
+        // Its climb came from the slope, and with the slope gone would be a leap.
+        let climb = motion.linear.dot(around.up);
+        if lost && climb > 0.0 {
+            motion.linear -= around.up * climb;
+            self.set_motion(rigid, motion);
         }
         lifted
     }
@@ -50,6 +57,7 @@ impl Body {
         self.tend(rigid, around);
         self.previous = *rigid.position();
         if let Kind::Character(walker) = &mut self.kind {
+            walker.call_off_jump();
             walker.find_support(&self.touches, around.up);
             walker.plant_feet(rigid.translation(), around, true);
         }

@@ -11,14 +11,18 @@ pub use character::{Character, CharacterState};
 use glam::{Quat, Vec3};
 use rapier3d::math::Pose;
 use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyHandle, RigidBodyType};
-pub(crate) use walker::{Prop, Walker};
+pub(crate) use walker::Walker;
 
 use crate::ground::{Ground, Sphere, Touch};
 
 /// A body with less of a gap than this, in metres, is on the ground.
 const RESTING_GAP: f64 = 0.01;
 
-/// A body in a world. It goes stale when the body is removed.
+fn resting(touches: &[Touch]) -> impl Iterator<Item = &Touch> + Clone {
+    touches.iter().filter(|touch| touch.gap < RESTING_GAP)
+}
+
+/// A body in the world that made it. It goes stale when the body is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct BodyHandle(u32, u32);
 
@@ -46,6 +50,9 @@ pub enum Activity {
     Held,
     /// The host has pinned it.
     Pinned,
+    /// Rapier leaves it out, because the host disabled it or gave it a NaN there. Its rapier
+    /// body's `set_enabled` brings it back.
+    Disabled,
 }
 
 /// A body as the last step left it.
@@ -94,6 +101,14 @@ pub(crate) struct Load {
     pub torque: Vec3,
 }
 
+/// A sphere's contact with another body or with a collider of the host's.
+pub(crate) struct Prop {
+    /// Pointing at the sphere.
+    pub normal: Vec3,
+    /// Fixed, for a collider with no body.
+    pub kind: RigidBodyType,
+}
+
 pub(crate) enum Kind {
     Ball(Ball),
     Character(Walker),
@@ -120,6 +135,7 @@ pub(crate) struct Body {
     /// Zero between steps.
     pub hidden_spin: Vec3,
     pub touches: Vec<Touch>,
+    pub props: Vec<Prop>,
     pub rescues: u32,
     pub lifts: u32,
 }
@@ -138,6 +154,7 @@ impl Body {
             tended_at: pose.translation,
             hidden_spin: Vec3::ZERO,
             touches: Vec::new(),
+            props: Vec::new(),
             rescues: 0,
             lifts: 0,
         }
@@ -153,7 +170,7 @@ impl Body {
     }
 
     pub fn ground_touch(&self) -> Option<&Touch> {
-        self.touches.iter().find(|touch| touch.gap < RESTING_GAP)
+        resting(&self.touches).next()
     }
 
     pub fn current_motion(&self, rigid: &RigidBody) -> Motion {
@@ -189,6 +206,7 @@ impl Body {
     pub fn state(&self, rigid: &RigidBody) -> BodyState {
         let motion = self.current_motion(rigid);
         let activity = match (self.pinned, self.held, rigid.is_sleeping()) {
+            _ if !rigid.is_enabled() => Activity::Disabled,
             (true, ..) => Activity::Pinned,
             (_, true, _) => Activity::Held,
             (.., true) => Activity::Asleep,

@@ -3,7 +3,7 @@
 use glam::{DVec3, Quat, Vec3};
 use rapier3d::prelude::RigidBody;
 
-use super::{Character, CharacterState, Load, RESTING_GAP, Surroundings};
+use super::{Character, CharacterState, Load, Prop, Surroundings, resting};
 use crate::ground::{Column, Sphere, Touch};
 
 /// How far down it finds the ground when standing still, in metres.
@@ -26,17 +26,8 @@ pub(crate) struct Walker {
     /// Whether it left the ground on purpose and is still going up.
     rising: bool,
     speed: f32,
-    /// What it touches other than the ground.
-    pub props: Vec<Prop>,
+    /// Whether it stands on something other than the ground.
     on_prop: bool,
-}
-
-/// A contact with a body or with a collider of the host's.
-pub(crate) struct Prop {
-    /// Pointing at the character.
-    pub normal: Vec3,
-    /// Whether it cannot be pushed.
-    pub blocks: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +50,6 @@ impl Walker {
             support: None,
             rising: false,
             speed: 0.0,
-            props: Vec::new(),
             on_prop: false,
         }
     }
@@ -81,6 +71,10 @@ impl Walker {
     pub fn jump(&mut self, speed: f32) -> bool {
         self.jump = self.support.map(|_| speed);
         self.jump.is_some()
+    }
+
+    pub fn call_off_jump(&mut self) {
+        (self.jump, self.rising) = (None, false);
     }
 
     /// Lets go of the ground, as when the host throws it.
@@ -114,6 +108,7 @@ impl Walker {
         &mut self,
         rigid: &mut RigidBody,
         touches: &[Touch],
+        props: &[Prop],
         around: Surroundings,
     ) -> Load {
         let Surroundings { up, dt, .. } = around;
@@ -123,18 +118,15 @@ impl Walker {
         let mut climb = rigid.linvel().dot(up);
         self.rising &= climb > 0.0;
         let min_rise = self.min_rise();
-        let is_floor = |normal: Vec3| normal.dot(up) >= min_rise && !self.rising;
-        self.on_prop = self.props.iter().any(|prop| is_floor(prop.normal));
-        let floors = touches
-            .iter()
-            .filter(|touch| touch.gap < RESTING_GAP)
+        self.on_prop = props.iter().any(|prop| self.is_floor(prop.normal, up));
+        let floors = resting(touches)
             .map(|touch| (touch.normal.as_vec3(), touch.on_face))
-            .chain(self.props.iter().map(|prop| (prop.normal, true)))
-            .filter(|&(normal, _)| is_floor(normal));
+            .chain(props.iter().map(|prop| (prop.normal, true)))
+            .filter(|&(normal, _)| self.is_floor(normal, up));
         let walls = touches
             .iter()
             .map(|touch| touch.normal.as_vec3())
-            .chain(self.props.iter().filter(|prop| prop.blocks).map(|prop| prop.normal))
+            .chain(props.iter().filter(|prop| !prop.kind.is_dynamic()).map(|prop| prop.normal))
             .filter(|normal| (-0.1..min_rise).contains(&normal.dot(up)))
             .map(|normal| level(normal, up).normalize_or_zero());
 
@@ -226,9 +218,20 @@ impl Walker {
 
     /// Notes what it stands on, for a character that was put in place and not stepped there.
     pub fn find_support(&mut self, touches: &[Touch], up: Vec3) {
-        let normals = touches.iter().filter(|t| t.gap < RESTING_GAP).map(|t| t.normal.as_vec3());
-        let min_rise = self.min_rise();
-        self.support = normals.into_iter().find(|n| n.dot(up) >= min_rise && !self.rising);
+        self.support = self.floor(touches, up);
+    }
+
+    /// Whether it stood on the ground, and now has none to stand on.
+    pub fn has_lost_ground(&self, touches: &[Touch], up: Vec3) -> bool {
+        self.support.is_some() && !self.on_prop && self.floor(touches, up).is_none()
+    }
+
+    fn floor(&self, touches: &[Touch], up: Vec3) -> Option<Vec3> {
+        resting(touches).map(|touch| touch.normal.as_vec3()).find(|&n| self.is_floor(n, up))
+    }
+
+    fn is_floor(&self, normal: Vec3, up: Vec3) -> bool {
+        normal.dot(up) >= self.min_rise() && !self.rising
     }
 
     /// Finds the height of the feet. On a slope the ground there is not one radius down.

@@ -21,7 +21,7 @@ pub struct GroundBuilder {
 impl GroundBuilder {
     /// Starts `threads` workers.
     pub fn new(threads: usize) -> Result<Self> {
-        require(threads > 0, "threads", "at least 1", threads)?;
+        require((1..=256).contains(&threads), "threads", "from 1 to 256", threads)?;
         let (jobs, queue) = crossbeam_channel::unbounded::<Job>();
         for index in 0..threads {
             let queue = queue.clone();

@@ -25,7 +25,7 @@ pub(crate) use touch::Touch;
 /// to about 8 km from their mesh's origin.
 const SEAM: f64 = 0.002;
 
-/// A mesh in a world. It goes stale when the mesh is removed.
+/// A mesh in the world that placed it. It goes stale when the mesh is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GroundHandle(pub(crate) ColliderHandle);
 

@@ -10,7 +10,10 @@ pub(crate) const SLOP: f64 = 0.002;
 /// A sweep that is turned aside by more than this share of its stride has hit something.
 const IMPACT: f64 = 0.25;
 
-/// Bounds the work of a sweep. A body that would need more strides stops short.
+/// Beyond this many strides, it pays to look first whether any ground is within reach.
+const FEW_STRIDES: f64 = 4.0;
+
+/// Bounds the work of a sweep near the ground. A body that would need more strides stops short.
 const MAX_STRIDES: f64 = 512.0;
 
 /// Bounds the search for room above a buried sphere, in radii.
@@ -100,6 +103,9 @@ impl Ground {
     pub fn sweep(&self, sphere: Sphere, goal: DVec3, way: impl Fn(DVec3) -> DVec3) -> DVec3 {
         let travel = goal - sphere.centre;
         let strides = (travel.length() / (0.5 * sphere.radius)).ceil().max(1.0);
+        if strides > FEW_STRIDES && self.nearest(sphere, travel.length()).is_none() {
+            return goal;
+        }
         let stride = travel / strides;
         let mut centre = sphere.centre;
         for _ in 0..strides.min(MAX_STRIDES) as u32 {

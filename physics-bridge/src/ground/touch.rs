@@ -41,7 +41,7 @@ impl Ground {
 
     /// The nearest triangle whose gap is under `margin`.
     pub fn nearest(&self, sphere: Sphere, margin: f64) -> Option<Touch> {
-        let mut reach = ((sphere.radius + margin).powi(2) as f32).min(f32::MAX);
+        let mut reach = ((sphere.radius + margin).max(0.0).powi(2) as f32).min(f32::MAX);
         let mut best = None;
         for (index, tile) in self.tiles.iter().enumerate() {
             let centre = tile.local_from_world.transform_point3(sphere.centre);
@@ -99,4 +99,24 @@ impl Ground {
 
 fn distance_squared(node: &BvhNode, point: DVec3) -> f64 {
     point.max(node.mins().as_dvec3()).min(node.maxs().as_dvec3()).distance_squared(point)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DAffine3, Vec3};
+    use rapier3d::prelude::ColliderHandle;
+
+    use super::*;
+    use crate::ground::Tile;
+    use crate::{GroundHandle, GroundMesh, GroundShape};
+
+    #[test]
+    fn no_overlap_is_deeper_than_the_radius() {
+        let mesh = GroundMesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Z], vec![[0, 1, 2]]);
+        let (handle, shape) = (GroundHandle(ColliderHandle::invalid()), GroundShape::new(mesh));
+        let ground = Ground { tiles: vec![Tile::new(handle, shape.unwrap(), DAffine3::IDENTITY)] };
+        let point = Sphere { centre: DVec3::new(0.2, 0.001, 0.2), radius: 0.0, up: DVec3::Y };
+        assert!(ground.nearest(point, 0.004).is_some());
+        assert!(ground.nearest(point, -0.004).is_none());
+    }
 }

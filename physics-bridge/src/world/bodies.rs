@@ -6,7 +6,7 @@ use rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RigidBodyHandle};
 
 use super::{PhysicsWorld, surroundings};
 use crate::body::{Body, Kind, Motion};
-use crate::error::{Result, finite, positive, require};
+use crate::error::{Result, finite, radius, require};
 use crate::solver::Hooks;
 use crate::{Ball, BodyHandle, BodyState};
 
@@ -47,7 +47,7 @@ impl PhysicsWorld {
     /// `core_radius` is that of a sphere about the body's origin that fits inside it. That sphere
     /// is kept out of the ground, and rapier's contacts see to the rest of the shape.
     pub fn adopt(&mut self, body: RigidBodyHandle, core_radius: f32) -> Result<BodyHandle> {
-        positive("core_radius", core_radius)?;
+        radius("core_radius", core_radius)?;
         let handle = BodyHandle::new(body);
         let free = self.rapier.bodies.get(body).is_some_and(|rigid| rigid.is_dynamic())
             && !self.bodies.contains_key(&handle);
@@ -76,6 +76,9 @@ impl PhysicsWorld {
         let (body, rigid, _) = self.find_mut(body)?;
         body.set_motion(rigid, Motion::default());
         body.freeze(rigid, true, body.held);
+        if let Kind::Character(walker) = &mut body.kind {
+            walker.call_off_jump();
+        }
         Ok(())
     }
 

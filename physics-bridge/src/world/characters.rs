@@ -49,10 +49,12 @@ impl PhysicsWorld {
         self.walker(body).map(|walker| walker.face(facing))
     }
 
-    /// Makes a grounded character leave the ground at `speed` m/s. Returns whether it was grounded.
+    /// Makes a grounded character leave the ground at `speed` m/s. Returns whether it will: one
+    /// that is in the air, pinned or held does not.
     pub fn jump(&mut self, body: BodyHandle, speed: f32) -> Result<bool> {
         positive("speed", speed)?;
-        self.walker(body).map(|walker| walker.jump(speed))
+        let free = !self.find(body)?.0.is_frozen();
+        self.walker(body).map(|walker| free && walker.jump(speed))
     }
 
     /// A character's feet, facing and footing.

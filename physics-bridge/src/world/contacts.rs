@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rapier3d::pipeline::PhysicsWorld as Rapier;
-use rapier3d::prelude::ColliderHandle;
+use rapier3d::prelude::{ColliderHandle, RigidBodyType};
 
 use super::PhysicsWorld;
 use crate::body::Prop;
@@ -60,7 +60,7 @@ fn touching(
     })
 }
 
-/// A character's contacts with things other than the ground.
+/// A sphere's contacts with things other than the ground.
 pub(super) fn props<'a>(
     rapier: &'a Rapier,
     collider: ColliderHandle,
@@ -69,7 +69,7 @@ pub(super) fn props<'a>(
     touching(rapier, collider).filter_map(|(other, normal)| {
         // The host may have removed it since.
         let parent = rapier.colliders.get(other).filter(|_| !ground.contains(other))?.parent();
-        let gives_way = parent.is_some_and(|parent| rapier.bodies[parent].is_dynamic());
-        Some(Prop { normal, blocks: !gives_way })
+        let kind = parent.map_or(RigidBodyType::Fixed, |parent| rapier.bodies[parent].body_type());
+        Some(Prop { normal, kind })
     })
 }

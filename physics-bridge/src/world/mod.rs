@@ -3,6 +3,7 @@
 mod bodies;
 mod characters;
 mod contacts;
+mod lifting;
 mod queries;
 mod rebase;
 mod step;

@@ -73,14 +73,14 @@ impl PhysicsWorld {
             if body.is_frozen() || rigid.is_sleeping() {
                 continue;
             }
-            if let (Kind::Character(walker), Some(collider)) = (&mut body.kind, body.collider) {
-                walker.props.clear();
-                walker.props.extend(props(&self.rapier, collider, around.ground));
+            if let Some(collider) = body.collider {
+                body.props.clear();
+                body.props.extend(props(&self.rapier, collider, around.ground));
             }
             let rigid = &mut self.rapier.bodies[handle];
             let load = match &mut body.kind {
-                Kind::Ball(ball) => ball.load(body.motion, &body.touches, around),
-                Kind::Character(walker) => walker.drive(rigid, &body.touches, around),
+                Kind::Ball(ball) => ball.load(body.motion, &body.touches, &body.props, around),
+                Kind::Character(walker) => walker.drive(rigid, &body.touches, &body.props, around),
                 Kind::Adopted => continue,
             };
             body.motion = body.current_motion(rigid);

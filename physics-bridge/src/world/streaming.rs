@@ -4,7 +4,7 @@ use glam::DAffine3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::ColliderBuilder;
 
-use super::{PhysicsWorld, surroundings};
+use super::PhysicsWorld;
 use crate::error::{Error, Result, rigid};
 use crate::ground::Tile;
 use crate::{GroundHandle, GroundShape};
@@ -75,13 +75,7 @@ impl PhysicsWorld {
                 }
             }
         }
-        let around = surroundings!(self);
-        for (handle, body) in &mut self.bodies {
-            if body.resettle(&mut self.rapier.bodies[handle.rapier()], around) {
-                body.lifts += 1;
-                disturbed.push(handle.rapier());
-            }
-        }
+        self.resettle_all();
         for handle in disturbed {
             self.rapier.wake_up(handle, true);
         }

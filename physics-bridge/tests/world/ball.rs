@@ -214,3 +214,15 @@ fn dropped_into_a_narrow_slot_it_jams_there_and_stops() {
         world.remove_body(ball).unwrap();
     }
 }
+
+#[test]
+fn the_smallest_ball_keeps_its_speed_in_the_air_and_lands_on_top() {
+    let mut world = world_on(flat);
+    let ball = world.add_ball(lossless(0.01), Vec3::new(-90.0, 50.0, 0.0)).unwrap();
+    world.set_velocity(ball, Vec3::X * 300.0).unwrap();
+    run(&mut world, 0.5);
+    assert_near(state(&world, ball).position.x, 60.0, 0.01);
+    world.set_velocity(ball, Vec3::NEG_Y * 300.0).unwrap();
+    watch(&mut world, 1.0, |world| assert!(clearance(world, ball) > -0.003));
+    assert!(state(&world, ball).lifts == 0 && state(&world, ball).velocity.y > 0.0);
+}

@@ -214,3 +214,24 @@ fn it_stops_at_the_rim_of_the_loaded_ground_and_can_walk_back() {
     world.place_character(fox, Vec3::ZERO, Vec3::Z).unwrap();
     assert!(of(&world, fox).feet.length() < 0.01 && of(&world, fox).facing == Vec3::Z);
 }
+
+#[test]
+fn a_jump_does_not_outlast_a_pin_or_a_teleport() {
+    type Interrupt = fn(&mut PhysicsWorld, BodyHandle);
+    let interruptions: [Interrupt; 3] = [
+        |world, fox| world.teleport(fox, Vec3::new(9.0, 0.3, 0.0)).unwrap(),
+        |world, fox| world.pin(fox).unwrap(),
+        |world, fox| {
+            world.pin(fox).unwrap();
+            assert!(!world.jump(fox, 5.0).unwrap());
+        },
+    ];
+    for interrupt in interruptions {
+        let mut world = world_on(flat);
+        let fox = stand(&mut world, Character::default(), 0.0, Vec3::X);
+        assert!(world.jump(fox, 5.0).unwrap());
+        interrupt(&mut world, fox);
+        world.release(fox).unwrap();
+        watch(&mut world, 0.5, |world| assert!(of(world, fox).grounded));
+    }
+}

@@ -30,6 +30,7 @@ fn bad_meshes() {
 #[test]
 fn the_builder_outlives_bad_builds() {
     assert_names(GroundBuilder::new(0), "threads");
+    assert_names(GroundBuilder::new(257), "threads");
     let builder = GroundBuilder::new(1).unwrap();
     assert_names(builder.build(|| panic!("no such tile")).wait(), "no such tile");
     assert_names(builder.build(GroundMesh::default).wait(), "no triangles");
@@ -99,4 +100,15 @@ fn bad_arguments_and_stale_bodies() {
         assert!(world.cast_ray(Vec3::Y, bad, 9.0).is_none());
     }
     assert_eq!([state(&world, ball), state(&world, fox)], before);
+}
+
+#[test]
+fn spheres_too_small_for_the_tolerances_of_the_ground() {
+    let mut world = world();
+    assert_names(world.add_ball(Ball::new(0.003, 1.0), Vec3::ZERO), "radius");
+    let mut character = Character::default();
+    character.radius = 0.003;
+    assert_names(world.add_character(character, Vec3::ZERO, Vec3::X), "radius");
+    let body = crate::host::add_crate(&mut world, Vec3::ZERO);
+    assert_names(world.adopt(body, 0.003), "core_radius");
 }

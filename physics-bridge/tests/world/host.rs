@@ -119,3 +119,39 @@ fn a_swap_or_a_rebase_does_not_put_back_to_sleep_what_the_host_disturbed() {
         assert!(state(&world, ball).position.y < 8.0);
     }
 }
+
+#[test]
+fn a_ball_comes_to_rest_on_the_hosts_collider_as_on_the_ground() {
+    let roll = |height: f32| {
+        let mut world = world_on(flat);
+        let deck = ColliderBuilder::cuboid(60.0, 1.0, 60.0).translation(Vec3::Y * (height - 1.5));
+        world.rapier_mut().insert_collider(deck.friction(1.0), None);
+        let ball = world.add_ball(toy(), Vec3::Y * (height + 1.0).max(1.5)).unwrap();
+        world.set_velocity(ball, Vec3::X * 2.0).unwrap();
+        run(&mut world, 10.0);
+        assert_eq!(state(&world, ball).activity, Activity::Asleep);
+        state(&world, ball).position.x
+    };
+    assert_near(roll(5.0), roll(-5.0), 0.1);
+}
+
+#[test]
+fn a_nan_from_the_host_disables_that_body_alone_until_it_is_enabled() {
+    type Spoil = fn(&mut RigidBody);
+    let spoils: [Spoil; 2] =
+        [|body| body.apply_impulse(Vec3::NAN, true), |body| body.set_translation(Vec3::NAN, true)];
+    for spoil in spoils {
+        let mut world = world_on(flat);
+        let [spoilt, other] = [0.0, 9.0].map(|x| rest_ball(&mut world, toy(), x, 0.0));
+        spoil(&mut world.rapier_mut().bodies[spoilt.rapier()]);
+        run(&mut world, 0.5);
+        add(&mut world, tile([900.0; 2], 10.0, 1, flat));
+        assert_eq!(state(&world, spoilt).activity, Activity::Disabled);
+        world.teleport(spoilt, Vec3::Y * 2.0).unwrap();
+        world.rapier_mut().bodies[spoilt.rapier()].set_enabled(true);
+        run(&mut world, 3.0);
+        for body in [spoilt, other] {
+            assert_near(clearance(&world, body), 0.0, 0.005);
+        }
+    }
+}

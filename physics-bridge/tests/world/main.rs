@@ -4,6 +4,7 @@ mod ball;
 mod character;
 mod errors;
 mod events;
+mod footing;
 mod host;
 mod queries;
 mod rebase;
