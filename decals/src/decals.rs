@@ -9,24 +9,15 @@ use crate::host::check_texture;
 use crate::pool::Pool;
 use crate::render::Renderer;
 use crate::texture::{Frames, Textures};
-use crate::{Decal, DecalHandle, Host, Images, Layers, Settings, Surface, TextureHandle, View};
-
-/// Counts of a pool's decals.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// How many are alive now.
-    pub alive: u32,
-    /// How many have ever been inserted.
-    pub inserted: u64,
-    /// How many were taken away early, to make room for a newer one.
-    pub recycled: u64,
-}
+use crate::{
+    Decal, DecalHandle, Host, Images, Layers, Settings, Stats, Surface, TextureHandle, View,
+};
 
 /// A pool of decals, and the passes that draw them.
 ///
 /// It writes to the queue and records into the host's encoder, and never submits or waits. One
-/// submit may hold up to 64 passes, for as many views; the decals must not change between them.
+/// submit may hold up to 64 passes, for as many views. The decals may change between a lit pass
+/// and an unlit one, but not between two of a kind.
 pub struct Decals {
     queue: wgpu::Queue,
     host: Host,

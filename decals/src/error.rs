@@ -18,11 +18,11 @@ pub enum Error {
         /// What it was.
         found: String,
     },
-    /// The decal expired, or was removed or recycled.
-    #[error("{0:?} is no longer alive")]
+    /// The decal expired, or was removed or recycled, or is another pool's.
+    #[error("{0:?} is no longer alive, or belongs to another pool")]
     StaleDecal(DecalHandle),
-    /// The texture was removed.
-    #[error("{0:?} has been removed")]
+    /// The texture was removed, or is another pool's.
+    #[error("{0:?} has been removed, or belongs to another pool")]
     StaleTexture(TextureHandle),
     /// A texture cannot be removed while a live decal shows it.
     #[error("{0:?} is still used by a live decal")]

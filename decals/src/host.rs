@@ -144,7 +144,8 @@ pub struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    /// A depth texture (its depth aspect alone), or a float texture with depth in red.
+    /// A depth texture, or a float texture with depth in red. If it also has stencil and several
+    /// layers or levels, the view must be of the depth aspect alone.
     pub fn new(depth: &'a TextureView) -> Self {
         Self { depth, normal: None, receivers: None }
     }
@@ -192,6 +193,7 @@ pub(crate) fn check_texture(
     view: &View,
 ) -> Result<()> {
     let texture = texture.texture();
+    require(texture.dimension() == wgpu::TextureDimension::D2, name, "2D", texture.dimension())?;
     require(texture.usage().contains(usage), name, format_args!("{usage:?}"), texture.usage())?;
     let (samples, size) = (host.sample_count, [texture.width(), texture.height()]);
     let found = texture.sample_count();

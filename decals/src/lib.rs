@@ -42,6 +42,7 @@ mod decal;
 mod decals;
 mod error;
 mod host;
+mod identity;
 mod pool;
 mod render;
 mod ripple;
@@ -51,11 +52,11 @@ mod texture;
 pub use decal::{
     Blend, Decal, Fade, Growth, Lit, NormalBlend, Playback, Projector, Shading, Volume,
 };
-pub use decals::{Decals, Stats};
+pub use decals::Decals;
 pub use error::Error;
 pub use glam;
 pub use host::{DepthDirection, Host, Normals, Receivers, Surface, View};
-pub use pool::DecalHandle;
+pub use pool::{DecalHandle, Stats};
 pub use render::{LAYERS_WGSL, Layers};
 pub use ripple::Ripple;
 pub use settings::Settings;

@@ -8,16 +8,31 @@ use std::collections::VecDeque;
 
 use bytemuck::Zeroable;
 use changes::Changes;
-pub(crate) use order::Order;
+pub(crate) use order::Kind;
+use order::Order;
 pub(crate) use record::{FLAGS, Moment, Record};
 
 use crate::error::{Error, Result};
+use crate::identity::Identity;
 use crate::texture::Frames;
-use crate::{Blend, Decal, Shading, Stats};
+use crate::{Blend, Decal, Shading};
+
+/// Counts of a pool's decals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// How many are alive now.
+    pub alive: u32,
+    /// How many have ever been inserted.
+    pub inserted: u64,
+    /// How many were taken away early, to make room for a newer one.
+    pub recycled: u64,
+}
 
 /// A decal in a pool. It goes stale when the decal expires, or is removed or recycled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DecalHandle {
+    pool: Identity,
     slot: u32,
     generation: u32,
 }
@@ -50,6 +65,7 @@ pub(crate) struct Counts {
 }
 
 pub(crate) struct Pool {
+    identity: Identity,
     slots: Vec<Slot>,
     entries: Vec<Option<Entry>>,
     records: Vec<Record>,
@@ -57,7 +73,8 @@ pub(crate) struct Pool {
     free: VecDeque<u32>,
     /// Oldest first. Stale handles stay until they reach the front or the queue is full.
     by_age: VecDeque<DecalHandle>,
-    changes: Changes,
+    /// For each [`Kind`], since each has its own copy of the records.
+    changes: [Changes; 2],
     order: Order,
     /// No decal expires before this.
     next_expiry: f64,
@@ -71,12 +88,13 @@ impl Pool {
     pub fn new(capacity: u32) -> Self {
         let size = capacity as usize;
         Self {
+            identity: Identity::new(),
             slots: vec![Slot { generation: 0, expiry: f64::INFINITY }; size],
             entries: vec![None; size],
             records: vec![Record::zeroed(); size],
             free: (0..capacity).collect(),
             by_age: VecDeque::with_capacity(2 * size),
-            changes: Changes::new(size),
+            changes: [(); 2].map(|()| Changes::new(size)),
             order: Order::with_capacity(size),
             next_expiry: f64::INFINITY,
             now: 0.0,
@@ -97,7 +115,8 @@ impl Pool {
         if self.by_age.len() == 2 * self.slots.len() {
             self.by_age.retain(|old| self.slots[old.slot as usize].generation == old.generation);
         }
-        let handle = DecalHandle { slot, generation: self.slots[slot as usize].generation };
+        let generation = self.slots[slot as usize].generation;
+        let handle = DecalHandle { pool: self.identity, slot, generation };
         self.by_age.push_back(handle);
         self.write(slot, Entry { decal, frames, birth: self.now, serial: self.inserted });
         self.inserted += 1;
@@ -157,21 +176,22 @@ impl Pool {
         Stats { alive, inserted: self.inserted, recycled: self.recycled }
     }
 
-    /// Hands over each run of records that changed, with its first slot.
-    pub fn changed_records(&mut self, mut write: impl FnMut(usize, &[Record])) {
-        self.changes.drain(|run| write(run.start, &self.records[run]));
+    /// Hands over each run of records that changed for a pass, with its first slot.
+    pub fn changed_records(&mut self, kind: Kind, mut write: impl FnMut(usize, &[Record])) {
+        self.changes[kind as usize].drain(|run| write(run.start, &self.records[run]));
     }
 
-    /// The drawing order, and whether it has changed since it was last asked for.
-    pub fn order(&mut self) -> (&Order, bool) {
+    /// A pass's slots from the bottom up, and whether they have changed since it last asked.
+    pub fn order(&mut self, kind: Kind) -> (&[u32], bool) {
         self.order.settle();
-        let changed = std::mem::take(&mut self.order.changed);
-        (&self.order, changed)
+        let changed = std::mem::take(&mut self.order.changed[kind as usize]);
+        (self.order.of(kind), changed)
     }
 
     fn entry(&self, handle: DecalHandle) -> Result<&Entry> {
         let index = handle.slot as usize;
-        let current = self.slots.get(index).is_some_and(|s| s.generation == handle.generation);
+        let current =
+            handle.pool == self.identity && self.slots[index].generation == handle.generation;
         let entry = current.then(|| self.entries[index].as_ref()).flatten();
         entry.ok_or(Error::StaleDecal(handle))
     }
@@ -192,7 +212,7 @@ impl Pool {
         self.slots[index].expiry = expiry;
         self.next_expiry = self.next_expiry.min(expiry);
         self.records[index] = Record::new(&entry.decal, entry.frames, entry.birth);
-        self.changes.mark(slot);
+        self.changes[Kind::of(entry.key()) as usize].mark(slot);
     }
 
     fn empty(&mut self, slot: u32) {

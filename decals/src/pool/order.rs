@@ -7,6 +7,19 @@ use crate::Decal;
 
 const UNLIT: u64 = 1 << 63;
 
+/// Which pass draws a decal.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Lit,
+    Unlit,
+}
+
+impl Kind {
+    pub(super) fn of(key: u64) -> Self {
+        if key < UNLIT { Self::Lit } else { Self::Unlit }
+    }
+}
+
 /// Decals are drawn in the order of this: the lit ones first, each kind by priority, then by age.
 pub(super) fn key(decal: &Decal, serial: u64) -> u64 {
     let priority = (i16::from(decal.priority) + 128) as u64;
@@ -14,12 +27,12 @@ pub(super) fn key(decal: &Decal, serial: u64) -> u64 {
 }
 
 /// Slots from the bottom up, for both passes.
-pub(crate) struct Order {
+pub(super) struct Order {
     pub slots: Vec<u32>,
     keys: Vec<u64>,
     joining: Vec<(u64, u32)>,
     leaving: Vec<u64>,
-    pub(super) changed: bool,
+    pub(super) changed: [bool; 2],
 }
 
 impl Order {
@@ -30,7 +43,7 @@ impl Order {
             keys: Vec::with_capacity(2 * capacity),
             joining: Vec::with_capacity(capacity),
             leaving: Vec::with_capacity(capacity),
-            changed: false,
+            changed: [false; 2],
         }
     }
 
@@ -39,7 +52,7 @@ impl Order {
             self.settle();
         }
         self.joining.push((key, slot));
-        self.changed = true;
+        self.changed[Kind::of(key) as usize] = true;
     }
 
     pub(super) fn leave(&mut self, key: u64) {
@@ -47,7 +60,7 @@ impl Order {
             self.settle();
         }
         self.leaving.push(key);
-        self.changed = true;
+        self.changed[Kind::of(key) as usize] = true;
     }
 
     /// Carries out the joins and leaves so far.
@@ -86,11 +99,11 @@ impl Order {
         self.slots.resize(length, 0);
     }
 
-    pub fn lit(&self) -> Range<u32> {
-        0..self.keys.partition_point(|&key| key < UNLIT) as u32
-    }
-
-    pub fn unlit(&self) -> Range<u32> {
-        self.lit().end..self.slots.len() as u32
+    pub(super) fn of(&self, kind: Kind) -> &[u32] {
+        let (lit, unlit) = self.slots.split_at(self.keys.partition_point(|&key| key < UNLIT));
+        match kind {
+            Kind::Lit => lit,
+            Kind::Unlit => unlit,
+        }
     }
 }

@@ -9,7 +9,7 @@ fn it_matches_a_plain_list_and_never_grows() {
     let mut pool = Pool::new(150);
     let room = |p: &Pool| [p.free.capacity(), p.by_age.capacity(), p.order.slots.capacity()];
     let first_room = room(&pool);
-    let mut uploaded = vec![Record::zeroed(); 150];
+    let mut uploaded = [(); 2].map(|()| (vec![Record::zeroed(); 150], Vec::new()));
     let mut list: Vec<(DecalHandle, Decal, f64)> = Vec::new();
     let mut seed = 1u64;
     let mut random = |below: usize| {
@@ -48,15 +48,21 @@ fn it_matches_a_plain_list_and_never_grows() {
         // Frames come in bursts, so that there are also long runs with none.
         if call % 3000 < 100 {
             let mut sorted = list.clone();
-            sorted.sort_by_key(|(_, decal, _)| (!decal.is_lit(), decal.priority));
-            pool.changed_records(|at, run| uploaded[at..at + run.len()].copy_from_slice(run));
-            let drawn = pool.order().0.slots.iter().map(|&s| uploaded[s as usize].origin[0]);
-            assert!(drawn.eq(sorted.iter().map(|(_, decal, _)| decal.projector.position.x)));
-            let unlit = list.iter().filter(|(_, decal, _)| !decal.is_lit()).count();
-            assert_eq!(
-                (pool.order().0.unlit().len(), pool.counts.multiplying),
-                (unlit, unlit as u32)
-            );
+            sorted.sort_by_key(|(_, decal, _)| decal.priority);
+            for (kind, lit) in [(Kind::Lit, true), (Kind::Unlit, false)] {
+                let (records, order) = &mut uploaded[kind as usize];
+                pool.changed_records(kind, |at, run| {
+                    records[at..at + run.len()].copy_from_slice(run);
+                });
+                if let (slots, true) = pool.order(kind) {
+                    *order = slots.to_vec();
+                }
+                let drawn = order.iter().map(|&slot| records[slot as usize].origin[0]);
+                let expected = sorted.iter().filter(|(_, decal, _)| decal.is_lit() == lit);
+                assert!(drawn.eq(expected.map(|(_, decal, _)| decal.projector.position.x)));
+            }
+            let unlit = list.iter().filter(|(_, decal, _)| !decal.is_lit()).count() as u32;
+            assert_eq!((pool.counts.unlit, pool.counts.multiplying), (unlit, unlit));
         }
     }
     assert!(pool.stats().recycled > 1000);

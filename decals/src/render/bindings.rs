@@ -1,6 +1,6 @@
-//! Short ways to write bind groups whose bindings are numbered from zero.
+//! Short ways to write bind groups whose bindings are numbered from zero, and to make their buffers.
 
-use wgpu::{BindingType, TextureSampleType, TextureViewDimension};
+use wgpu::{BindingType, BufferUsages, TextureSampleType, TextureViewDimension};
 
 pub(super) fn storage(read_only: bool) -> BindingType {
     let ty = wgpu::BufferBindingType::Storage { read_only };
@@ -50,4 +50,19 @@ pub(super) fn bind_group<'a>(
     let entries: Vec<_> = resources.into_iter().zip(0..).map(entry).collect();
     let descriptor = wgpu::BindGroupDescriptor { label: Some("decals"), layout, entries: &entries };
     device.create_bind_group(&descriptor)
+}
+
+/// A storage buffer.
+pub(super) fn buffer(
+    device: &wgpu::Device,
+    label: &str,
+    size: u64,
+    usage: BufferUsages,
+) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage: usage | BufferUsages::STORAGE,
+        mapped_at_creation: false,
+    })
 }

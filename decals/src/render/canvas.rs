@@ -2,8 +2,8 @@
 
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
-use super::bindings::bind_group;
-use super::{Shader, Shared, TILE, buffer};
+use super::bindings::{bind_group, buffer};
+use super::{Shader, Shared, TILE};
 
 /// The size of `Work` in `bin.wgsl`, and where its arguments for drawing begin.
 pub(super) const WORK_BYTES: u64 = 32;

@@ -8,17 +8,19 @@ mod bindings;
 mod canvas;
 mod composite;
 mod frame;
+mod mirror;
 mod pipelines;
 mod source;
 
-use bindings::bind_group;
+use bindings::buffer;
 use canvas::Canvas;
 use composite::Composite;
 use frame::{Frame, FrameRing};
+use mirror::Mirror;
 use pipelines::{Pipelines, Shader};
 use wgpu::BufferUsages;
 
-use crate::pool::{Pool, Record};
+use crate::pool::{Kind, Pool};
 use crate::texture::Textures;
 use crate::{Host, Surface, View};
 
@@ -61,17 +63,16 @@ struct Shared {
     capacity: u32,
     pipelines: Pipelines,
     frames: FrameRing,
-    records: wgpu::Buffer,
+    /// The lit decals' slots from the start, and the unlit ones' from `capacity` on.
     order: wgpu::Buffer,
     live: wgpu::Buffer,
     bounds: wgpu::Buffer,
-    /// The frame, the records and the decals' textures.
-    common: wgpu::BindGroup,
 }
 
-/// A shader, and its canvas once a decal has needed one.
+/// A shader and its decals, and its canvas once a decal has needed one.
 struct Pass {
     shader: Shader,
+    mirror: Mirror,
     canvas: Option<Canvas>,
 }
 
@@ -95,32 +96,26 @@ impl Renderer {
         };
         let pipelines = Pipelines::new(device, host);
         let frames = FrameRing::new(device);
-        let records = per_decal("decal records", size_of::<Record>() as u64);
-        let common = [
-            frames.binding(),
-            records.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&textures.color),
-            wgpu::BindingResource::TextureView(&textures.surface),
-            wgpu::BindingResource::Sampler(&textures.sampler),
-        ];
-        let common = bind_group(device, &pipelines.common, common);
-        let lit = Pass { shader: Shader::lit(device, &pipelines, host), canvas: None };
-        let unlit = host.unlit_format.map(|format| {
-            let pass = Pass { shader: Shader::unlit(device, &pipelines, host), canvas: None };
-            (pass, Composite::new(device, format, host.sample_count))
-        });
         let shared = Shared {
             device: device.clone(),
             queue: queue.clone(),
             capacity,
             pipelines,
             frames,
-            records,
-            order: per_decal("decal order", 4),
+            order: per_decal("decal order", 2 * 4),
             live: per_decal("live decals", LIVE_BYTES),
             bounds: per_decal("decal bounds", BOUNDS_BYTES),
-            common,
         };
+        let pass = |shader, kind| Pass {
+            shader,
+            mirror: Mirror::new(&shared, textures, kind),
+            canvas: None,
+        };
+        let lit = pass(Shader::lit(device, &shared.pipelines, host), Kind::Lit);
+        let unlit = host.unlit_format.map(|format| {
+            let pass = pass(Shader::unlit(device, &shared.pipelines, host), Kind::Unlit);
+            (pass, Composite::new(device, format, host.sample_count))
+        });
         Self { shared, lit, layers: None, unlit }
     }
 
@@ -132,9 +127,7 @@ impl Renderer {
         surface: &Surface,
     ) -> &Layers {
         let _span = tracing::trace_span!("lit decals").entered();
-        self.shared.upload(pool);
-        let frame = Frame::new(view, pool.now, pool.order().0.lit());
-        let canvas = self.lit.record(&mut self.shared, encoder, &frame, surface);
+        let canvas = self.lit.record(&mut self.shared, encoder, pool, view, surface);
         let [color, normal, roughness, emission] = [0, 1, 2, 3].map(|i| canvas.outputs[i].clone());
         self.layers.insert(Layers { color, normal, roughness, emission })
     }
@@ -149,22 +142,8 @@ impl Renderer {
     ) {
         let Some((pass, composite)) = &mut self.unlit else { return };
         let _span = tracing::trace_span!("unlit decals").entered();
-        self.shared.upload(pool);
-        let frame = Frame::new(view, pool.now, pool.order().0.unlit());
-        let canvas = pass.record(&mut self.shared, encoder, &frame, surface);
+        let canvas = pass.record(&mut self.shared, encoder, pool, view, surface);
         composite.record(&self.shared.device, encoder, canvas, target, pool.counts.multiplying > 0);
-    }
-}
-
-impl Shared {
-    fn upload(&self, pool: &mut Pool) {
-        pool.changed_records(|first, records| {
-            let offset = (first * size_of::<Record>()) as u64;
-            self.queue.write_buffer(&self.records, offset, bytemuck::cast_slice(records));
-        });
-        if let (order, true) = pool.order() {
-            self.queue.write_buffer(&self.order, 0, bytemuck::cast_slice(&order.slots));
-        }
     }
 }
 
@@ -173,10 +152,12 @@ impl Pass {
         &mut self,
         shared: &mut Shared,
         encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
+        pool: &mut Pool,
+        view: &View,
         surface: &Surface,
     ) -> &Canvas {
-        let offset = shared.frames.push(&shared.queue, frame);
+        let frame = Frame::new(view, pool.now, self.mirror.upload(shared, pool));
+        let offset = shared.frames.push(&shared.queue, &frame);
         self.canvas.take_if(|canvas| canvas.size != frame.size);
         let shader = &mut self.shader;
         let canvas = self.canvas.get_or_insert_with(|| Canvas::new(shared, shader, frame.size));
@@ -186,7 +167,7 @@ impl Pass {
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some("decals"), ..Default::default() };
         let mut pass = encoder.begin_compute_pass(&descriptor);
-        pass.set_bind_group(0, &shared.common, &[offset]);
+        pass.set_bind_group(0, &self.mirror.group, &[offset]);
         pass.set_bind_group(1, &canvas.binning, &[]);
         pass.set_pipeline(&shared.pipelines.project);
         pass.dispatch_workgroups(groups(frame.count), 1, 1);
@@ -201,14 +182,4 @@ impl Pass {
         pass.dispatch_workgroups_indirect(&canvas.work, 0);
         canvas
     }
-}
-
-/// A storage buffer.
-fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size,
-        usage: usage | BufferUsages::STORAGE,
-        mapped_at_creation: false,
-    })
 }

@@ -1,6 +1,6 @@
 //! The compute pipelines and their layouts.
 
-use wgpu::{BindingType, ShaderStages, TextureFormat};
+use wgpu::{BindingType, ShaderStages, TextureAspect, TextureFormat};
 
 use super::bindings::{bind_group, layout, loaded, pipeline_layout, storage, written};
 use super::{Shared, source};
@@ -11,6 +11,8 @@ pub(super) struct Pipelines {
     pub common: wgpu::BindGroupLayout,
     pub binning: wgpu::BindGroupLayout,
     surface: wgpu::BindGroupLayout,
+    /// What the receivers are read from, if their texture has both depth and stencil.
+    receivers: TextureAspect,
     pub project: wgpu::ComputePipeline,
     pub mark_lines: wgpu::ComputePipeline,
     pub list_tiles: wgpu::ComputePipeline,
@@ -39,7 +41,9 @@ impl Pipelines {
         let module = source::compile(device, source::binning());
         let [project, mark_lines, list_tiles] = ["project", "mark_lines", "list_tiles"]
             .map(|entry| pipeline(device, &module, entry, &[&common, &binning]));
-        Self { common, binning, surface, project, mark_lines, list_tiles }
+        let receivers =
+            if integer[2] { TextureAspect::StencilOnly } else { TextureAspect::DepthOnly };
+        Self { common, binning, surface, receivers, project, mark_lines, list_tiles }
     }
 }
 
@@ -83,7 +87,10 @@ impl Shader {
         let views = [depth, normal.unwrap_or(depth), receivers.unwrap_or(depth)];
         self.surface.take_if(|(bound, _)| bound.each_ref() != views);
         let (_, group) = self.surface.get_or_insert_with(|| {
-            let resources = views.map(wgpu::BindingResource::TextureView);
+            let aspects =
+                [TextureAspect::DepthOnly, TextureAspect::DepthOnly, shared.pipelines.receivers];
+            let readable = [0, 1, 2].map(|index| one_aspect(views[index], aspects[index]));
+            let resources = readable.each_ref().map(wgpu::BindingResource::TextureView);
             (
                 views.map(Clone::clone),
                 bind_group(&shared.device, &shared.pipelines.surface, resources),
@@ -91,6 +98,17 @@ impl Shader {
         });
         group
     }
+}
+
+/// A shader cannot read a view of both depth and stencil, and a view does not say whether it is
+/// one. So where the texture leaves no doubt which layer and level are meant, it is viewed anew.
+fn one_aspect(view: &wgpu::TextureView, aspect: TextureAspect) -> wgpu::TextureView {
+    let texture = view.texture();
+    let single = texture.depth_or_array_layers() == 1 && texture.mip_level_count() == 1;
+    if single && texture.format().is_combined_depth_stencil_format() {
+        return texture.create_view(&wgpu::TextureViewDescriptor { aspect, ..Default::default() });
+    }
+    view.clone()
 }
 
 fn pipeline(

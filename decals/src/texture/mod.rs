@@ -8,12 +8,13 @@ use mips::Level;
 
 use crate::Settings;
 use crate::error::{Error, Result};
+use crate::identity::Identity;
 
 /// A texture or a flipbook in a pool. It goes stale when that is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureHandle {
     frames: Frames,
-    serial: u64,
+    identity: Identity,
 }
 
 /// A run of layers; empty for a decal with no texture.
@@ -33,9 +34,8 @@ pub(crate) struct Textures {
     pub color: wgpu::TextureView,
     pub surface: wgpu::TextureView,
     pub sampler: wgpu::Sampler,
-    /// The serial number of the texture in each layer.
-    owners: Vec<Option<u64>>,
-    added: u64,
+    /// The texture in each layer.
+    owners: Vec<Option<Identity>>,
 }
 
 impl Textures {
@@ -68,13 +68,12 @@ impl Textures {
                 ..Default::default()
             }),
             owners: vec![None; settings.texture_layers as usize],
-            added: 0,
         }
     }
 
     pub fn add(&mut self, queue: &wgpu::Queue, images: &Images) -> Result<TextureHandle> {
         let count = images.frames()?;
-        let free = |run: &[Option<u64>]| run.iter().all(Option::is_none);
+        let free = |run: &[Option<Identity>]| run.iter().all(Option::is_none);
         let first = self.owners.windows(count as usize).position(free);
         let full = Error::TexturesFull { frames: count, layers: self.owners.len() as u32 };
         let frames = Frames { first: first.ok_or(full)? as u32, count };
@@ -88,14 +87,14 @@ impl Textures {
                 upload(queue, surface, layer as u32, mip, bytemuck::cast_slice(&level.surface()));
             }
         }
-        self.added += 1;
-        self.owners[frames.layers()].fill(Some(self.added));
-        Ok(TextureHandle { frames, serial: self.added })
+        let identity = Identity::new();
+        self.owners[frames.layers()].fill(Some(identity));
+        Ok(TextureHandle { frames, identity })
     }
 
     pub fn frames(&self, texture: TextureHandle) -> Result<Frames> {
         let owners = self.owners.get(texture.frames.layers());
-        let owned = owners.is_some_and(|owners| owners[0] == Some(texture.serial));
+        let owned = owners.is_some_and(|owners| owners[0] == Some(texture.identity));
         owned.then_some(texture.frames).ok_or(Error::StaleTexture(texture))
     }
 

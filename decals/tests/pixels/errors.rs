@@ -120,3 +120,34 @@ fn views_and_textures_that_do_not_fit_the_host() {
     });
     stage.assert_covers(&stage.shoot(&mut decals).color, in_square);
 }
+
+#[test]
+fn a_handle_from_another_pool() {
+    let [(_, decal, texture), (mut other, ..)] = [(); 2].map(|()| {
+        let mut decals = pool();
+        let texture = decals.add_texture(&image(1, |_, _| [255; 4])).unwrap();
+        let decal = decals.insert(square(RED)).unwrap();
+        (decals, decal, texture)
+    });
+    assert!(other.get(decal).is_none());
+    assert_names(other.remove(decal), "another pool");
+    assert_names(other.remove_texture(texture), "another pool");
+    let mut textured = square(RED);
+    textured.texture = Some(texture);
+    assert_names(other.insert(textured), "another pool");
+    assert_eq!(other.stats().alive, 1);
+}
+
+#[test]
+fn a_texture_that_is_not_flat() {
+    let descriptor = wgpu::TextureDescriptor {
+        dimension: wgpu::TextureDimension::D3,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        ..describe(SIZE, TextureFormat::Rgba8Unorm, 1)
+    };
+    let solid = Gpu::shared().device.create_texture(&descriptor).create_view(&Default::default());
+    let (stage, mut decals) = (Stage::floor(), pool());
+    let surface = stage.surface().with_normal(&solid);
+    let result = Gpu::shared().run(|e| decals.render_lit(e, &stage.view, &surface).map(drop));
+    assert_names(result, "2D");
+}

@@ -127,3 +127,53 @@ fn a_view_of_more_tiles_than_one_row_of_the_dispatch() {
         stage.assert_covers(&stage.only(&mut pool(), square(RED)).color, in_square) > 256 * 256
     );
 }
+
+#[test]
+fn one_default_view_of_depth_and_stencil_serves_as_both() {
+    let stage = Stage::floor();
+    let mut host = Host::new(DepthDirection::Reversed);
+    host.receivers = Receivers::Bits { channel: 0 };
+    let mut decals = pool_for(&host, settings());
+    for (tint, mask) in [(RED, 2), (GREEN, 1)] {
+        let mut decal = square(tint);
+        decal.mask = mask;
+        decals.insert(decal).unwrap();
+    }
+    let fill = Vec4::new(stage.hits[0].unwrap().depth, 2.0, 0.0, 0.0);
+    let both = target(SIZE, TextureFormat::Depth24PlusStencil8, 1, fill);
+    let shot = stage.shoot_on(&mut decals, &Surface::new(&both).with_receivers(&both));
+    stage.assert_covers(&shot.color, in_square);
+    assert_eq!(shot.color[stage.at(0.0, 0.0)], RED);
+}
+
+#[test]
+fn the_smallest_pool_and_views_and_the_largest_decal() {
+    let mut settings = settings();
+    (settings.capacity, settings.texture_size, settings.texture_layers) = (1, 1, 1);
+    let mut decals = pool_for(&host(), settings);
+    let mut decal = Decal::new(Projector::downward(Vec3::ZERO, Vec3::splat(1e9)));
+    let green = Images::new([3, 7], vec![[0, 255, 0, 255]; 21]);
+    decal.texture = Some(decals.add_texture(&green).unwrap());
+    for size in [[1, 1], [1, 33], [17, 2], SIZE] {
+        let mut view = camera(Vec3::new(1.0, 4.0, 2.0), Vec3::ZERO);
+        view.size = size;
+        let shot = Stage::new(view, &[FLOOR]).only(&mut decals, decal);
+        assert!(shot.color.iter().all(|&color| color == GREEN), "{size:?}");
+    }
+}
+
+#[test]
+fn a_left_handed_camera_far_from_the_origin() {
+    let place = Vec3::new(4000.0, 0.0, -3000.0);
+    let eye = place + Vec3::new(1.0, 2.5, 3.0);
+    let pose = glam::camera::lh::view::look_at_mat4(eye, place, Vec3::Y);
+    let lens = glam::camera::lh::proj::directx::perspective_infinite_reverse(1.0, ASPECT, 0.05);
+    // The tracer looks along -Z, so it is given the same picture with Z turned round.
+    let flip = Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
+    let mut stage = Stage::new(View::new(flip * pose, lens * flip, SIZE), &[FLOOR]);
+    stage.view = View::new(pose, lens, SIZE);
+    let mut decal = square(RED);
+    decal.projector.position = place;
+    let shot = stage.only(&mut pool(), decal);
+    stage.assert_covers(&shot.color, |hit| in_square(&Hit { point: hit.point - place, ..*hit }));
+}

@@ -60,7 +60,7 @@ pub fn texture(size: [u32; 2], format: TextureFormat, bytes: &[u8]) -> TextureVi
     texture.create_view(&Default::default())
 }
 
-fn describe(
+pub fn describe(
     size: [u32; 2],
     format: TextureFormat,
     samples: u32,

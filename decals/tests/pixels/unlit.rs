@@ -78,3 +78,36 @@ fn several_views_and_sizes_share_one_submit() {
         stage.assert_covers(&red, in_square);
     }
 }
+
+#[test]
+fn changes_between_the_two_passes_of_a_submit_leave_the_first_alone() {
+    let mut settings = settings();
+    settings.capacity = 2;
+    let mut host = host();
+    host.unlit_format = Some(Rgba16Float);
+    let (stage, mut decals) = (Stage::floor(), pool_for(&host, settings));
+    let surface = stage.surface();
+    let centre = stage.at(0.0, 0.0);
+    for unlit_first in [false, true] {
+        let kinds = [square, |tint| unlit(Blend::Alpha, tint)];
+        let [first, second] = if unlit_first { [kinds[1], kinds[0]] } else { kinds };
+        decals.clear();
+        decals.insert(first(GREEN)).unwrap();
+        decals.insert(second(RED)).unwrap();
+        let picture = target(SIZE, Rgba16Float, 1, Vec4::W);
+        let mut layers = None;
+        Gpu::shared().run(|encoder| {
+            for unlit in [unlit_first, !unlit_first] {
+                if unlit {
+                    decals.render_unlit(encoder, &stage.view, &surface, &picture).unwrap();
+                } else {
+                    layers = decals.render_lit(encoder, &stage.view, &surface).unwrap().cloned();
+                }
+                // It takes the slot of the decal that was just drawn.
+                decals.insert(second(BLUE)).unwrap();
+            }
+        });
+        let found = [read(&layers.unwrap().color)[centre], read(&picture)[centre]];
+        assert_eq!(found, if unlit_first { [BLUE, GREEN] } else { [GREEN, BLUE] });
+    }
+}
