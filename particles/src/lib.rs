@@ -1,4 +1,47 @@
-#![doc = include_str!("../README.md")]
+//! GPU particles for any wgpu renderer.
+//!
+//! An [`Effect`] is plain data, built in Rust or loaded from JSON. [`Particles`] compiles it, runs
+//! any number of emitters of it on the host's device, and draws them in the host's render pass. A
+//! frame takes three calls: [`Particles::simulate`], [`Particles::prepare_view`] and
+//! [`Particles::draw`].
+//!
+//! ```rust
+//! use particles::glam::{Mat4, UVec2, Vec3, camera::rh};
+//! use particles::*;
+//!
+//! # fn main() -> Result<(), Error> {
+//! # let harness::Gpu { device, queue, .. } = harness::Gpu::shared();
+//! # let (format, size) = (wgpu::TextureFormat::Rgba16Float, UVec2::splat(64));
+//! let sparks = Layer::new("sparks", 10_000, Initial::new(Range::new(1.0, 2.0)).speed(Range::new(3.0, 6.0)))
+//!     .spawn(Spawn::default().rate(4000.0))
+//!     .shape(Shape::Cone { radius: 0.1, angle: 0.4 })
+//!     .modifier(Modifier::Gravity { strength: 9.8 })
+//!     .render(Render::default().facing(Facing::Velocity).blend(Blend::Additive));
+//!
+//! let mut particles = Particles::new(device, Target::new(format))?;
+//! let effect = particles.add_effect(&Effect::new([sparks]), &Assets::default())?; // or Effect::load(path)?
+//! let fountain = particles.add_emitter(effect, Mat4::IDENTITY)?;
+//!
+//! // In each frame:
+//! let mut encoder = device.create_command_encoder(&Default::default());
+//! particles.emitter(fountain)?.set_transform(Mat4::from_translation(Vec3::X))?;
+//! particles.simulate(&mut encoder, 1.0 / 60.0)?;
+//! let camera = rh::view::look_at_mat4(Vec3::new(0.0, 2.0, 8.0), Vec3::Y, Vec3::Y);
+//! let lens = rh::proj::directx::perspective(1.0, 1.0, 0.1, 100.0);
+//! particles.prepare_view(&mut encoder, &View::new(camera, lens, size), None)?;
+//! # let target = device.create_texture(&wgpu::TextureDescriptor {
+//! #     label: None, size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
+//! #     mip_level_count: 1, sample_count: 1, dimension: wgpu::TextureDimension::D2, format,
+//! #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT, view_formats: &[],
+//! # }).create_view(&Default::default());
+//! # let color = wgpu::RenderPassColorAttachment { view: &target, depth_slice: None, resolve_target: None, ops: Default::default() };
+//! # let your_pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
+//! particles.draw(&mut encoder.begin_render_pass(&your_pass));
+//! queue.submit([encoder.finish()]);
+//! # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+//! # assert_eq!(particles.counters(fountain, "sparks")?.alive, 67);
+//! # Ok(()) }
+//! ```
 
 mod assets;
 mod codegen;
@@ -26,3 +69,7 @@ pub use logic::{
 pub use particles::{EffectId, EmitterId, Particles};
 pub use simulate::{Counters, EmitterMut, Particle, Snapshot};
 pub use {glam, wgpu};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

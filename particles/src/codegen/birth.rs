@@ -24,6 +24,7 @@ pub(super) fn start(layer: &Layer) -> String {
         }
         Shape::Disc { radius } => (UP.to_owned(), disc(radius)),
     };
+    let place = format!("{} + {place}", layer.offset.wgsl());
     let shape = [format!("let heading = {heading};"), format!("return Start({place}, heading);")];
     let speed = [format!("return {};", drawn(layer.initial.speed, "SPEED_CHANNEL"))];
     format!("\nconst INITIAL_VELOCITY = {};\n", layer.initial.velocity.wgsl())

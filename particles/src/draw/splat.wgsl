@@ -18,8 +18,10 @@ struct Group {
 const MOST_OPAQUE = 0.999;
 // Brighter sprites would soon fill the fixed-point sums.
 const BRIGHTEST = 256.0;
-// The most, in pixels, by which perspective may bend a sprite away from its parallelogram.
-const BEND = 0.25;
+// The most by which a sprite's distance may vary, as a share of its centre's.
+const DEEPEST = 0.05;
+// A sprite that faces the camera is all at one distance.
+const RECEDES = FACING != CAMERA || CAN_STICK;
 const SATURATED = 0x80000000u;
 
 fn in_view(center: vec3f, radius: f32) -> bool {
@@ -56,7 +58,8 @@ fn row_span(rate: vec2f, y: f32, reach: f32) -> vec2f {
     return -rate.y * y * per_rate + vec2f(-reach, reach) * abs(per_rate);
 }
 
-fn rasterise(f: Footprint, reach: vec2f, extent: vec2f, color: Paint) {
+// `recession` is the share of the centre's distance that the quad gains along each half-axis.
+fn rasterise(f: Footprint, recession: vec2f, reach: vec2f, extent: vec2f, color: Paint) {
     let low = max(ceil(f.center.xy - extent - 0.5), vec2f());
     let high = min(floor(f.center.xy + extent - 0.5), view.size - 1.0);
     let dither = unit_float(hash(p.seed));
@@ -68,11 +71,20 @@ fn rasterise(f: Footprint, reach: vec2f, extent: vec2f, color: Paint) {
         let last = min(floor(f.center.x + min(within_u.y, within_v.y) - 0.5), high.x);
         for (var x = first; x <= last; x += 1.0) {
             let offset = vec2f(x + 0.5 - f.center.x, down);
-            let uv = vec2f(dot(f.u_rate, offset), dot(f.v_rate, offset));
-            var coverage = sprite_coverage(uv, f.pixel);
+            let flat = vec2f(dot(f.u_rate, offset), dot(f.v_rate, offset));
+            var uv = flat;
+            var width = f.pixel;
+            if RECEDES {
+                // Perspective, as the hardware would interpolate it.
+                let farther = 1.0 / (1.0 - dot(recession, flat));
+                let rate = recession.x * f.u_rate + recession.y * f.v_rate;
+                uv *= farther;
+                width = vec2f(length(f.u_rate + uv.x * rate), length(f.v_rate + uv.y * rate)) * farther;
+            }
+            var coverage = sprite_coverage(uv, width);
             let pixel = vec2u(vec2f(x, y));
             if view.has_depth != 0u {
-                let depth = f.center.z + f.u.z * uv.x + f.v.z * uv.y;
+                let depth = f.center.z + f.u.z * flat.x + f.v.z * flat.y;
                 let scene = textureLoad(scene_depth, pixel, 0);
                 coverage *= f32((depth - scene) * view.nearer >= 0.0);
                 if SOFTNESS > 0.0 {
@@ -80,7 +92,7 @@ fn rasterise(f: Footprint, reach: vec2f, extent: vec2f, color: Paint) {
                 }
             }
             if coverage > 0.0 {
-                accumulate(pixel.y * u32(view.size.x) + pixel.x, textured(color, uv, f.pixel) * coverage, dither);
+                accumulate(pixel.y * u32(view.size.x) + pixel.x, textured(color, uv, width) * coverage, dither);
             }
         }
     }
@@ -97,16 +109,17 @@ fn splat_sprite() -> bool {
     if !(f.area > 1e-12) || all(color.color == vec4f()) {
         return false;
     }
-    let reach = 1.0 + 0.5 * f.pixel;
+    let recession = vec2f(f.clip_u.w, f.clip_v.w) / max(f.clip.w, 1e-6);
+    let deep = dot(abs(recession), 1.0 + 0.5 * f.pixel);
+    let reach = (1.0 + 0.5 * f.pixel) / (1.0 - min(deep, DEEPEST));
     let extent = abs(f.u.xy) * reach.x + abs(f.v.xy) * reach.y;
     let pixels = max(4.0 * f.area * reach.x * reach.y, 2.0 * max(extent.x, extent.y));
-    let bend = max(extent.x, extent.y) * (abs(f.clip_u.w) * reach.x + abs(f.clip_v.w) * reach.y);
-    let small = pixels <= view.splat_limit && bend < BEND * f.clip.w
+    let small = pixels <= view.splat_limit && deep < DEEPEST && f.clip.w > 1e-6
         && f.center.z >= 0.0 && f.center.z <= 1.0 && all(color.color.rgb + color.haze <= vec3f(BRIGHTEST));
     if SORTED || !small {
         return true;
     }
-    rasterise(f, reach, extent, color);
+    rasterise(f, recession, reach, extent, color);
     return false;
 }
 

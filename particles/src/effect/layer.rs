@@ -18,6 +18,8 @@ record! {
         spawn: Spawn = Spawn::default(),
         /// Where they are born, and the direction of `initial.speed`.
         shape: Shape = Shape::Point,
+        /// Moves the shape, in its own axes.
+        offset: Vec3 = Vec3::ZERO,
         /// What they start with.
         initial: Initial,
         /// Run on each particle in each step, in this order.
@@ -37,6 +39,7 @@ impl Layer {
             capacity,
             spawn: Spawn::default(),
             shape: Shape::Point,
+            offset: Vec3::ZERO,
             initial,
             modifiers: Vec::new(),
             on_death: Vec::new(),

@@ -1,6 +1,6 @@
 //! The rules that span more than one value, and the limits on an effect's size.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::{Effect, Geometry, Layer, Modifier, Render, Sdf};
 use crate::error::{Result, require, unknown};
@@ -71,8 +71,7 @@ impl Effect {
         );
         require(children <= u32::MAX.into(), place, problem)?;
 
-        let alpha = layer.initial.color.w;
-        alpha.check(Bounds::of(super::UNIT), place.key("initial").key("color").index(3))?;
+        check_alpha(layer.initial.color, place.key("initial").key("color"))?;
         check_render(&layer.render, place.key("render"))
     }
 
@@ -93,6 +92,10 @@ impl Effect {
                 not_zero(*direction, place.key("direction"))
             }
             M::PlaneCollision { normal, .. } => not_zero(*normal, place.key("normal")),
+            M::ColorOverLifetime { start_color, end_color } => {
+                check_alpha(*start_color, place.key("start_color"))?;
+                check_alpha(*end_color, place.key("end_color"))
+            }
             M::SizeRandom { min, max } => {
                 require(min <= max, place.key("max"), "must be at least `min`")
             }
@@ -166,6 +169,10 @@ fn check_sdf(sdf: &Sdf, place: Place, depth: usize, count: &mut usize) -> Result
         }
         _ => Ok(()),
     }
+}
+
+fn check_alpha(color: Vec4, place: Place) -> Result<()> {
+    color.w.check(Bounds::of(super::UNIT), place.index(3))
 }
 
 fn not_zero(direction: Vec3, place: Place) -> Result<()> {

@@ -1,5 +1,19 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
+mod births;
 mod canvas;
+mod children;
+mod contacts;
+mod drawing;
+mod expressions;
+mod files;
+mod forces;
+mod geometry;
+mod heightmap;
+mod lifecycle;
+mod looks;
 mod rain;
+mod rasteriser;
 mod rig;
+mod sdf;
+mod shaders;

@@ -12,7 +12,7 @@ fn drops_splash_on_the_ground_and_on_a_ball_that_keeps_it_dry() {
     effect.layers[0].initial.velocity.x = 0.0;
     effect.layers[0].modifiers.remove(1);
     let mut rig =
-        Rig::with(&effect, &Assets::default(), canvas::target()).placed(at(0.0, 6.0, 0.0));
+        Rig::with(&effect, &Assets::default(), canvas::target()).placed(at(0.0, -3.0, 0.0));
     let ground = heightmap(64, 0.5, |place| Some(0.1 * place.x - 2.0));
     let ball = Vec3::new(2.0, 0.5, 0.0);
     rig.particles.set_heightmap(&ground).unwrap();

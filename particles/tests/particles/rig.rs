@@ -153,3 +153,14 @@ fn arrival<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     }
     panic!("it never arrived");
 }
+
+/// A seeded linear congruential generator, with Knuth's constants.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, sides: usize) -> usize {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % sides
+    }
+}

@@ -1,0 +1,65 @@
+//! GPU time for a step and for a view, on whatever adapter is present. Each name holds its count,
+//! which is a hundredth on a software GPU.
+
+mod scenes;
+
+use std::time::Duration;
+
+use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use harness::Gpu;
+use particles::wgpu;
+use scenes::Scene;
+
+fn benches(criterion: &mut Criterion) {
+    let gpu = Gpu::with_everything();
+    println!("on {}", gpu.info.name);
+    let million = if gpu.is_software() { 10_000 } else { 1_000_000 };
+    let mut group = criterion.benchmark_group("particles");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    group.warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(1));
+
+    type Work = fn(&mut Scene, &mut wgpu::CommandEncoder);
+    let (simulate, draw): (Work, Work) =
+        (|it, encoder| it.simulate(encoder), |it, encoder| it.draw(encoder));
+    let mut sorted = scenes::cloud(million);
+    sorted.layers[0].render.sort = true;
+    let cases = [
+        ("simulate_cloud", scenes::cloud(4 * million), 1, simulate, 4 * million),
+        (
+            "simulate_emitters_of_1000",
+            scenes::cloud(1000),
+            million / 1000,
+            simulate,
+            million / 1000,
+        ),
+        ("simulate_rain", scenes::rain(million), 1, simulate, million),
+        ("simulate_empty_capacity", scenes::empty(10 * million), 1, simulate, 10 * million),
+        ("draw_cloud", scenes::cloud(4 * million), 1, draw, 4 * million),
+        ("draw_cloud_sorted", sorted, 1, draw, million),
+        ("draw_rain", scenes::rain(million), 1, draw, million),
+    ];
+    for (name, effect, emitters, work, count) in cases {
+        // Built at the first sample, so that a filter skips the churn too.
+        let mut scene = None;
+        group.bench_function(format!("{name}/{count}"), |bencher| {
+            let scene = scene.get_or_insert_with(|| {
+                let mut scene = Scene::new(&gpu, &effect, emitters).unwrap();
+                if effect.layers[0].name == "rain" {
+                    scene.stand_inside();
+                }
+                gpu.run(|encoder| scene.clear(encoder));
+                assert_eq!(
+                    scene.alive(&effect.layers[0].name) > 0,
+                    effect.layers[0].spawn.rate > 0.0
+                );
+                scene
+            });
+            bencher.iter_custom(|runs| {
+                (0..runs).map(|_| gpu.time(|encoder| work(scene, encoder))).sum()
+            });
+        });
+    }
+}
+
+criterion_group!(gpu, benches);
+criterion_main!(gpu);

@@ -1,0 +1,154 @@
+//! One effect on flat ground, and a camera that orbits it.
+
+use std::path::Path;
+
+use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
+use particles::glam::{EulerRot, Mat4, Quat, UVec2, Vec3};
+use particles::{
+    Assets, Effect, EmitterId, Heightmap, Mesh, Particle, Particles, Target, View, wgpu,
+};
+
+use crate::shell::{self, Result};
+
+const FIELD_OF_VIEW: f32 = 0.7;
+
+#[derive(Clone, Copy)]
+pub struct Orbit {
+    pub center: Vec3,
+    pub distance: f32,
+    pub yaw: f32,
+    pub pitch: f32,
+}
+
+impl Orbit {
+    /// Looks at all but the farthest few of `particles`.
+    pub fn around(particles: &[Particle]) -> Self {
+        let [low, high] = [0.01, 0.99].map(|share| {
+            Vec3::from_array(std::array::from_fn(|axis| {
+                let mut places: Vec<_> = particles.iter().map(|it| it.position[axis]).collect();
+                places.sort_by(f32::total_cmp);
+                places.get((places.len() as f32 * share) as usize).copied().unwrap_or(0.0)
+            }))
+        });
+        let largest = particles.iter().map(|it| it.size).fold(0.1, f32::max);
+        let radius = (0.6 * (high - low).max_element()).max(largest);
+        Self {
+            center: low.midpoint(high),
+            distance: radius / (FIELD_OF_VIEW / 2.0).tan(),
+            yaw: 0.2,
+            pitch: 0.2,
+        }
+    }
+}
+
+pub struct Stage {
+    pub particles: Particles,
+    pub effect: Effect,
+    pub emitter: EmitterId,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+}
+
+impl Stage {
+    pub fn load(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: wgpu::TextureFormat,
+        path: &Path,
+    ) -> Result<Self> {
+        let effect = Effect::load(path)?;
+        let mut assets = Assets::default().mesh("cube", Mesh::cube());
+        for name in effect.layers.iter().filter_map(|layer| layer.render.texture.as_ref()) {
+            let file = path.parent().unwrap_or(path).join(name);
+            let texture = texture(device, queue, &file)
+                .map_err(|error| format!("{}: {error}", file.display()))?;
+            assets = assets.texture(name, texture);
+        }
+        let mut particles = Particles::new(device, Target::new(format))?;
+        let id = particles
+            .add_effect(&effect, &assets)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+        let emitter = particles.add_emitter(id, Mat4::IDENTITY)?;
+        let mut ground = Heightmap::new(UVec2::splat(3), 1e5)?;
+        ground.bake(|patch| patch.fill(|_| Some(0.0)));
+        particles.set_heightmap(&ground)?;
+        Ok(Self { particles, effect, emitter, device: device.clone(), queue: queue.clone() })
+    }
+
+    /// Records, submits and waits.
+    pub fn run<T>(
+        &mut self,
+        record: impl FnOnce(&mut Self, &mut wgpu::CommandEncoder) -> Result<T>,
+    ) -> Result<T> {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let result = record(self, &mut encoder)?;
+        self.queue.submit([encoder.finish()]);
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        Ok(result)
+    }
+
+    pub fn advance(&mut self, steps: u32, dt: f32) -> Result<()> {
+        (0..steps).try_for_each(|_| {
+            self.run(|stage, encoder| Ok(stage.particles.simulate(encoder, dt)?))
+        })
+    }
+
+    /// Each layer's particles.
+    pub fn read(&mut self) -> Result<Vec<Vec<Particle>>> {
+        let layers = 0..self.effect.layers.len();
+        let read = |layer: usize| {
+            let snapshot = self.run(|stage, encoder| {
+                Ok(stage.particles.snapshot(
+                    encoder,
+                    stage.emitter,
+                    &stage.effect.layers[layer].name,
+                )?)
+            });
+            Ok(snapshot?.particles().ok_or("the particles could not be read back")?)
+        };
+        layers.map(read).collect()
+    }
+
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        orbit: Orbit,
+    ) -> Result<()> {
+        let size = shell::size_of(target);
+        let eye = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0)
+            * Vec3::Z
+            * orbit.distance;
+        let aspect = size.x as f32 / size.y as f32;
+        let mut view = View::new(
+            look_at_mat4(eye, Vec3::ZERO, Vec3::Y) * Mat4::from_translation(-orbit.center),
+            directx::perspective_infinite(FIELD_OF_VIEW, aspect, orbit.distance / 1000.0),
+            size,
+        );
+        (view.light_direction, view.light_color) = (Vec3::new(0.5, 0.8, 0.3), Vec3::splat(0.9));
+        view.ambient = Vec3::splat(0.6);
+        self.particles.prepare_view(encoder, &view, None)?;
+        let night = wgpu::LoadOp::Clear(wgpu::Color { r: 0.004, g: 0.005, b: 0.01, a: 1.0 });
+        self.particles.draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[shell::color_attachment(target, night)],
+            ..Default::default()
+        }));
+        Ok(())
+    }
+}
+
+fn texture(device: &wgpu::Device, queue: &wgpu::Queue, file: &Path) -> Result<wgpu::TextureView> {
+    let image = image::open(file)?.into_rgba8();
+    let (size, most) = (UVec2::from(image.dimensions()), device.limits().max_texture_dimension_2d);
+    if size.max_element() > most {
+        return Err(format!("is {size} pixels, and the device allows {most} a side").into());
+    }
+    let view = shell::attachment(device, size, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let rows = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(4 * size.x),
+        rows_per_image: None,
+    };
+    queue.write_texture(view.texture().as_image_copy(), &image, rows, view.texture().size());
+    Ok(view)
+}

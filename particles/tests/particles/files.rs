@@ -1,0 +1,178 @@
+//! Effect files.
+
+use particles::glam::{Vec3, Vec4};
+use particles::*;
+
+use crate::rig::*;
+
+pub const VERSION_1: &str = include_str!("../fixtures/version-1.json");
+
+/// Every entry of `part` is in `whole`, with numbers compared as `f32`.
+fn contained(part: &Value, whole: &Value) -> bool {
+    match (part, whole) {
+        (Value::Object(part), _) => part.iter().all(|(key, value)| contained(value, &whole[key])),
+        (Value::Array(part), Value::Array(whole)) => {
+            part.len() == whole.len() && part.iter().zip(whole).all(|(a, b)| contained(a, b))
+        }
+        _ => part == whole,
+    }
+}
+
+#[test]
+fn the_version_1_fixture_loads_and_saves_to_the_same_effect() {
+    let effect = Effect::from_json(VERSION_1).unwrap();
+    let kinds = effect.layers.iter().flat_map(|layer| &layer.modifiers).map(std::mem::discriminant);
+    assert_eq!(kinds.collect::<std::collections::HashSet<_>>().len(), 28);
+    let saved = effect.to_json().unwrap();
+    assert_eq!(Effect::from_json(&saved).unwrap(), effect);
+    let original = VERSION_1.replace("block_collision", "heightmap_collision");
+    assert!(contained(
+        &serde_json::from_str(&saved).unwrap(),
+        &serde_json::from_str(&original).unwrap()
+    ));
+}
+
+#[test]
+fn builders_and_files_agree_on_names_and_defaults() {
+    let built = Layer::new("a", 9, Initial::new(Range::new(1.0, 2.0)).velocity(Vec3::Y))
+        .spawn(Spawn::default().rate(5.0).bursts(vec![Burst::new(0.5, 3)]))
+        .modifier(Modifier::Gravity { strength: 9.8 })
+        .on_death(vec![OnDeath::new("a", 1)])
+        .render(Render::default().texture(Some("t".into())).flipbook(Some(Flipbook::new(2, 3))));
+    let read = effect(json!([{
+        "name": "a", "capacity": 9.0,
+        "initial": { "lifetime": [1, 2], "velocity": [0, 1, 0] },
+        "spawn": { "rate": 5, "bursts": [{ "time": 0.5, "count": 3 }] },
+        "modifiers": [{ "strength": 9.8, "type": "gravity" }],
+        "on_death": [{ "into": "a" }],
+        "render": { "texture": "t", "flipbook": { "columns": 2, "rows": 3 } },
+    }]));
+    assert_eq!(read, Effect::new([built]));
+    let Layer { initial, shape, .. } = &read.layers[0];
+    assert_eq!(
+        (shape, initial.size.max, initial.speed.max, initial.color),
+        (&Shape::Point, 0.1, 0.0, Vec4::ONE)
+    );
+}
+
+#[test]
+fn a_file_loads_the_same_however_an_editor_saved_it() {
+    let clean = Effect::from_json(VERSION_1).unwrap();
+    let texts = [
+        format!("\u{feff}{VERSION_1}"),
+        VERSION_1.replace('\n', "\r\n"),
+        VERSION_1.replace('\n', "\r").replace("  ", "\t"),
+        format!("\n\n{}", VERSION_1.trim_end()),
+        VERSION_1.replace("\"capacity\": 100", "\"capacity\": 1.0E+2").replace('ö', "\\u00f6"),
+    ];
+    for text in texts {
+        let utf16 =
+            |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        for bytes in [text.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+            assert_eq!(Effect::from_bytes(&bytes).unwrap(), clean);
+        }
+    }
+    assert_refused(Effect::from_bytes(b"{\n\"Gr\xf6\xdfe\": 1}"), &["line 2", "UTF-8"]);
+}
+
+#[test]
+fn a_fault_is_named_with_its_place_and_what_is_allowed() {
+    let modifier = |it: Value| json!({ "modifiers": [{ "type": "color_by_velocity" }, it] });
+    let cases = [
+        (
+            modifier(json!({ "type": "plane_collision", "bounce": 2 })),
+            ["layers[0].modifiers[1].bounce", "0 to 1"],
+        ),
+        (
+            modifier(json!({ "type": "gravity", "strenght": 1 })),
+            ["modifiers[1].strenght", "`strength`"],
+        ),
+        (modifier(json!({ "type": "gravity" })), ["modifiers[1].strength", "required"]),
+        (
+            modifier(json!({ "type": "gravity", "strength": "9.8" })),
+            ["modifiers[1].strength", "a number"],
+        ),
+        (
+            modifier(json!({ "type": "gravity", "strength": 1e39 })),
+            ["modifiers[1].strength", "allowed"],
+        ),
+        (modifier(json!({ "type": "gravty" })), ["modifiers[1].type", "`gravity`"]),
+        (
+            modifier(json!({ "type": "color_by_velocity", "gain": 1 })),
+            ["modifiers[1].gain", "unknown key"],
+        ),
+        (
+            modifier(json!({ "type": "force", "direction": [0, 0, 0], "strength": 1 })),
+            ["direction", "no direction"],
+        ),
+        (
+            modifier(json!({ "type": "curl_noise", "scale": 1, "strength": 1, "octaves": 0 })),
+            ["octaves", "1 to 16"],
+        ),
+        (
+            modifier(json!({ "type": "bounds", "min": [0, 2, 0], "max": [1, 1, 1] })),
+            ["modifiers[1].max", "`min`"],
+        ),
+        (modifier(json!({ "type": "sdf_stick" })), ["modifiers[1]", "`sdf`"]),
+        (modifier(json!({ "type": "expression", "graph": {} })), ["graph", "`actions` or `nodes`"]),
+        (json!({ "capacity": 0 }), ["layers[0].capacity", "1 to"]),
+        (json!({ "capacity": 1.5 }), ["layers[0].capacity", "whole number"]),
+        (json!({ "initial": { "lifetime": [3, 2] } }), ["initial.lifetime", "min"]),
+        (json!({ "initial": { "lifetime": 0 } }), ["initial.lifetime", "allowed"]),
+        (json!({ "initial": { "color": [1, 1, 1] } }), ["initial.color", "4 numbers"]),
+        (json!({ "initial": { "color": [1, 1, 1, 255] } }), ["initial.color[3]", "0 to 1"]),
+        (
+            modifier(
+                json!({ "type": "color_over_lifetime", "start_color": [1, 1, 1, 1], "end_color": [1, 1, 1, 9] }),
+            ),
+            ["end_color[3]", "0 to 1"],
+        ),
+        (json!({ "on_death": [{ "into": "b" }] }), ["on_death[0].into", "`a`"]),
+        (
+            json!({ "capacity": 1_000_000, "on_death": [{ "into": "a", "count": 65_535 }] }),
+            ["layers[0]", "children"],
+        ),
+        (json!({ "render": { "blend": "add" } }), ["render.blend", "`additive`"]),
+        (json!({ "render": { "geometry": "mesh" } }), ["render.mesh", "must be given"]),
+        (
+            json!({ "render": { "size_curve": [{ "at": 1, "value": 1 }, { "at": 0, "value": 1 }] } }),
+            ["size_curve[1].at", "before"],
+        ),
+    ];
+    cases
+        .into_iter()
+        .for_each(|(changes, words)| assert_refused(parse(json!([layer(1, changes)])), &words));
+    assert_refused(
+        parse(json!([layer(1, json!({})), layer(1, json!({}))])),
+        &["layers[1].name", "already"],
+    );
+    assert_refused(parse(json!([])), &["layers", "at least one"]);
+    assert_refused(
+        Effect::from_json(r#"{ "version": 2, "new": 1 }"#),
+        &["version", "reads version 1"],
+    );
+    assert_refused(Effect::from_json("{\n\"version\": NaN }"), &["line 2, column 12"]);
+    assert_refused(
+        Effect::from_json(r#"{ "version": 1, "version": 1 }"#),
+        &["`version` appears twice"],
+    );
+    assert_refused(Effect::load("no/such.json"), &["no/such.json"]);
+    assert_refused(Effect::load("README.md"), &["README.md: line 1"]);
+}
+
+#[test]
+fn effects_built_in_rust_are_checked_as_files_are() {
+    let mut effect = Effect::from_json(VERSION_1).unwrap();
+    effect.layers[0].modifiers[1] = Modifier::Drag { coefficient: f32::NAN };
+    assert_refused(effect.validate(), &["layers[0].modifiers[1].coefficient", "NaN"]);
+    effect.sdf =
+        Some((0..1000).fold(Sdf::Grid, |inner, _| Sdf::Union { shapes: vec![inner], blend: 0.0 }));
+    assert_refused(effect.validate(), &["sdf", "more than 32 deep"]);
+}
+
+#[test]
+fn every_gallery_effect_loads() {
+    let files = std::fs::read_dir("effects").unwrap().map(|entry| entry.unwrap().path());
+    let loaded: Vec<_> = files.map(|file| Effect::load(file).unwrap()).collect();
+    assert!(loaded.len() >= 6);
+}
