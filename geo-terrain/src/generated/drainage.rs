@@ -4,7 +4,7 @@
 //! state of the stream power law), and the walls climb from every bed at one rate. The result, the *run*, is in metres;
 //! the strata turn it into height.
 
-use crate::noise::{NoiseGrid, random};
+use crate::noise::{NoiseGrid, random, smoothstep};
 use glam::Vec2;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -90,6 +90,23 @@ impl Plan {
         }
     }
 
+    /// Cuts a side canyon from a point of the near rim, whose run is `rim`, down to the river, which shows through it.
+    pub fn open_view(&mut self, from: Vec2, rim: f32, seed: u64) {
+        let length = river(from.x, seed) - from.y;
+        for row in 0..ROWS {
+            let ahead = row as f32 * CELL - HALF_WIDTH - from.y;
+            let share = (ahead / length).clamp(0.0, 1.0);
+            let bed = rim * (1.0 - share).powf(1.9) + 2.0 * (ahead - share * length).abs();
+            let axis = from.x + 170.0 * (ahead / 330.0).sin() * (share * TAU / 2.0).sin();
+            for column in ((axis - rim) / CELL) as i32..((axis + rim) / CELL) as i32 {
+                let run = &mut self.run[row * COLUMNS + column as usize % COLUMNS];
+                let cut = bed + 0.75 * (column as f32 * CELL - axis).abs();
+                // A part of the old relief stays, and gives the new walls their gullies.
+                *run = run.min(cut + 0.25 * (*run - cut) * smoothstep(0.0, 500.0, cut - bed));
+            }
+        }
+    }
+
     /// Leaves a butte standing, whose run is `summit` at `place`.
     pub fn raise(&mut self, place: Vec2, summit: f32) {
         const STEEPNESS: f32 = 1.5;
@@ -101,7 +118,7 @@ impl Plan {
                     - STEEPNESS * CELL * Vec2::new((column - x) as f32, (row - y) as f32).length();
                 let run = &mut self.run[row as usize * COLUMNS + column as usize % COLUMNS];
                 // The river and the low streams keep their beds.
-                *run += (cone - *run).max(0.0) * crate::noise::smoothstep(150.0, 900.0, *run);
+                *run += (cone - *run).max(0.0) * smoothstep(150.0, 900.0, *run);
             }
         }
     }
@@ -181,8 +198,8 @@ fn grow_streams(seed: u64) -> Vec<Spring> {
     for &index in &order {
         let (spring, outlet) = (&springs[index], &springs[springs[index].outlet]);
         // Streams give out towards the plan's border, so that the plateau closes around every side canyon.
-        let waning = 1.5 * crate::noise::smoothstep(0.45, 0.9, spring.place.y.abs() / HALF_WIDTH);
-        let climb = (1.9 * drained[index].powf(-0.36)).min(1.15) + waning;
+        let waning = 1.5 * smoothstep(0.45, 0.9, spring.place.y.abs() / HALF_WIDTH);
+        let climb = (2.1 * drained[index].powf(-0.36)).min(1.2) + waning;
         springs[index].run = outlet.run + between(spring.place, outlet.place).length() * climb;
     }
     springs

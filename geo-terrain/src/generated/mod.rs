@@ -22,8 +22,8 @@ const SETBACK: f64 = 30.0;
 const ENDS: [f32; 2] = [120_000.0, 160_000.0];
 /// Buttes in the view from the rim: metres to the right, metres beyond the river, and the run of the summit.
 const BUTTES: [(f32, f32, f32); 5] = [
-    (-1500.0, 2300.0, 2750.0),
-    (2300.0, 2600.0, 2560.0),
+    (-1300.0, 2300.0, 2900.0),
+    (2300.0, 2400.0, 2780.0),
     (-5200.0, 2100.0, 2480.0),
     (5600.0, -2000.0, 2420.0),
     (-3000.0, -1700.0, 1900.0),
@@ -52,7 +52,8 @@ impl Canyon {
             ));
         }
         let mut plan = Plan::new(seed);
-        let viewpoint = find_viewpoint(&plan);
+        let viewpoint = find_viewpoint(&plan, seed);
+        plan.open_view(viewpoint.as_vec2() + Vec2::Y * SETBACK as f32, RIM_RUN, seed);
         for (right, beyond, summit) in BUTTES {
             let x = viewpoint.x as f32 + right + 500.0 * (random(right as i64, 0, seed) - 0.5);
             plan.raise(Vec2::new(x, drainage::river(x, seed) + beyond), summit);
@@ -91,7 +92,7 @@ impl Canyon {
         let creased = |noise: f32| noise.abs() * 2.0 - 0.6;
         let lower = octaves(&[(430.0, 52.0), (170.0, 24.0), (67.0, 10.0)], 20, creased);
         let upper = octaves(&[(390.0, 52.0), (150.0, 24.0), (59.0, 10.0)], 30, creased);
-        let mut runs = octaves(&[(27.0, 4.0), (11.0, 1.5), (4.7, 0.5)], 40, creased);
+        let mut runs = octaves(&[(27.0, 3.6), (11.0, 1.0), (4.7, 0.25)], 40, creased);
 
         let places = grid.ys.iter().flat_map(|&north| {
             grid.xs.iter().map(move |&east| DVec2::new(east - north, east + north) * FRAC_1_SQRT_2)
@@ -144,8 +145,8 @@ impl Canyon {
     }
 }
 
-/// The point of the near rim that has the most deep canyon ahead of it, and plateau behind.
-fn find_viewpoint(plan: &Plan) -> DVec2 {
+/// The point of the near rim that is close to the river, with deep canyon ahead of it and plateau behind.
+fn find_viewpoint(plan: &Plan, seed: u64) -> DVec2 {
     let run = |place: DVec2| plan.run_at(place.x, place.y);
     let rim = |x: f64| {
         let mut places = (0..640)
@@ -159,7 +160,9 @@ fn find_viewpoint(plan: &Plan) -> DVec2 {
         });
         let behind = [-0.5, 0.0, 0.5]
             .map(|turn| (run(place - DVec2::from_angle(turn).perp() * 450.0) - RIM_RUN).min(150.0));
-        12.0 * behind.iter().sum::<f32>() - ahead.map(|offset| run(place + offset)).sum::<f32>()
+        let to_river = drainage::river(place.x as f32, seed) - place.y as f32;
+        -10.0 * to_river + 12.0 * behind.iter().sum::<f32>()
+            - ahead.map(|offset| run(place + offset)).sum::<f32>()
     };
     let candidates =
         (0..512).filter_map(|step| rim(f64::from(step) * 96.0)).map(|place| (score(place), place));

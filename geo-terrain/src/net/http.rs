@@ -238,6 +238,10 @@ impl Http {
         let build = || {
             let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
             // Naming the provider here leaves the process-wide default to the host.
+            #[allow(
+                deprecated,
+                reason = "ring lacks post-quantum key exchange, but is far quicker to build"
+            )]
             let tls = rustls::ClientConfig::builder_with_provider(Arc::new(
                 rustls::crypto::ring::default_provider(),
             ))

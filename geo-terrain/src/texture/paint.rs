@@ -10,7 +10,7 @@ const BARE: [f32; 2] = [0.35, 0.95];
 /// The thickness of a bed of rock, in metres.
 const BED: f32 = 7.0;
 /// What scrub does to the colour of the soil that it covers.
-const SCRUB: Vec3A = Vec3A::new(0.52, 0.64, 0.52);
+const SCRUB: Vec3A = Vec3A::new(0.6, 0.68, 0.64);
 
 /// A texture of `(cells + 1)²` texels whose outermost lie on the tile's edges.
 pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
@@ -29,10 +29,10 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
         }
         sum
     };
-    let mottle = octaves(&[(900.0, 0.5), (170.0, 0.45), (37.0, 0.4), (8.0, 0.3), (1.7, 0.35)], 100);
-    let scrub = octaves(&[(420.0, 0.45), (61.0, 0.35), (13.0, 0.5), (4.3, 0.7)], 200);
+    let mottle = octaves(&[(900.0, 0.5), (170.0, 0.45), (37.0, 0.4), (8.0, 0.3), (2.3, 0.35), (0.9, 0.45)], 100);
+    let scrub = octaves(&[(420.0, 0.45), (61.0, 0.35), (13.0, 0.45), (4.3, 0.4), (1.9, 0.45), (0.8, 0.6)], 200);
     // Bushes too small to see still darken the ground, so the edge of the cover softens with distance.
-    let softness = 0.12 + 0.6 * smoothstep(1.0, 16.0, texel as f32);
+    let softness = 0.55 + 0.2 * smoothstep(1.0, 16.0, texel as f32);
 
     let mut pixels = Vec::with_capacity(mottle.len());
     let (ratio, side) = (patch.cells as f32 / cells as f32, patch.cells + 1);
@@ -59,13 +59,13 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
             let bare = smoothstep(BARE[0], BARE[1], slope + 0.15 * mottle);
             let soil = palette.flat.at(height);
             // Nothing grows on water or snow, which are the colours with more blue than red.
-            let cover = smoothstep(-softness, softness, scrub - 0.3)
+            let cover = smoothstep(-softness, softness, scrub - 0.4)
                 * smoothstep(0.0, 12.0, soil.x - soil.z);
             let mut colour = soil * Vec3A::ONE.lerp(SCRUB, cover);
             if bare > 0.0 {
                 let layer = height + 4.0 * mottle;
-                let bedding = beds(layer) * smoothstep(3.0 * BED, 0.5 * BED, slope * texel as f32);
-                colour = colour.lerp(palette.steep.at(layer) * (1.0 + 0.22 * bedding), bare);
+                let bedding = beds(layer) * smoothstep(4.0 * BED, BED, slope * texel as f32);
+                colour = colour.lerp(palette.steep.at(layer) * (1.0 + 0.28 * bedding), bare);
             }
             let [r, g, b] =
                 (colour * (1.0 + 0.13 * mottle) + 0.5).to_array().map(|channel| channel as u8);
