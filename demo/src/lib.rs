@@ -1,1 +1,14 @@
-//! A fox, a ball and heavy rain on the edge of the Grand Canyon.
+//! A fox, a ball and heavy rain on the edge of the Grand Canyon: five libraries that know nothing
+//! of each other, and the little code that joins them.
+//!
+//! [`seams`] is that code. [`world`] is the game without a GPU, [`stage`] draws it, and [`run`]
+//! gives it flags, a window and a report. This is a program: none of its Rust interface is stable.
+
+mod flags;
+pub mod seams;
+mod shell;
+pub mod stage;
+pub mod world;
+
+pub use flags::Flags;
+pub use shell::run;

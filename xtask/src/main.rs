@@ -19,6 +19,7 @@ Commands:
   ci                   Check formatting, lints, docs and that no library depends on another
   bench [CRATE] [ARGS] Run the benchmarks of one crate or all; the arguments go to criterion
   bench peers [ARGS]   Compare the particles with bevy_hanabi (builds Bevy)
+  soak DATA            Play 200 reckless runs on DATA/mather-point/terrain, and roam 50 km
   assets               Write the built-in fox, demo/assets/fox.glb
 
 demo, test and bench need a GPU driver. Where Linux has none, they install the software one;
@@ -36,6 +37,8 @@ fn main() -> ExitCode {
         ("demo", _) => tasks::demo(rest, install),
         ("test", _) => tasks::test(rest, install),
         ("bench", _) => tasks::bench(rest, install),
+        ("soak", [data]) => tasks::soak(data),
+        ("soak", _) => Err("`soak` takes one argument, the test data's folder".to_owned().into()),
         ("ci", []) => tasks::ci(),
         ("assets", []) => tasks::assets(),
         ("help" | "--help" | "-h", _) => {

@@ -1,6 +1,6 @@
 //! What each command does.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use crate::independence::{self, LIBRARIES};
 use crate::process::{Failure, cargo, root, run};
@@ -31,6 +31,16 @@ pub fn bench(arguments: &[OsString], install: bool) -> Result<(), Failure> {
         }
         _ => run(cargo(&["bench", "--workspace", "--bench", "*", "--"]).args(arguments)),
     }
+}
+
+pub fn soak(data: &OsStr) -> Result<(), Failure> {
+    let data =
+        std::fs::canonicalize(data).map_err(|error| format!("{}: {error}", data.display()))?;
+    // One test at a time, because the roam watches the size of its process.
+    run(cargo(&["test", "--release", "--package", "demo", "--test", "demo", "soak::", "--"])
+        .args(["--ignored", "--nocapture", "--test-threads=1"])
+        .env("FOXRAIN_SOAK", "long")
+        .env("FOXRAIN_TEST_DATA", data))
 }
 
 pub fn ci() -> Result<(), Failure> {

@@ -1,0 +1,72 @@
+//! Animation and decals: each stride leaves spreading rings, on alternate sides.
+
+use anyhow::Result;
+use decals::{Decals, Ripple, TextureHandle};
+use glam::Vec3;
+
+/// The width of a ripple at its largest, in metres.
+const WIDTH: f32 = 0.8;
+
+/// Chooses the footfalls that make a left, right, left trail.
+#[derive(Default)]
+pub struct Strides {
+    last_was_left: bool,
+}
+
+impl Strides {
+    /// Of the paws that landed in this frame, the foremost, if it is its side's turn.
+    pub fn pick(&mut self, landed: &[Vec3], center: Vec3, facing: Vec3) -> Option<Vec3> {
+        let paw = *landed.iter().max_by(|a, b| a.dot(facing).total_cmp(&b.dot(facing)))?;
+        let left = (paw - center).dot(Vec3::Y.cross(facing)) > 0.0;
+        (std::mem::replace(&mut self.last_was_left, left) != left).then_some(paw)
+    }
+}
+
+/// The ripples behind the fox. When the pool is full, it reuses the oldest projector.
+pub struct RippleTrail {
+    ripple: Ripple,
+    texture: TextureHandle,
+    strides: Strides,
+}
+
+impl RippleTrail {
+    /// Makes the ripple's texture.
+    pub fn new(decals: &mut Decals) -> Result<Self> {
+        let ripple = Ripple::default();
+        let texture = decals.add_texture(&ripple.images()?)?;
+        Ok(Self { ripple, texture, strides: Strides::default() })
+    }
+
+    /// Leaves a ripple under one of the paws that `landed`, as [`Strides::pick`] chooses.
+    pub fn step(
+        &mut self,
+        decals: &mut Decals,
+        landed: &[Vec3],
+        center: Vec3,
+        facing: Vec3,
+    ) -> Result<()> {
+        if let Some(paw) = self.strides.pick(landed, center, facing) {
+            decals.insert(self.ripple.decal(self.texture, paw, WIDTH))?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    #[test]
+    fn the_trail_alternates_and_takes_the_front_paw_of_a_pair() {
+        let mut strides = Strides::default();
+        let mut pick = |landed: &[Vec3]| strides.pick(landed, Vec3::ZERO, Vec3::Z);
+        let (front_left, hind_left) = (vec3(0.1, 0.0, 0.3), vec3(0.1, 0.0, -0.3));
+        let (front_right, hind_right) = (vec3(-0.1, 0.0, 0.3), vec3(-0.1, 0.0, -0.3));
+        assert_eq!(pick(&[hind_right, front_left]), Some(front_left));
+        assert_eq!(pick(&[]), None);
+        assert_eq!(pick(&[hind_left]), None);
+        assert_eq!(pick(&[front_right, hind_left]), Some(front_right));
+    }
+}

@@ -1,0 +1,118 @@
+//! Running without a window, at a fixed step.
+
+use std::io::IsTerminal;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+use glam::Vec3;
+use indicatif::{ProgressBar, ProgressStyle};
+use tracing::{info, warn};
+
+use super::app::App;
+use super::canvas::Canvas;
+use super::gpu::Gpu;
+use super::profile::Profile;
+use crate::Flags;
+use crate::world::{STEP, ScriptKind, World};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const DEFAULT_SECONDS: f64 = 20.0;
+/// How long a wait for tiles may go on without one arriving.
+const STALL: Duration = Duration::from_secs(60);
+
+pub fn run(mut flags: Flags) -> Result<()> {
+    flags.script.get_or_insert(ScriptKind::Tour);
+    let seconds = *flags.seconds.get_or_insert(DEFAULT_SECONDS);
+    let gpu = Gpu::open(&Gpu::instance(), None)?;
+    let profile = Profile::choose(&flags, &gpu);
+    let canvas = Canvas::new(&gpu, profile.size, FORMAT)?;
+    let mut app = App::new(gpu, flags, &profile, FORMAT)?;
+    let mut progress = Progress::new(seconds)?;
+    let mut in_flight = None;
+    for step in 0_u64.. {
+        if !wait(&mut app.world, World::ground_is_ready)? {
+            let newest = app.last_network_event().unwrap_or_else(|| "none".into());
+            bail!("the ground did not load: no tile for {STALL:?}. The last request: {newest}");
+        }
+        let draws = app.flags.draw_every.is_some_and(|every| step.is_multiple_of(every.into()));
+        let submission = app.frame(Vec3::ZERO, STEP, draws.then_some(&canvas.view))?;
+        // One frame may be on the GPU while the next is recorded, as with a window.
+        if let Some(previous) = in_flight.replace(submission) {
+            app.gpu.wait(Some(previous))?;
+        }
+
+        let shoots = app.screenshot_is_due(app.is_over());
+        if shoots {
+            let complete = app.world.scene.is_idle();
+            if !wait(&mut app.world, |world| Ok(world.scene.is_idle()))? {
+                warn!("Some tiles did not arrive in time for the screenshot.");
+            }
+            if !complete {
+                app.forget_picture();
+            }
+            app.draw_still(&canvas, 0)?;
+            app.save_screenshot(&canvas)?;
+        }
+        if draws || shoots {
+            app.save_frame(&canvas)?;
+        }
+        if app.world.gate.is_open() {
+            progress.show(app.played);
+        }
+        if app.is_over() {
+            break;
+        }
+    }
+    drop(progress);
+    app.finish()
+}
+
+/// Streams until `done`. False if tiles stop coming first.
+fn wait(world: &mut World, done: impl Fn(&World) -> Result<bool>) -> Result<bool> {
+    let mut latest = (usize::MAX, Instant::now());
+    while !done(world)? {
+        world.stream()?;
+        let stats = world.scene.stats();
+        let answered = (stats.loaded + stats.absent + stats.failed) as usize;
+        if answered != latest.0 {
+            latest = (answered, Instant::now());
+        } else if latest.1.elapsed() > STALL {
+            return Ok(false);
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    Ok(true)
+}
+
+/// A bar on a terminal, and a line for each quarter in a log.
+struct Progress {
+    bar: ProgressBar,
+    seconds: f64,
+    quarters: u8,
+}
+
+impl Progress {
+    fn new(seconds: f64) -> Result<Self> {
+        info!("Waiting for the world to load…");
+        let style = ProgressStyle::with_template("{wide_bar} {percent:>3}% {msg}")?;
+        Ok(Self { bar: ProgressBar::new(1000).with_style(style), seconds, quarters: 0 })
+    }
+
+    fn show(&mut self, played: f64) {
+        let share = (played / self.seconds).min(1.0);
+        let text = format!("{played:.0} of {:.0} s played", self.seconds);
+        if std::io::stderr().is_terminal() {
+            self.bar.set_position((share * 1000.0) as u64);
+            self.bar.set_message(text);
+        } else if share * 4.0 >= f64::from(self.quarters) {
+            self.quarters = (share * 4.0) as u8 + 1;
+            info!("{text}");
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,102 @@
+//! The text over the picture.
+
+use egui::{Align, Align2, Color32, FontId, Painter, Pos2, Rect, pos2, vec2};
+
+use super::gpu::Gpu;
+use crate::stage::overlay;
+
+const KEYS: &str =
+    "WASD move · Shift run · drag orbit · wheel zoom · L network log · P print pose · R reset";
+const TEXT: Color32 = Color32::from_rgb(214, 222, 236);
+const MARGIN: f32 = 10.0;
+
+/// What the HUD says in a frame.
+#[derive(Default)]
+pub struct Captions<'a> {
+    /// Frames a second; with it comes the key help. A headless picture has neither.
+    pub fps: Option<f32>,
+    pub credits: &'a str,
+    pub notices: &'a [String],
+    pub waiting: bool,
+    /// The network log's newest lines, when it is open.
+    pub log: Option<String>,
+}
+
+pub struct Hud {
+    context: egui::Context,
+    renderer: egui_wgpu::Renderer,
+}
+
+impl Hud {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let renderer = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
+        Self { context: egui::Context::default(), renderer }
+    }
+
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        captions: &Captions,
+    ) {
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
+        // Text keeps its share of a large picture, and stays legible in a small one.
+        let pixels_per_point = (size_in_pixels[1] as f32 / 200.0).round().max(4.0) / 4.0;
+        let points = vec2(size_in_pixels[0] as f32, size_in_pixels[1] as f32) / pixels_per_point;
+        let screen = Rect::from_min_size(Pos2::ZERO, points);
+        let mut input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
+            Some(pixels_per_point);
+        let mut output = self.context.run_ui(input, |ui| paint(ui.painter(), screen, captions));
+
+        let shapes = self.context.tessellate(output.shapes, pixels_per_point);
+        for (id, deltas) in output.textures_delta.set.drain() {
+            for delta in &deltas {
+                self.renderer.update_texture(&gpu.device, &gpu.queue, id, delta);
+            }
+        }
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
+        // The command buffers that this returns come from paint callbacks, and there are none.
+        self.renderer.update_buffers(&gpu.device, &gpu.queue, encoder, &shapes, &screen);
+        let pass = overlay(encoder, target, None);
+        self.renderer.render(&mut pass.forget_lifetime(), &shapes, &screen);
+        for id in output.textures_delta.free.drain() {
+            self.renderer.free_texture(&id);
+        }
+    }
+}
+
+fn paint(painter: &Painter, screen: Rect, captions: &Captions) {
+    let area = screen.shrink(MARGIN);
+    let label = |at: Pos2, anchor: Align2, text: &str, font: FontId, shade: u8| {
+        let galley = painter.layout(text.to_owned(), font, TEXT, area.width().max(1.0));
+        let rect = anchor.anchor_size(at, galley.size());
+        painter.rect_filled(rect.expand2(vec2(5.0, 2.0)), 3.0, Color32::from_black_alpha(shade));
+        painter.galley(rect.min, galley, TEXT);
+        // Where the next label in this corner goes.
+        pos2(at.x, if anchor.y() == Align::Min { rect.bottom() + 7.0 } else { rect.top() - 7.0 })
+    };
+    let small = || FontId::proportional(12.0);
+    label(area.right_bottom(), Align2::RIGHT_BOTTOM, captions.credits, small(), 90);
+    let mut next = area.left_top();
+    if let Some(fps) = captions.fps {
+        next = label(next, Align2::LEFT_TOP, &format!("{fps:.0} FPS · {KEYS}"), small(), 90);
+    }
+    for notice in captions.notices {
+        next = label(next, Align2::LEFT_TOP, notice, small(), 90);
+    }
+    if let Some(log) = &captions.log {
+        label(next, Align2::LEFT_TOP, log, FontId::monospace(11.0), 190);
+    }
+    if captions.waiting {
+        let at = pos2(area.center().x, area.height() * 0.3);
+        label(
+            at,
+            Align2::CENTER_CENTER,
+            "Waiting for the world to load…",
+            FontId::proportional(22.0),
+            130,
+        );
+    }
+}

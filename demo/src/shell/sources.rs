@@ -1,0 +1,100 @@
+//! Turning the flags into terrain and imagery.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use geo_terrain::{ImagerySource, NetworkLog, Reach, SourceOptions, TerrainSource};
+use tracing::{info, warn};
+
+use crate::Flags;
+use crate::world::Place;
+
+/// How long the default source gets to answer before the generated canyon stands in.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Sources {
+    pub terrain: TerrainSource,
+    pub imagery: Option<ImagerySource>,
+    pub log: NetworkLog,
+    /// What the user should know about the choice.
+    pub notices: Vec<String>,
+}
+
+impl Sources {
+    pub fn open(flags: &Flags, at: Place) -> Result<Self> {
+        let mut options = SourceOptions::default();
+        options.offline = flags.offline;
+        options.generated_at = (at.lon, at.lat);
+        options.api_key = std::env::var("ARCGIS_API_KEY").ok().filter(|key| !key.is_empty());
+        options.cache_dir = flags.cache.clone().or_else(|| {
+            directories::ProjectDirs::from("", "", "foxrain")
+                .map(|dirs| dirs.cache_dir().to_owned())
+        });
+
+        let mut notices = Vec::new();
+        let mut name = flags.terrain.as_deref().unwrap_or("aws");
+        let mut terrain = TerrainSource::open(name, &options).context("--terrain")?;
+        if name == "aws" {
+            match terrain.probe(at.lon, at.lat, PATIENCE) {
+                Ok(Reach::Cached) if !options.offline => {
+                    options.offline = true;
+                    terrain = TerrainSource::open(name, &options)?;
+                    notices.push(
+                        "The terrain service is out of reach, so only cached tiles are shown."
+                            .into(),
+                    );
+                }
+                Ok(_) => {}
+                Err(error) if flags.terrain.is_some() => {
+                    return Err(error).context("--terrain aws");
+                }
+                Err(error) => {
+                    info!("The default terrain is not to be had: {error}");
+                    name = "generated";
+                    terrain = TerrainSource::open(name, &options)?;
+                    let why = if flags.offline {
+                        "Offline"
+                    } else {
+                        "The terrain service is out of reach"
+                    };
+                    notices.push(format!(
+                        "{why}, and this place is not in the cache: showing a generated canyon."
+                    ));
+                }
+            }
+        }
+
+        let default = match (name, &options.api_key) {
+            ("aws", Some(_)) => "esri",
+            ("aws", None) => "usgs",
+            _ => "none",
+        };
+        let imagery =
+            Some(flags.imagery.as_deref().unwrap_or(default)).filter(|&name| name != "none");
+        let imagery = imagery
+            .map(|name| ImagerySource::open(name, &options))
+            .transpose()
+            .context("--imagery")?;
+        notices.extend(imagery.iter().filter_map(|imagery| imagery.info().notice.clone()));
+        let pictures = imagery
+            .as_ref()
+            .map_or("none, so colour comes from height and slope", |i| &i.info().name);
+        info!("Terrain: {}. Imagery: {pictures}.", terrain.info().name);
+        for notice in &notices {
+            warn!("{notice}");
+        }
+        Ok(Self { terrain, imagery, log: options.log, notices })
+    }
+
+    pub fn credits(&self) -> String {
+        let imagery = self.imagery.as_ref().map(|imagery| ("Imagery", imagery.info()));
+        let parts =
+            [("Terrain", self.terrain.info())].into_iter().chain(imagery).map(|(kind, info)| {
+                format!(
+                    "{kind}: {}",
+                    if info.credit.is_empty() { &info.name } else { &info.credit }
+                )
+            });
+        parts.collect::<Vec<_>>().join(" · ")
+    }
+}

@@ -1,0 +1,230 @@
+//! The world as the GPU sees it: the renderer, the rain and the ripples, in the order of a frame.
+
+mod fox_model;
+mod rain;
+mod toy_ball;
+mod weather;
+
+use std::path::Path;
+
+use anyhow::Result;
+use decals::Decals;
+use glam::{DAffine3, DMat4, Mat4, Quat, Vec3};
+use particles::Particles;
+use render_deferred::{
+    ColorSpace, DecalLayers, Draw, Material, MaterialData, Mesh, MeshData, Renderer, Scene,
+    TextureData, TextureMap,
+};
+
+use fox_model::FoxModel;
+use rain::Rain;
+pub use rain::RainCounts;
+
+use crate::seams::foot_splash::FootSplash;
+use crate::seams::ripple_trail::RippleTrail;
+use crate::seams::terrain_draws::TerrainDraws;
+use crate::world::{Ball, Camera, World};
+
+// What the renderer knows the moving things by, from frame to frame.
+const FOX: u64 = 1;
+const BALL: u64 = 2;
+
+/// What is chosen once.
+pub struct Setup<'a> {
+    /// The renderer's preset.
+    pub quality: render_deferred::Quality,
+    /// How many are in the air.
+    pub drops: u32,
+    /// A model in place of the built-in one.
+    pub fox: Option<&'a Path>,
+    /// Local solar time, in place of dusk.
+    pub hours: Option<f32>,
+}
+
+/// The stage's part of the report.
+pub struct Counts {
+    /// What the drops have met.
+    pub rain: RainCounts,
+    /// Droplets that the paws have thrown.
+    pub foot_splashes: u64,
+    /// Ripples left so far.
+    pub ripples: u64,
+}
+
+/// Everything on the GPU.
+pub struct Stage {
+    /// For its size, history and figures.
+    pub renderer: Renderer,
+    scene: Scene,
+    terrain: TerrainDraws,
+    fox: FoxModel,
+    ball: (Mesh, Material),
+    particles: Particles,
+    rain: Rain,
+    foot_splash: FootSplash,
+    decals: Decals,
+    trail: RippleTrail,
+    hours: Option<f32>,
+    /// Seconds since the last drawn frame.
+    undrawn: f32,
+}
+
+impl Stage {
+    /// Builds every pipeline, and loads the fox. The renderer has no size yet.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, setup: &Setup) -> Result<Self> {
+        let renderer =
+            Renderer::new(device, queue, render_deferred::Settings::preset(setup.quality))?;
+        let assets = renderer.assets();
+        let fox = FoxModel::load(assets, setup.fox)?;
+        let [width, height] = toy_ball::SIZE;
+        let paint = TextureData::new(width, height, ColorSpace::Srgb, toy_ball::texels());
+        let mut rubber = MaterialData::default();
+        rubber.base_color_map =
+            Some(TextureMap::new(assets.texture(&paint.with_generated_mips())?));
+        (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.3, 0.25);
+        let ball =
+            (assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, 64, 32))?, assets.material(&rubber)?);
+
+        let target = particles::Target::new(wgpu::TextureFormat::Rgba16Float)
+            .depth(wgpu::TextureFormat::Depth32Float, particles::DepthDirection::Reversed);
+        let mut particles = Particles::new(device, target)?;
+        let mut host = decals::Host::new(decals::DepthDirection::Reversed);
+        host.normals = decals::Normals::Signed;
+        host.receivers = decals::Receivers::Bits { channel: 0 };
+        let mut pool = decals::Settings::default();
+        pool.capacity = 32;
+        let mut decals = Decals::new(device, queue, &host, pool)?;
+        Ok(Self {
+            rain: Rain::new(&mut particles, setup.drops)?,
+            foot_splash: FootSplash::new(&mut particles)?,
+            trail: RippleTrail::new(&mut decals)?,
+            scene: Scene::default(),
+            terrain: TerrainDraws::default(),
+            hours: setup.hours,
+            undrawn: 0.0,
+            renderer,
+            fox,
+            ball,
+            particles,
+            decals,
+        })
+    }
+
+    /// How far ahead of this model's feet its sphere has to sit.
+    pub fn nose(&self) -> f32 {
+        self.fox.nose
+    }
+
+    /// Carries rain, ripples and the picture's history over to another origin.
+    pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
+        self.particles.rebase(DMat4::from(new_from_old).as_mat4())?;
+        self.decals.rebase(new_from_old)?;
+        Ok(self.renderer.rebase(new_from_old.into())?)
+    }
+
+    /// Lets `dt` seconds pass, whether or not they are drawn.
+    pub fn simulate(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        world: &World,
+        dt: f32,
+    ) -> Result<()> {
+        self.undrawn += dt;
+        let Some(cast) = &world.cast else { return Ok(()) };
+        let fox = cast.fox.state(&world.physics)?;
+        let landed = self.fox.animate(&fox, dt)?;
+        self.decals.advance(dt)?;
+        self.trail.step(&mut self.decals, &landed, fox.feet, fox.facing)?;
+        self.foot_splash.follow(&mut self.particles, &fox)?;
+        self.rain.follow(&mut self.particles, world)?;
+        Ok(self.particles.simulate(encoder, dt)?)
+    }
+
+    /// Records a whole frame.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        world: &World,
+        output: &wgpu::TextureView,
+    ) -> Result<()> {
+        self.compose(world)?;
+        self.renderer.geometry(encoder, &self.scene)?;
+        let (targets, info) = (self.renderer.targets().clone(), self.renderer.frame_info().clone());
+
+        let view = decals::View::new(info.view, info.jittered_projection, targets.size.into());
+        let surface = decals::Surface::new(&targets.depth)
+            .with_normal(&targets.normal)
+            .with_receivers(&targets.receiver_mask);
+        let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| DecalLayers {
+            color: &layers.color,
+            normal: &layers.normal,
+            roughness: &layers.roughness,
+            emission: &layers.emission,
+        });
+        self.renderer.lighting(encoder, layers)?;
+        self.renderer.resolve(encoder)?;
+
+        // Rain comes after TAA, which would smear it.
+        let mut view = particles::View::new(info.view, info.projection, targets.size);
+        view.light_direction = info.key_direction;
+        view.light_color = info.key_illuminance / std::f32::consts::PI;
+        (view.ambient, view.fog_color, view.fog_density) =
+            (info.ambient, info.fog_color, info.fog_density);
+        self.particles.prepare_view(encoder, &view, Some(&targets.depth))?;
+        self.particles.draw(&mut overlay(encoder, &targets.resolved, Some(&targets.depth)));
+        Ok(self.renderer.present(encoder, output.texture())?)
+    }
+
+    fn compose(&mut self, world: &World) -> Result<()> {
+        let scene = &mut self.scene;
+        scene.delta_time = std::mem::take(&mut self.undrawn);
+        scene.camera =
+            render_deferred::Camera::looking_at(world.camera.eye, world.camera.target, Vec3::Y);
+        scene.camera.fov_y = Camera::FOV_Y;
+        weather::dress(scene, world, self.hours);
+        scene.draws.clear();
+        if let Some(cast) = &world.cast {
+            self.fox.append(FOX, &mut scene.draws)?;
+            let pose = world.physics.pose(cast.ball.body)?;
+            // At the start a star faces the opening view, a little upwards.
+            let paint = Quat::from_rotation_y(-(cast.outward - 62.0).to_radians())
+                * Quat::from_rotation_x(1.25);
+            let transform =
+                Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);
+            scene.draws.push(Draw::new(&self.ball.0, &self.ball.1, transform).moving(BALL));
+        }
+        self.terrain.append(&world.scene, &world.frame, self.renderer.assets(), &mut scene.draws)
+    }
+
+    /// As of the last frame that the GPU has finished.
+    pub fn counts(&mut self) -> Result<Counts> {
+        Ok(Counts {
+            rain: self.rain.counts(&mut self.particles)?,
+            foot_splashes: self.foot_splash.thrown(&mut self.particles)?,
+            ripples: self.decals.stats().inserted,
+        })
+    }
+}
+
+/// A pass that draws over what `color` holds, and only reads `depth`.
+pub(crate) fn overlay<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    color: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
+) -> wgpu::RenderPass<'a> {
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("overlay"),
+        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+            view: color,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        })],
+        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+            view,
+            depth_ops: None,
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

@@ -1,0 +1,120 @@
+//! The camera that orbits and follows the fox.
+
+use std::ops::RangeInclusive;
+
+use glam::{Affine3A, Vec2, Vec3, vec3};
+use physics_bridge::PhysicsWorld;
+
+/// The horizontal unit vector of a compass bearing in degrees.
+pub fn direction(bearing: f32) -> Vec3 {
+    let (sin, cos) = bearing.to_radians().sin_cos();
+    vec3(sin, 0.0, -cos)
+}
+
+/// The compass bearing of a vector, from 0 to 360 degrees.
+pub fn bearing(direction: Vec3) -> f32 {
+    direction.x.atan2(-direction.z).to_degrees().rem_euclid(360.0)
+}
+
+/// Where the camera is, seen from the fox.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Orbit {
+    /// The compass bearing along which it looks, in degrees.
+    pub yaw: f32,
+    /// Its angle above the fox, in degrees.
+    pub pitch: f32,
+    /// In metres.
+    pub distance: f32,
+}
+
+impl Orbit {
+    /// The pitches that it can take.
+    pub const PITCHES: RangeInclusive<f32> = -30.0..=85.0;
+    /// The distances that it can take.
+    pub const DISTANCES: RangeInclusive<f32> = 1.5..=400.0;
+
+    /// Adds to yaw and pitch, and multiplies the distance, within their limits.
+    pub fn adjust(&mut self, turn: Vec2, zoom: f32) {
+        self.yaw = (self.yaw + turn.x).rem_euclid(360.0);
+        self.pitch = (self.pitch + turn.y).clamp(*Self::PITCHES.start(), *Self::PITCHES.end());
+        self.distance =
+            (self.distance * zoom).clamp(*Self::DISTANCES.start(), *Self::DISTANCES.end());
+    }
+
+    /// Closes `share` of the gap to `goal`, turning the short way round.
+    pub fn approach(&mut self, goal: Self, share: f32) {
+        let yaw = (goal.yaw - self.yaw + 180.0).rem_euclid(360.0) - 180.0;
+        let zoom = (goal.distance / self.distance).powf(share);
+        self.adjust(Vec2::new(yaw, goal.pitch - self.pitch) * share, zoom);
+    }
+}
+
+/// Follows a point with a little lag, and stays above the ground.
+#[derive(Clone, Copy, Debug)]
+pub struct Camera {
+    /// Set by the player or the script.
+    pub orbit: Orbit,
+    /// Where it is.
+    pub eye: Vec3,
+    /// What it looks at.
+    pub target: Vec3,
+    subject: Vec3,
+}
+
+impl Camera {
+    /// The vertical field of view, in radians.
+    pub const FOV_Y: f32 = 0.98;
+    const GROUND_MARGIN: f32 = 0.5;
+
+    /// A camera that is already settled on `subject`.
+    pub fn new(orbit: Orbit, subject: Vec3) -> Self {
+        let mut camera = Self { orbit, eye: subject, target: subject, subject };
+        camera.aim();
+        camera
+    }
+
+    /// Moves after `subject`, the place of the fox's feet.
+    pub fn follow(&mut self, subject: Vec3, physics: &PhysicsWorld, dt: f32) {
+        self.subject = self.subject.lerp(subject, 1.0 - (-9.0 * dt).exp());
+        self.aim();
+        self.eye = physics.keep_above_ground(self.eye, Self::GROUND_MARGIN);
+    }
+
+    /// Carries the camera over to another origin.
+    pub fn rebase(&mut self, new_from_old: Affine3A) {
+        self.orbit.yaw = bearing(new_from_old.transform_vector3(direction(self.orbit.yaw)));
+        for point in [&mut self.eye, &mut self.target, &mut self.subject] {
+            *point = new_from_old.transform_point3(*point);
+        }
+    }
+
+    fn aim(&mut self) {
+        let Orbit { yaw, pitch, distance } = self.orbit;
+        // Aiming above the fox and past its shoulder leaves most of the picture to the canyon.
+        let aside = Vec3::Y * 0.27 + direction(yaw + 90.0) * 0.36;
+        self.target = self.subject + Vec3::Y * 0.3 + aside * distance.min(15.0);
+        let (sin, cos) = pitch.to_radians().sin_cos();
+        self.eye = self.target + (Vec3::Y * sin - direction(yaw) * cos) * distance;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bearings_run_clockwise_from_north() {
+        assert!(direction(0.0).abs_diff_eq(Vec3::NEG_Z, 1e-6));
+        assert!(direction(90.0).abs_diff_eq(Vec3::X, 1e-6));
+        assert!((bearing(direction(250.0)) - 250.0).abs() < 1e-3);
+    }
+
+    #[test]
+    fn an_orbit_turns_the_short_way_and_keeps_its_limits() {
+        let mut orbit = Orbit { yaw: 350.0, pitch: 0.0, distance: 4.0 };
+        orbit.approach(Orbit { yaw: 30.0, pitch: 10.0, distance: 16.0 }, 0.5);
+        assert_eq!(orbit, Orbit { yaw: 10.0, pitch: 5.0, distance: 8.0 });
+        orbit.adjust(Vec2::new(0.0, 500.0), 0.0);
+        assert_eq!((orbit.pitch, orbit.distance), (85.0, 1.5));
+    }
+}

@@ -1,0 +1,61 @@
+//! Placing the fox and the ball once the ground around the start is known.
+
+use anyhow::{Context, Result};
+use geo_terrain::{GeoFrame, GeoScene, Grid};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, vec3};
+use physics_bridge::PhysicsWorld;
+
+use super::{Ball, Fox, Orbit, Place, Start, bearing, ledge};
+
+/// How far behind the ball's centre the fox starts, in metres.
+const RUN_UP: f32 = 5.0;
+
+/// The two bodies.
+pub struct Cast {
+    /// The player.
+    pub fox: Fox,
+    /// Its toy.
+    pub ball: Ball,
+    /// The bearing from the ledge to the drop; north where there is no drop.
+    pub outward: f32,
+}
+
+impl Cast {
+    /// Looks out past the fox from its right, so that it shows in profile beside the ball.
+    pub fn opening_view(heading: f32) -> Orbit {
+        Orbit { yaw: (heading - 20.0).rem_euclid(360.0), pitch: 10.0, distance: 5.2 }
+    }
+
+    pub(super) fn enter(
+        scene: &GeoScene,
+        frame: &GeoFrame,
+        physics: &mut PhysicsWorld,
+        start: &Start,
+    ) -> Result<Self> {
+        let side = 2 * ledge::REACH as usize + 1;
+        let step = DVec2::splat(ledge::CELL.into());
+        let grid =
+            Grid { origin: -step * f64::from(ledge::REACH), step, columns: side, rows: side };
+        let mut heights = vec![f32::NAN; side * side];
+        scene.fill_ground_y(frame, &grid, &mut heights, side)?;
+
+        let Place { lon, lat } = start.at;
+        let no_data =
+            || format!("the terrain has no heights at {lon},{lat}; choose another place with --at");
+        let on_ground = |at: Vec2| scene.ground_y(frame, at.x, at.y).map(|y| vec3(at.x, y, at.y));
+        let ledge =
+            ledge::find(&heights, start.heading.map(|_| Vec2::ZERO)).with_context(no_data)?;
+        let way = ledge.brink.and_then(|brink| (brink - ledge.spot).try_normalize());
+        let way = way.map_or(Vec3::NEG_Z, |way| vec3(way.x, 0.0, way.y));
+        let spot = on_ground(ledge.spot).with_context(no_data)?;
+        let feet =
+            if start.heading.is_some() { Vec2::ZERO } else { ledge.spot - way.xz() * RUN_UP };
+        let feet = on_ground(feet).with_context(no_data)?;
+        let outward = bearing(way);
+        Ok(Self {
+            fox: Fox::new(physics, frame, feet, start.heading.unwrap_or(outward), start.nose)?,
+            ball: Ball::new(physics, frame, spot + Vec3::Y * Ball::RADIUS)?,
+            outward,
+        })
+    }
+}

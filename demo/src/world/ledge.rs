@@ -1,0 +1,164 @@
+//! Finding the ball's ledge in any terrain.
+
+use glam::{IVec2, Vec2};
+
+/// How far from the start a drop may lie, in metres.
+pub const SEARCH_RADIUS: f32 = 500.0;
+/// The spacing of the survey, in metres.
+pub const CELL: f32 = 4.0;
+/// Nodes from the survey's middle to its edge: a drop that starts at the radius needs room to fall.
+pub const REACH: i32 = (SEARCH_RADIUS / CELL) as i32 + 25;
+const SIDE: i32 = 2 * REACH + 1;
+
+const DROP: f32 = 100.0;
+/// tan 20°: ground on which a ball keeps gathering speed.
+const STEEP: f32 = 0.364;
+/// tan 3°.
+const FLAT: f32 = 0.0524;
+
+/// Where the ball waits, in world x and z.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ledge {
+    /// The flat spot.
+    pub spot: Vec2,
+    /// The nearest point at which the ground falls away, if there is a drop.
+    pub brink: Option<Vec2>,
+}
+
+/// Finds a spot under 3° as close as can be to the top of the drop of 100 m nearest to the origin.
+/// With no drop in reach it is the nearest flat spot, and with none of those the flattest.
+///
+/// `heights` are the survey's nodes in rows along x, NaN where unknown. Spots within 4 m of
+/// `keep_clear` are passed over.
+pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
+    let survey = Survey { heights };
+    let falls = survey.falls();
+    let within = |node: &IVec2| place(*node).length() <= SEARCH_RADIUS;
+    let free = |node: &IVec2| keep_clear.is_none_or(|point| place(*node).distance(point) > CELL);
+    let drops: Vec<IVec2> = nodes().filter(|&node| falls[index(node)] >= DROP).collect();
+    let flats: Vec<IVec2> = nodes().filter(free).filter(|&node| survey.tilt(node) < FLAT).collect();
+
+    let by_drop = nearest(drops.iter().copied().filter(within), IVec2::ZERO).and_then(|drop| {
+        let top = std::iter::successors(Some(drop), |&node| survey.steepest(node, 1.0)).last()?;
+        let level = |node: &IVec2| survey.height(*node) >= survey.height(top) - 1.0;
+        let spot = nearest(flats.iter().copied().filter(level), top)?;
+        let below = |node: &IVec2| survey.height(*node) <= survey.height(spot) + 1.0;
+        let brink = nearest(drops.iter().copied().filter(below), spot)?;
+        Some(Ledge { spot: place(spot), brink: Some(place(brink)) })
+    });
+    by_drop.or_else(|| {
+        let flattest = || {
+            let known = nodes().filter(free).filter(|&node| survey.tilt(node).is_finite());
+            known.min_by(|&a, &b| survey.tilt(a).total_cmp(&survey.tilt(b)))
+        };
+        let spot = nearest(flats.iter().copied(), IVec2::ZERO).or_else(flattest)?;
+        Some(Ledge { spot: place(spot), brink: None })
+    })
+}
+
+struct Survey<'a> {
+    heights: &'a [f32],
+}
+
+impl Survey<'_> {
+    fn height(&self, node: IVec2) -> f32 {
+        if node.abs().max_element() > REACH { f32::NAN } else { self.heights[index(node)] }
+    }
+
+    /// The gradients from a node to its eight neighbours.
+    fn rises(&self, node: IVec2) -> impl Iterator<Item = (IVec2, f32)> {
+        let steps = (0..9).filter(|&i| i != 4).map(|i| IVec2::new(i % 3 - 1, i / 3 - 1));
+        steps.map(move |step| {
+            (node + step, (self.height(node + step) - self.height(node)) / place(step).length())
+        })
+    }
+
+    /// The steepest of the planes that a node makes with two neighbours at right angles, so that a
+    /// ridge or a gully is not taken for level ground. Infinite beside an unknown node.
+    fn tilt(&self, node: IVec2) -> f32 {
+        let [x, z] = [IVec2::X, IVec2::Y].map(|axis| {
+            [axis, -axis].map(|step| (self.height(node + step) - self.height(node)).abs())
+        });
+        if x.iter().chain(&z).any(|rise| rise.is_nan()) {
+            return f32::INFINITY;
+        }
+        x[0].max(x[1]).hypot(z[0].max(z[1])) / CELL
+    }
+
+    /// The neighbour most steeply above (`sign` 1) or below (-1), if the way there is steep.
+    fn steepest(&self, node: IVec2, sign: f32) -> Option<IVec2> {
+        let steep = self.rises(node).filter(|(_, rise)| rise * sign >= STEEP);
+        steep.max_by(|a, b| (a.1 * sign).total_cmp(&(b.1 * sign))).map(|(next, _)| next)
+    }
+
+    /// For each node, how far the ground falls from it before it stops being steep.
+    fn falls(&self) -> Vec<f32> {
+        let mut lowest_first: Vec<IVec2> = nodes().collect();
+        lowest_first.sort_unstable_by(|&a, &b| self.height(a).total_cmp(&self.height(b)));
+        let mut falls = vec![0.0; self.heights.len()];
+        for node in lowest_first {
+            if let Some(next) = self.steepest(node, -1.0) {
+                falls[index(node)] = falls[index(next)] + self.height(node) - self.height(next);
+            }
+        }
+        falls
+    }
+}
+
+fn nodes() -> impl Iterator<Item = IVec2> {
+    (0..SIDE * SIDE).map(|i| IVec2::new(i % SIDE, i / SIDE) - REACH)
+}
+
+fn index(node: IVec2) -> usize {
+    ((node.y + REACH) * SIDE + node.x + REACH) as usize
+}
+
+fn place(node: IVec2) -> Vec2 {
+    node.as_vec2() * CELL
+}
+
+fn nearest(candidates: impl Iterator<Item = IVec2>, to: IVec2) -> Option<IVec2> {
+    candidates.min_by_key(|node| node.distance_squared(to))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ledge(height: impl Fn(Vec2) -> f32) -> Option<Ledge> {
+        find(&nodes().map(|node| height(place(node))).collect::<Vec<_>>(), None)
+    }
+
+    /// A cliff of 63° that starts at `from`.
+    fn cliff(along: f32, from: f32, depth: f32) -> f32 {
+        -((along - from) * 2.0).clamp(0.0, depth)
+    }
+
+    #[test]
+    fn a_small_step_nearby_loses_to_a_real_drop_further_off() {
+        let found = ledge(|p| cliff(-p.x, 20.0, 60.0) + cliff(p.x, 200.0, 150.0)).unwrap();
+        assert_eq!(
+            found,
+            Ledge { spot: Vec2::new(196.0, 0.0), brink: Some(Vec2::new(200.0, 0.0)) }
+        );
+    }
+
+    #[test]
+    fn a_start_on_the_cliff_leads_to_its_top_and_not_its_nearer_foot() {
+        let found = ledge(|p| cliff(p.y, -140.0, 300.0)).unwrap();
+        assert_eq!(found.spot, Vec2::new(0.0, -144.0));
+    }
+
+    #[test]
+    fn with_no_drop_in_reach_the_nearest_flat_spot_serves() {
+        let found = ledge(|p| 0.1 * p.x.min(40.0) + cliff(-p.x, 520.0, 150.0)).unwrap();
+        assert_eq!(found, Ledge { spot: Vec2::new(44.0, 0.0), brink: None });
+    }
+
+    #[test]
+    fn unknown_ground_is_never_chosen() {
+        assert_eq!(ledge(|_| f32::NAN), None);
+        let found = ledge(|p| if p.x < 100.0 { f32::NAN } else { 0.1 * p.x }).unwrap();
+        assert!(found.spot.x > 100.0);
+    }
+}

@@ -1,0 +1,243 @@
+//! The game without a GPU: streamed ground, the fox, the ball and the camera.
+
+mod ball;
+mod camera;
+mod cast;
+mod fox;
+mod ledge;
+mod script;
+
+use anyhow::{Result, bail};
+use geo_terrain::{GeoFrame, GeoScene, Geodetic, PointOfInterest, View};
+use glam::{DAffine3, Vec3};
+use physics_bridge::PhysicsWorld;
+
+pub use ball::Ball;
+pub use camera::{Camera, Orbit, bearing, direction};
+pub use cast::Cast;
+pub use fox::Fox;
+pub use script::{Script, ScriptKind};
+
+use crate::seams::collider_sync::ColliderSync;
+use crate::seams::load_gate::{LoadGate, Observation};
+use crate::seams::reanchor;
+
+/// The step of physics, and of a headless frame, in seconds.
+pub const STEP: f32 = 1.0 / 60.0;
+/// Ground within this many metres of a body is loaded at its finest before the body gets there.
+const AHEAD: f32 = 60.0;
+/// Ground within this many metres of a body is what it may touch next.
+const UNDERFOOT: f32 = 15.0;
+
+/// A place on Earth, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    /// East of Greenwich.
+    pub lon: f64,
+    /// North of the equator.
+    pub lat: f64,
+}
+
+impl Place {
+    /// On the South Rim of the Grand Canyon.
+    pub const MATHER_POINT: Self = Self { lon: -112.1071, lat: 36.0608 };
+}
+
+/// How a game starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Start {
+    /// The anchor, near which the ledge is sought.
+    pub at: Place,
+    /// With a bearing, the fox starts exactly at `at`.
+    pub heading: Option<f32>,
+    /// In place of the opening view.
+    pub camera: Option<Orbit>,
+    /// Whether the anchor follows the fox.
+    pub reanchor: bool,
+    /// How far the fox's sphere sits ahead of its feet, in metres.
+    pub nose: f32,
+}
+
+impl Default for Start {
+    fn default() -> Self {
+        Self { at: Place::MATHER_POINT, heading: None, camera: None, reanchor: false, nose: 0.55 }
+    }
+}
+
+/// Everything that moves or streams.
+pub struct World {
+    /// The terrain.
+    pub scene: GeoScene,
+    /// Where world space lies on Earth.
+    pub frame: GeoFrame,
+    /// The bodies and their ground.
+    pub physics: PhysicsWorld,
+    /// The fox and the ball, once their ledge has been found.
+    pub cast: Option<Cast>,
+    /// The view.
+    pub camera: Camera,
+    /// The picture's size, which decides how fine the terrain is.
+    pub viewport: [u32; 2],
+    /// Holds the ball at the start.
+    pub gate: LoadGate,
+    /// How often the gate has let the ball go.
+    pub releases: u32,
+    /// How often the anchor has moved.
+    pub reanchors: u32,
+    start: Start,
+    colliders: ColliderSync,
+    changed_near_ball: bool,
+    gravity: Vec3,
+}
+
+/// What a step did that the picture has to follow.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Events {
+    /// The anchor moved: this takes old world positions to new ones.
+    pub rebase: Option<DAffine3>,
+}
+
+impl World {
+    /// A world that has still to load.
+    pub fn new(scene: GeoScene, start: Start, viewport: [u32; 2]) -> Result<Self> {
+        // The rim's height. Elsewhere on Earth it is near enough for `f32`.
+        let frame = GeoFrame::new(Geodetic::new(start.at.lon, start.at.lat, 2170.0));
+        let mut settings = physics_bridge::Settings::default();
+        // A software GPU's ten frames a second still play in real time.
+        settings.max_catch_up = 8;
+        Ok(Self {
+            scene,
+            frame,
+            physics: PhysicsWorld::new(settings)?,
+            cast: None,
+            camera: Camera::new(start.camera.unwrap_or(Cast::opening_view(0.0)), Vec3::ZERO),
+            viewport,
+            gate: LoadGate::default(),
+            releases: 0,
+            reanchors: 0,
+            start,
+            colliders: ColliderSync::new()?,
+            changed_near_ball: false,
+            gravity: Vec3::ZERO,
+        })
+    }
+
+    /// Lets terrain and colliders catch up with the camera and the bodies. No time passes.
+    pub fn stream(&mut self) -> Result<()> {
+        let Camera { eye, target, .. } = self.camera;
+        let view = View::new(&self.frame, eye, target - eye, Vec3::Y, Camera::FOV_Y, self.viewport);
+        let mut points = self.needs(AHEAD)?;
+        points.push((self.frame.to_geodetic(eye), UNDERFOOT));
+        let points: Vec<_> =
+            points.into_iter().map(|(at, r)| PointOfInterest::new(at, r.into())).collect();
+        self.scene.update(&view, &points);
+        if let Some(error) = self.scene.error() {
+            bail!("cannot load the terrain: {error}");
+        }
+        let change = self.colliders.sync(&mut self.scene, &self.frame, &mut self.physics)?;
+        match &self.cast {
+            Some(cast) => {
+                self.changed_near_ball |=
+                    change.near(cast.ball.state(&self.physics)?.position, AHEAD)
+            }
+            None if self.ground_is_ready()? => {
+                let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
+                let orbit = self.start.camera.unwrap_or(Cast::opening_view(cast.fox.home_bearing));
+                self.camera = Camera::new(orbit, cast.fox.state(&self.physics)?.feet);
+                self.cast = Some(cast);
+            }
+            None => {
+                let ground = self.scene.ground_y(&self.frame, 0.0, 0.0).unwrap_or(0.0);
+                self.camera = Camera::new(self.camera.orbit, Vec3::Y * (ground + 20.0));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the ground around each body has loaded or failed.
+    pub fn ground_is_ready(&self) -> Result<bool> {
+        Ok(self.needs(UNDERFOOT)?.into_iter().all(|(at, radius)| self.is_settled(at, radius)))
+    }
+
+    fn is_settled(&self, at: Geodetic, radius: f32) -> bool {
+        self.scene.is_settled_around(at.lon, at.lat, radius.into())
+    }
+
+    /// Where the finest ground is needed, and how far around.
+    fn needs(&self, radius: f32) -> Result<Vec<(Geodetic, f32)>> {
+        let Some(Cast { fox, ball, .. }) = &self.cast else {
+            return Ok(vec![(self.frame.anchor(), ledge::SEARCH_RADIUS)]);
+        };
+        let (feet, ball) = (fox.state(&self.physics)?.feet, ball.state(&self.physics)?.position);
+        let bodies = [Some(feet), Ball::is_in_play(ball, feet).then_some(ball)];
+        Ok(bodies.into_iter().flatten().map(|at| (self.frame.to_geodetic(at), radius)).collect())
+    }
+
+    /// One frame, after [`Self::stream`]: `dt` seconds in which the fox tries to move at `velocity`.
+    pub fn step(&mut self, velocity: Vec3, dt: f32) -> Result<Events> {
+        let mut events = Events::default();
+        let Some(Cast { fox, ball, .. }) = &self.cast else {
+            self.gate.update(Observation { height_known: false, changed_nearby: false }, dt);
+            return Ok(events);
+        };
+        let (feet, center) = (fox.state(&self.physics)?.feet, ball.state(&self.physics)?.position);
+        let ball_can_roll = Ball::is_in_play(center, feet)
+            && self.is_settled(self.frame.to_geodetic(center), UNDERFOOT);
+        let seen = Observation {
+            height_known: self.physics.ground_at(center).is_some(),
+            changed_nearby: std::mem::take(&mut self.changed_near_ball),
+        };
+        self.releases += u32::from(self.gate.update(seen, dt));
+        if self.start.reanchor && feet.length() > reanchor::LEASH {
+            events.rebase = Some(self.move_anchor(feet)?);
+        }
+
+        let Some(Cast { fox, ball, .. }) = &mut self.cast else { return Ok(events) };
+        let feet = fox.state(&self.physics)?.feet;
+        ball.mind(&mut self.physics, feet, self.gate.is_open() && ball_can_roll)?;
+        // Gravity turns by this much in 60 m. Setting it less often lets the ball sleep.
+        let gravity = -9.81 * self.frame.up_at(feet);
+        if gravity.distance(self.gravity) > 1e-4 {
+            self.physics.set_gravity(gravity)?;
+            self.gravity = gravity;
+        }
+        self.physics.steer(fox.body, velocity)?;
+        self.physics.advance(dt)?;
+        self.physics.rescue(|at| self.scene.ground_y(&self.frame, at.x, at.z));
+        fox.keep_score(&self.physics, dt)?;
+        ball.keep_score(&self.physics, fox.body)?;
+        self.camera.follow(fox.state(&self.physics)?.feet, &self.physics, dt);
+        Ok(events)
+    }
+
+    /// Moves the anchor to a world point, carrying the bodies and the camera across.
+    pub fn move_anchor(&mut self, point: Vec3) -> Result<DAffine3> {
+        let new_from_old = reanchor::move_anchor(&mut self.frame, point);
+        self.physics.rebase(new_from_old)?;
+        self.camera.rebase(new_from_old.as_affine3a());
+        self.gravity = new_from_old.as_affine3a().transform_vector3(self.gravity);
+        self.reanchors += 1;
+        Ok(new_from_old)
+    }
+
+    /// Puts the fox and the ball back where they started.
+    pub fn reset(&mut self) -> Result<()> {
+        if let Some(Cast { fox, ball, .. }) = &mut self.cast {
+            fox.go_home(&mut self.physics, &self.frame)?;
+            ball.go_home(&mut self.physics, &self.frame)?;
+            self.camera = Camera::new(self.camera.orbit, fox.state(&self.physics)?.feet);
+        }
+        Ok(())
+    }
+
+    /// The flags that start the fox and the camera where they are now.
+    pub fn pose_flags(&self) -> Option<String> {
+        let fox = self.cast.as_ref()?.fox.state(&self.physics).ok()?;
+        let Geodetic { lon, lat, .. } = self.frame.to_geodetic(fox.feet);
+        let Orbit { yaw, pitch, distance } = self.camera.orbit;
+        let heading = bearing(fox.facing);
+        Some(format!(
+            "--at {lon:.8},{lat:.8} --heading {heading:.1} --camera {yaw:.1},{pitch:.1},{distance:.2}"
+        ))
+    }
+}

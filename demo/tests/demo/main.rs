@@ -1,0 +1,10 @@
+//! The demo's tests: the seams one by one, the game without a GPU, and the whole program.
+
+mod collider_sync;
+mod heightmap_bake;
+mod on_stage;
+mod play;
+mod program;
+mod rig;
+mod server;
+mod soak;

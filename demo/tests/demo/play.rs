@@ -1,0 +1,115 @@
+//! The game without a GPU.
+
+use clap::Parser;
+use demo::Flags;
+use demo::world::{Ball, Fox, Script, ScriptKind, Start, World, bearing, direction};
+use glam::{Vec3, vec3};
+
+use crate::rig;
+
+fn height_of_ball(world: &World) -> f64 {
+    world.frame.to_geodetic(rig::ball(world).position).height
+}
+
+fn the_ball_rests_then_goes_over(source: &str) {
+    let mut world = rig::loaded(source, Start::default());
+    let (ledge, top) = (rig::ball(&world).position, height_of_ball(&world));
+    assert!(
+        world.physics.ground_at(ledge).unwrap().normal.angle_between(Vec3::Y) < 3_f32.to_radians()
+    );
+    rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 40);
+    assert!(rig::ball(&world).position.distance(ledge) < 0.1);
+    assert!(rig::cast(&world).fox.distance < 0.05, "the fox creeps");
+
+    let fox_height = rig::fox(&world).feet.y;
+    rig::play(&mut world, &mut Script::new(ScriptKind::Tour, true), 40);
+    assert!(rig::cast(&world).ball.pushes > 0);
+    assert!(top - height_of_ball(&world) > 100.0, "it fell {} m", top - height_of_ball(&world));
+    let fox = rig::fox(&world);
+    assert!(fox.grounded && fox.speed < 0.05 && fox_height - fox.feet.y < 20.0, "{fox:?}");
+    assert_eq!(world.releases, 1);
+    rig::assert_nothing_fell_through(&world);
+
+    world.reset().unwrap();
+    rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 3);
+    assert!(rig::ball(&world).position.distance(ledge) < 0.1);
+    assert!(rig::fox(&world).feet.distance(ledge) < 6.0);
+    assert_eq!(world.releases, 1);
+}
+
+#[test]
+fn the_ball_rests_then_goes_over_the_generated_rim() {
+    the_ball_rests_then_goes_over("generated");
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_ball_rests_then_goes_over_the_real_rim() {
+    the_ball_rests_then_goes_over(&rig::data("mather-point/terrain"));
+}
+
+#[test]
+fn a_printed_pose_restores_the_view() {
+    let mut world = rig::loaded("generated", Start::default());
+    for frame in 0..400 {
+        rig::step(&mut world, if frame < 200 { direction(200.0) * Fox::RUN } else { Vec3::ZERO });
+    }
+    let flags =
+        Flags::parse_from(["demo"].into_iter().chain(world.pose_flags().unwrap().split(' ')));
+    let start = Start {
+        at: flags.at.unwrap(),
+        heading: flags.heading,
+        camera: flags.camera,
+        ..Start::default()
+    };
+    let again = rig::loaded("generated", start);
+    let eye = world.frame.to_world(again.frame.to_geodetic(again.camera.eye));
+    assert!(eye.distance(world.camera.eye) < 0.05, "{eye} is not {}", world.camera.eye);
+    assert!((bearing(rig::fox(&again).facing) - 200.0).abs() < 0.2);
+}
+
+#[test]
+fn a_falling_ball_keeps_its_path_when_the_anchor_moves() {
+    let path = |moves: bool| {
+        let mut world = rig::loaded("generated", Start::default());
+        let (first_frame, cast) = (world.frame, rig::cast(&world));
+        let (ball, outward) = (cast.ball.body, direction(cast.outward));
+        world.physics.set_velocity(ball, outward * 6.0).unwrap();
+        let mut path = Vec::new();
+        for frame in 0..240 {
+            if moves && frame % 80 == 20 {
+                world
+                    .move_anchor(vec3(1500.0, 0.0, -1400.0) * if frame == 100 { -1.0 } else { 1.0 })
+                    .unwrap();
+            }
+            rig::step(&mut world, Vec3::ZERO);
+            path.push(first_frame.to_world(world.frame.to_geodetic(rig::ball(&world).position)));
+        }
+        path
+    };
+    let (fixed, moved) = (path(false), path(true));
+    assert!(fixed[0].distance(fixed[239]) > 10.0);
+    let apart = fixed.iter().zip(&moved).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+    assert!(apart < 0.05, "the paths are {apart} m apart");
+}
+
+#[test]
+fn a_roaming_fox_takes_the_anchor_along_and_the_ball_waits() {
+    let mut world = rig::loaded("generated", Start { reanchor: true, ..Start::default() });
+    let ledge = world.frame.to_geodetic(rig::ball(&world).position);
+    rig::play(&mut world, &mut Script::new(ScriptKind::Roam, true), 480);
+    let fox = rig::fox(&world);
+    assert!(world.reanchors >= 1 && fox.feet.length() < 2001.0);
+    let away = fox.feet.distance(world.frame.to_world(ledge));
+    assert!(away > 2600.0, "only {away} m away");
+    assert!(rig::ball(&world).position.distance(world.frame.to_world(ledge)) < 0.1);
+    assert!(world.physics.gravity().normalize().distance(-world.frame.up_at(fox.feet)) < 5e-5);
+    rig::assert_nothing_fell_through(&world);
+
+    world.reset().unwrap();
+    rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 3);
+    let ball = rig::ball(&world).position;
+    assert!(ball.distance(world.frame.to_world(ledge)) < 0.1);
+    assert!((ball.y - Ball::RADIUS - rig::fox(&world).feet.y).abs() < 1.0);
+    rig::assert_nothing_fell_through(&world);
+}

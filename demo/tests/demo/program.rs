@@ -1,0 +1,165 @@
+//! The `demo` binary, as a user runs it.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::rig;
+use crate::server::{Service, TileServer};
+
+/// Runs small and offline in a folder of its own, with no display.
+fn demo(flags: &[&str]) -> (Output, TempDir) {
+    let folder = TempDir::new().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_demo"))
+        .args([
+            "--offline",
+            "--cache",
+            "cache",
+            "--quality",
+            "low",
+            "--size",
+            "320x180",
+            "--rain",
+            "3000",
+        ])
+        .args(flags)
+        .current_dir(&folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
+    (output, folder)
+}
+
+fn log(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into_owned()
+}
+
+/// Plays the tour, checks all that it promises, and returns the log.
+fn tour(flags: &[&str]) -> String {
+    let outputs = [
+        "--headless",
+        "--seconds",
+        "40",
+        "--screenshot",
+        "shot.png",
+        "--report",
+        "out/report.json",
+    ];
+    let (output, folder) = demo(&[&outputs, flags].concat());
+    assert!(output.status.success(), "{}", log(&output));
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("out/report.json")).unwrap())
+            .unwrap();
+    let number = |key: &str| {
+        report
+            .pointer(key)
+            .and_then(Value::as_f64)
+            .unwrap_or_else(|| panic!("no {key} in {report:#}"))
+    };
+    let counts = "/tiles/loaded /tiles/drawn /rain/ground_hits /rain/ball_hits /rain/splashes /foot_splashes /ripples /ball/pushes /fox/distance_m /frame_ms/cpu_p50 /frame_ms/cpu_p99";
+    for key in counts.split(' ') {
+        assert!(number(key) > 0.0, "{key} in {report:#}");
+    }
+    for key in ["/fox/rescues", "/ball/rescues", "/tiles/failed", "/rain/dropped", "/reanchors"] {
+        assert_eq!(number(key), 0.0, "{key} in {report:#}");
+    }
+    assert_eq!(number("/gate/releases"), 1.0);
+    assert!(number("/gate/waited_s") >= 2.0);
+    assert_eq!(number("/frames"), 2400.0 + (number("/gate/waited_s") * 60.0).round());
+    assert!(number("/ball/descent_m") > 100.0, "{report:#}");
+    assert!(
+        number("/fox/min_clearance_m").min(number("/ball/min_clearance_m")) >= -0.25,
+        "{report:#}"
+    );
+    assert!((number("/rain/alive") / 3000.0 - 1.0).abs() < 0.2, "{report:#}");
+    assert!(
+        (number("/fox/height_m") - 2165.0).abs() < 20.0
+            && (number("/fox/lat") - 36.0608).abs() < 0.002
+    );
+    assert!(report["frame_ms"]["gpu_p50"].is_null(), "no frame of the run itself was drawn");
+
+    let picture = image::open(folder.path().join("shot.png")).unwrap().into_rgb8();
+    assert_eq!(picture.dimensions(), (320, 180));
+    let share = |is: fn([f32; 3]) -> bool| {
+        picture.pixels().filter(|p| is(p.0.map(f32::from))).count() as f32 / (320.0 * 180.0)
+    };
+    assert!(share(|[r, _, b]| b > r + 10.0) > 0.25, "no blue night");
+    assert!(share(|[r, g, b]| r > 1.6 * b && g > 1.3 * b && g > 50.0) > 0.01, "no yellow ball");
+    log(&output)
+}
+
+#[test]
+fn offline_with_no_cache_the_tour_plays_on_the_generated_canyon() {
+    assert!(tour(&[]).contains("showing a generated canyon"));
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_tour_plays_on_the_real_canyon() {
+    tour(&[
+        "--terrain",
+        &rig::data("mather-point/terrain"),
+        "--imagery",
+        &rig::data("mather-point/imagery"),
+    ]);
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_tour_plays_over_http_with_another_fox() {
+    let server = TileServer::start(
+        &rig::data("mather-point"),
+        Service { latency_ms: [80.0; 2], missing: 0.0, seed: 0 },
+    );
+    let (terrain, imagery) = (server.url("terrain/tiles.json"), server.url("imagery/tiles.json"));
+    tour(&["--terrain", &terrain, "--imagery", &imagery, "--fox", &rig::data("models/Fox.glb")]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_says_so_and_writes_pictures() {
+    let (output, folder) = demo(&[
+        "--terrain",
+        "generated",
+        "--seconds",
+        "0.5",
+        "--draw-every",
+        "50",
+        "--frames",
+        "frames",
+    ]);
+    assert!(output.status.success() && log(&output).contains("no display"), "{}", log(&output));
+    assert!(image::open(folder.path().join("target/foxrain.png")).is_ok());
+    assert!(folder.path().join("frames").read_dir().unwrap().count() >= 4);
+}
+
+#[test]
+fn a_mistake_gets_one_line_that_names_it() {
+    let empty = TempDir::new().unwrap();
+    let nothing = TileServer::start(
+        &empty.path().to_string_lossy(),
+        Service { latency_ms: [0.0; 2], missing: 0.0, seed: 0 },
+    );
+    let not_a_model = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
+    let unwritable = format!("{not_a_model}/report.json");
+    for (flags, cause) in [
+        (["--terrain", "no-such-folder"], "no-such-folder"),
+        (["--terrain", "aws"], "--terrain aws"),
+        (["--terrain", &nothing.url("{z}/{x}/{y}.png")], "cannot load the terrain"),
+        (["--imagery", "no-such-folder"], "--imagery"),
+        (["--fox", "no-such.glb"], "no-such.glb"),
+        (["--fox", not_a_model], "Cargo.toml"),
+        (["--report", &unwritable], "--report: cannot write"),
+        (["--screenshot=a.png", "--screenshot-at=30"], "raise --seconds"),
+    ] {
+        let (output, _folder) = demo(&[&["--headless"], &flags[..]].concat());
+        let log = log(&output);
+        let last = log.lines().last().unwrap_or_default();
+        assert!(
+            output.status.code() == Some(1) && last.starts_with("error: ") && last.contains(cause),
+            "{flags:?}: {log}"
+        );
+    }
+}

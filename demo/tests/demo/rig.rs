@@ -1,0 +1,107 @@
+//! Worlds to test in.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use demo::world::{Cast, STEP, Script, Start, World};
+use geo_terrain::{GeoScene, SceneSettings, SourceOptions, TerrainSource};
+use glam::Vec3;
+use physics_bridge::{BodyState, CharacterState};
+
+/// The terrain's budget: small, so that tests fill it.
+pub const MEMORY_MEGABYTES: usize = 96;
+
+/// A file or folder of the real data.
+pub fn data(path: &str) -> String {
+    let root = std::env::var_os("FOXRAIN_TEST_DATA").expect("FOXRAIN_TEST_DATA is not set");
+    let path = PathBuf::from(root).join(path);
+    assert!(path.exists(), "{} is missing", path.display());
+    path.to_string_lossy().into_owned()
+}
+
+/// A world that has not begun to load.
+pub fn world(source: &str, start: Start) -> World {
+    let mut options = SourceOptions::default();
+    options.offline = true;
+    let mut settings = SceneSettings::default();
+    settings.triangle_budget = 30_000;
+    settings.memory_budget = MEMORY_MEGABYTES << 20;
+    let scene = GeoScene::new(TerrainSource::open(source, &options).unwrap(), None, settings);
+    World::new(scene.unwrap(), start, [320, 180]).unwrap()
+}
+
+/// A world whose gate has just opened.
+pub fn loaded(source: &str, start: Start) -> World {
+    let mut world = world(source, start);
+    while !world.gate.is_open() {
+        step(&mut world, Vec3::ZERO);
+        assert!(world.gate.waited() < 120.0, "the gate stays shut");
+    }
+    world
+}
+
+pub fn stream_until(world: &mut World, done: impl Fn(&World) -> bool) {
+    let began = Instant::now();
+    world.stream().unwrap();
+    while !done(world) {
+        assert!(began.elapsed() < Duration::from_secs(300), "the terrain never settled");
+        std::thread::sleep(Duration::from_millis(1));
+        world.stream().unwrap();
+    }
+}
+
+/// One step that waits for its ground, as the headless demo's do.
+pub fn step(world: &mut World, velocity: Vec3) {
+    stream_until(world, |world| world.ground_is_ready().unwrap());
+    world.step(velocity, STEP).unwrap();
+}
+
+pub fn play(world: &mut World, script: &mut Script, seconds: u32) {
+    for _ in 0..seconds * 60 {
+        let velocity = script.play(world, STEP).unwrap();
+        step(world, velocity);
+    }
+}
+
+pub fn cast(world: &World) -> &Cast {
+    world.cast.as_ref().expect("the fox and the ball have been placed")
+}
+
+pub fn fox(world: &World) -> CharacterState {
+    cast(world).fox.state(&world.physics).unwrap()
+}
+
+pub fn ball(world: &World) -> BodyState {
+    cast(world).ball.state(&world.physics).unwrap()
+}
+
+/// The least clearance of either body, and the rescues of both.
+pub fn safety(world: &World) -> (f32, u32) {
+    let Cast { fox, ball, .. } = cast(world);
+    let least = [fox.min_clearance, ball.min_clearance].into_iter().flatten().reduce(f32::min);
+    let rescues = [fox.body, ball.body].map(|body| world.physics.body(body).unwrap().rescues);
+    (least.expect("a body has been on the ground"), rescues.iter().sum())
+}
+
+#[track_caller]
+pub fn assert_nothing_fell_through(world: &World) {
+    let (clearance, rescues) = safety(world);
+    assert!(clearance >= -0.25 && rescues == 0, "clearance {clearance} m, {rescues} rescues");
+}
+
+/// SplitMix64, as a number from 0 to 1.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn roll(&mut self) -> f32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (z >> 40) as f32 / (1 << 24) as f32
+    }
+
+    /// From -1 to 1.
+    pub fn signed(&mut self) -> f32 {
+        2.0 * self.roll() - 1.0
+    }
+}

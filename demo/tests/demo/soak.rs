@@ -1,0 +1,129 @@
+//! Nothing falls through the world, however badly its tiles arrive and however far it goes.
+//!
+//! These are the short forms. `cargo xtask soak` sets `FOXRAIN_SOAK=long`.
+
+use std::time::Duration;
+
+use demo::world::{Fox, Orbit, Place, STEP, Script, ScriptKind, Start, World, bearing, direction};
+use glam::Vec3;
+
+use crate::rig::{self, Dice};
+use crate::server::{Service, TileServer};
+
+fn is_long() -> bool {
+    std::env::var("FOXRAIN_SOAK").is_ok_and(|length| length == "long")
+}
+
+/// One step that waits for nothing.
+fn hurry(world: &mut World, velocity: Vec3) {
+    world.stream().unwrap();
+    world.step(velocity, STEP).unwrap();
+}
+
+/// From a random place, the ball is kicked and the fox runs blindly, over cliffs too, for a minute
+/// of play. That takes about a second, in which tiles are as late as a slow network would make them.
+fn reckless_run(folder: &str, seed: u64) -> World {
+    let mut dice = Dice(seed);
+    let service =
+        Service { latency_ms: [0.0, 120.0 * dice.roll()], missing: 0.3 * dice.roll(), seed };
+    let server = TileServer::start(folder, service);
+    let Place { lon, lat } = Place::MATHER_POINT;
+    let at = Place {
+        lon: lon + 0.03 * f64::from(dice.signed()),
+        lat: lat + 0.025 * f64::from(dice.signed()),
+    };
+    let heading = (dice.roll() < 0.5).then(|| 360.0 * dice.roll());
+    let mut world =
+        rig::world(&server.url("tiles.json"), Start { at, heading, ..Start::default() });
+    while !world.gate.is_open() {
+        hurry(&mut world, Vec3::ZERO);
+        assert!(world.gate.waited() < 1000.0, "seed {seed}: the gate stays shut");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+
+    let mut velocity = Vec3::ZERO;
+    for frame in 0..3600 {
+        let (cast, feet) = (rig::cast(&world), rig::fox(&world).feet);
+        let (ball, outward) = (cast.ball.body, cast.outward);
+        if frame % 600 == 0 {
+            let kick = direction(outward + 60.0 * dice.signed()) * (10.0 + 50.0 * dice.roll());
+            world.physics.set_velocity(ball, kick).unwrap();
+            velocity = direction(outward + 120.0 * dice.signed()) * Fox::RUN;
+        }
+        if frame == 1500 && seed.is_multiple_of(2) {
+            world.move_anchor(feet).unwrap();
+        }
+        let away = bearing(rig::fox(&world).feet - rig::ball(&world).position);
+        world.camera.orbit = Orbit { yaw: away, pitch: 5.0, distance: 5.0 };
+        hurry(&mut world, velocity);
+        if frame % 4 == 0 {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+    world
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn nothing_falls_through_late_and_missing_tiles() {
+    let folder = rig::data("mather-point/terrain");
+    let runs = if is_long() { 200 } else { 8 };
+    let (mut worst, mut travelled, mut failures) = (0.0_f32, 0.0, Vec::new());
+    for seed in 0..runs {
+        let world = reckless_run(&folder, seed);
+        let (clearance, rescues) = rig::safety(&world);
+        if clearance < -0.25 || rescues > 0 || world.releases != 1 {
+            failures.push(format!("seed {seed}: clearance {clearance} m, {rescues} rescues"));
+        }
+        worst = worst.min(clearance);
+        travelled +=
+            world.frame.to_world(rig::cast(&world).ball.home).distance(rig::ball(&world).position);
+    }
+    let mean = travelled / runs as f32;
+    println!("{runs} runs: least clearance {worst:.3} m, and the ball went {mean:.0} m on average");
+    assert!(failures.is_empty(), "{failures:#?}");
+    assert!(mean > 100.0, "the balls hardly moved, so nothing was tested");
+}
+
+/// The process's resident memory in megabytes, where the system says.
+fn resident_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<f64>().ok()? / 1024.0)
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_long_roam_ends_with_the_memory_it_had() {
+    let kilometres = if is_long() { 50 } else { 5 };
+    let mut world = rig::loaded("generated", Start { reanchor: true, ..Start::default() });
+    let mut script = Script::new(ScriptKind::Roam, true);
+    let home = rig::cast(&world).ball.home;
+    let mut marks = Vec::new();
+    for fifth in 1..=5 {
+        while rig::cast(&world).fox.distance < f64::from(kilometres * fifth * 200) {
+            let before = rig::cast(&world).fox.distance;
+            rig::play(&mut world, &mut script, 10);
+            assert!(
+                rig::cast(&world).fox.distance > before + 20.0,
+                "the fox is stuck after {before} m"
+            );
+        }
+        let tiles = world.scene.stats().memory_bytes as f64 / f64::from(1 << 20);
+        let (colliders, resident) = (world.physics.ground_count(), resident_megabytes());
+        println!(
+            "{} km: {tiles:.0} MB of tiles, {colliders} colliders, {resident:.0?} MB resident",
+            kilometres * fifth / 5
+        );
+        assert!(colliders < 30 && tiles <= rig::MEMORY_MEGABYTES as f64 * 1.1);
+        marks.extend(resident);
+    }
+    let away = world.frame.to_world(home).distance(rig::fox(&world).feet) / 1000.0;
+    println!("{away:.1} km from home, {} anchors, {:?}", world.reanchors, rig::safety(&world));
+    assert!(away > 0.7 * kilometres as f32 && world.reanchors >= (away / 2.1) as u32);
+    rig::assert_nothing_fell_through(&world);
+    // The long form has the process to itself, so its size says something.
+    if let (true, [_, settled, .., last]) = (is_long(), marks.as_slice()) {
+        assert!(*last < 1.1 * settled, "memory grew from {settled} to {last} MB");
+    }
+}
