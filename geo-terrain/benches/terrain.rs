@@ -117,7 +117,7 @@ fn scene(c: &mut Criterion) {
         [0.0, 20.0, 40.0].map(|x| PointOfInterest::new(frame.to_geodetic(Vec3::X * x), 60.0));
     let mut settings = SceneSettings::default();
     (settings.max_screen_error, settings.triangle_budget, settings.memory_budget) =
-        (1.5, 50_000_000, 6 << 30);
+        (1.3, 50_000_000, 6 << 30);
     let mut scene = GeoScene::new(canyon(), None, settings).unwrap();
     while !scene.is_idle() {
         scene.update(&view(0.0), &points);

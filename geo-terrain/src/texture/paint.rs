@@ -29,8 +29,14 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
         }
         sum
     };
-    let mottle = octaves(&[(900.0, 0.5), (170.0, 0.45), (37.0, 0.4), (8.0, 0.3), (2.3, 0.35), (0.9, 0.45)], 100);
-    let scrub = octaves(&[(420.0, 0.45), (61.0, 0.35), (13.0, 0.45), (4.3, 0.4), (1.9, 0.45), (0.8, 0.6)], 200);
+    let mottle = octaves(
+        &[(900.0, 0.5), (170.0, 0.45), (37.0, 0.4), (8.0, 0.3), (2.3, 0.35), (0.9, 0.45)],
+        100,
+    );
+    let scrub = octaves(
+        &[(420.0, 0.45), (61.0, 0.35), (13.0, 0.45), (4.3, 0.4), (1.9, 0.45), (0.8, 0.6)],
+        200,
+    );
     // Bushes too small to see still darken the ground, so the edge of the cover softens with distance.
     let softness = 0.55 + 0.2 * smoothstep(1.0, 16.0, texel as f32);
 

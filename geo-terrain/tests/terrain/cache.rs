@@ -1,0 +1,154 @@
+//! The disk cache.
+
+use crate::fixtures::*;
+use crate::server::*;
+use geo_terrain::*;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+fn cached_source(template: &str, folder: &Path, zoom: u8, bytes: u64) -> TerrainSource {
+    let mut options = options();
+    (options.cache_dir, options.max_zoom, options.cache_bytes) =
+        (Some(folder.into()), Some(zoom), bytes);
+    TerrainSource::open(template, &options).unwrap()
+}
+
+fn height(server: &Server, folder: &Path) -> Option<f64> {
+    elevation(&cached_source(&server.template(), folder, 0, 1 << 20), 0.0, 0.0)
+        .ok()?
+        .map(|found| found.0)
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    std::fs::read_dir(folder.join("v1")).unwrap().map(|file| file.unwrap().path()).collect()
+}
+
+#[test]
+fn headers_decide_what_is_reused() {
+    for (headers, reused) in [
+        (FRESH, true),
+        ("Expires: Fri, 01 Jan 2100 00:00:00 GMT\r\n", true),
+        ("Last-Modified: Sat, 01 Jan 2000 00:00:00 GMT\r\n", true),
+        ("Cache-Control: max-age=3600\r\nAge: 4000\r\n", false),
+        ("Cache-Control: no-cache, max-age=3600\r\n", false),
+        ("Cache-Control: no-store, max-age=3600\r\n", false),
+        ("Expires: 0\r\n", false),
+    ] {
+        let (server, folder) = (
+            Server::new(move |r| reply(200, headers, &level_png(r.repeat as f32))),
+            tempfile::tempdir().unwrap(),
+        );
+        assert_eq!(height(&server, folder.path()), Some(0.0));
+        assert_eq!(
+            height(&server, folder.path()),
+            Some(if reused { 0.0 } else { 1.0 }),
+            "{headers}"
+        );
+        assert_eq!(files(folder.path()).is_empty(), headers.contains("no-store"));
+    }
+}
+
+#[test]
+fn a_stale_entry_is_revalidated() {
+    let server = Server::new(|request| match request.headers.contains("if-none-match: \"a\"") {
+        true => reply(304, FRESH, b""),
+        false => reply(200, "ETag: \"a\"\r\n", &level_png(5.0 + request.repeat as f32)),
+    });
+    let folder = tempfile::tempdir().unwrap();
+    assert!((0..3).all(|_| height(&server, folder.path()) == Some(5.0)));
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_stale_entry_stands_in_for_a_dead_server_unless_forbidden() {
+    for (headers, usable) in [
+        ("Cache-Control: max-age=0\r\n", true),
+        ("Cache-Control: max-age=0, must-revalidate\r\n", false),
+    ] {
+        let server = Server::new(move |request| {
+            if request.repeat < 2 { reply(200, headers, &level_png(5.0)) } else { Vec::new() }
+        });
+        let folder = tempfile::tempdir().unwrap();
+        let probe = || {
+            cached_source(&server.template(), folder.path(), 0, 1 << 20)
+                .probe(0.0, 0.0, Duration::from_secs(60))
+                .ok()
+        };
+        assert_eq!((probe(), height(&server, folder.path())), (Some(Reach::Live), Some(5.0)));
+        assert_eq!(
+            (probe(), height(&server, folder.path())),
+            (usable.then_some(Reach::Cached), usable.then_some(5.0))
+        );
+    }
+}
+
+/// Also pins the stored format: an entry written by any release must stay readable.
+#[test]
+fn offline_a_remote_source_is_served_from_the_cache() {
+    let (folder, url) = (tempfile::tempdir().unwrap(), "https://tiles.invalid/0/0/0.png?key=***");
+    let name = url.bytes().fold(0x6c62272e07bb014262b821756295c58d_u128, |hash, byte| {
+        (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b)
+    });
+    let content = [
+        &b"{\"expires\":0,\"must_revalidate\":false,\"etag\":null,\"last_modified\":null}\n"[..],
+        &level_png(42.0),
+    ]
+    .concat();
+    let mut crc = flate2::Crc::new();
+    crc.update(&content);
+    write(
+        folder.path(),
+        &format!("v1/{name:032x}.tile"),
+        [&b"GEOT"[..], &crc.sum().to_le_bytes(), &content].concat(),
+    );
+    let source =
+        cached_source("https://tiles.invalid/{z}/{x}/{y}.png?key=any", folder.path(), 4, 1 << 20);
+    assert_eq!(elevation(&source, LON, LAT), Ok(Some((42.0, 0))));
+}
+
+#[test]
+fn a_corrupt_entry_heals() {
+    let (server, folder) =
+        (Server::new(|_| reply(200, FRESH, &level_png(5.0))), tempfile::tempdir().unwrap());
+    height(&server, folder.path());
+    let path = files(folder.path()).remove(0);
+    let whole = std::fs::read(&path).unwrap();
+    let mut flipped = whole.clone();
+    flipped[22] ^= 1;
+    for (index, damaged) in [&[][..], &whole[..whole.len() - 1], &flipped].into_iter().enumerate() {
+        std::fs::write(&path, damaged).unwrap();
+        assert!((0..2).all(|_| height(&server, folder.path()) == Some(5.0)));
+        assert_eq!(server.requests().len(), index + 2);
+    }
+}
+
+#[test]
+fn two_writers_share_a_folder_and_keep_its_cap() {
+    const CAP: u64 = 20_000;
+    let (server, folder) = (
+        Server::new(|request| reply(200, FRESH, &hill_png(request.tile()))),
+        tempfile::tempdir().unwrap(),
+    );
+    let visit = |source: &TerrainSource, step: u32| {
+        let (lon, lat) =
+            Tiling::WebMercator.lon_lat(TileId { x: here(17).x - 5 - step, ..here(17) }, 0.5, 0.5);
+        assert!(
+            (elevation(source, lon, lat).unwrap().unwrap().0 - f64::from(hills(lon, lat))).abs()
+                < 1.0
+        );
+    };
+    // Each has its own state, as two processes would, and they meet only in the folder.
+    let sources = [(); 2].map(|()| cached_source(&server.template(), folder.path(), 17, CAP));
+    std::thread::scope(|scope| {
+        for source in &sources {
+            scope.spawn(move || (0..80).for_each(|step| visit(source, step)));
+        }
+    });
+    let total: u64 = files(folder.path()).iter().map(|file| file.metadata().unwrap().len()).sum();
+    assert!(total > CAP / 2 && total <= CAP, "{total}");
+    let before = server.requests().len();
+    visit(&sources[0], 79);
+    assert_eq!(server.requests().len(), before);
+    visit(&sources[0], 0);
+    assert_eq!(server.requests().len(), before + 1);
+}

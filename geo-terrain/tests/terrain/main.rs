@@ -1,0 +1,17 @@
+//! The crate from outside, against fake sources, temporary folders and loopback servers.
+
+mod cache;
+mod canyon;
+mod fixtures;
+mod geodesy;
+mod host;
+mod imagery;
+mod meshing;
+mod network;
+mod quantized_mesh;
+mod queries;
+mod rasters;
+mod real_data;
+mod selection;
+mod server;
+mod surface;

@@ -1,0 +1,195 @@
+//! Absence, faults and keys over HTTP.
+
+use crate::fixtures::*;
+use crate::host::*;
+use crate::server::*;
+use geo_terrain::*;
+use std::time::{Duration, Instant};
+
+fn fault(kind: usize, body: &[u8]) -> Vec<u8> {
+    match kind {
+        0 => reply(503, FRESH, b""),
+        1 => reply(429, "Retry-After: 0\r\n", b""),
+        2 => reply(200, FRESH, body).split_last_chunk::<40>().unwrap().0.to_vec(),
+        3 => reply(200, FRESH, b"<html>Sign in to this network</html>"),
+        4 => reply(200, FRESH, &body[..body.len() / 2]),
+        _ => Vec::new(),
+    }
+}
+
+fn patient(max_zoom: u8) -> SourceOptions {
+    let mut options = options();
+    (options.retry, options.max_zoom) = (eager(30), Some(max_zoom));
+    options
+}
+
+fn threaded(source: TerrainSource) -> Host {
+    let mut settings = settings();
+    (settings.workers, settings.max_screen_error) = (2, 20.0);
+    Host::new(source, None, settings).with_point(30.0)
+}
+
+#[test]
+fn with_30_percent_of_replies_faulty_the_scene_ends_the_same_and_no_fault_is_cached() {
+    let run = |rate: f64| {
+        let server = Server::new(move |request| match dice((&request.path, request.repeat)) {
+            luck if luck < rate => fault((luck / rate * 6.0) as usize, &hill_png(request.tile())),
+            _ => reply(200, FRESH, &hill_png(request.tile())),
+        });
+        let (cache, mut options) = (tempfile::tempdir().unwrap(), patient(15));
+        options.cache_dir = Some(cache.path().into());
+        let mut host = threaded(TerrainSource::open(&server.template(), &options).unwrap());
+        host.settle();
+        let files: Vec<_> = std::fs::read_dir(cache.path().join("v1"))
+            .unwrap()
+            .flatten()
+            .map(|file| file.path())
+            .collect();
+        let entries: Vec<_> =
+            files.iter().filter(|path| path.extension().unwrap() == "tile").collect();
+        assert!(
+            entries.len() > 100
+                && entries
+                    .iter()
+                    .all(|path| std::fs::read(path).unwrap().ends_with(b"IEND\xae\x42\x60\x82"))
+        );
+        (host.geometry(), host.scene.stats())
+    };
+    let (clean, faulty) = (run(0.0), run(0.3));
+    assert!(clean.1.retries == 0 && faulty.1.retries > 30 && faulty.1.failed == 0);
+    assert!(clean.0 == faulty.0);
+}
+
+#[test]
+fn absent_tiles_are_asked_for_once() {
+    for status in [404, 403, 204] {
+        let server = Server::new(move |request| match request.tile() {
+            tile if tile.zoom > 4 => reply(status, "", b""),
+            tile => reply(200, "", &hill_png(tile)),
+        });
+        let mut host = threaded(TerrainSource::open(&server.template(), &patient(6)).unwrap());
+        assert_eq!(host.settle().scene.height_at(LON, LAT).unwrap().zoom, 4);
+        assert!(host.scene.stats().absent > 0 && host.scene.error().is_none());
+        assert!(server.requests().iter().all(|request| request.repeat == 0));
+    }
+}
+
+#[test]
+fn retries_back_off_and_honour_retry_after() {
+    let server = Server::new(|request| match request.repeat {
+        0 => reply(429, "Retry-After: 1\r\n", b""),
+        1 | 2 => reply(500, "", b""),
+        _ => reply(200, "", &level_png(9.0)),
+    });
+    let (mut options, start) = (patient(0), Instant::now());
+    options.retry.first_delay = Duration::from_millis(100);
+    assert_eq!(
+        elevation(&TerrainSource::open(&server.template(), &options).unwrap(), 0.0, 0.0),
+        Ok(Some((9.0, 0)))
+    );
+    // A lower bound, which a slow machine cannot break: 1 s, then at least three quarters of 0.2 s and of 0.4 s.
+    assert!(start.elapsed() >= Duration::from_millis(1450));
+}
+
+#[test]
+fn a_server_that_never_answers_times_out_and_is_reported() {
+    let server = Server::new(|_| {
+        std::thread::sleep(Duration::from_secs(600));
+        Vec::new()
+    });
+    let mut options = patient(0);
+    (options.timeout, options.retry) = (Duration::from_millis(50), eager(3));
+    let source = TerrainSource::open(&server.template(), &options).unwrap();
+    assert!(source.probe(LON, LAT, Duration::from_millis(50)).is_err());
+    let mut host = threaded(source);
+    assert!(host.settle().scene.error().unwrap().to_string().contains("no reply"));
+    assert_eq!((host.scene.stats().retries, host.scene.stats().failed), (2, 1));
+}
+
+#[test]
+fn a_rejected_key_is_reported_and_never_shown() {
+    for answer in
+        [reply(401, "", b""), reply(403, "", b""), reply(200, "", br#"{"error":{"code":498}}"#)]
+    {
+        let (server, mut options) = (Server::new(move |_| answer.clone()), patient(3));
+        options.api_key = Some("SECRET 1".into());
+        let template = format!(
+            "{}/{{key}}/{{z}}/{{x}}/{{y}}.png?access_token=SECRET2",
+            server.url.replace("//", "//me:SECRET3@")
+        );
+        let source = TerrainSource::open(&template, &options).unwrap();
+        let mut host = threaded(source.clone());
+        assert!(
+            matches!(host.settle().scene.error(), Some(Error::KeyRejected { .. })),
+            "{:?}",
+            host.scene.error()
+        );
+        assert!(server.requests()[0].path.starts_with("/SECRET%201/"));
+        let shown = format!(
+            "{:?} {source:?} {options:?} {:?} {:?}",
+            host.scene.error(),
+            host.scene,
+            options.log.entries()
+        );
+        assert!(!shown.contains("SECRET"), "{shown}");
+    }
+}
+
+#[test]
+fn a_reply_past_the_limit_is_refused_and_not_retried() {
+    let endless = [&b"HTTP/1.1 200 X\r\n\r\n"[..], &[7; 50_000]].concat();
+    for answer in [
+        b"HTTP/1.1 200 X\r\nContent-Length: 99999999999\r\n\r\n".to_vec(),
+        endless,
+        reply(200, "", &gzip(&[0; 50_000])),
+    ] {
+        let (server, mut options) = (Server::new(move |_| answer.clone()), patient(0));
+        options.limits.bytes = 10_000;
+        let result =
+            elevation(&TerrainSource::open(&server.template(), &options).unwrap(), 0.0, 0.0);
+        assert!(
+            matches!(result, Err(Error::TooLarge { what, .. }) if what.ends_with("/0/0/0.png"))
+        );
+        assert_eq!(server.requests().len(), 1);
+    }
+}
+
+#[test]
+fn the_log_keeps_only_the_latest_requests() {
+    let (server, mut options) = (Server::new(|_| reply(404, "", b"")), patient(9));
+    options.log = NetworkLog::new(3);
+    assert_eq!(
+        elevation(&TerrainSource::open(&server.template(), &options).unwrap(), LON, LAT),
+        Ok(None)
+    );
+    assert_eq!(
+        options.log.entries().iter().map(|entry| entry.sequence).collect::<Vec<_>>(),
+        [7, 8, 9]
+    );
+    assert!(
+        options.log.total() == 10 && options.log.entries()[2].to_string().starts_with("absent")
+    );
+}
+
+#[test]
+fn presets_open_offline_with_their_credits_and_ask_no_host() {
+    let mut options = options();
+    let aws = TerrainSource::open("aws", &options).unwrap();
+    assert!(
+        aws.info().credit.contains("Mapzen")
+            && aws
+                .probe(LON, LAT, Duration::from_secs(3))
+                .unwrap_err()
+                .to_string()
+                .contains("offline")
+    );
+    let mut host = Host::new(aws, Some(ImagerySource::open("usgs", &options).unwrap()), settings());
+    assert!(host.settle().scene.error().unwrap().to_string().contains("offline"));
+    assert!(ImagerySource::open("esri", &options).unwrap().info().notice.is_some());
+
+    options.api_key = Some("SECRET".into());
+    let esri = ImagerySource::open("esri", &options).unwrap();
+    assert!(esri.info().notice.is_none() && esri.info().credit.contains("Powered by Esri"));
+    let refusal = esri.probe(LON, LAT, Duration::from_secs(3)).unwrap_err().to_string();
+    assert!(refusal.contains("ibasemaps-api.arcgis.com") && refusal.contains("token=***"));
+}

@@ -1,0 +1,160 @@
+use crate::fixtures::*;
+use crate::host::*;
+use geo_terrain::glam::{DVec2, Vec3, Vec3Swizzles};
+use geo_terrain::*;
+
+fn bake(host: &Host, frame: &GeoFrame, grid: &Grid) -> Vec<f32> {
+    let mut out = vec![0.0; grid.columns * grid.rows];
+    host.scene.fill_ground_y(frame, grid, &mut out, grid.columns).unwrap();
+    out
+}
+
+fn nodes(grid: Grid) -> impl Iterator<Item = DVec2> {
+    (0..grid.columns * grid.rows).map(move |i| {
+        grid.origin + grid.step * DVec2::new((i % grid.columns) as f64, (i / grid.columns) as f64)
+    })
+}
+
+#[test]
+fn every_query_answers_from_the_drawn_triangles() {
+    let mut host = Host::of(hill_source()).with_point(250.0);
+    host.settle();
+    let (scene, frame) =
+        (&host.scene, GeoFrame::new(Geodetic::new(LON + 0.01, LAT - 0.01, 1500.0)));
+    for mesh in scene.colliders() {
+        let placement = mesh.placement(&frame);
+        for triangle in mesh.surface_triangles().iter().step_by(37) {
+            let [a, b, c] =
+                triangle.map(|i| placement.transform_point(mesh.positions()[i as usize].into()));
+            let (point, normal) = (a * 0.2 + b * 0.3 + c * 0.5, (b - a).cross(c - a).normalize());
+            let place = frame.to_geodetic(point);
+            let ground = scene.height_at(place.lon, place.lat).unwrap();
+            assert!((ground.height - place.height).abs() < 0.003);
+            assert!(
+                (ground.slope - normal.angle_between(frame.up_at(point)).to_degrees()).abs() < 0.1
+            );
+            assert!((scene.ground_y(&frame, point.x, point.z).unwrap() - point.y).abs() < 0.003);
+            let hit = scene.cast_ray(&frame, point + normal * 2.0, -normal * 5.0, 3.0).unwrap();
+            assert!(
+                (hit.distance - 2.0).abs() < 0.003
+                    && hit.position.distance(point) < 0.003
+                    && hit.normal.dot(normal) > 0.999
+            );
+            assert_eq!(scene.cast_ray(&frame, point + normal * 2.0, -normal, 1.9), None);
+        }
+        // Exactly on vertices, borders included.
+        for &vertex in mesh.surface_positions().iter().step_by(29) {
+            let point = placement.transform_point(vertex.into());
+            assert!(scene.ground_y(&frame, point.x, point.z).is_some());
+        }
+    }
+    assert!((scene.height_at(LON, LAT).unwrap().height - f64::from(hills(LON, LAT))).abs() < 1.0);
+    assert_eq!(
+        scene
+            .height_at(f64::NAN, LAT)
+            .or(scene.height_at(LON, f64::NAN))
+            .or(scene.height_at(LON, 89.0)),
+        None
+    );
+    assert_eq!(
+        scene.cast_ray(&frame, Vec3::NAN, Vec3::X, 1e9).or(scene.cast_ray(
+            &frame,
+            Vec3::ZERO,
+            Vec3::ZERO,
+            1e9
+        )),
+        None
+    );
+}
+
+#[test]
+fn grids_match_single_queries_and_fill_only_their_part() {
+    let mut host = Host::of(hill_source()).with_point(400.0);
+    let frame = host.frame;
+    let grid = Grid {
+        origin: DVec2::new(-250.0, 250.0),
+        step: DVec2::new(8.0, -8.0),
+        columns: 64,
+        rows: 60,
+    };
+    assert!(bake(&host, &frame, &grid).iter().all(|y| y.is_nan()));
+    let whole = bake(host.settle(), &frame, &grid);
+    for (at, y) in nodes(grid).zip(&whole) {
+        assert!((host.scene.ground_y(&frame, at.x as f32, at.y as f32).unwrap() - y).abs() < 0.003);
+    }
+
+    let (part, mut out) = (
+        Grid { origin: grid.origin + grid.step * 10.0, columns: 5, rows: 7, ..grid },
+        vec![7.0; whole.len()],
+    );
+    host.scene.fill_ground_y(&frame, &part, &mut out[650..], 64).unwrap();
+    for (i, y) in out.iter().enumerate() {
+        let inside = (10..15).contains(&(i % 64)) && (10..17).contains(&(i / 64));
+        assert!((y - if inside { whole[i] } else { 7.0 }).abs() < 1e-3);
+    }
+    assert!(host.scene.fill_ground_y(&frame, &grid, &mut out[1..], 64).is_err());
+    assert!(host.scene.fill_heights(&Grid { step: DVec2::ZERO, ..grid }, &mut out, 64).is_err());
+
+    let degrees =
+        Grid { origin: DVec2::new(LON - 0.01, LAT - 0.01), step: DVec2::splat(3e-4), ..grid };
+    host.scene.fill_heights(&degrees, &mut out, 64).unwrap();
+    for (at, &height) in nodes(degrees).zip(&out) {
+        assert!(
+            (host.scene.height_at(at.x, at.y).unwrap().height - f64::from(height)).abs() < 1e-3
+        );
+    }
+}
+
+#[test]
+fn whatever_changes_lies_in_a_reported_box() {
+    let mut host = Host::of(hill_source()).with_point(50.0);
+    let (frame, grid) = (
+        host.frame,
+        Grid { origin: DVec2::splat(-2000.0), step: DVec2::splat(125.0), columns: 32, rows: 32 },
+    );
+    let (mut revision, mut old, mut spared) = (0, bake(&host, &frame, &grid), 0);
+    let mut compare = |host: &Host| {
+        let (new, boxes) = (
+            bake(host, &frame, &grid),
+            host.scene.changed_since(revision, &frame).collect::<Vec<_>>(),
+        );
+        for (at, (old, new)) in nodes(grid).map(|at| at.as_vec2()).zip(old.iter().zip(&new)) {
+            let reported = boxes
+                .iter()
+                .any(|aabb| at.cmpge(aabb.min.xz()).all() && at.cmple(aabb.max.xz()).all());
+            assert!(reported || old.to_bits() == new.to_bits());
+            spared += usize::from(!reported && !boxes.is_empty());
+        }
+        (revision, old) = (host.scene.revision(), new);
+    };
+    host.settle_with(&mut compare).points.clear();
+    host.look(Geodetic::new(LON, LAT, 60_000.0), Vec3::NEG_Y).settle_with(&mut compare);
+    assert!(spared > 1000);
+}
+
+#[test]
+fn a_geoid_moves_the_ground_and_not_its_heights() {
+    let ground = |datum, geoid: f64| {
+        let mut info = world();
+        info.datum = datum;
+        let mut host = Host::of(fake(info, raster).0.with_geoid(move |_, _| geoid)).with_point(1.0);
+        host.settle();
+        (
+            host.scene.ground_y(&host.frame, 0.0, 0.0).unwrap(),
+            host.scene.height_at(LON, LAT).unwrap().height,
+        )
+    };
+    let (plain, lowered) = (ground(Datum::SeaLevel, 0.0), ground(Datum::SeaLevel, -23.43));
+    assert!((plain.0 - lowered.0 - 23.43).abs() < 0.002 && (plain.1 - lowered.1).abs() < 0.002);
+    assert_eq!(ground(Datum::Ellipsoid, -23.43), plain);
+}
+
+#[test]
+fn a_deferred_query_finds_the_finest_data_with_no_scene() {
+    let service = ElevationService::new(hill_source()).unwrap();
+    let (mut first, second) = (service.request(LON, LAT), service.request(LON, 89.0));
+    assert_eq!(second.wait(), Ok(None));
+    let found = first.poll().unwrap().clone().unwrap().unwrap();
+    assert!(found.zoom == 17 && (found.height - f64::from(hills(LON, LAT))).abs() < 0.3);
+    assert!(matches!(service.request(0.0, 91.0).wait(), Err(Error::Invalid { .. })));
+}

@@ -1,0 +1,140 @@
+//! Files from real services, in the folder that `FOXRAIN_TEST_DATA` names.
+
+use crate::fixtures::*;
+use crate::host::*;
+use geo_terrain::glam::{DVec3, Vec3};
+use geo_terrain::*;
+use std::path::PathBuf;
+
+fn data(name: &str) -> PathBuf {
+    let root = PathBuf::from(
+        std::env::var("FOXRAIN_TEST_DATA").expect("FOXRAIN_TEST_DATA names the test data"),
+    );
+    // Tests run in the crate's folder, and a relative path is meant from the workspace's.
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(root).join(name)
+}
+
+fn rows(name: &str) -> Vec<Vec<f64>> {
+    let text = std::fs::read_to_string(data(name)).unwrap();
+    let rows: Vec<_> = text
+        .lines()
+        .skip(1)
+        .map(|line| line.split(',').map(|field| field.parse().unwrap()).collect())
+        .collect();
+    assert!(rows.len() > 10);
+    rows
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn geodesy_agrees_with_proj_within_a_millimetre() {
+    let rows = rows("geodesy.csv");
+    let frame = GeoFrame::new(Geodetic::new(rows[0][0], rows[0][1], rows[0][2]));
+    for row in rows {
+        let ecef = DVec3::from_slice(&row[3..]);
+        assert!(Geodetic::new(row[0], row[1], row[2]).to_ecef().distance(ecef) < 1e-3);
+        assert!(
+            (Geodetic::from_ecef(ecef).height - row[2]).abs() < 1e-3
+                && Geodetic::from_ecef(ecef).to_ecef().distance(ecef) < 1e-3
+        );
+        assert!(frame.ecef_to_world(ecef).distance(DVec3::new(row[6], row[8], -row[7])) < 1e-3);
+    }
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn elevations_match_the_references() {
+    let service = ElevationService::new(open(&data("mather-point/terrain")).unwrap()).unwrap();
+    for row in rows("mather-point/heights.csv") {
+        let found = service.request(row[0], row[1]).wait().unwrap().unwrap();
+        assert!(found.zoom == 15 && (found.height - row[2]).abs() < 0.02, "{found:?}, not {row:?}");
+    }
+    let pixel = Tiling::WebMercator.lon_lat(TileId::new(11, 386, 803), 60.5 / 256.0, 202.5 / 256.0);
+    for (source, (lon, lat), expected, within) in [
+        ("aws-terrarium", (LON, LAT), 2130.2, 0.06),
+        ("aws-terrarium", pixel, 2093.94, 0.01),
+        ("quantized-mesh/crater-lake", (-122.10, 42.94), 1883.1, 0.1),
+        ("quantized-mesh/crater-lake", (-122.0162, 42.9229), 2708.0, 2.0),
+    ] {
+        let (height, _) = elevation(&open(&data(source)).unwrap(), lon, lat).unwrap().unwrap();
+        assert!((height - expected).abs() < within, "{height}, not {expected}");
+    }
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_repair_changes_no_pixel_of_the_real_canyon() {
+    let bytes = std::fs::read(data("aws-terrarium/11/386/803.png")).unwrap();
+    let raw = HeightRaster::decode(&bytes, None, &Limits::default()).unwrap();
+    let service = ElevationService::new(open(&data("aws-terrarium")).unwrap()).unwrap();
+    let answers = pixels(Tiling::WebMercator, here(11), 256, |lon, lat| service.request(lon, lat));
+    for (answer, &height) in answers.into_iter().zip(raw.heights()) {
+        assert!((answer.wait().unwrap().unwrap().height - f64::from(height)).abs() < 0.001);
+    }
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn cesium_tiles_and_layers_parse() {
+    for (name, vertices, triangles, range, normals, water) in [
+        ("9_759_335", 2460, 4755, [3727.5, 8777.1], true, true),
+        ("tile", 219, 402, [-156.0, 6827.1], false, false),
+        ("tile.32bitIndices", 65_612, 131_103, [-32.7, 59.2], false, false),
+        ("tile.metadataavailability", 208, 380, [-109.4, 6827.1], false, false),
+        ("tile.octvertexnormals.watermask", 218, 400, [-311.3, 4352.2], true, true),
+        ("tile.octvertexnormals.unknownext", 214, 392, [-69.3, 4371.2], true, false),
+    ] {
+        let mesh = QuantizedMesh::decode(
+            &std::fs::read(data(&format!("quantized-mesh/tiles/{name}.terrain"))).unwrap(),
+            &Limits::default(),
+        )
+        .unwrap();
+        let found = (
+            mesh.uvs().len(),
+            mesh.triangles().len(),
+            mesh.normals().is_some(),
+            mesh.water_mask().is_some(),
+        );
+        assert_eq!(found, (vertices, triangles, normals, water));
+        let (low, high) = mesh
+            .heights()
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), &h| (low.min(h), high.max(h)));
+        assert!(
+            (low - range[0]).abs() < 0.3 && (high - range[1]).abs() < 0.3,
+            "{name}: {low} to {high}"
+        );
+    }
+    let layer = |name: &str| open(&data(&format!("quantized-mesh/layers/{name}.json")));
+    for name in
+        ["9_759_335", "MetadataAvailability.tile", "QuantizedMesh.tile", "PartialAvailability.tile"]
+    {
+        assert_eq!(layer(name).unwrap().info().tiling, Tiling::Geographic);
+    }
+    assert!(layer("WithAttribution.tile").unwrap().info().credit.contains("Amazing"));
+    for name in ["NoTiles.tile", "EmptyTilesArray.tile"] {
+        assert!(matches!(layer(name), Err(Error::Malformed { .. })));
+    }
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn real_pyramids_settle_into_seamless_ground() {
+    for (name, lon, lat, zoom) in [
+        ("mather-point/terrain", LON, LAT, 15),
+        ("quantized-mesh/crater-lake", -122.0162, 42.9229, 12),
+    ] {
+        let source = open(&data(name)).unwrap();
+        let (height, _) = elevation(&source, lon, lat).unwrap().unwrap();
+        let mut host = Host::of(source);
+        host.look(Geodetic::new(lon, lat, height + 5.0), Vec3::NEG_X);
+        let mut host = host.with_point(500.0);
+        let ground = host.settle().scene.height_at(lon, lat).unwrap();
+        assert!(
+            ground.zoom == zoom && (ground.height - height).abs() < 1.0,
+            "{ground:?}, not {height}"
+        );
+        assert!(host.scene.is_settled_around(lon, lat, 500.0) && host.scene.stats().failed == 0);
+        crate::surface::assert_edges_match(&host);
+    }
+}
