@@ -21,7 +21,7 @@ const FLAT: f32 = 0.0524;
 pub struct Ledge {
     /// The flat spot.
     pub spot: Vec2,
-    /// The nearest point at which the ground falls away, if there is a drop.
+    /// The middle of the nearest ground that falls away, if there is a drop.
     pub brink: Option<Vec2>,
 }
 
@@ -43,8 +43,17 @@ pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
         let level = |node: &IVec2| survey.height(*node) >= survey.height(top) - 1.0;
         let spot = nearest(flats.iter().copied().filter(level), top)?;
         let below = |node: &IVec2| survey.height(*node) <= survey.height(spot) + 1.0;
-        let brink = nearest(drops.iter().copied().filter(below), spot)?;
-        Some(Ledge { spot: place(spot), brink: Some(place(brink)) })
+        // One node would give the way to the drop only to the nearest 45°.
+        let reach =
+            place(nearest(drops.iter().copied().filter(below), spot)? - spot).length() + 3.0 * CELL;
+        let near = drops
+            .iter()
+            .copied()
+            .filter(below)
+            .filter(|&node| place(node - spot).length() <= reach);
+        let (sum, count) =
+            near.fold((Vec2::ZERO, 0.0), |(sum, count), node| (sum + place(node), count + 1.0));
+        Some(Ledge { spot: place(spot), brink: Some(sum / count) })
     });
     by_drop.or_else(|| {
         let flattest = || {
@@ -137,10 +146,15 @@ mod tests {
     #[test]
     fn a_small_step_nearby_loses_to_a_real_drop_further_off() {
         let found = ledge(|p| cliff(-p.x, 20.0, 60.0) + cliff(p.x, 200.0, 150.0)).unwrap();
-        assert_eq!(
-            found,
-            Ledge { spot: Vec2::new(196.0, 0.0), brink: Some(Vec2::new(200.0, 0.0)) }
-        );
+        assert_eq!(found.spot, Vec2::new(196.0, 0.0));
+        assert!(found.brink.unwrap().abs_diff_eq(Vec2::new(205.0, 0.0), 2.0));
+    }
+
+    #[test]
+    fn the_brink_lies_square_to_a_rim_that_runs_across_the_grid() {
+        let way = Vec2::from_angle(0.5);
+        let found = ledge(|p| cliff(p.dot(way), 30.0, 400.0)).unwrap();
+        assert!((found.brink.unwrap() - found.spot).angle_to(way).abs() < 0.12);
     }
 
     #[test]

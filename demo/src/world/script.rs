@@ -96,8 +96,13 @@ impl Script {
         let inland = cast.outward + 180.0;
         let eased = (self.detour - 40.0 * dt).max(0.0);
         let mut detours = (0..120_u8).map(|step| eased + 3.0 * f32::from(step));
-        let open =
-            detours.find(|detour| is_walkable(world, feet, direction(inland - detour), 12.0));
+        // The probes to each side keep it some metres from a rim that it follows.
+        let is_clear = |way: f32| {
+            [0.0, 30.0, -30.0]
+                .iter()
+                .all(|side| is_walkable(world, feet, direction(way + side), 12.0))
+        };
+        let open = detours.find(|detour| is_clear(inland - detour));
         self.detour = open.unwrap_or(eased);
         let course = inland - self.detour;
         Ok((direction(course) * Fox::RUN, Orbit { yaw: course - 25.0, pitch: 14.0, distance: 6.0 }))
