@@ -203,7 +203,7 @@ impl Particles {
     /// depth that was given to [`Self::prepare_view`] must be attached read-only.
     ///
     /// It draws nothing unless a view has been prepared since the last step. It changes the pass's
-    /// pipeline and its bind groups 0 and 1.
+    /// pipeline, its index buffer and its bind groups 0 and 1.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         let Some(frame) = &self.frame else {
             return tracing::warn!("no particles are drawn: call `prepare_view` after `simulate`");

@@ -12,6 +12,7 @@ pub(crate) enum DrawStage {
     /// Culling and the compute rasteriser. A mesh fits in `mesh_radius` at size 1.
     Cull {
         mesh_radius: f32,
+        sprite_lanes: u32,
     },
     Hardware,
 }
@@ -43,7 +44,9 @@ pub(crate) fn draw_shader(
     ];
     let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
     let entry_points = match stage {
-        DrawStage::Cull { mesh_radius } => cull(render.geometry, mesh_radius),
+        DrawStage::Cull { mesh_radius, sprite_lanes } => {
+            cull(render.geometry, mesh_radius) + &lanes_constant(sprite_lanes)
+        }
         DrawStage::Hardware => hardware(render.geometry),
     };
     [
@@ -52,10 +55,21 @@ pub(crate) fn draw_shader(
         &entry_points,
         include_str!("../draw/shade.wgsl"),
         &looks::particle(layer, layout),
+        DRAW_ARGUMENTS,
         VIEW,
         LAYER,
     ]
     .join("\n")
+}
+
+/// The shader that builds and sorts any layer's list.
+pub(crate) fn list_shader(sprite_lanes: u32) -> String {
+    let kernels = [include_str!("../draw/list.wgsl"), include_str!("../draw/sort.wgsl")];
+    [&lanes_constant(sprite_lanes), LAYER, VIEW, DRAW_ARGUMENTS, &kernels.concat()].concat()
+}
+
+fn lanes_constant(sprite_lanes: u32) -> String {
+    format!("const SPRITE_LANES = {sprite_lanes}u;\n")
 }
 
 fn cull(geometry: Geometry, mesh_radius: f32) -> String {
@@ -77,5 +91,5 @@ fn hardware(geometry: Geometry) -> String {
         Geometry::Mesh => include_str!("../draw/mesh.wgsl"),
         Geometry::Ribbon => include_str!("../draw/ribbon.wgsl"),
     };
-    [own, include_str!("../draw/hardware.wgsl"), DRAW_ARGUMENTS].join("\n")
+    [own, include_str!("../draw/hardware.wgsl")].join("\n")
 }

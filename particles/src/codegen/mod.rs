@@ -13,7 +13,7 @@ mod sdf;
 mod step;
 mod text;
 
-pub(crate) use drawing::{DrawStage, draw_shader};
+pub(crate) use drawing::{DrawStage, draw_shader, list_shader};
 pub(crate) use layout::{EffectLayout, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
 pub(crate) use step::step_shader;
 
@@ -23,7 +23,7 @@ use crate::error::{Result, unknown};
 pub(crate) const LAYER: &str = include_str!("layer.wgsl");
 pub(crate) const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
 pub(crate) const VIEW: &str = include_str!("../draw/view.wgsl");
-pub(crate) const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
+const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
 
 pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
     looks::particle(&effect.layers[index], &layout.layers[index])

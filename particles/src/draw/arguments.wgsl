@@ -1,12 +1,20 @@
 // What the GPU decides about drawing a layer.
 
+// Workgroups along x in the culling dispatch. y counts the rows, and z is the slot.
+const ROW = 256u;
+// Sprites and ribbons are drawn as instances of this many quads, whose corners an index buffer shares.
+const QUADS_IN_INSTANCE = 64u;
+
 struct Arguments {
     cull_dispatch: vec3u,
-    // Workgroups that the fullest slot needs.
+    // Groups of WORKGROUP particles in the fullest slot.
     groups: u32,
-    draw: vec4u,
+    // These two begin the arguments of a draw, indexed or not. The CPU sets the first.
+    corners: u32,
+    instances: u32,
+    zeros: array<u32, 3>,
+    // Set by the CPU.
+    particles_in_instance: u32,
     // Particles in the hardware path's list.
     count: u32,
-    // Set by the CPU. 0 without a mesh.
-    mesh_vertices: u32,
 }

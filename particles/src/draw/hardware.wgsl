@@ -11,9 +11,16 @@ struct Varyings {
     @location(3) @interpolate(flat) frame: f32,
 }
 
-// Corner `index` of a square's two triangles, from -1 to 1.
-fn corner_of(index: u32) -> vec2f {
-    return vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u)) * 2.0 - 1.0;
+// Outside the view.
+const NOWHERE = Varyings(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(), vec4f(), vec3f(), 0.0);
+
+// From -1 to 1. Each quad has four vertices.
+fn corner_of(vertex: u32) -> vec2f {
+    return vec2f(vec2u(vertex, vertex >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+}
+
+fn quad_of(vertex: u32, instance: u32) -> u32 {
+    return instance * QUADS_IN_INSTANCE + vertex / 4u;
 }
 
 fn varyings(clip: vec4f, uv: vec2f, paint: Paint) -> Varyings {

@@ -6,7 +6,7 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages};
 
 use super::Painter;
 use super::lists::SortMemory;
-use super::painter::Frame;
+use super::painter::{Frame, QUADS_IN_INSTANCE};
 use crate::assets::{Assets, Mesh};
 use crate::codegen::{DrawStage, draw_shader};
 use crate::effect::{Effect, Geometry};
@@ -17,9 +17,8 @@ use crate::simulate::{Compiled, Memory};
 
 /// The size of `Group` in `list.wgsl`.
 const GROUP_BYTES: u64 = 40;
-/// The offset of `draw` in `arguments.wgsl`.
+/// The offset of `corners` in `arguments.wgsl`.
 const DRAW_OFFSET: u64 = 16;
-const MESH_VERTICES_WORD: usize = 9;
 
 /// How one layer of an effect looks.
 pub(crate) struct LayerLook {
@@ -75,14 +74,17 @@ impl LayerLook {
             let (layer, layout) =
                 (&compiled.effect.layers[self.index], &compiled.layout.layers[self.index]);
             let mesh_radius = self.mesh.as_ref().map_or(0.0, |mesh| mesh.radius);
-            let [cull, hardware] =
-                [DrawStage::Cull { mesh_radius }, DrawStage::Hardware].map(|stage| {
-                    gpu::shader(
-                        device,
-                        &layer.name,
-                        &draw_shader(layer, layout, stage, target.samples > 1),
-                    )
-                });
+            let [cull, hardware] = [
+                DrawStage::Cull { mesh_radius, sprite_lanes: painter.sprite_lanes },
+                DrawStage::Hardware,
+            ]
+            .map(|stage| {
+                gpu::shader(
+                    device,
+                    &layer.name,
+                    &draw_shader(layer, layout, stage, target.samples > 1),
+                )
+            });
             let hidden_face = self.mesh.as_ref().map(|_| wgpu::Face::Back);
             (
                 gpu::kernel(device, &cull, "cull", &painter.cull_layouts.each_ref()),
@@ -137,6 +139,7 @@ pub(crate) struct PoolDrawing {
 struct LayerDrawing {
     cull: wgpu::ComputePipeline,
     draw: wgpu::RenderPipeline,
+    indexed: bool,
     arguments: Buffer,
     groups: Buffer,
     list_group: BindGroup,
@@ -166,7 +169,10 @@ impl PoolDrawing {
         let layer = &self.layers[nth];
         pass.set_pipeline(&layer.draw);
         pass.set_bind_group(1, &layer.draw_group, &[]);
-        pass.draw_indirect(&layer.arguments, DRAW_OFFSET);
+        match layer.indexed {
+            true => pass.draw_indexed_indirect(&layer.arguments, DRAW_OFFSET),
+            false => pass.draw_indirect(&layer.arguments, DRAW_OFFSET),
+        }
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
@@ -183,8 +189,11 @@ impl LayerDrawing {
         let (slots, capacity) = (memory.slots as u64, compiled.effect.layers[look.index].capacity);
         let group_bytes = slots * u64::from(capacity.div_ceil(WORKGROUP)) * GROUP_BYTES;
         let groups = gpu::storage(device, "particle marks", group_bytes, BufferUsages::empty());
-        let mut arguments = [0; 12];
-        arguments[MESH_VERTICES_WORD] = look.mesh.as_ref().map_or(0, |mesh| mesh.count);
+        let (corners, in_instance) = match &look.mesh {
+            Some(mesh) => (mesh.count, 1),
+            None => (6 * QUADS_IN_INSTANCE, QUADS_IN_INSTANCE),
+        };
+        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, 0, 0];
         let arguments = gpu::filled(device, "particle draw", &arguments);
         let shading = |last: [_; 2]| {
             let first = [
@@ -202,6 +211,7 @@ impl LayerDrawing {
         Self {
             cull,
             draw,
+            indexed: look.mesh.is_none(),
             list_group: painter.lists().layout.bind_buffers(&listing),
             cull_group: painter.cull_layouts[1].bind(shading([&memory.state, &groups])),
             draw_group: painter.draw_layouts[1].bind(shading([&own.scratch, geometry])),

@@ -38,7 +38,8 @@ fn plan(@builtin(local_invocation_index) lane: u32) {
     workgroupBarrier();
     if lane == 0u {
         arguments.groups = groups_for(atomicLoad(&most));
-        arguments.cull_dispatch = dispatch_for(arguments.groups);
+        let workgroups = arguments.groups * SPRITE_LANES;
+        arguments.cull_dispatch = vec3u(min(workgroups, ROW), (workgroups + ROW - 1u) / ROW, layer.slots);
     }
 }
 
@@ -58,10 +59,8 @@ fn scan(@builtin(local_invocation_index) lane: u32) {
     }
     var offset = sum_before(lane, own);
     if lane == WORKGROUP - 1u {
-        let count = offset + own;
-        arguments.count = count;
-        let mesh = arguments.mesh_vertices;
-        arguments.draw = vec4u(select(vec2u(mesh, count), vec2u(6u * count, 1u), mesh == 0u), 0u, 0u);
+        arguments.count = offset + own;
+        arguments.instances = (offset + own + arguments.particles_in_instance - 1u) / arguments.particles_in_instance;
     }
     for (var nth = lane * share; nth < end && own > 0u; nth++) {
         let group = group_at(nth, used);

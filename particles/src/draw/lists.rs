@@ -2,7 +2,7 @@
 
 use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline, ShaderStages};
 
-use crate::codegen::{DRAW_ARGUMENTS, LAYER, VIEW};
+use crate::codegen::list_shader;
 use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
 pub(super) struct ListKernels {
@@ -14,12 +14,10 @@ pub(super) struct ListKernels {
 }
 
 impl ListKernels {
-    pub fn new(device: &wgpu::Device, view: &Layout) -> Self {
+    pub fn new(device: &wgpu::Device, view: &Layout, sprite_lanes: u32) -> Self {
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
-        let layout = gpu::layout(device, ShaderStages::COMPUTE, 0, &bindings);
-        let source =
-            [LAYER, VIEW, DRAW_ARGUMENTS, include_str!("list.wgsl"), include_str!("sort.wgsl")];
-        let module = gpu::shader(device, "particle lists", &source.concat());
+        let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
+        let module = gpu::shader(device, "particle lists", &list_shader(sprite_lanes));
         let [plan, scan, expand] = ["plan", "scan", "expand"]
             .map(|name| gpu::kernel(device, &module, name, &[view, &layout]));
         Self { layout, plan, scan, expand, module }
@@ -43,7 +41,7 @@ pub(super) struct SortMemory {
 
 impl SortKernels {
     pub fn new(device: &wgpu::Device, view: &Layout, lists: &ListKernels) -> Self {
-        let layout = gpu::layout(device, ShaderStages::COMPUTE, 0, &[WRITE, WRITE, UNIFORM]);
+        let layout = gpu::layout(device, ShaderStages::COMPUTE, &[WRITE, WRITE, UNIFORM]);
         let [make_keys, count_bytes, scatter] = ["make_keys", "count_bytes", "scatter"]
             .map(|name| gpu::kernel(device, &lists.module, name, &[view, &lists.layout, &layout]));
         Self { layout, make_keys, count_bytes, scatter }

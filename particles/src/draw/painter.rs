@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, BindingResource, BindingType, BufferUsages, ShaderStages, TextureView};
 
 use super::lists::{ListKernels, SortKernels};
@@ -13,12 +14,18 @@ use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
 /// Light in three words and optical depth in a fourth.
 const SUM_BYTES: u64 = 16;
+/// As in `arguments.wgsl`.
+pub(super) const QUADS_IN_INSTANCE: u32 = 64;
 
 pub(crate) struct Painter {
     pub(super) device: wgpu::Device,
     pub(super) target: Target,
     pub(super) cull_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
+    /// Threads that rasterise one sprite. Four each add to one of a pixel's words, which memory then
+    /// serves as one request. A software GPU gains nothing by that, and would do the arithmetic four times.
+    pub(super) sprite_lanes: u32,
+    quad_indices: wgpu::Buffer,
     pub(super) sampler: wgpu::Sampler,
     /// Bound where a layer has no texture, and never read.
     pub(super) no_image: TextureView,
@@ -51,14 +58,26 @@ impl Painter {
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let layouts = |stages, output| {
             [
-                gpu::layout(device, stages, 0, &[UNIFORM, depth, output]),
-                gpu::layout(device, stages, 0, &[UNIFORM, READ, image, sampler, READ, output]),
+                gpu::layout(device, stages, &[UNIFORM, depth, output]),
+                gpu::layout(device, stages, &[UNIFORM, READ, image, sampler, READ, output]),
             ]
         };
+        let quads =
+            (0..QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
         let uniform_bytes = size_of::<ViewUniform>() as u64;
         Ok(Self {
             device: device.clone(),
             target,
+            sprite_lanes: if device.adapter_info().device_type == wgpu::DeviceType::Cpu {
+                1
+            } else {
+                4
+            },
+            quad_indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: Some("particle quads"),
+                contents: bytemuck::cast_slice(&quads.collect::<Vec<_>>()),
+                usage: BufferUsages::INDEX,
+            }),
             cull_layouts: layouts(ShaderStages::COMPUTE, WRITE),
             draw_layouts: layouts(ShaderStages::VERTEX_FRAGMENT, READ),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -132,6 +151,7 @@ impl Painter {
     /// Binds the view for the layers that follow, and blends the sums.
     pub fn start_drawing(&self, pass: &mut wgpu::RenderPass, frame: &Frame) {
         pass.set_bind_group(0, &frame.draw_group, &[]);
+        pass.set_index_buffer(self.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
         if frame.splats {
             pass.set_pipeline(self.composite.get_or_init(|| {
                 let source = [VIEW, include_str!("composite.wgsl")].concat();
@@ -143,7 +163,9 @@ impl Painter {
     }
 
     pub(super) fn lists(&self) -> &ListKernels {
-        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.cull_layouts[0]))
+        self.lists.get_or_init(|| {
+            ListKernels::new(&self.device, &self.cull_layouts[0], self.sprite_lanes)
+        })
     }
 
     pub(super) fn sort(&self) -> &SortKernels {

@@ -17,12 +17,12 @@ fn neighbour(point: u32, other: u32) -> vec3f {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
-    let segment = index / 6u;
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    let segment = quad_of(index, instance);
     if segment + 1u >= listed.count || !same_emitter(segment, segment + 1u) {
-        return Varyings();
+        return NOWHERE;
     }
-    let corner = corner_of(index % 6u);
+    let corner = corner_of(index);
     let point = segment + u32(corner.y > 0.0);
     load_for_drawing(list[point]);
     let center = p.position - view.camera;

@@ -24,6 +24,9 @@ const DEEPEST = 0.05;
 const RECEDES = FACING != CAMERA || CAN_STICK;
 const SATURATED = 0x80000000u;
 
+// The first of a pixel's four words that this lane adds to.
+var<private> channel: u32;
+
 fn in_view(center: vec3f, radius: f32) -> bool {
     let clip = view.clip_from_relative * vec4f(center, 1.0);
     let reach = view.clip_per_metre * radius;
@@ -33,23 +36,24 @@ fn in_view(center: vec3f, radius: f32) -> bool {
         && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
 }
 
-fn add(word: u32, amount: u32) {
-    // Whoever wraps a sum saw its top bit set, and sets it again.
-    if amount != 0u && atomicAdd(&sums[word], amount) >= SATURATED {
-        atomicOr(&sums[word], SATURATED);
-    }
-}
-
 fn accumulate(pixel: u32, color: vec4f, dither: f32) {
     let alpha = min(color.a, MOST_OPAQUE);
     // -ln(1 - alpha) / alpha, by its series where the logarithm loses precision.
     let gain = select(-log(1.0 - alpha) / alpha, 1.0 + 0.5 * alpha, alpha < 0.01);
     // Rounding at random keeps the mean of contributions smaller than one step.
     let amount = vec4u(vec4f(color.rgb, alpha) * (gain * SPLAT_ONE) + dither);
-    add(4u * pixel, amount.r);
-    add(4u * pixel + 1u, amount.g);
-    add(4u * pixel + 2u, amount.b);
-    add(4u * pixel + 3u, amount.a);
+    var before = vec4u();
+    for (var turn = 0u; turn < 4u / SPRITE_LANES; turn++) {
+        if amount[channel + turn] != 0u {
+            before[turn] = atomicAdd(&sums[4u * pixel + channel + turn], amount[channel + turn]);
+        }
+    }
+    // Whoever wraps a sum saw its top bit set, and sets it again.
+    if any(before >= vec4u(SATURATED)) {
+        for (var turn = 0u; turn < 4u / SPRITE_LANES; turn++) {
+            atomicOr(&sums[4u * pixel + channel + turn], before[turn] & SATURATED);
+        }
+    }
 }
 
 // The offsets along x, in a row `y` from the centre, within which a coordinate stays inside `reach`.
@@ -126,15 +130,16 @@ fn splat_sprite() -> bool {
 @compute @workgroup_size(WORKGROUP)
 fn cull(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = workgroup.z;
-    let index = index_in_slot(workgroup, lane);
+    let index = ((workgroup.y * ROW + workgroup.x) * WORKGROUP + lane) / SPRITE_LANES;
+    channel = lane % SPRITE_LANES;
     if index >= state[state_of(slot, layer.index) + ALIVE] {
         return;
     }
     load_for_drawing(slot * layer.capacity + index);
-    if needs_hardware() {
+    if needs_hardware() && channel == 0u {
         // Marks, not a list: a list's order would change from frame to frame, and blending flicker.
         let group = slot * groups_for(layer.capacity) + index / WORKGROUP;
-        atomicOr(&groups[group].marks[lane / 32u], 1u << (lane % 32u));
+        atomicOr(&groups[group].marks[index % WORKGROUP / 32u], 1u << (index % 32u));
         atomicAdd(&groups[group].count, 1u);
     }
 }

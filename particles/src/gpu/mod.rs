@@ -63,25 +63,23 @@ pub(crate) fn filled(
     })
 }
 
-/// A layout whose bindings are numbered from `first` in the order given.
+/// A layout whose bindings are numbered in the order given.
 pub(crate) fn layout(
     device: &wgpu::Device,
     visibility: ShaderStages,
-    first: u32,
     bindings: &[BindingType],
 ) -> Layout {
     let entry =
         |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (first..).zip(bindings).map(entry).collect();
+    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     let descriptor =
         wgpu::BindGroupLayoutDescriptor { label: Some("particles"), entries: &entries };
-    Layout { device: device.clone(), inner: device.create_bind_group_layout(&descriptor), first }
+    Layout { device: device.clone(), inner: device.create_bind_group_layout(&descriptor) }
 }
 
 pub(crate) struct Layout {
     device: wgpu::Device,
     inner: wgpu::BindGroupLayout,
-    first: u32,
 }
 
 impl Layout {
@@ -93,7 +91,7 @@ impl Layout {
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("particles"),
             layout: &self.inner,
-            entries: &(self.first..).zip(resources).map(entry).collect::<Vec<_>>(),
+            entries: &(0..).zip(resources).map(entry).collect::<Vec<_>>(),
         })
     }
 

@@ -48,3 +48,10 @@ fn order_of(slot: u32) -> Order {
     let timing = bitcast<vec2f>(rest.xy);
     return Order(counts.x, counts.y, counts.z, counts.w, timing.x, timing.y, rest.zw);
 }
+
+// The particles alive before this step, and those with the births that fit.
+fn counts_before_deaths(slot: u32) -> vec2u {
+    let old = state[state_of(slot, layer.index) + ALIVE];
+    let order = order_of(slot);
+    return vec2u(old, min(old + order.in_bursts + order.by_rate, layer.capacity));
+}

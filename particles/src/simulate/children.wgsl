@@ -3,9 +3,9 @@
 @compute @workgroup_size(WORKGROUP)
 fn bear_children(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
     let at = state_of(id.z, layer.index);
-    let kept = state[at + TOTAL] - atomicLoad(&tallies[at + HOLES]);
+    let kept = state[at + KEPT];
     let accepted = state[at + ALIVE] - kept;
-    let event_count = atomicLoad(&tallies[at + EVENTS]);
+    let event_count = state[at + EVENT_COUNT];
     load_emitter(id.z);
     // LANES_PER_EVENT is a power of two, so it divides the grid.
     let stride = grid.x * WORKGROUP / LANES_PER_EVENT;
@@ -17,7 +17,7 @@ fn bear_children(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgrou
         let count = min(detail.y & ~ON_CONTACT_BIT, accepted - min(accepted, place.w));
         for (var child = id.x % LANES_PER_EVENT; child < count; child += LANES_PER_EVENT) {
             let ticket = place.w + child;
-            let serial = state[at + FIRST_CHILD_SERIAL] + ticket;
+            let serial = state[at + BORN] - accepted + ticket;
             bear(hash(detail.z ^ hash(child)), serial, bitcast<vec3f>(place.xyz), normal);
             if INBOX.event_quads > 2u {
                 p.velocity += bitcast<vec3f>(events[quad + 2u].xyz);

@@ -23,7 +23,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let layout = gpu::layout(device, ShaderStages::COMPUTE, 0, &[READ]);
+        let layout = gpu::layout(device, ShaderStages::COMPUTE, &[READ]);
         let buffer = gpu::storage(device, "particle heightmap", 0, BufferUsages::empty());
         let group = layout.bind_buffers(&[&buffer]);
         let mut ground = Self { layout, group, buffer, words: Vec::new(), changed: false };

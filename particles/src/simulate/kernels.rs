@@ -11,8 +11,6 @@ pub(crate) struct Simulator {
     pub transfers: Transfers,
     pub ground: Ground,
     pub(super) layer_layout: Layout,
-    pub(super) plan_layout: Layout,
-    pub(super) plan: ComputePipeline,
     pub(super) fill_pairs: ComputePipeline,
     pub(super) fill_rest: ComputePipeline,
     pub(super) rebase: ComputePipeline,
@@ -22,10 +20,9 @@ pub(crate) struct Simulator {
 
 impl Simulator {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout =
-            |first, bindings: &[_]| gpu::layout(device, ShaderStages::COMPUTE, first, bindings);
-        let layer_layout = layout(0, &[UNIFORM, READ, WRITE, WRITE, WRITE, WRITE, WRITE, READ]);
-        let (plan_layout, rebase_layout) = (layout(0, &[WRITE]), layout(1, &[UNIFORM]));
+        let layout = |bindings: &[_]| gpu::layout(device, ShaderStages::COMPUTE, bindings);
+        let layer_layout = layout(&[UNIFORM, READ, WRITE, WRITE, WRITE, WRITE, WRITE, READ]);
+        let rebase_layout = layout(&[UNIFORM]);
         let source = [LAYER, SIMULATION_BINDINGS, include_str!("upkeep.wgsl")].concat();
         let module = gpu::shader(device, "particle upkeep", &source);
         let kernel = |name, groups: &[&Layout]| gpu::kernel(device, &module, name, groups);
@@ -34,14 +31,12 @@ impl Simulator {
             device: device.clone(),
             transfers: Transfers::new(device),
             ground: Ground::new(device),
-            plan: kernel("plan", &[&layer_layout, &plan_layout]),
             fill_pairs: kernel("fill_pairs", &[&layer_layout]),
             fill_rest: kernel("fill_rest", &[&layer_layout]),
             rebase: kernel("rebase", &[&layer_layout, &rebase_layout]),
             rebase_group: rebase_layout.bind_buffers(&[&rebase_matrix]),
             rebase_matrix,
             layer_layout,
-            plan_layout,
         }
     }
 }

@@ -23,8 +23,6 @@ pub(crate) struct LayerMemory {
     pub particles: Buffer,
     /// A word for each particle. A step lists deaths in it; between steps, drawing lists sprites.
     pub scratch: Buffer,
-    pub(super) dispatch: Buffer,
-    pub(super) plan_group: BindGroup,
 }
 
 impl Memory {
@@ -51,7 +49,6 @@ impl Memory {
                 0,
             ];
             let capacity = u64::from(layer.capacity);
-            let dispatch = gpu::storage(device, "particle dispatch", 0, BufferUsages::INDIRECT);
             LayerMemory {
                 uniform: gpu::filled(device, "particle layer", &uniform),
                 particles: per_slot(
@@ -59,8 +56,6 @@ impl Memory {
                     capacity * u64::from(own.particle_quads) * QUAD_BYTES,
                 ),
                 scratch: per_slot("particle scratch", capacity * 4),
-                plan_group: simulator.plan_layout.bind_buffers(&[&dispatch]),
-                dispatch,
             }
         });
         let mut memory = Self {
@@ -113,7 +108,7 @@ impl Memory {
     /// Every buffer that the pool holds, for counting its memory.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         (self.layers.iter())
-            .flat_map(|layer| [&layer.uniform, &layer.particles, &layer.scratch, &layer.dispatch])
+            .flat_map(|layer| [&layer.uniform, &layer.particles, &layer.scratch])
             .chain([&self.state, &self.tallies, &self.inputs, &self.events])
     }
 

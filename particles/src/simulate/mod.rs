@@ -1,13 +1,12 @@
 //! Simulation.
 //!
 //! The emitters of an effect share a [`Pool`]: one buffer for each layer, with a slot of `capacity`
-//! particles for each emitter. In a slot the live particles come first. A step is five dispatches a
+//! particles for each emitter. In a slot the live particles come first. A step is four dispatches a
 //! layer at most, however many emitters there are:
 //!
-//! 1. `plan` accepts the births that fit, and sizes the next dispatch by the live count.
-//! 2. `update` bears, ages and modifies particles in place. Only a death takes an atomic.
-//! 3. `fill_pairs` and `fill_rest` move the last particles into the gaps.
-//! 4. `bear_children` appends the children of this step's deaths.
+//! 1. `update` bears, ages and modifies particles in place. Only a death takes an atomic.
+//! 2. `fill_pairs` and `fill_rest` move the last particles into the gaps.
+//! 3. `bear_children` appends the children of this step's deaths.
 
 mod compiled;
 mod counters;

@@ -10,6 +10,10 @@ use super::{Compiled, Counters, Emitter, Memory, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
 
 const PREWARM_STEP: f64 = 1.0 / 30.0;
+/// Several times what the largest GPU runs at once, and still only microseconds when idle.
+const UPDATE_GROUPS: u32 = 4096;
+/// In a full layer, until there are [`UPDATE_GROUPS`].
+const PARTICLES_A_THREAD: u32 = 2;
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -169,18 +173,16 @@ fn record_step(
     compiled: &Compiled,
     memory: &Memory,
 ) {
-    let layers = || memory.layers.iter().zip(&memory.groups).zip(&compiled.layers);
-    pass.set_pipeline(&simulator.plan);
-    for ((layer, group), _) in layers() {
-        pass.set_bind_group(0, group, &[]);
-        pass.set_bind_group(1, &layer.plan_group, &[]);
-        pass.dispatch_workgroups(1, 1, 1);
-    }
+    let layers = || compiled.effect.layers.iter().zip(&memory.groups).zip(&compiled.layers);
     pass.set_bind_group(1, &simulator.ground.group, &[]);
     for ((layer, group), kernels) in layers() {
         pass.set_pipeline(&kernels.update);
         pass.set_bind_group(0, group, &[]);
-        pass.dispatch_workgroups_indirect(&layer.dispatch, 0);
+        pass.dispatch_workgroups(
+            update_groups(layer.capacity, memory.slots),
+            1,
+            memory.slots as u32,
+        );
     }
     for fill in [&simulator.fill_pairs, &simulator.fill_rest] {
         pass.set_pipeline(fill);
@@ -194,6 +196,14 @@ fn record_step(
             pass.dispatch_workgroups(groups, 1, memory.slots as u32);
         }
     }
+}
+
+/// Workgroups for each slot. Their threads stride over the live particles, and those with none end
+/// at once. That is quicker than an indirect dispatch, which takes one more kernel to size it and
+/// another for wgpu to validate it.
+fn update_groups(capacity: u32, slots: usize) -> u32 {
+    let plenty = capacity.div_ceil(PARTICLES_A_THREAD * gpu::WORKGROUP);
+    plenty.min(UPDATE_GROUPS / slots as u32).max(gpu::striding_groups(capacity.into()))
 }
 
 fn stride_over_layers(pass: &mut wgpu::ComputePass, compiled: &Compiled, memory: &Memory) {

@@ -65,8 +65,7 @@ impl Snapshot {
     ) -> Self {
         let device = &simulator.device;
         let kernel = compiled.layers[layer].snapshot.get_or_init(|| {
-            let layout =
-                gpu::layout(device, ShaderStages::COMPUTE, 0, &[UNIFORM, READ, READ, WRITE]);
+            let layout = gpu::layout(device, ShaderStages::COMPUTE, &[UNIFORM, READ, READ, WRITE]);
             let source = snapshot_shader(&compiled.effect, &compiled.layout, layer);
             let module = gpu::shader(device, "particle snapshot", &source);
             SnapshotKernel {

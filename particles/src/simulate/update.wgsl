@@ -110,28 +110,9 @@ fn bear_by_order(ticket: u32, accepted: u32, serial: u32) -> f32 {
     return fraction;
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn update(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let slot = workgroup.z;
-    let index = index_in_slot(workgroup, lane);
-    let at = state_of(slot, layer.index);
-    let old = state[at + OLD];
-    let total = state[at + TOTAL];
-    if index >= total {
-        return;
-    }
-    load_emitter(slot);
-    dt = bitcast<f32>(inputs[emitter.record + ORIGIN_AND_DT].w);
-    let particle = slot * layer.capacity + index;
-    if index < old {
-        load(particle);
-    } else {
-        dt *= 1.0 - bear_by_order(index - old, total - old, state[at + BORN] + index - old);
-        if dt == 0.0 {
-            looks_at_birth();
-        }
-    }
-
+fn live_through_dt(index: u32) {
+    let first = emitter.slot * layer.capacity;
+    fate = Fate();
     if dt > 0.0 {
         p.age += dt;
         fate.dead = p.age >= p.lifetime;
@@ -139,12 +120,33 @@ fn update(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_ind
             run_modifiers();
         }
     }
-
     if fate.dead {
-        particles[particle * PARTICLE_QUADS].w = DEAD;
-        scratch[slot * layer.capacity + atomicAdd(&tallies[at + HOLES], 1u)] = index;
+        particles[(first + index) * PARTICLE_QUADS].w = DEAD;
+        scratch[first + atomicAdd(&tallies[state_of(emitter.slot, layer.index) + HOLES], 1u)] = index;
         split();
     } else {
-        store(particle);
+        store(first + index);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn update(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    load_emitter(id.z);
+    let whole_step = bitcast<f32>(inputs[emitter.record + ORIGIN_AND_DT].w);
+    let counts = counts_before_deaths(id.z);
+    let old = counts.x;
+    // When no time passes, only the newborn have anything to do.
+    for (var index = id.x + select(0u, old, whole_step == 0.0); index < counts.y; index += grid.x * WORKGROUP) {
+        dt = whole_step;
+        if index < old {
+            load(id.z * layer.capacity + index);
+        } else {
+            let serial = state[state_of(id.z, layer.index) + BORN] + index - old;
+            dt *= 1.0 - bear_by_order(index - old, counts.y - old, serial);
+            if dt == 0.0 {
+                looks_at_birth();
+            }
+        }
+        live_through_dt(index);
     }
 }

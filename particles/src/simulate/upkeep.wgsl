@@ -1,44 +1,13 @@
-// The kernels that are the same for every layer: planning a step, closing the gaps that it
-// leaves, and rebasing.
+// The kernels that are the same for every layer: closing the gaps that a step leaves, and rebasing.
 
-@group(1) @binding(0) var<storage, read_write> update_dispatch: vec3u;
-@group(1) @binding(1) var<uniform> new_from_old: mat4x4f;
+@group(1) @binding(0) var<uniform> new_from_old: mat4x4f;
 
 const FILLED = 0xffffffffu;
-
-var<workgroup> most: atomic<u32>;
 
 fn add_to_total(word: u32, amount: vec2u) {
     let low = state[word] + amount.x;
     state[word] = low;
     state[word + 1u] += amount.y + u32(low < amount.x);
-}
-
-// Accepts the births that fit, and sizes the update for the fullest slot.
-@compute @workgroup_size(WORKGROUP)
-fn plan(@builtin(local_invocation_index) lane: u32) {
-    for (var slot = lane; slot < layer.slots; slot += WORKGROUP) {
-        let at = state_of(slot, layer.index);
-        let order = order_of(slot);
-        let old = state[at + ALIVE];
-        let asked = order.in_bursts + order.by_rate;
-        let accepted = min(asked, layer.capacity - old);
-        state[at + OLD] = old;
-        state[at + TOTAL] = old + accepted;
-        add_to_total(at + DROPPED, order.excess);
-        add_to_total(at + DROPPED, vec2u(asked - accepted, 0u));
-        for (var tally = HOLES; tally <= EVENTS; tally++) {
-            atomicStore(&tallies[at + tally], 0u);
-        }
-        let dt = bitcast<f32>(inputs[slot * layer.record_quads + ORIGIN_AND_DT].w);
-        if dt > 0.0 || accepted > 0u {
-            atomicMax(&most, old + accepted);
-        }
-    }
-    workgroupBarrier();
-    if lane == 0u {
-        update_dispatch = dispatch_for(groups_for(atomicLoad(&most)));
-    }
 }
 
 fn move_particle(source: u32, hole: u32) {
@@ -55,7 +24,12 @@ fn fill_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
     let at = state_of(id.z, layer.index);
     let first = id.z * layer.capacity;
     let holes = atomicLoad(&tallies[at + HOLES]);
-    let kept = state[at + TOTAL] - holes;
+    let kept = counts_before_deaths(id.z).y - holes;
+    if id.x == 0u {
+        state[at + KEPT] = kept;
+        state[at + HOLE_COUNT] = holes;
+        atomicStore(&tallies[at + TAKERS], 0u);
+    }
     for (var i = id.x; i < holes; i += grid.x * WORKGROUP) {
         let hole = scratch[first + i];
         let source = first + kept + i;
@@ -78,7 +52,7 @@ fn fill_pairs(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups)
 fn fill_rest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
     let at = state_of(id.z, layer.index);
     let first = id.z * layer.capacity;
-    let holes = atomicLoad(&tallies[at + HOLES]);
+    let holes = state[at + HOLE_COUNT];
     for (var i = id.x; i < holes; i += grid.x * WORKGROUP) {
         let hole = scratch[first + i];
         if hole != FILLED {
@@ -86,20 +60,25 @@ fn fill_rest(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) 
         }
     }
     if id.x == 0u {
-        close_step(at, holes);
+        close_step(id.z);
     }
 }
 
-// Accepts the children that fit, and adds this step to the totals.
-fn close_step(at: u32, holes: u32) {
-    let kept = state[at + TOTAL] - holes;
-    let asked = atomicLoad(&tallies[at + CHILDREN]);
-    let children = min(asked, layer.capacity - kept);
-    state[at + ALIVE] = kept + children;
-    add_to_total(at + BORN, vec2u(state[at + TOTAL] - state[at + OLD], 0u));
-    state[at + FIRST_CHILD_SERIAL] = state[at + BORN];
-    add_to_total(at + BORN, vec2u(children, 0u));
-    add_to_total(at + DROPPED, vec2u(asked - children, 0u));
+// Accepts the children that fit, adds this step to the totals, and clears its tallies.
+fn close_step(slot: u32) {
+    let at = state_of(slot, layer.index);
+    let order = order_of(slot);
+    let counts = counts_before_deaths(slot);
+    let sent = atomicExchange(&tallies[at + CHILDREN], 0u);
+    let children = min(sent, layer.capacity - state[at + KEPT]);
+    state[at + ALIVE] = state[at + KEPT] + children;
+    state[at + EVENT_COUNT] = atomicExchange(&tallies[at + EVENTS], 0u);
+    atomicStore(&tallies[at + HOLES], 0u);
+    atomicStore(&tallies[at + MOVERS], 0u);
+    add_to_total(at + BORN, vec2u(counts.y - counts.x + children, 0u));
+    add_to_total(at + DROPPED, vec2u(order.in_bursts + order.by_rate - (counts.y - counts.x), 0u));
+    add_to_total(at + DROPPED, vec2u(sent - children, 0u));
+    add_to_total(at + DROPPED, order.excess);
     for (var collider = 0u; collider < layer.colliders; collider++) {
         let contacts = atomicExchange(&tallies[at + CONTACTS + collider], 0u);
         add_to_total(at + CONTACTS + 2u * collider, vec2u(contacts, 0u));
