@@ -135,20 +135,22 @@ impl World {
             bail!("cannot load the terrain: {error}");
         }
         let change = self.colliders.sync(&mut self.scene, &self.frame, &mut self.physics)?;
+        let ground = self.scene.ground_y(&self.frame, 0.0, 0.0);
         match &self.cast {
             Some(cast) => {
                 self.changed_near_ball |=
                     change.near(cast.ball.state(&self.physics)?.position, AHEAD)
             }
-            None if self.ground_is_ready()? => {
+            // With no ground at the start, the source first gets the time to say what is wrong.
+            None if self.ground_is_ready()? && (ground.is_some() || self.scene.is_idle()) => {
                 let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
                 let orbit = self.start.camera.unwrap_or(Cast::opening_view(cast.fox.home_bearing));
                 self.camera = Camera::new(orbit, cast.fox.state(&self.physics)?.feet);
                 self.cast = Some(cast);
             }
             None => {
-                let ground = self.scene.ground_y(&self.frame, 0.0, 0.0).unwrap_or(0.0);
-                self.camera = Camera::new(self.camera.orbit, Vec3::Y * (ground + 20.0));
+                self.camera =
+                    Camera::new(self.camera.orbit, Vec3::Y * (ground.unwrap_or(0.0) + 20.0));
             }
         }
         Ok(())

@@ -14,15 +14,22 @@ fn is_long() -> bool {
     std::env::var("FOXRAIN_SOAK").is_ok_and(|length| length == "long")
 }
 
-/// One step that waits for nothing.
-fn hurry(world: &mut World, velocity: Vec3) {
+/// One step that waits for nothing. Returns how often a body sank into ground that was not
+/// changing: physics lifts it out within the step, so its clearance would not show that.
+fn hurry(world: &mut World, velocity: Vec3) -> u32 {
+    let lifts = |world: &World| {
+        let bodies = world.cast.iter().flat_map(|cast| [cast.fox.body, cast.ball.body]);
+        bodies.map(|body| world.physics.body(body).unwrap().lifts).sum::<u32>()
+    };
     world.stream().unwrap();
+    let before = lifts(world);
     world.step(velocity, STEP).unwrap();
+    lifts(world) - before
 }
 
 /// From a random place, the ball is kicked and the fox runs blindly, over cliffs too, for a minute
 /// of play. That takes about a second, in which tiles are as late as a slow network would make them.
-fn reckless_run(folder: &str, seed: u64) -> World {
+fn reckless_run(folder: &str, seed: u64) -> (World, u32) {
     let mut dice = Dice(seed);
     let service =
         Service { latency_ms: [0.0, 120.0 * dice.roll()], missing: 0.3 * dice.roll(), seed };
@@ -41,7 +48,7 @@ fn reckless_run(folder: &str, seed: u64) -> World {
         std::thread::sleep(Duration::from_millis(1));
     }
 
-    let mut velocity = Vec3::ZERO;
+    let (mut velocity, mut sinkings) = (Vec3::ZERO, 0);
     for frame in 0..3600 {
         let (cast, feet) = (rig::cast(&world), rig::fox(&world).feet);
         let (ball, outward) = (cast.ball.body, cast.outward);
@@ -55,12 +62,12 @@ fn reckless_run(folder: &str, seed: u64) -> World {
         }
         let away = bearing(rig::fox(&world).feet - rig::ball(&world).position);
         world.camera.orbit = Orbit { yaw: away, pitch: 5.0, distance: 5.0 };
-        hurry(&mut world, velocity);
+        sinkings += hurry(&mut world, velocity);
         if frame % 4 == 0 {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-    world
+    (world, sinkings)
 }
 
 #[test]
@@ -68,18 +75,29 @@ fn reckless_run(folder: &str, seed: u64) -> World {
 fn nothing_falls_through_late_and_missing_tiles() {
     let folder = rig::data("mather-point/terrain");
     let runs = if is_long() { 200 } else { 8 };
-    let (mut worst, mut travelled, mut failures) = (0.0_f32, 0.0, Vec::new());
-    for seed in 0..runs {
-        let world = reckless_run(&folder, seed);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    let outcome = |seed: u64| {
+        let (world, sinkings) = reckless_run(&folder, seed);
         let (clearance, rescues) = rig::safety(&world);
-        if clearance < -0.25 || rescues > 0 || world.releases != 1 {
-            failures.push(format!("seed {seed}: clearance {clearance} m, {rescues} rescues"));
-        }
-        worst = worst.min(clearance);
-        travelled +=
-            world.frame.to_world(rig::cast(&world).ball.home).distance(rig::ball(&world).position);
-    }
-    let mean = travelled / runs as f32;
+        let ledge = world.frame.to_world(rig::cast(&world).ball.home);
+        let failure =
+            (clearance < -0.25 || rescues + sinkings > 0 || world.releases != 1).then(|| {
+                format!(
+                    "seed {seed}: clearance {clearance} m, {rescues} rescues, {sinkings} sinkings"
+                )
+            });
+        (clearance, ledge.distance(rig::ball(&world).position), failure)
+    };
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let share = |first| {
+            scope.spawn(move || (first..runs).step_by(threads).map(outcome).collect::<Vec<_>>())
+        };
+        let shares: Vec<_> = (0..threads as u64).map(share).collect();
+        shares.into_iter().flat_map(|share| share.join().unwrap()).collect()
+    });
+    let worst = outcomes.iter().map(|outcome| outcome.0).fold(0.0, f32::min);
+    let mean = outcomes.iter().map(|outcome| outcome.1).sum::<f32>() / runs as f32;
+    let failures: Vec<_> = outcomes.into_iter().filter_map(|outcome| outcome.2).collect();
     println!("{runs} runs: least clearance {worst:.3} m, and the ball went {mean:.0} m on average");
     assert!(failures.is_empty(), "{failures:#?}");
     assert!(mean > 100.0, "the balls hardly moved, so nothing was tested");
