@@ -1,4 +1,4 @@
-//! Streamed real-world terrain for any engine, with no GPU dependency.
+#![doc = include_str!("../README.md")]
 
 mod decode;
 mod elevation;

@@ -1,6 +1,7 @@
 //! Gradient noise (Perlin 2002), a whole grid at a time.
 
 /// A well-mixed function of a lattice point.
+#[inline]
 pub(crate) fn hash(x: i64, y: i64, seed: u64) -> u64 {
     let mut bits = (x as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         ^ (y as u64).wrapping_mul(0xc2b2_ae3d_27d4_eb4f)
@@ -11,15 +12,18 @@ pub(crate) fn hash(x: i64, y: i64, seed: u64) -> u64 {
 }
 
 /// The same, as a number in 0..1.
+#[inline]
 pub(crate) fn random(x: i64, y: i64, seed: u64) -> f32 {
     (hash(x, y, seed) >> 40) as f32 / (1 << 24) as f32
 }
 
+#[inline]
 fn gradient(x: i64, y: i64, seed: u64) -> [f32; 2] {
     let bits = hash(x, y, seed);
-    [bits as i16, (bits >> 16) as i16].map(|part| f32::from(part) * (2.0 / 32768.0))
+    [f32::from(bits as i16) / 16384.0, f32::from((bits >> 16) as i16) / 16384.0]
 }
 
+#[inline]
 fn ease(t: f32) -> f32 {
     t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
 }
@@ -32,12 +36,27 @@ pub(crate) struct NoiseGrid<'a> {
 }
 
 impl NoiseGrid<'_> {
-    pub fn zeros(&self) -> Vec<f32> {
-        vec![0.0; self.xs.len() * self.ys.len()]
+    /// The sum of `shape(noise) * amplitude` over those `(wavelength, amplitude)` that are longer than `finest`.
+    pub fn octaves(
+        &self,
+        octaves: &[(f64, f32)],
+        finest: f64,
+        seed: u64,
+        shape: impl Fn(f32) -> f32,
+    ) -> Vec<f32> {
+        let mut sum = vec![0.0; self.xs.len() * self.ys.len()];
+        for (&(wavelength, amplitude), index) in
+            octaves.iter().zip(0..).filter(|(octave, _)| octave.0 > finest)
+        {
+            self.add(&mut sum, wavelength, seed.wrapping_add(index), |noise| {
+                shape(noise) * amplitude
+            });
+        }
+        sum
     }
 
     /// Adds `shape(noise)` to every sample. The noise lies in about -1..1.
-    pub fn add(&self, out: &mut [f32], wavelength: f64, seed: u64, shape: impl Fn(f32) -> f32) {
+    fn add(&self, out: &mut [f32], wavelength: f64, seed: u64, shape: impl Fn(f32) -> f32) {
         // Each octave has its own origin, or the zeros of all would fall on the same points.
         let locate = |at: f64, axis: i64| {
             let at = at / wavelength + f64::from(random(axis, 0, seed));
@@ -59,11 +78,11 @@ impl NoiseGrid<'_> {
         for (row, &y) in out.chunks_exact_mut(self.xs.len()).zip(self.ys) {
             let (cell_y, dy) = locate(y, 1);
             if corners_row.replace(cell_y) != Some(cell_y) {
-                let of_cell = |x| {
-                    [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(i, j)| gradient(x + i, cell_y + j, seed))
-                };
+                let at = |x: i64, down: i64| gradient(x, cell_y + down, seed);
                 corners.clear();
-                corners.extend(runs.iter().map(|&(x, _)| of_cell(x)));
+                corners.extend(
+                    runs.iter().map(|&(x, _)| [at(x, 0), at(x, 1), at(x + 1, 0), at(x + 1, 1)]),
+                );
             }
             let weight = ease(dy);
             let side = |top: [f32; 2], bottom: [f32; 2]| {
@@ -90,6 +109,7 @@ impl NoiseGrid<'_> {
 }
 
 /// 0 at `from`, 1 at `to`, and smooth between.
+#[inline]
 pub(crate) fn smoothstep(from: f32, to: f32, at: f32) -> f32 {
     let t = ((at - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)

@@ -2,7 +2,7 @@
 //!
 //! *Map coordinates* count root tiles: x grows east from the antimeridian and y south from the top edge.
 
-use crate::geodesy::{EQUATORIAL_RADIUS, wrap_longitude};
+use crate::geodesy::{EQUATORIAL_RADIUS, Parallel, wrap_longitude};
 use glam::DVec2;
 use std::f64::consts::{PI, TAU};
 use std::fmt;
@@ -48,6 +48,7 @@ impl TileId {
     }
 
     /// The tile's side in map coordinates.
+    #[inline]
     pub(crate) fn span(self) -> f64 {
         1.0 / f64::from(1u32 << self.zoom)
     }
@@ -58,6 +59,7 @@ impl TileId {
     }
 
     /// Where a point of the map lies in 0..1 across the tile.
+    #[inline]
     pub(crate) fn within(self, map: DVec2) -> DVec2 {
         map * f64::from(1u32 << self.zoom) - DVec2::new(self.x.into(), self.y.into())
     }
@@ -100,6 +102,7 @@ impl Tiling {
         (self.lon(map.x), self.lat(map.y))
     }
 
+    #[inline]
     pub(crate) fn roots(self) -> u32 {
         match self {
             Self::WebMercator => 1,
@@ -118,16 +121,18 @@ impl Tiling {
         }
     }
 
+    #[inline]
     pub(crate) fn x(self, lon: f64) -> f64 {
         (wrap_longitude(lon) + 180.0) * (f64::from(self.roots()) / 360.0)
     }
 
     /// Outside 0..1 where the tiling does not reach.
     pub(crate) fn y(self, lat: f64) -> f64 {
-        self.y_with_sine(lat, lat.to_radians().sin())
+        self.y_with_sine(lat, Parallel::new(lat).sin)
     }
 
     /// For callers that have the latitude's sine already.
+    #[inline]
     pub(crate) fn y_with_sine(self, lat: f64, sin: f64) -> f64 {
         match self {
             Self::WebMercator if lat.abs() <= 90.0 => {

@@ -124,6 +124,7 @@ impl Plan {
     }
 
     /// A quadratic B-spline through the cells, so that slopes show no grid.
+    #[inline]
     pub fn run_at(&self, x: f64, y: f64) -> f32 {
         let (x, y) =
             (x / f64::from(CELL) + 1048576.5, (y + f64::from(HALF_WIDTH)) / f64::from(CELL) + 0.5);
@@ -138,12 +139,11 @@ impl Plan {
             )
         };
         let ((column, across), (row, down)) = (taps(x), taps(y));
+        let cell = |row: usize, step: usize| self.run[row * COLUMNS + (column + step) % COLUMNS];
         let line = |row: usize| {
-            across.dot(
-                [0, 1, 2].map(|step| self.run[row * COLUMNS + (column + step) % COLUMNS]).into(),
-            )
+            across.x * cell(row, 0) + across.y * cell(row, 1) + across.z * cell(row, 2)
         };
-        down.dot([row, row + 1, row + 2].map(line).into())
+        down.x * line(row) + down.y * line(row + 1) + down.z * line(row + 2)
     }
 }
 
@@ -152,9 +152,7 @@ fn grow_streams(seed: u64) -> Vec<Spring> {
     let axis =
         |count: usize| (0..count).map(|index| index as f64 * f64::from(step)).collect::<Vec<_>>();
     let grid = NoiseGrid { xs: &axis(columns), ys: &axis(rows) };
-    let mut hardness = grid.zeros();
-    grid.add(&mut hardness, 2600.0, seed ^ 11, |noise| 0.8 * noise);
-    grid.add(&mut hardness, 900.0, seed ^ 12, |noise| 0.9 * noise);
+    let hardness = grid.octaves(&[(2600.0, 0.8), (900.0, 0.9)], 0.0, seed ^ 11, |noise| noise);
 
     let (mut springs, mut costs, mut front) =
         (Vec::new(), vec![u32::MAX; columns * rows], BinaryHeap::new());

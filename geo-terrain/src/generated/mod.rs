@@ -20,6 +20,8 @@ const MAX_ZOOM: u8 = 16;
 const SETBACK: f64 = 30.0;
 /// The canyon closes between these distances along the river. Beyond, the whole Earth is plateau.
 const ENDS: [f32; 2] = [120_000.0, 160_000.0];
+/// The plateau is level at the rim, and begins to roll between these runs behind it.
+const SWELL: [f32; 2] = [40.0, 2200.0];
 /// Buttes in the view from the rim: metres to the right, metres beyond the river, and the run of the summit.
 const BUTTES: [(f32, f32, f32); 5] = [
     (-1300.0, 2300.0, 2900.0),
@@ -77,28 +79,32 @@ impl Canyon {
 
     /// The run at metres east and north of the chosen place, without detail finer than `pixel`.
     fn runs(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
-        let octaves = |octaves: &[(f64, f32)], seed: u64, shape: fn(f32) -> f32| {
-            let mut sum = grid.zeros();
-            for (&(wavelength, amplitude), index) in
-                octaves.iter().zip(0..).filter(|(octave, _)| octave.0 > 2.0 * pixel)
-            {
-                grid.add(&mut sum, wavelength, self.seed.wrapping_add(seed + index), |noise| {
-                    shape(noise) * amplitude
-                });
-            }
-            sum
+        let on_plan =
+            |east: f64, north: f64| DVec2::new(east - north, east + north) * FRAC_1_SQRT_2;
+        let places = || {
+            grid.ys.iter().flat_map(|&north| grid.xs.iter().map(move |&east| on_plan(east, north)))
         };
-        // Creases in the noise cut alcoves and gullies. Two fields take turns, so that each cliff has its own outline.
-        let creased = |noise: f32| noise.abs() * 2.0 - 0.6;
-        let lower = octaves(&[(430.0, 52.0), (170.0, 24.0), (67.0, 10.0)], 20, creased);
-        let upper = octaves(&[(390.0, 52.0), (150.0, 24.0), (59.0, 10.0)], 30, creased);
-        let mut runs = octaves(&[(27.0, 3.6), (11.0, 1.0), (4.7, 0.25)], 40, creased);
-
-        let places = grid.ys.iter().flat_map(|&north| {
-            grid.xs.iter().map(move |&east| DVec2::new(east - north, east + north) * FRAC_1_SQRT_2)
+        let mut plans = Vec::with_capacity(grid.xs.len() * grid.ys.len());
+        places().for_each(|place| {
+            plans.push(self.plan.run_at(self.viewpoint.x + place.x, self.viewpoint.y + place.y))
         });
-        for (((run, lower), upper), place) in runs.iter_mut().zip(lower).zip(upper).zip(places) {
-            let planned = self.plan.run_at(self.viewpoint.x + place.x, self.viewpoint.y + place.y);
+        // No noise could bring the open plateau within reach of the canyon.
+        if plans.iter().all(|&planned| planned > RIM_RUN + SWELL[1] + 600.0) {
+            return plans;
+        }
+        // Creases in the noise cut alcoves and gullies. Two fields take turns, so that each cliff has its own outline.
+        let creases = |octaves: &[(f64, f32)], seed| {
+            grid.octaves(octaves, 2.0 * pixel, self.seed.wrapping_add(seed), |noise| {
+                noise.abs() * 2.0 - 0.6
+            })
+        };
+        let lower = creases(&[(430.0, 52.0), (170.0, 24.0), (67.0, 10.0)], 20);
+        let upper = creases(&[(390.0, 52.0), (150.0, 24.0), (59.0, 10.0)], 30);
+        let mut runs = creases(&[(27.0, 3.6), (11.0, 1.0), (4.7, 0.25)], 40);
+
+        for (index, place) in places().enumerate() {
+            let (run, lower, upper, planned) =
+                (&mut runs[index], lower[index], upper[index], plans[index]);
             let turn = ((planned / 900.0 - (planned / 900.0) as i32 as f32) * 2.0 - 1.0).abs();
             let rough = (*run + lower + (upper - lower) * smoothstep(0.2, 0.8, turn))
                 * smoothstep(30.0, 260.0, planned);
@@ -118,19 +124,9 @@ impl Canyon {
     }
 
     fn heights(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
-        let mut swell = grid.zeros();
-        for (index, (wavelength, amplitude)) in
-            [(5200.0, 26.0), (1300.0, 9.0), (310.0, 2.6), (70.0, 0.6)].into_iter().enumerate()
-        {
-            if wavelength > 2.0 * pixel {
-                grid.add(
-                    &mut swell,
-                    wavelength,
-                    self.seed.wrapping_add(50 + index as u64),
-                    |noise| (noise + 0.7) * amplitude,
-                );
-            }
-        }
+        let octaves = [(5200.0, 26.0), (1300.0, 9.0), (310.0, 2.6), (70.0, 0.6)];
+        let swell =
+            grid.octaves(&octaves, 2.0 * pixel, self.seed.wrapping_add(50), |noise| noise + 0.7);
         let aheads = grid.ys.iter().flat_map(|&north| {
             grid.xs.iter().map(move |&east| ((east + north) * FRAC_1_SQRT_2) as f32)
         });
@@ -139,7 +135,7 @@ impl Canyon {
             let uplift =
                 130.0 * smoothstep(5000.0, 12_000.0, ahead) * smoothstep(90_000.0, 30_000.0, ahead);
             self.section.height(run)
-                + (swell + uplift) * smoothstep(RIM_RUN + 40.0, RIM_RUN + 2200.0, run)
+                + (swell + uplift) * smoothstep(SWELL[0], SWELL[1], run - RIM_RUN)
         };
         self.runs(grid, pixel).into_iter().zip(swell).zip(aheads).map(height).collect()
     }

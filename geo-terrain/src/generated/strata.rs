@@ -55,6 +55,7 @@ impl Section {
         Self((0..=RIM_RUN as usize + 1).map(|run| height(run as f32)).collect())
     }
 
+    #[inline]
     pub fn height(&self, run: f32) -> f32 {
         let run = run.clamp(0.0, RIM_RUN);
         let index = run as i32;

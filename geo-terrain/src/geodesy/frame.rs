@@ -41,11 +41,13 @@ impl GeoFrame {
     }
 
     /// The ECEF position of a world position.
+    #[inline]
     pub fn world_to_ecef(&self, world: DVec3) -> DVec3 {
         self.origin + self.axes * world
     }
 
     /// The world position of an ECEF position.
+    #[inline]
     pub fn ecef_to_world(&self, ecef: DVec3) -> DVec3 {
         self.direction_to_world(ecef - self.origin)
     }
@@ -63,10 +65,12 @@ impl GeoFrame {
         }
     }
 
+    #[inline]
     pub(crate) fn axes(&self) -> &DMat3 {
         &self.axes
     }
 
+    #[inline]
     pub(crate) fn direction_to_world(&self, ecef: DVec3) -> DVec3 {
         DVec3::new(
             self.axes.x_axis.dot(ecef),

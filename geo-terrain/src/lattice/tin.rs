@@ -53,7 +53,7 @@ impl Tin {
             (-normal.xz() / normal.y.max(0.05)).extend(height).zxy()
         };
         let values = mesh.heights.iter().zip(normals).map(value).collect();
-        (area > 0.0).then(|| Self {
+        (area > 0.0).then_some(Self {
             points,
             values,
             triangles: mesh.triangles,

@@ -7,6 +7,7 @@
 pub(super) const SPLIT: f32 = f32::INFINITY;
 
 /// Unlike `f32::max` this is one instruction.
+#[inline]
 fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }

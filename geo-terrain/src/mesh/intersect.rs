@@ -32,8 +32,10 @@ impl Ray {
 }
 
 impl TileMesh {
+    #[inline]
     fn corners(&self, triangle: &[u32; 3]) -> [DVec3; 3] {
-        triangle.map(|index| Vec3::from(self.positions[index as usize]).as_dvec3())
+        let corner = |index: usize| Vec3::from(self.positions[triangle[index] as usize]).as_dvec3();
+        [corner(0), corner(1), corner(2)]
     }
 
     fn runs(&self) -> impl Iterator<Item = (&Aabb, &[[u32; 3]])> {
@@ -45,9 +47,9 @@ impl TileMesh {
         f64::from(self.surface_bounds.half_size().max_element()) * 4e-7 + 1e-4
     }
 
-    /// The triangle at a point given in 0..1 across the tile.
-    #[inline]
-    pub(crate) fn locate(&self, point: DVec2) -> Option<usize> {
+    /// The triangle at a point given in 0..1 across the tile, and how far east of the point it ends, in that unit.
+    #[inline(always)]
+    pub(crate) fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
         self.tree.locate(point)
     }
 

@@ -3,6 +3,7 @@
 use super::error_bound::{self, SPLIT};
 use crate::Error;
 use glam::DVec2;
+use std::hint::select_unpredictable;
 
 /// Marks a leaf of the tree; the other bits are its triangle.
 const LEAF: u32 = 1 << 31;
@@ -107,6 +108,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    #[inline]
     fn corner(&mut self, sample: u32) -> Corner {
         let vertex = &mut self.vertex_at[sample as usize];
         if *vertex == UNUSED && !self.heights[sample as usize].is_nan() {
@@ -139,19 +141,31 @@ impl Walk<'_> {
 pub(super) struct SplitTree(pub Vec<u32>);
 
 impl SplitTree {
-    /// The triangle at a point given in 0..1 across the grid.
-    #[inline]
-    pub fn locate(&self, point: DVec2) -> Option<usize> {
-        // `p` and `q` run from the right angle along the two legs. Integers keep the descent free of branches.
+    /// The triangle at a point given in 0..1 across the grid, and how far it reaches from there along the row.
+    /// Inlining spares the callers that ignore the reach its cost.
+    #[inline(always)]
+    pub fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
+        // `p` and `q` run from the right angle along the two legs, and change by `dp` and `dq` along the row.
+        // Integers keep the descent free of branches.
         const ONE: i64 = 1 << 40;
         let (u, v) = ((point.x * ONE as f64) as i64, (point.y * ONE as f64) as i64);
-        let (mut node, mut p, mut q) =
-            if u >= v { (self.0[0], ONE - u, v) } else { (self.0[1], u, ONE - v) };
+        let (mut node, mut p, mut q, mut dp, mut dq) =
+            if u >= v { (self.0[0], ONE - u, v, -ONE, 0) } else { (self.0[1], u, ONE - v, ONE, 0) };
         while node & LEAF == 0 {
-            let (second, rest, apart) = (q > p, ONE - p - q, (p - q).abs());
-            (p, q) = std::hint::select_unpredictable(second, (apart, rest), (rest, apart));
+            let second = q > p;
+            let child = |p: i64, q: i64, rest: i64| {
+                (
+                    select_unpredictable(second, q - p, rest),
+                    select_unpredictable(second, rest, p - q),
+                )
+            };
+            ((p, q), (dp, dq)) = (child(p, q, ONE - p - q), child(dp, dq, -dp - dq));
             node = self.0[node as usize + usize::from(second)];
         }
-        (node != HOLE).then_some((node & !LEAF) as usize)
+        let until_zero = |value: i64, change: i64| {
+            select_unpredictable(change < 0, value as f64 / -change as f64, 1.0)
+        };
+        let reach = until_zero(p, dp).min(until_zero(q, dq)).min(until_zero(ONE - p - q, -dp - dq));
+        (node != HOLE).then_some(((node & !LEAF) as usize, reach))
     }
 }

@@ -52,11 +52,13 @@ impl TileMesh {
     }
 
     /// The ground that it covers. Its zoom may be deeper than the source's, which are cut into smaller tiles.
+    #[inline]
     pub fn tile(&self) -> TileId {
         self.tile
     }
 
     /// The zoom of the source's tile that its heights came from.
+    #[inline]
     pub fn source_zoom(&self) -> u8 {
         self.source_zoom
     }

@@ -4,6 +4,7 @@ mod content;
 mod drawn;
 mod imagery;
 mod load;
+mod locator;
 mod query;
 mod select;
 mod settings;
@@ -25,6 +26,7 @@ use content::Recipe;
 use drawn::Drawn;
 use imagery::Imagery;
 use load::{Product, Task};
+use locator::Locator;
 use select::Selection;
 use settings::Share;
 use std::fmt;
@@ -74,6 +76,7 @@ pub struct GeoScene {
     imagery: Option<Imagery>,
     workers: Pool<Task, Product>,
     drawn: Vec<Drawn>,
+    locator: Locator,
     /// The latest valid one.
     view: Option<View>,
     frame: u64,
@@ -105,6 +108,7 @@ impl GeoScene {
             imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
             workers: Pool::new("terrain-build", settings.workers)?,
             drawn: Vec::new(),
+            locator: Locator::default(),
             view: None,
             frame: 0,
             waiting: 0,
@@ -150,6 +154,10 @@ impl GeoScene {
         if let Some(imagery) = &mut self.imagery {
             imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
         }
+        self.locator.look_from(
+            &self.tree,
+            glam::dvec2(info.tiling.x(view.place.lon), info.tiling.y(view.place.lat)),
+        );
         self.request(&view);
         if received || !self.is_idle() {
             self.evict();
@@ -271,12 +279,19 @@ impl GeoScene {
         self.workers.assign(jobs.into_iter().map(|(_, task, job)| (task, job)).collect());
     }
 
-    /// Drops the content that has gone unneeded for longest, down to the budget.
+    /// Drops the content that has gone unneeded for longest. However large the budget, no more is kept spare than
+    /// is in use, which is enough to turn round with, so memory does not grow along a journey.
     fn evict(&mut self) {
         let sharp =
             if self.imagery.is_some() { self.settings.bytes_for(Share::SharpImagery) } else { 0 };
-        let budget = self.settings.bytes_for(Share::Tiles) + sharp;
-        self.node_bytes = self.tree.nodes.iter().map(tree::Node::bytes).sum();
+        let mut in_use = 0;
+        self.node_bytes = 0;
+        for node in &self.tree.nodes {
+            let bytes = node.bytes();
+            self.node_bytes += bytes;
+            in_use += if node.needed == self.frame { bytes } else { 0 };
+        }
+        let budget = (self.settings.bytes_for(Share::Tiles) + sharp).min(2 * in_use);
         if self.node_bytes <= budget {
             return;
         }
@@ -297,6 +312,7 @@ impl GeoScene {
     }
 
     fn collect_drawn(&mut self) {
+        self.locator.refresh(&self.tree);
         self.drawn.clear();
         self.tree.roots().for_each(|root| drawn::collect(&self.tree, root, None, &mut self.drawn));
     }

@@ -5,7 +5,7 @@ use super::tree::Node;
 use super::volume::Disc;
 use crate::geodesy::{Meridian, Parallel, wrap_longitude};
 use crate::mesh::Ray;
-use crate::{Aabb, Error, GeoFrame, TileMesh};
+use crate::{Aabb, Error, GeoFrame};
 use glam::{DVec2, DVec3, Vec3};
 
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
@@ -79,6 +79,7 @@ impl Grid {
 }
 
 /// The height at which the ellipsoid's normal at a place meets a plane.
+#[inline]
 fn height_on((normal, offset): (DVec3, f64), meridian: Meridian, parallel: Parallel) -> f64 {
     (offset - normal.dot(parallel.point(meridian, 0.0))) / normal.dot(parallel.up(meridian))
 }
@@ -89,8 +90,8 @@ impl GeoScene {
         let (tiling, parallel) = (self.recipe.info.tiling, Parallel::new(lat));
         let map = DVec2::new(tiling.x(lon), tiling.y_with_sine(lat, parallel.sin));
         let meridian = Meridian::new(lon);
-        let mesh = self.leaf_at(map)?.mesh()?;
-        let plane = mesh.plane(mesh.locate(mesh.tile().within(map))?);
+        let mesh = self.locator.leaf_at(&self.tree, map)?.mesh()?;
+        let plane = mesh.plane(mesh.locate(mesh.tile().within(map))?.0);
         let cosine = (plane.0.dot(parallel.up(meridian)) / plane.0.length()).min(1.0);
         let height = height_on(plane, meridian, parallel) - self.sea_level(lon, lat);
         let slope = (2.0 * ((0.5 - 0.5 * cosine).sqrt() as f32).asin()).to_degrees();
@@ -108,26 +109,28 @@ impl GeoScene {
         let tiling = self.recipe.info.tiling;
         let lons = (0..grid.columns).map(|column| grid.origin.x + column as f64 * grid.step.x);
         let columns: Vec<_> = lons.map(|lon| (lon, tiling.x(lon), Meridian::new(lon))).collect();
-        // Neighbouring nodes mostly share their tile and their triangle.
-        let (mut tile, mut last): (Option<&TileMesh>, _) = (None, (usize::MAX, (DVec3::ZERO, 0.0)));
+        let mut eastwards: Vec<usize> = (0..grid.columns).collect();
+        eastwards.sort_by(|&a, &b| columns[a].1.total_cmp(&columns[b].1));
         for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
             let lat = grid.origin.y + index as f64 * grid.step.y;
             let (parallel, y) = (Parallel::new(lat), tiling.y(lat));
-            for (node, &(lon, x, meridian)) in row.iter_mut().zip(&columns) {
-                let map = DVec2::new(x, y);
-                let holds = |within: DVec2| {
-                    within.cmpge(DVec2::ZERO).all() && within.cmplt(DVec2::ONE).all()
-                };
-                if !tile.is_some_and(|mesh| holds(mesh.tile().within(map))) {
-                    (tile, last.0) =
-                        (self.leaf_at(map).and_then(Node::mesh).map(|mesh| &**mesh), usize::MAX);
+            // A plane serves until the map x at which the row leaves its triangle.
+            let (mut plane, mut plane_ends) = ((DVec3::ZERO, 0.0), f64::NEG_INFINITY);
+            for &column in &eastwards {
+                let (lon, x, meridian) = columns[column];
+                if x >= plane_ends {
+                    let map = DVec2::new(x, y);
+                    let Some(mesh) = self.locator.leaf_at(&self.tree, map).and_then(Node::mesh)
+                    else {
+                        continue;
+                    };
+                    let Some((triangle, reach)) = mesh.locate(mesh.tile().within(map)) else {
+                        continue;
+                    };
+                    (plane, plane_ends) = (mesh.plane(triangle), x + reach * mesh.tile().span());
                 }
-                let Some(mesh) = tile else { continue };
-                let Some(triangle) = mesh.locate(mesh.tile().within(map)) else { continue };
-                if triangle != last.0 {
-                    last = (triangle, mesh.plane(triangle));
-                }
-                *node = (height_on(last.1, meridian, parallel) - self.sea_level(lon, lat)) as f32;
+                row[column] =
+                    (height_on(plane, meridian, parallel) - self.sea_level(lon, lat)) as f32;
             }
         }
         Ok(())
@@ -230,26 +233,9 @@ impl GeoScene {
         changed.into_iter()
     }
 
+    #[inline]
     fn sea_level(&self, lon: f64, lat: f64) -> f64 {
         self.recipe.geoid.as_ref().map_or(0.0, |geoid| geoid(wrap_longitude(lon), lat))
-    }
-
-    #[inline]
-    fn leaf_at(&self, map: DVec2) -> Option<&Node> {
-        const BITS: u32 = 32;
-        if !(map.x >= 0.0 && (0.0..=1.0).contains(&map.y)) {
-            return None;
-        }
-        let fixed = |at: f64, roots: u32| {
-            ((at * (1u64 << BITS) as f64) as i64).min((i64::from(roots) << BITS) - 1)
-        };
-        let (x, y) = (fixed(map.x, self.tree.roots().end), fixed(map.y, 1));
-        let (mut node, mut bit) = (&self.tree[(x >> BITS) as u32], BITS);
-        while node.split {
-            bit -= 1;
-            node = &self.tree[node.children? + ((x >> bit & 1) + 2 * (y >> bit & 1)) as u32];
-        }
-        Some(node)
     }
 
     /// The distance and the world normal of the first hit.

@@ -7,7 +7,7 @@ use super::settings::Share;
 use super::tree::{NodeId, Tree, Verdict};
 use super::volume::Disc;
 use super::{SceneSettings, View};
-use crate::{Geodetic, SourceInfo};
+use crate::SourceInfo;
 
 /// The urge of a tile that a point of interest forces to split.
 pub(super) const FORCED: u8 = u8::MAX;
@@ -38,11 +38,10 @@ struct Cost {
 impl Selection<'_> {
     /// Gives each node its verdict, and returns the least urge that is granted.
     pub fn run(&self, tree: &mut Tree) -> u8 {
-        let (mut costs, eye_height) =
-            ([Cost::default(); 256], Geodetic::from_ecef(self.view.eye).height as f32);
+        let mut costs = [Cost::default(); 256];
         let mut total = Cost::default();
         for root in tree.roots() {
-            self.visit(tree, root, FORCED, true, eye_height, &mut costs);
+            self.visit(tree, root, FORCED, true, &mut costs);
             total.triangles += tree[root].visible_triangles();
             total.bytes += i64::from(tree[root].facts.bytes);
         }
@@ -71,13 +70,14 @@ impl Selection<'_> {
         id: NodeId,
         parent_urge: u8,
         parent_near: bool,
-        eye_height: f32,
+
         costs: &mut [Cost; 256],
     ) {
         let node = &mut tree[id];
         let facts = &node.facts;
         let offset = facts.volume.offset_from(self.view.eye);
         let distance = facts.volume.distance(offset);
+        let eye_height = self.view.place.height as f32;
         let floor = facts.heights[0].min(eye_height).min(0.0) - HORIZON_MARGIN;
         let horizon =
             |height: f32| ((height - floor) * (2.0 * EARTH_RADIUS + height - floor)).sqrt();
@@ -119,7 +119,7 @@ impl Selection<'_> {
             tree.grow(id, self.info);
         }
         for child in tree.children(id) {
-            self.visit(tree, child, urge, near, eye_height, costs);
+            self.visit(tree, child, urge, near, costs);
             cost.triangles += tree[child].visible_triangles();
             cost.bytes += i64::from(tree[child].facts.bytes);
         }

@@ -94,6 +94,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn mesh(&self) -> Option<&Arc<TileMesh>> {
         Some(&self.content.as_ref()?.surface.as_ref()?.mesh)
     }
@@ -127,11 +128,13 @@ impl Tree {
         }
     }
 
+    #[inline]
     pub fn roots(&self) -> Range<NodeId> {
         0..self.roots
     }
 
     /// Empty if it has none.
+    #[inline]
     pub fn children(&self, id: NodeId) -> Range<NodeId> {
         self[id].children.map_or(0..0, |first| first..first + 4)
     }
@@ -187,12 +190,14 @@ impl Tree {
 impl Index<NodeId> for Tree {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
     }
 }
 
 impl IndexMut<NodeId> for Tree {
+    #[inline]
     fn index_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id as usize]
     }

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3, Vec4};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     pub(super) eye: DVec3,
+    pub(super) place: Geodetic,
     pub(super) forward: Vec3,
     /// The x, y and z of the inward normals of the four side planes, in ECEF.
     pub(super) planes: [Vec4; 3],
@@ -47,7 +48,13 @@ impl View {
         let (across, down) = (forward * tan_y * width / height, forward * tan_y);
         let normals = [across + right, across - right, down + up, down - up].map(Vec3::normalize);
         let planes = [0, 1, 2].map(|axis| Vec4::from(normals.map(|normal| normal[axis])));
-        Self { eye, forward, planes, focal_length: height / (2.0 * tan_y) }
+        Self {
+            eye,
+            place: Geodetic::from_ecef(eye),
+            forward,
+            planes,
+            focal_length: height / (2.0 * tan_y),
+        }
     }
 
     pub(super) fn is_valid(&self) -> bool {

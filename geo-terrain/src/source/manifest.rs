@@ -50,7 +50,7 @@ impl Manifest {
             return refuse("a tile template needs {z}, {x} and {y}".into());
         }
         match (self.format.as_deref(), self.projection.as_deref(), self.scheme.as_deref()) {
-            (Some(format @ ("heightmap-1.0" | "pbf" | "mvt")), ..) => {
+            (Some(format @ ("pbf" | "mvt")), ..) => {
                 refuse(format!("the format `{format}` is not supported"))
             }
             (_, Some(projection), _)

@@ -62,6 +62,10 @@ pub(super) fn open(
     );
     info.min_zoom = min_zoom;
     info.credit = manifest.credit();
+    // Some manifests of quantized meshes carry the name of the format before it.
+    let mislabelled = manifest.format.as_deref() == Some("heightmap-1.0");
+    info.notice = mislabelled
+        .then(|| "heightmap-1.0 is not supported; the tiles are read as quantized meshes".into());
     info.tiling = manifest.tiling();
     info.meshes = manifest.holds_meshes();
     info.bounds = manifest.bounds.unwrap_or(info.bounds);

@@ -10,6 +10,8 @@ use std::time::Instant;
 
 /// How many absent tiles, and how many failed ones, are remembered.
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
+/// No more decoded tiles than this are kept, however small they are.
+const MOST_KEPT: usize = 512;
 /// Requests handed to the workers in one frame. The rest wait for the next.
 const MOST_QUEUED: usize = 64;
 
@@ -210,7 +212,7 @@ impl<T: Stored> Store<T> {
             (tile, Box::new(move || feed.load(tile)) as Job<_>)
         };
         self.pool.assign(self.due.drain(..).map(job).collect());
-        while self.bytes > budget
+        while (self.bytes > budget || self.ready.len() > MOST_KEPT)
             && self.ready.peek_lru().is_some_and(|(_, (_, used))| *used < self.frame)
         {
             self.bytes -= self.ready.pop_lru().map_or(0, |(_, (data, _))| data.bytes());

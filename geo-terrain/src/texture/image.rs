@@ -28,6 +28,7 @@ pub struct UvTransform {
 pub struct Texture {
     id: TextureId,
     size: usize,
+    bytes: usize,
     mips: Vec<Vec<[u8; 4]>>,
 }
 
@@ -45,7 +46,8 @@ impl Texture {
                 halve(above, size, |v| v, |v| v)
             });
         }
-        Self { id: TextureId(NEXT.fetch_add(1, Ordering::Relaxed)), size, mips }
+        let bytes = mips.iter().map(|mip| size_of_val(&**mip)).sum();
+        Self { id: TextureId(NEXT.fetch_add(1, Ordering::Relaxed)), size, bytes, mips }
     }
 
     /// A key for the host's copy of this texture.
@@ -73,7 +75,7 @@ impl Texture {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.mips().map(<[u8]>::len).sum()
+        self.bytes
     }
 }
 

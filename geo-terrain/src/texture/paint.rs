@@ -20,15 +20,8 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
         |index: usize| patch.tile.to_map(DVec2::splat(index as f64 / cells as f64)) * metres;
     let (xs, ys): (Vec<f64>, Vec<f64>) = (0..=cells).map(|index| place(index).into()).unzip();
     let (grid, texel) = (NoiseGrid { xs: &xs, ys: &ys }, (place(1) - place(0)).max_element());
-    let octaves = |octaves: &[(f64, f32)], seed: u64| {
-        let mut sum = grid.zeros();
-        for (&(wavelength, amplitude), seed) in
-            octaves.iter().zip(seed..).filter(|(octave, _)| octave.0 > 1.5 * texel)
-        {
-            grid.add(&mut sum, wavelength, seed, |noise| noise * amplitude);
-        }
-        sum
-    };
+    let octaves =
+        |octaves: &[(f64, f32)], seed| grid.octaves(octaves, 1.5 * texel, seed, |noise| noise);
     let mottle = octaves(
         &[(900.0, 0.5), (170.0, 0.45), (37.0, 0.4), (8.0, 0.3), (2.3, 0.35), (0.9, 0.45)],
         100,
@@ -73,9 +66,8 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
                 let bedding = beds(layer) * smoothstep(4.0 * BED, BED, slope * texel as f32);
                 colour = colour.lerp(palette.steep.at(layer) * (1.0 + 0.28 * bedding), bare);
             }
-            let [r, g, b] =
-                (colour * (1.0 + 0.13 * mottle) + 0.5).to_array().map(|channel| channel as u8);
-            [r, g, b, 255]
+            let colour = colour * (1.0 + 0.13 * mottle) + 0.5;
+            [colour.x as u8, colour.y as u8, colour.z as u8, 255]
         }));
     }
     Texture::new(cells + 1, pixels, true)
@@ -84,6 +76,6 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
 /// Lighter and darker beds, in -0.5..0.5.
 fn beds(height: f32) -> f32 {
     let at = (height + 12_600.0) / BED;
-    let [below, above] = [0, 1].map(|next| random(at as i64 + next, 0, 300));
+    let (below, above) = (random(at as i64, 0, 300), random(at as i64 + 1, 0, 300));
     below + (above - below) * smoothstep(0.3, 0.7, at - at as i32 as f32) - 0.5
 }

@@ -91,6 +91,7 @@ impl Ramp {
         }
     }
 
+    #[inline]
     pub fn at(&self, height: f32) -> Vec3A {
         self.colours[(((height - self.lowest) * (1.0 / RAMP_STEP) + 0.5) as u32 as usize)
             .min(self.colours.len() - 1)]

@@ -57,3 +57,14 @@ fn tilings_find_known_tiles() {
         assert_eq!(Tiling::WebMercator.tile_at(lon, lat, 3), None);
     }
 }
+
+#[test]
+fn normals_agree_with_the_standard_trigonometry_at_every_angle() {
+    for step in -4000..=4000 {
+        let (lon, lat) = (f64::from(step) * 0.0499, f64::from(step) * 0.0225);
+        let ((sin_lon, cos_lon), (sin_lat, cos_lat)) =
+            (lon.to_radians().sin_cos(), lat.to_radians().sin_cos());
+        let expected = DVec3::new(cos_lat * cos_lon, cos_lat * sin_lon, sin_lat);
+        assert!(Geodetic::new(lon, lat, 0.0).up().distance(expected) < 1e-15);
+    }
+}

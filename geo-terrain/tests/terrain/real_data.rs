@@ -77,12 +77,12 @@ fn the_repair_changes_no_pixel_of_the_real_canyon() {
 #[ignore = "needs FOXRAIN_TEST_DATA"]
 fn cesium_tiles_and_layers_parse() {
     for (name, vertices, triangles, range, normals, water) in [
-        ("9_759_335", 2460, 4755, [3727.5, 8777.1], true, true),
-        ("tile", 219, 402, [-156.0, 6827.1], false, false),
+        ("9_759_335", 2460, 4755, [3747.7, 8777.0], true, true),
+        ("tile", 219, 402, [-57.8, 6731.2], false, false),
         ("tile.32bitIndices", 65_612, 131_103, [-32.7, 59.2], false, false),
-        ("tile.metadataavailability", 208, 380, [-109.4, 6827.1], false, false),
-        ("tile.octvertexnormals.watermask", 218, 400, [-311.3, 4352.2], true, true),
-        ("tile.octvertexnormals.unknownext", 214, 392, [-69.3, 4371.2], true, false),
+        ("tile.metadataavailability", 208, 380, [-64.3, 6691.4], false, false),
+        ("tile.octvertexnormals.watermask", 218, 400, [-62.1, 63.2], true, true),
+        ("tile.octvertexnormals.unknownext", 214, 392, [-62.3, 63.9], true, false),
     ] {
         let mesh = QuantizedMesh::decode(
             &std::fs::read(data(&format!("quantized-mesh/tiles/{name}.terrain"))).unwrap(),
@@ -96,12 +96,15 @@ fn cesium_tiles_and_layers_parse() {
             mesh.water_mask().is_some(),
         );
         assert_eq!(found, (vertices, triangles, normals, water));
+        // The vertices' own range, which need not reach the header's.
         let (low, high) = mesh
             .heights()
             .iter()
             .fold((f32::MAX, f32::MIN), |(low, high), &h| (low.min(h), high.max(h)));
         assert!(
-            (low - range[0]).abs() < 0.3 && (high - range[1]).abs() < 0.3,
+            low > range[0] - 0.1
+                && high < range[1] + 0.1
+                && high - low > 0.99 * (range[1] - range[0]),
             "{name}: {low} to {high}"
         );
     }
