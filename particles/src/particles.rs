@@ -176,7 +176,7 @@ impl Particles {
         self.settle(encoder);
         let may_splat = self.effects.values().any(|effect| {
             effect.looks.iter().any(LayerLook::may_splat)
-                && effect.pools.iter().any(|(pool, _)| pool.memory.is_some())
+                && effect.pools.iter().any(|(pool, _)| pool.memory.is_some() && !pool.is_idle())
         });
         let frame = self.painter.begin(&self.simulator.transfers, encoder, view, depth, may_splat);
         let mut pass = gpu::compute_pass(encoder, "particle view");
@@ -187,11 +187,12 @@ impl Particles {
             }
             for (pool, drawing) in pools {
                 if let Some(memory) = &pool.memory {
-                    drawing
-                        .get_or_insert_with(|| {
-                            PoolDrawing::new(&self.painter, compiled, looks, memory)
-                        })
-                        .prepare(&mut pass, &self.painter, &frame);
+                    let new = || PoolDrawing::new(&self.painter, compiled, looks, memory);
+                    let drawing = drawing.get_or_insert_with(new);
+                    drawing.prepared = !pool.is_idle();
+                    if drawing.prepared {
+                        drawing.prepare(&mut pass, &self.painter, &frame);
+                    }
                 }
             }
         }
@@ -211,7 +212,11 @@ impl Particles {
         self.painter.start_drawing(pass, frame);
         for Playing { looks, pools, .. } in self.effects.values() {
             for layer in 0..looks.len() {
-                pools.iter().flat_map(|(_, drawing)| drawing).for_each(|it| it.draw(pass, layer));
+                pools
+                    .iter()
+                    .flat_map(|(_, drawing)| drawing)
+                    .filter(|it| it.prepared)
+                    .for_each(|it| it.draw(pass, layer));
             }
         }
     }

@@ -33,7 +33,7 @@ fn benches(criterion: &mut Criterion) {
             million / 1000,
         ),
         ("simulate_rain", scenes::rain(million), 1, simulate, million),
-        ("simulate_empty_capacity", scenes::empty(10 * million), 1, simulate, 10 * million),
+        ("simulate_100_in_capacity", scenes::sparse(10 * million, 100), 1, simulate, 10 * million),
         ("draw_cloud", scenes::cloud(4 * million), 1, draw, 4 * million),
         ("draw_cloud_sorted", sorted, 1, draw, million),
         ("draw_rain", scenes::rain(million), 1, draw, million),
@@ -48,10 +48,7 @@ fn benches(criterion: &mut Criterion) {
                     scene.stand_inside();
                 }
                 gpu.run(|encoder| scene.clear(encoder));
-                assert_eq!(
-                    scene.alive(&effect.layers[0].name) > 0,
-                    effect.layers[0].spawn.rate > 0.0
-                );
+                assert!(scene.alive(&effect.layers[0].name) > 0);
                 scene
             });
             bencher.iter_custom(|runs| {

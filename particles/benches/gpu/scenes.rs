@@ -30,9 +30,9 @@ pub fn cloud(alive: u32) -> Effect {
     effect
 }
 
-/// A layer with room for `capacity` particles, and none in it.
-pub fn empty(capacity: u32) -> Effect {
-    let mut effect = cloud(0);
+/// A layer with room for `capacity` particles. A few of them keep the library from skipping its work.
+pub fn sparse(capacity: u32, alive: u32) -> Effect {
+    let mut effect = cloud(alive);
     effect.layers[0].capacity = capacity;
     effect
 }

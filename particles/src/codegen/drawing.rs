@@ -45,7 +45,7 @@ pub(crate) fn draw_shader(
     let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
     let entry_points = match stage {
         DrawStage::Cull { mesh_radius, sprite_lanes } => {
-            cull(render.geometry, mesh_radius) + &lanes_constant(sprite_lanes)
+            cull(render.geometry, mesh_radius) + &format!("const SPRITE_LANES = {sprite_lanes}u;\n")
         }
         DrawStage::Hardware => hardware(render.geometry),
     };
@@ -63,13 +63,15 @@ pub(crate) fn draw_shader(
 }
 
 /// The shader that builds and sorts any layer's list.
-pub(crate) fn list_shader(sprite_lanes: u32) -> String {
-    let kernels = [include_str!("../draw/list.wgsl"), include_str!("../draw/sort.wgsl")];
-    [&lanes_constant(sprite_lanes), LAYER, VIEW, DRAW_ARGUMENTS, &kernels.concat()].concat()
-}
-
-fn lanes_constant(sprite_lanes: u32) -> String {
-    format!("const SPRITE_LANES = {sprite_lanes}u;\n")
+pub(crate) fn list_shader() -> String {
+    [
+        LAYER,
+        VIEW,
+        DRAW_ARGUMENTS,
+        include_str!("../draw/list.wgsl"),
+        include_str!("../draw/sort.wgsl"),
+    ]
+    .concat()
 }
 
 fn cull(geometry: Geometry, mesh_radius: f32) -> String {

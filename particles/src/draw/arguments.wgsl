@@ -13,8 +13,9 @@ struct Arguments {
     corners: u32,
     instances: u32,
     zeros: array<u32, 3>,
-    // Set by the CPU.
+    // Both set by the CPU.
     particles_in_instance: u32,
+    sprite_lanes: u32,
     // Particles in the hardware path's list.
     count: u32,
 }

@@ -9,7 +9,7 @@ use super::lists::SortMemory;
 use super::painter::{Frame, QUADS_IN_INSTANCE};
 use crate::assets::{Assets, Mesh};
 use crate::codegen::{DrawStage, draw_shader};
-use crate::effect::{Effect, Geometry};
+use crate::effect::{Effect, Facing, Geometry, Render};
 use crate::error::{Result, require};
 use crate::gpu::{self, WORKGROUP};
 use crate::json::Place;
@@ -25,6 +25,8 @@ pub(crate) struct LayerLook {
     index: usize,
     geometry: Geometry,
     sorted: bool,
+    /// Threads that rasterise one sprite: 1 or 4.
+    sprite_lanes: u32,
     texture: Option<wgpu::TextureView>,
     mesh: Option<GpuMesh>,
     pipelines: OnceLock<(wgpu::ComputePipeline, wgpu::RenderPipeline)>,
@@ -51,6 +53,7 @@ impl LayerLook {
                 index,
                 geometry: render.geometry,
                 sorted: render.sort || render.geometry == Geometry::Ribbon,
+                sprite_lanes: sprite_lanes(device, render),
                 texture: render.texture.as_deref().map(texture).transpose()?,
                 mesh: render.mesh.as_deref().map(mesh).transpose()?,
                 pipelines: OnceLock::new(),
@@ -75,7 +78,7 @@ impl LayerLook {
                 (&compiled.effect.layers[self.index], &compiled.layout.layers[self.index]);
             let mesh_radius = self.mesh.as_ref().map_or(0.0, |mesh| mesh.radius);
             let [cull, hardware] = [
-                DrawStage::Cull { mesh_radius, sprite_lanes: painter.sprite_lanes },
+                DrawStage::Cull { mesh_radius, sprite_lanes: self.sprite_lanes },
                 DrawStage::Hardware,
             ]
             .map(|stage| {
@@ -98,6 +101,14 @@ impl LayerLook {
             )
         })
     }
+}
+
+/// Four threads each add to one of a pixel's words, which memory serves as one request, but they
+/// repeat the arithmetic. That pays for compact sprites, and not for streaks or on a software GPU.
+fn sprite_lanes(device: &wgpu::Device, render: &Render) -> u32 {
+    let compact =
+        render.geometry == Geometry::Sprite && render.facing == Facing::Camera && !render.sort;
+    if compact && device.adapter_info().device_type != wgpu::DeviceType::Cpu { 4 } else { 1 }
 }
 
 fn checked_texture(
@@ -133,6 +144,8 @@ impl GpuMesh {
 pub(crate) struct PoolDrawing {
     /// The memory's slots, which change whenever it is replaced.
     pub slots: usize,
+    /// Whether the view in hand was prepared for it. An idle pool is left out.
+    pub prepared: bool,
     layers: Vec<LayerDrawing>,
 }
 
@@ -156,7 +169,7 @@ impl PoolDrawing {
         memory: &Memory,
     ) -> Self {
         let layers = looks.iter().map(|look| LayerDrawing::new(painter, compiled, look, memory));
-        Self { slots: memory.slots, layers: layers.collect() }
+        Self { slots: memory.slots, prepared: false, layers: layers.collect() }
     }
 
     pub fn prepare(&self, pass: &mut wgpu::ComputePass, painter: &Painter, frame: &Frame) {
@@ -193,7 +206,7 @@ impl LayerDrawing {
             Some(mesh) => (mesh.count, 1),
             None => (6 * QUADS_IN_INSTANCE, QUADS_IN_INSTANCE),
         };
-        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, 0, 0];
+        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, look.sprite_lanes, 0];
         let arguments = gpu::filled(device, "particle draw", &arguments);
         let shading = |last: [_; 2]| {
             let first = [

@@ -38,7 +38,7 @@ fn plan(@builtin(local_invocation_index) lane: u32) {
     workgroupBarrier();
     if lane == 0u {
         arguments.groups = groups_for(atomicLoad(&most));
-        let workgroups = arguments.groups * SPRITE_LANES;
+        let workgroups = arguments.groups * arguments.sprite_lanes;
         arguments.cull_dispatch = vec3u(min(workgroups, ROW), (workgroups + ROW - 1u) / ROW, layer.slots);
     }
 }

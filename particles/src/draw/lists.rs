@@ -14,10 +14,10 @@ pub(super) struct ListKernels {
 }
 
 impl ListKernels {
-    pub fn new(device: &wgpu::Device, view: &Layout, sprite_lanes: u32) -> Self {
+    pub fn new(device: &wgpu::Device, view: &Layout) -> Self {
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
-        let module = gpu::shader(device, "particle lists", &list_shader(sprite_lanes));
+        let module = gpu::shader(device, "particle lists", &list_shader());
         let [plan, scan, expand] = ["plan", "scan", "expand"]
             .map(|name| gpu::kernel(device, &module, name, &[view, &layout]));
         Self { layout, plan, scan, expand, module }

@@ -22,9 +22,6 @@ pub(crate) struct Painter {
     pub(super) target: Target,
     pub(super) cull_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
-    /// Threads that rasterise one sprite. Four each add to one of a pixel's words, which memory then
-    /// serves as one request. A software GPU gains nothing by that, and would do the arithmetic four times.
-    pub(super) sprite_lanes: u32,
     quad_indices: wgpu::Buffer,
     pub(super) sampler: wgpu::Sampler,
     /// Bound where a layer has no texture, and never read.
@@ -68,11 +65,6 @@ impl Painter {
         Ok(Self {
             device: device.clone(),
             target,
-            sprite_lanes: if device.adapter_info().device_type == wgpu::DeviceType::Cpu {
-                1
-            } else {
-                4
-            },
             quad_indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("particle quads"),
                 contents: bytemuck::cast_slice(&quads.collect::<Vec<_>>()),
@@ -163,9 +155,7 @@ impl Painter {
     }
 
     pub(super) fn lists(&self) -> &ListKernels {
-        self.lists.get_or_init(|| {
-            ListKernels::new(&self.device, &self.cull_layouts[0], self.sprite_lanes)
-        })
+        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.cull_layouts[0]))
     }
 
     pub(super) fn sort(&self) -> &SortKernels {

@@ -26,6 +26,9 @@ const SATURATED = 0x80000000u;
 
 // The first of a pixel's four words that this lane adds to.
 var<private> channel: u32;
+// Where it last added, and what was there before.
+var<private> last_word: u32;
+var<private> last_sums: vec4u;
 
 fn in_view(center: vec3f, radius: f32) -> bool {
     let clip = view.clip_from_relative * vec4f(center, 1.0);
@@ -36,22 +39,33 @@ fn in_view(center: vec3f, radius: f32) -> bool {
         && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
 }
 
+// Whoever wraps a sum saw its top bit set, and sets it again. Looking one pixel late hides the wait
+// for the atomic's answer.
+fn mend_last_sums() {
+    if any(last_sums >= vec4u(SATURATED)) {
+        for (var word = 0u; word < 4u / SPRITE_LANES; word++) {
+            atomicOr(&sums[last_word + word], last_sums[word] & SATURATED);
+        }
+    }
+}
+
 fn accumulate(pixel: u32, color: vec4f, dither: f32) {
     let alpha = min(color.a, MOST_OPAQUE);
     // -ln(1 - alpha) / alpha, by its series where the logarithm loses precision.
     let gain = select(-log(1.0 - alpha) / alpha, 1.0 + 0.5 * alpha, alpha < 0.01);
     // Rounding at random keeps the mean of contributions smaller than one step.
     let amount = vec4u(vec4f(color.rgb, alpha) * (gain * SPLAT_ONE) + dither);
-    var before = vec4u();
-    for (var turn = 0u; turn < 4u / SPRITE_LANES; turn++) {
-        if amount[channel + turn] != 0u {
-            before[turn] = atomicAdd(&sums[4u * pixel + channel + turn], amount[channel + turn]);
-        }
-    }
-    // Whoever wraps a sum saw its top bit set, and sets it again.
-    if any(before >= vec4u(SATURATED)) {
-        for (var turn = 0u; turn < 4u / SPRITE_LANES; turn++) {
-            atomicOr(&sums[4u * pixel + channel + turn], before[turn] & SATURATED);
+    mend_last_sums();
+    last_word = 4u * pixel + channel;
+    if SPRITE_LANES == 4u {
+        let pair = select(amount.xy, amount.zw, channel >= 2u);
+        last_sums.x = atomicAdd(&sums[last_word], select(pair.x, pair.y, channel % 2u == 1u));
+    } else {
+        last_sums.x = atomicAdd(&sums[last_word], amount.x);
+        last_sums.y = atomicAdd(&sums[last_word + 1u], amount.y);
+        last_sums.z = atomicAdd(&sums[last_word + 2u], amount.z);
+        if BLEND != ADDITIVE {
+            last_sums.w = atomicAdd(&sums[last_word + 3u], amount.w);
         }
     }
 }
@@ -124,6 +138,7 @@ fn splat_sprite() -> bool {
         return true;
     }
     rasterise(f, recession, reach, extent, color);
+    mend_last_sums();
     return false;
 }
 

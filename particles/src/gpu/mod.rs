@@ -142,5 +142,5 @@ pub(crate) fn compute_pass<'a>(
 /// Workgroups for a kernel that strides over at most `items`, and usually over far fewer.
 pub(crate) fn striding_groups(items: u64) -> u32 {
     // At most 32 items a thread, until there are enough workgroups to fill a large GPU.
-    items.div_ceil(32 * u64::from(WORKGROUP)).clamp(1, 1024) as u32
+    items.div_ceil(32 * u64::from(WORKGROUP)).clamp(1, 512) as u32
 }

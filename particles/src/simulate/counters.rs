@@ -1,6 +1,6 @@
 //! Counts that come back from the GPU without anyone waiting.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::codegen::{EffectLayout, STATE_HEAD_WORDS};
 use crate::gpu::Transfers;
@@ -35,6 +35,7 @@ pub(super) struct Mailbox(Arc<Mutex<Delivery>>);
 struct Delivery {
     step: u64,
     words: Vec<u32>,
+    any_alive: bool,
 }
 
 impl Mailbox {
@@ -43,17 +44,34 @@ impl Mailbox {
         transfers: &Transfers,
         encoder: &mut wgpu::CommandEncoder,
         state: &wgpu::Buffer,
+        state_words: usize,
         step: u64,
     ) {
         let mailbox = self.clone();
         transfers.download(encoder, state, move |bytes| {
-            let mut newest = mailbox.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut newest = mailbox.newest();
             if step > newest.step {
                 newest.step = step;
                 newest.words.resize(bytes.len() / 4, 0);
                 bytemuck::cast_slice_mut(&mut newest.words).copy_from_slice(bytes);
+                newest.any_alive = newest.words.chunks(state_words).any(|layer| layer[ALIVE] > 0);
             }
         });
+    }
+
+    /// Whether a copy from `step` or later has arrived, with nothing alive in it.
+    pub fn is_empty_since(&self, step: u64) -> bool {
+        let newest = self.newest();
+        newest.step >= step.max(1) && !newest.any_alive
+    }
+
+    /// Declares that the newest copy still holds after `step`.
+    pub fn extend_to(&self, step: u64) {
+        self.newest().step = step;
+    }
+
+    fn newest(&self) -> MutexGuard<'_, Delivery> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Zeros unless a copy from `first_step` or later has arrived.
@@ -64,7 +82,7 @@ impl Mailbox {
         layer: usize,
         first_step: Option<u64>,
     ) -> Counters {
-        let newest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let newest = self.newest();
         let colliders = layout.layers[layer].colliders;
         if first_step.is_none_or(|first| newest.step < first) {
             return Counters { contacts: vec![0; colliders], ..Counters::default() };

@@ -27,6 +27,8 @@ pub(crate) struct Pool {
     rebase: Option<Affine3A>,
     inputs: Inputs,
     mailbox: Mailbox,
+    /// The last step with births, or with a change of emitters before it.
+    last_stirred: u64,
 }
 
 impl Pool {
@@ -66,6 +68,11 @@ impl Pool {
         self.mailbox.read(&compiled.layout, slot, layer, first_step)
     }
 
+    /// Whether it is known to hold no particle. Then it takes no GPU work at all.
+    pub fn is_idle(&self) -> bool {
+        self.mailbox.is_empty_since(self.last_stirred)
+    }
+
     pub fn rebase(&mut self, compiled: &Compiled, new_from_old: Affine3A) {
         self.emitters.iter_mut().flatten().for_each(|it| it.rebase(compiled, new_from_old));
         self.rebase = Some(new_from_old * self.rebase.unwrap_or(Affine3A::IDENTITY));
@@ -95,6 +102,9 @@ impl Pool {
                 self.vacated.push(slot);
             }
         }
+        if !self.vacated.is_empty() {
+            self.last_stirred = next_step;
+        }
         for slot in self.vacated.drain(..).filter(|&slot| slot < used_slots) {
             memory.clear_slot(encoder, compiled, slot);
         }
@@ -123,21 +133,24 @@ impl Pool {
         step: u64,
     ) {
         while self.emitters.iter().flatten().any(|emitter| emitter.run.prewarm > 0.0) {
-            self.step(simulator, compiled, encoder, |emitter| {
+            self.step(simulator, compiled, encoder, step, |emitter| {
                 let dt = emitter.run.prewarm.min(PREWARM_STEP);
                 emitter.run.prewarm -= dt;
                 (dt > 0.0).then_some(dt as f32)
             });
         }
-        self.step(simulator, compiled, encoder, |emitter| {
+        self.step(simulator, compiled, encoder, step, |emitter| {
             if emitter.paused {
                 // It must not strew births along the way that it came while paused.
                 emitter.last_origin = emitter.transform.translation.into();
             }
             (!emitter.paused).then_some(dt)
         });
-        if let Some(memory) = &self.memory {
-            self.mailbox.request(&simulator.transfers, encoder, &memory.state, step);
+        if self.is_idle() {
+            self.mailbox.extend_to(step);
+        } else if let Some(memory) = &self.memory {
+            let words = compiled.layout.state_words;
+            self.mailbox.request(&simulator.transfers, encoder, &memory.state, words, step);
         }
     }
 
@@ -147,6 +160,7 @@ impl Pool {
         simulator: &Simulator,
         compiled: &Compiled,
         encoder: &mut wgpu::CommandEncoder,
+        step: u64,
         dt_of: impl Fn(&mut Emitter) -> Option<f32>,
     ) {
         let Some(memory) = &mut self.memory else { return };
@@ -158,6 +172,12 @@ impl Pool {
             {
                 self.inputs.advance(compiled, slot, emitter, dt);
             }
+        }
+        if self.inputs.has_births {
+            self.last_stirred = step;
+        }
+        if self.mailbox.is_empty_since(self.last_stirred) {
+            return;
         }
         let bytes: &[u8] = bytemuck::cast_slice(&self.inputs.quads);
         memory.reserve_inputs(simulator, compiled, bytes.len() as u64);

@@ -12,6 +12,7 @@ type Quad = [u32; 4];
 #[derive(Default)]
 pub(super) struct Inputs {
     pub quads: Vec<Quad>,
+    pub has_births: bool,
     /// Bursts beyond this many quads are dropped and counted.
     limit: usize,
 }
@@ -32,6 +33,7 @@ impl Inputs {
         self.quads.clear();
         self.quads.resize(slots * compiled.layout.record_quads, Quad::default());
         self.limit = limit;
+        self.has_births = false;
     }
 
     /// Advances an emitter's clock by `dt`, and writes its record.
@@ -104,6 +106,7 @@ impl Inputs {
         let by_rate = due.min(layer.capacity.into()) as u32;
         let excess = excess.saturating_add(due as u64 - u64::from(by_rate));
 
+        self.has_births |= in_bursts > 0 || by_rate > 0 || excess > 0;
         let bursts = (self.quads.len() - first_burst) / 2;
         let [start, length] = timing.map(|share| (share as f32).to_bits());
         [

@@ -144,6 +144,24 @@ fn counters_wait_for_the_submit_and_never_show_a_slots_last_owner() {
 }
 
 #[test]
+fn an_effect_that_has_died_out_records_no_work_and_wakes_for_a_burst() {
+    let mut rig = Rig::new(json!([layer(5, json!({ "initial": { "lifetime": 1, "size": 2 } }))]));
+    assert!(Canvas::new().draw(rig.run(1, 0.5)).at(0.0, 0.0).w > 0.9);
+    assert_eq!(rig.run(1, 0.5).counters("a", 2).alive, 0);
+    // Its counters advance although this encoder is never submitted.
+    rig.particles
+        .simulate(&mut rig.gpu.device.create_command_encoder(&Default::default()), 0.5)
+        .unwrap();
+    assert_eq!(rig.counters("a", 3).born, 5);
+    assert_eq!(Canvas::new().draw(&mut rig).sum().w, 0.0);
+
+    rig.emitter().burst("a", Vec3::X * 2.0, 3).unwrap();
+    assert_eq!(rig.run(2, 0.25).counters("a", 5).alive, 3);
+    assert!(rig.read("a").iter().all(|it| it.age == 0.5));
+    assert!(Canvas::new().draw(&mut rig).at(2.0, 0.0).w > 0.9);
+}
+
+#[test]
 fn bad_arguments_are_refused_and_change_nothing() {
     let mut rig = Rig::with(&fountain(50), &Assets::default(), canvas::target());
     let canvas = Canvas::new();
