@@ -7,8 +7,6 @@
 const PI = 3.14159265;
 const TAU = 6.28318531;
 const PLANET_RADIUS_KM = 6360.0;
-// A little under the largest half float.
-const MAX_RADIANCE = 60000.0;
 
 // The material target's alpha holds these flags, under five bits of wetness.
 const FLAG_MOVING = 1u;
@@ -21,6 +19,11 @@ fn square(x: f32) -> f32 {
 
 fn luminance(color: vec3f) -> f32 {
     return dot(color, vec3f(0.2126, 0.7152, 0.0722));
+}
+
+// Within what a half float can hold.
+fn storable(light: vec3f) -> vec3f {
+    return clamp(light, vec3f(0.0), vec3f(60000.0));
 }
 
 fn max3(v: vec3f) -> f32 {

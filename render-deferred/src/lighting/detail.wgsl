@@ -43,7 +43,11 @@ fn from_above(map: vec4f) -> Relief {
 }
 
 fn add_relief(a: Relief, b: Relief, weight: f32) -> Relief {
-    return Relief(a.gradient + b.gradient * weight, a.height + b.height * weight, a.tone + b.tone * weight);
+    return Relief(
+        a.gradient + b.gradient * weight,
+        a.height + b.height * weight,
+        a.tone + b.tone * weight,
+    );
 }
 
 fn strata_at(place: Place, size: f32) -> Relief {
@@ -62,9 +66,14 @@ fn landscape(place: Place, steepness: f32, distance: f32) -> Relief {
     var relief: Relief;
     for (var octave = 0; octave < 3; octave++) {
         let size = 8.0 * exp2(2.0 * (floor(level) + f32(octave)));
-        let weight = saturate(1.0 + min(f32(octave) - fract(level), 1.0 + fract(level) - f32(octave)));
+        let weight =
+            saturate(1.0 + min(f32(octave) - fract(level), 1.0 + fract(level) - f32(octave)));
         let above = from_above(read_layer(GULLIES, place.position.xz + size * 0.3, size, place));
-        relief = add_relief(relief, above, weight * mix(0.25, 0.45, saturate(level)) * (1.0 - 0.5 * steepness));
+        relief = add_relief(
+            relief,
+            above,
+            weight * mix(0.25, 0.45, saturate(level)) * (1.0 - 0.5 * steepness),
+        );
         relief = add_relief(relief, strata_at(place, size), weight * 0.75 * steepness);
     }
     return relief;
@@ -89,7 +98,8 @@ fn gravel_light(place: Place, height: f32) -> f32 {
     for (var metres = 0.012; metres < 0.1; metres *= 2.4) {
         let there = read_layer(GRAVEL, place.position.xz + along.xz * metres, 2.0, place).z;
         // A stored height of 1 is 4 cm at this scale.
-        light = min(light, saturate(1.0 + ((height - there) * 0.04 + rise * metres) / (0.25 * metres)));
+        light =
+            min(light, saturate(1.0 + ((height - there) * 0.04 + rise * metres) / (0.25 * metres)));
     }
     return light;
 }
@@ -99,7 +109,11 @@ fn underfoot(place: Place, patches: vec4f) -> Ground {
     let gravel = read_layer(GRAVEL, p, 2.0, place);
     var rock = read_layer(SLABS, TURN * p, 8.0, place);
     rock = vec4f(rock.xy * TURN, rock.zw);
-    let bare = smoothstep(-0.04, 0.04, rock.z * 0.5 + patches.x * 0.7 + patches.z * 0.9 - 0.03 - max(gravel.z, 0.0) * 0.6);
+    let bare = smoothstep(
+        -0.04,
+        0.04,
+        rock.z * 0.5 + patches.x * 0.7 + patches.z * 0.9 - 0.03 - max(gravel.z, 0.0) * 0.6,
+    );
     var ground = Ground(from_above(mix(gravel, rock + gravel * 0.12, bare)), bare, 1.0);
     if FINE {
         ground.light = mix(gravel_light(place, gravel.z), 1.0, bare);
@@ -118,7 +132,7 @@ fn scrub_cover(place: Place, distance: f32, regions: f32) -> f32 {
 fn apply_detail(surface: ptr<function, Surface>, at: Place) {
     var place = at;
     let patches = read_layer(NOISE, place.position.xz, 64.0, place);
-    let steepness = 1.0 - smoothstep(0.76, 0.95, abs(place.normal.y) + 0.07 * patches.z);
+    let steepness = 1.0 - smoothstep(0.74, 0.92, abs(place.normal.y) + 0.07 * patches.z);
     var relief: Relief;
     var tint = vec3f(1.0);
     if FINE {
@@ -126,9 +140,17 @@ fn apply_detail(surface: ptr<function, Surface>, at: Place) {
         // Beds dip and swell a little, or they would read as contour lines.
         place.position.y += 14.0 * regions.x + 0.8 * patches.y;
         relief = landscape(place, steepness, surface.distance);
-        tint = mix(tint, vec3f(0.36, 0.48, 0.34), scrub_cover(place, surface.distance, regions.z + regions.y));
+        tint = mix(
+            tint,
+            vec3f(0.36, 0.48, 0.34),
+            scrub_cover(place, surface.distance, regions.z + regions.y),
+        );
     } else {
-        relief = add_relief(relief, strata_at(place, select(32.0, 512.0, surface.distance > 150.0)), steepness);
+        relief = add_relief(
+            relief,
+            strata_at(place, select(32.0, 512.0, surface.distance > 150.0)),
+            steepness,
+        );
     }
     // Pale beds are buff and dark ones rusty.
     tint *= exp2(relief.tone * vec3f(0.95, 1.2, 1.35));
@@ -151,6 +173,10 @@ fn apply_detail(surface: ptr<function, Surface>, at: Place) {
     surface.albedo = saturate(mix(surface.albedo, albedo, strength));
     surface.absorbency = (1.0 - stony) * is_near * strength;
     surface.occlusion *= 1.0 - strength * saturate(0.08 - 0.5 * relief.height);
+    // Brush and boulders too small to draw break up the sheen that a smooth slope would have.
+    // Far off it stays, to pick out the ridges.
+    surface.sheen = 1.0 - 0.7 * strength * smoothstep(15.0, 120.0, surface.distance)
+        * (1.0 - smoothstep(800.0, 3000.0, surface.distance));
     surface.relief_light = mix(1.0, ground.light, level * strength);
     surface.height = ground.relief.height * strength;
 }

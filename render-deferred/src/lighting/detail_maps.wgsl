@@ -62,7 +62,8 @@ fn gullies(uv: vec2f) -> vec2f {
     var strength = 1.0;
     for (var octave = 0; octave < 6; octave++) {
         let shifted = bent + f32(octave) * vec2f(0.173, 0.319);
-        let ridge = 1.0 - abs(gradient_noise(shifted, vec2f(exp2(f32(octave)) * 5.0), 210 + octave));
+        let ridge =
+            1.0 - abs(gradient_noise(shifted, vec2f(exp2(f32(octave)) * 5.0), 210 + octave));
         height += strength * (ridge - 0.72);
         strength *= 0.35 + 0.25 * ridge;
     }
@@ -71,16 +72,19 @@ fn gullies(uv: vec2f) -> vec2f {
 
 // Beds of uneven thickness: hard ones jut out and break into blocks, soft ones wear back.
 fn beds(uv: vec2f, count: f32, seed: i32) -> vec2f {
-    let level = uv.y * count + 0.75 * gradient_noise(vec2f(0.37, uv.y), vec2f(1.0, count - 2.0), seed);
+    let level =
+        uv.y * count + 0.75 * gradient_noise(vec2f(0.37, uv.y), vec2f(1.0, count - 2.0), seed);
     let bed = cell_hash(vec2f(0.0, floor(level)), vec2f(1.0, count), seed + 1);
     let within = fract(level);
     let blocks = floor(count * (0.6 + bed.z));
-    let along = uv.x * blocks + bed.y * 9.0 + 0.7 * gradient_noise(uv + bed.z, vec2f(blocks, 4.0), seed + 2);
+    let along = uv.x * blocks + bed.y * 9.0
+        + 0.7 * gradient_noise(uv + bed.z, vec2f(blocks, 4.0), seed + 2);
     let block = cell_hash(vec2f(floor(along), floor(level)), vec2f(blocks, count), seed + 3);
     let joint = smoothstep(0.0, 0.12, min(fract(along), 1.0 - fract(along)));
     // Undercut below, sloping back above.
     let profile = smoothstep(0.0, 0.12, within) * (1.0 - smoothstep(0.55, 1.0, within));
-    let jut = (0.25 + 0.75 * bed.x) * profile * (1.0 + (joint * (0.5 + block.x) - 1.0) * 0.4 * bed.x);
+    let jut =
+        (0.25 + 0.75 * bed.x) * profile * (1.0 + (joint * (0.5 + block.x) - 1.0) * 0.4 * bed.x);
     let tone = (bed.y - 0.5) * 0.9 + (block.y - 0.5) * 0.15 + (profile - 0.7) * 0.3;
     return vec2f((jut - 0.4) * 0.42 / count, tone);
 }
@@ -130,7 +134,8 @@ fn paint_noise(@builtin(global_invocation_id) id: vec3u) {
     var noise: vec4f;
     for (var channel = 0; channel < 4; channel++) {
         let cells = vec2f(select(4.0, 16.0, channel == 2));
-        noise[channel] = 0.75 * fractal(uv + f32(channel) * 0.07, cells, 6, 0.54, 400 + 10 * channel);
+        noise[channel] =
+            0.75 * fractal(uv + f32(channel) * 0.07, cells, 6, 0.54, 400 + 10 * channel);
     }
     textureStore(map_out, id.xy, 0, noise);
 }

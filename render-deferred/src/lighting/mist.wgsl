@@ -10,14 +10,16 @@ fn mist_visibility(position: vec3f) -> f32 {
     let inner = max(CASCADES, 2u) - 2u;
     let cascade = select(CASCADES - 1u, inner, cascade_extent(inner, position) < 0.98);
     let clip = cascades.from_relative[cascade] * vec4f(position, 1.0);
-    let lit = textureSampleCompareLevel(shadow_maps, shadow_sampler, uv_from_clip(clip), cascade, clip.z);
+    let lit =
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, uv_from_clip(clip), cascade, clip.z);
     return mix(lit, 1.0, smoothstep(0.9, 1.0, cascade_extent(cascade, position)));
 }
 
 // A factor on the density whose mean is about 1.
 fn mist_banks(position: vec3f, altitude: f32) -> f32 {
     let ground = (frame.detail_origin + frame.detail_from_world * position).xz;
-    let noise = noise_map((ground + altitude * 1.5) / 8192.0 + vec2f(frame.time / 4096.0, 0.0), 2.0);
+    let noise =
+        noise_map((ground + altitude * 1.5) / 8192.0 + vec2f(frame.time / 4096.0, 0.0), 2.0);
     return mix(1.0, 2.6 * smoothstep(-0.12, 0.35, noise.w), frame.fog_patchiness);
 }
 

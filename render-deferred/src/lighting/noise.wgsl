@@ -14,8 +14,14 @@ fn gradient_noise(uv: vec2f, cells: vec2f, seed: i32) -> f32 {
     let cell = floor(p);
     let f = p - cell;
     let ease = f * f * f * (f * (f * 6.0 - 15.0) + 10.0);
-    let left = vec2f(corner_slope(p, cell, cells, seed), corner_slope(p, cell + vec2f(0.0, 1.0), cells, seed));
-    let right = vec2f(corner_slope(p, cell + vec2f(1.0, 0.0), cells, seed), corner_slope(p, cell + 1.0, cells, seed));
+    let left = vec2f(
+        corner_slope(p, cell, cells, seed),
+        corner_slope(p, cell + vec2f(0.0, 1.0), cells, seed),
+    );
+    let right = vec2f(
+        corner_slope(p, cell + vec2f(1.0, 0.0), cells, seed),
+        corner_slope(p, cell + 1.0, cells, seed),
+    );
     let across = mix(left, right, ease.x);
     return 1.6 * mix(across.x, across.y, ease.y);
 }

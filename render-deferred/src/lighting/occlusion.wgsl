@@ -21,12 +21,17 @@ fn depth_slope(pixel: vec2i, depth: f32, axis: vec2i) -> f32 {
     let bends = abs(2.0 * vec2f(ahead.x, behind.x) - vec2f(ahead.y, behind.y) - depth);
     let has_ahead = all(pixel + 2 * axis < vec2i(frame.size));
     let has_behind = all(pixel - 2 * axis >= vec2i(0));
-    return select(depth - behind.x, ahead.x - depth, has_ahead && (bends.x < bends.y || !has_behind));
+    return select(
+        depth - behind.x,
+        ahead.x - depth,
+        has_ahead && (bends.x < bends.y || !has_behind),
+    );
 }
 
 // The plane of those slopes, in closed form, which stays exact at any distance.
 fn normal_from_depth(pixel: vec2i, depth: f32) -> vec3f {
-    let slopes = vec2f(depth_slope(pixel, depth, vec2i(1, 0)), -depth_slope(pixel, depth, vec2i(0, 1)));
+    let slopes =
+        vec2f(depth_slope(pixel, depth, vec2i(1, 0)), -depth_slope(pixel, depth, vec2i(0, 1)));
     let tilt = slopes / (depth * pixel_angle());
     return normalize(vec3f(-tilt, 1.0 - dot(tilt, sample_ray(pixel).xy)));
 }
@@ -80,9 +85,11 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
     let ray = sample_ray(pixel);
     let position = ray * (frame.near / depth);
     let metres_per_pixel = -position.z * pixel_angle();
-    let reach = clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.25 * frame.size.y);
+    let reach =
+        clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.25 * frame.size.y);
     let normal = normal_from_depth(pixel, depth);
-    let probe = Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / (reach * metres_per_pixel));
+    let probe =
+        Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / (reach * metres_per_pixel));
     let noise = tile_noise(vec2u(pixel));
     // Slices are spread evenly about the view vector, and then projected to the screen.
     let right = normalize(cross(vec3f(0.0, 1.0, 0.0), probe.to_eye));
@@ -92,13 +99,17 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
         let angle = PI * (f32(slice) + noise.x) / f32(SLICES);
         let tangent = right * cos(angle) + up * sin(angle);
         let on_screen = normalize(tangent.xy + ray.xy * tangent.z) * vec2f(1.0, -1.0);
-        let in_slice = vec2f(dot(probe.normal, tangent), max(dot(probe.normal, probe.to_eye), 1e-4));
+        let in_slice =
+            vec2f(dot(probe.normal, tangent), max(dot(probe.normal, probe.to_eye), 1e-4));
         let lowest = vec2f(-1.0, 1.0) * normalize(in_slice).x;
         var cosines = lowest;
         for (var step = 0u; step < STEPS; step++) {
             let share = (f32(step) + fract(noise.y + 0.618034 * f32(slice))) / f32(STEPS);
             let offset = vec2i(round(on_screen * (1.3 + share * (0.5 + 0.5 * share) * reach)));
-            let found = vec2f(horizon_cosine(probe, offset, lowest.x), horizon_cosine(probe, -offset, lowest.y));
+            let found = vec2f(
+                horizon_cosine(probe, offset, lowest.x),
+                horizon_cosine(probe, -offset, lowest.y),
+            );
             cosines = max(cosines, found);
         }
         sum += vec2f(open_arcs(cosines, in_slice), open_arcs(lowest, in_slice));

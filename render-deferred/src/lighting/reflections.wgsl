@@ -10,7 +10,10 @@ override REFLECTION_STEPS: u32;
 // Pixel coordinates and depth of a homogeneous point in view space.
 fn project(point: vec4f) -> vec3f {
     let ndc = point.xy / (-point.z * frame.tan_half_fov);
-    return vec3f((ndc * vec2f(0.5, -0.5) + 0.5) * frame.size + frame.jitter, point.w * frame.near / -point.z);
+    return vec3f(
+        (ndc * vec2f(0.5, -0.5) + 0.5) * frame.size + frame.jitter,
+        point.w * frame.near / -point.z,
+    );
 }
 
 fn depth_under(point: vec3f) -> f32 {
@@ -38,7 +41,8 @@ fn traced_reflection(position: vec3f, direction: vec3f, noise: f32) -> vec4f {
     }
     let start = project(vec4f(origin, 1.0)) * vec3f(1.0, 1.0, 1.002);
     let span = project(vec4f(ray, 0.0)) - start;
-    let to_edges = select(start.xy, frame.size - start.xy, span.xy > vec2f(0.0)) / max(abs(span.xy), vec2f(1e-6));
+    let to_edges = select(start.xy, frame.size - start.xy, span.xy > vec2f(0.0))
+        / max(abs(span.xy), vec2f(1e-6));
     let limit = min(1.0, min(to_edges.x, to_edges.y));
     var clear = 0.0;
     for (var step = 0u; step < REFLECTION_STEPS; step++) {

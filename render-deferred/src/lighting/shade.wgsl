@@ -34,11 +34,14 @@ fn response_of(surface: Surface) -> Response {
     response.n_dot_v = saturate(dot(response.normal, surface.to_eye));
     response.alpha = square(max(surface.roughness, 0.045));
     response.f0 = mix(vec3f(0.04), surface.albedo, surface.metallic);
-    let at = table_uv(vec2f(response.n_dot_v, surface.roughness), textureDimensions(reflectance_table));
+    let at =
+        table_uv(vec2f(response.n_dot_v, surface.roughness), textureDimensions(reflectance_table));
     let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
     response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
     response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
-    response.diffuse_albedo = surface.albedo * (1.0 - surface.metallic) * (1.0 - response.specular_albedo);
+    response.boost *= surface.sheen;
+    response.diffuse_albedo =
+        surface.albedo * (1.0 - surface.metallic) * (1.0 - response.specular_albedo);
     return response;
 }
 
@@ -64,23 +67,33 @@ fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
 fn sky_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     let visible = surface.occlusion;
     var diffuse = ambient_diffuse(frame.sky_from_world * response.normal);
-    // The fill stands for the lit land behind the viewer, which has lost the key light's hue.
+    // The fill stands for the lit land behind the viewer, which has lost the key light's hue. It
+    // comes from one side, since light from straight behind would flatten every form.
     let key_height = dot(frame.key_direction, frame.up);
-    let from_behind = normalize(frame.up * (key_height + 0.5) - frame.key_direction);
+    let aside = cross(frame.up, frame.key_direction);
+    let from_behind = normalize(frame.up * (key_height + 0.6) - frame.key_direction + aside * 1.2);
     let fill = luminance(frame.key_illuminance) * frame.fill;
-    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.75 + 0.25);
+    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.9 + 0.1);
 
-    // A rough lobe peaks nearer the normal than the mirror direction (Lagarde and de Rousiers 2014).
-    let mirrored = mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha));
+    // A rough lobe peaks short of the mirror direction (Lagarde and de Rousiers 2014).
+    let mirrored =
+        mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha));
     var specular = ambient_specular(frame.sky_from_world * mirrored, surface.roughness);
     // Specular occlusion, from the same course notes.
-    let open = saturate(pow(response.n_dot_v + visible, exp2(-16.0 * response.alpha - 1.0)) - 1.0 + visible);
+    let open = saturate(
+        pow(response.n_dot_v + visible, exp2(-16.0 * response.alpha - 1.0)) - 1.0 + visible,
+    );
     specular *= open;
     let gloss = 1.0 - smoothstep(0.2, 0.45, surface.roughness);
     if REFLECTION_STEPS > 0u && gloss > 0.0 {
         // One ray from the lobe's core, for TAA to average.
-        let stray = spherical(0.0, hash3(vec3i(i32(noise * 4096.0), 0, 0)).x) * response.alpha * 0.4;
-        let traced = traced_reflection(surface.position, normalize(basis_around(normalize(mirrored)) * vec3f(stray.xy, 1.0)), noise);
+        let stray =
+            spherical(0.0, hash3(vec3i(i32(noise * 4096.0), 0, 0)).x) * response.alpha * 0.4;
+        let traced = traced_reflection(
+            surface.position,
+            normalize(basis_around(normalize(mirrored)) * vec3f(stray.xy, 1.0)),
+            noise,
+        );
         // The key light's disc has its own highlight, and must not be counted twice.
         let dimming = min(1.0, 8.0 / (luminance(traced.rgb) * frame.estimated_exposure + 1e-9));
         specular = mix(specular, traced.rgb * dimming, traced.a * gloss);
@@ -91,11 +104,13 @@ fn sky_light(surface: Surface, response: Response, noise: f32) -> vec3f {
 
 fn key_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     // Relief cannot catch light from behind the surface that carries it.
-    var visible = surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
+    var visible =
+        surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
     if CASCADES > 0u {
         visible *= key_visibility(surface.position, surface.base_normal, noise);
     }
-    return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance * visible;
+    return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance
+        * visible;
 }
 
 fn one_light(light: PackedLight, position: vec3f, response: Response) -> vec3f {
@@ -105,7 +120,8 @@ fn one_light(light: PackedLight, position: vec3f, response: Response) -> vec3f {
     // Inverse square, windowed to reach zero at the range (Karis 2013).
     let window = saturate(1.0 - square(distance_squared / square(light.range)));
     let cone = saturate(light.cone_offset - dot(to_light, light.direction) * light.cone_scale);
-    return reflected(response, to_light, 0.0) * light.intensity * square(window * cone) / distance_squared;
+    return reflected(response, to_light, 0.0) * light.intensity * square(window * cone)
+        / distance_squared;
 }
 
 fn local_lights(position: vec3f, response: Response, pixel: vec2i, depth: f32) -> vec3f {
@@ -136,7 +152,8 @@ fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
     }
     let response = response_of(surface);
     let noise = pixel_noise(vec2f(pixel));
-    var color = surface.emission + sky_light(surface, response, noise) + key_light(surface, response, noise);
+    var color = surface.emission + sky_light(surface, response, noise)
+        + key_light(surface, response, noise);
     if LIGHTS {
         color += local_lights(surface.position, response, pixel, depth);
     }
@@ -151,6 +168,6 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if outside(id, vec2u(frame.size)) || depth == 0.0 {
         return;
     }
-    let color = clamp(shade_pixel(pixel, depth), vec3f(0.0), vec3f(MAX_RADIANCE));
+    let color = storable(shade_pixel(pixel, depth));
     textureStore(lit_out, pixel, vec4f(color, 1.0));
 }

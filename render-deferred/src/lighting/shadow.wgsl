@@ -26,10 +26,12 @@ fn key_visibility(position: vec3f, normal: vec3f, noise: f32) -> f32 {
     }
     // Lifts the point off its surface by the filter's reach, more as the light grazes.
     let grazing = sqrt(saturate(1.0 - square(dot(normal, frame.key_direction))));
-    let lift = (normal * (0.4 + 1.3 * grazing) + frame.key_direction * 0.6) * cascades.texels[cascade].x;
+    let lift =
+        (normal * (0.4 + 1.3 * grazing) + frame.key_direction * 0.6) * cascades.texels[cascade].x;
     let clip = cascades.from_relative[cascade] * vec4f(position + lift, 1.0);
     let uv = uv_from_clip(clip);
-    let radius = select(0.0, FILTER_RADIUS, SHADOW_TAPS > 1u) / f32(textureDimensions(shadow_maps).x);
+    let radius =
+        select(0.0, FILTER_RADIUS, SHADOW_TAPS > 1u) / f32(textureDimensions(shadow_maps).x);
     var sum = 0.0;
     for (var tap = 0u; tap < SHADOW_TAPS; tap++) {
         let point = lattice(tap, SHADOW_TAPS);

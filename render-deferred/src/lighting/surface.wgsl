@@ -22,6 +22,8 @@ struct Surface {
     occlusion: f32,
     // What the detail layer's relief leaves of the key light.
     relief_light: f32,
+    // And what it leaves of highlights.
+    sheen: f32,
     // The relief's height about its mean, from -1 to 1. Water fills it from below.
     height: f32,
     // 1 on loose soil, which drinks the water that would lie on stone as a film.
@@ -47,6 +49,7 @@ fn read_surface(pixel: vec2i, depth: f32) -> Surface {
     surface.emission = unpack_emission(material.a, textureLoad(extra_target, pixel, 0).y);
     surface.occlusion = albedo.a;
     surface.relief_light = 1.0;
+    surface.sheen = 1.0;
     surface.detail = f32(material.b) / 255.0;
     surface.wetness = f32(material.a >> 3u) / 31.0 * frame.wetness;
     surface.has_puddles = (material.a & FLAG_PUDDLES) != 0u;

@@ -30,7 +30,8 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
     let soaked = surface.albedo * mix(vec3f(0.5), vec3f(1.0), surface.albedo);
     surface.albedo = mix(surface.albedo, soaked, wet * porosity);
     // Far away a pixel holds many glints, and they add up to a rough sheen.
-    let film = mix(0.3 + 0.24 * surface.absorbency, 0.8, smoothstep(-8.0, 0.0, log2(place.footprint)));
+    let film =
+        mix(0.3 + 0.24 * surface.absorbency, 0.8, smoothstep(-8.0, 0.0, log2(place.footprint)));
     surface.roughness = mix(surface.roughness, min(surface.roughness * 0.85, film), wet);
 
     let puddle = puddle_cover(*surface, place) * saturate(wet * 8.0);

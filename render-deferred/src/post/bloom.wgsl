@@ -7,7 +7,7 @@
 fn tap(id: vec3u, offset: vec2f) -> vec3f {
     let uv = (vec2f(id.xy) + 0.5 + offset) / vec2f(textureDimensions(bloom_out));
     // What the host drew may have overflowed.
-    return clamp(textureSampleLevel(source, clamped, uv, 0.0).rgb, vec3f(0.0), vec3f(MAX_RADIANCE));
+    return storable(textureSampleLevel(source, clamped, uv, 0.0).rgb);
 }
 
 // Four taps, a quarter turn apart.

@@ -8,18 +8,20 @@
 
 // Blending happens in a compressed YCoCg, so that one glint cannot outweigh many frames.
 fn compress(color: vec3f) -> vec3f {
-    let c = clamp(color, vec3f(0.0), vec3f(MAX_RADIANCE)) * frame.estimated_exposure * 0.5;
-    let ycocg = vec3f(0.25 * (c.r + c.b) + 0.5 * c.g, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b));
+    let c = storable(color) * frame.estimated_exposure * 0.5;
+    let ycocg =
+        vec3f(0.25 * (c.r + c.b) + 0.5 * c.g, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b));
     return ycocg / (1.0 + ycocg.x);
 }
 
 fn expand(compressed: vec3f) -> vec3f {
     let c = compressed / (max(1.0 - compressed.x, 1e-6) * frame.estimated_exposure * 0.5);
-    return clamp(vec3f(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z), vec3f(0.0), vec3f(MAX_RADIANCE));
+    return storable(vec3f(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z));
 }
 
 fn history_tap(x: f32, y: f32, weight: f32) -> vec4f {
-    return vec4f(textureSampleLevel(history, clamped, vec2f(x, y) * frame.texel, 0.0).rgb, 1.0) * weight;
+    return vec4f(textureSampleLevel(history, clamped, vec2f(x, y) * frame.texel, 0.0).rgb, 1.0)
+        * weight;
 }
 
 // Catmull-Rom in five bilinear taps, without the corners (Jimenez 2016).
@@ -49,7 +51,8 @@ struct Neighbourhood {
 }
 
 fn neighbourhood(pixel: vec2i) -> Neighbourhood {
-    var around = Neighbourhood(vec3f(0.0), vec3f(0.0), vec3f(9.0), vec3f(-9.0), pixel, depth_at(pixel));
+    var around =
+        Neighbourhood(vec3f(0.0), vec3f(0.0), vec3f(9.0), vec3f(-9.0), pixel, depth_at(pixel));
     for (var y = -1; y <= 1; y++) {
         for (var x = -1; x <= 1; x++) {
             let at = clamp_pixel(pixel + vec2i(x, y));

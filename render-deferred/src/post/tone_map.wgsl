@@ -9,14 +9,15 @@ override GRADED: bool;
 @group(0) @binding(29) var bloom: texture_2d<f32>;
 
 fn picture_at(uv: vec2f) -> vec3f {
-    return clamp(textureSampleLevel(picture, clamped, uv, 0.0).rgb, vec3f(0.0), vec3f(MAX_RADIANCE));
+    return storable(textureSampleLevel(picture, clamped, uv, 0.0).rgb);
 }
 
 // An unsharp mask, limited in ratio so that highlights grow no dark rim.
 fn sharpened(color: vec3f, uv: vec2f) -> vec3f {
     let step = frame.texel * 0.5;
     let turned = vec2f(step.x, -step.y);
-    let blurred = picture_at(uv + step) + picture_at(uv - step) + picture_at(uv + turned) + picture_at(uv - turned);
+    let blurred = picture_at(uv + step) + picture_at(uv - step) + picture_at(uv + turned)
+        + picture_at(uv - turned);
     let ratio = (4.0 * luminance(color) + 1e-9) / (luminance(blurred) + 1e-9);
     return color * (1.0 + 2.0 * frame.sharpen * clamp(ratio - 1.0, -0.25, 0.25));
 }
@@ -50,7 +51,11 @@ fn display_light(uv: vec2f) -> vec3f {
     if BLOOM {
         color = mix(color, textureSampleLevel(bloom, clamped, uv, 0.0).rgb, frame.bloom);
     }
-    let exposure = select(frame.manual_exposure, exp2(metered.x + frame.compensation), frame.manual_exposure == 0.0);
+    let exposure = select(
+        frame.manual_exposure,
+        exp2(metered.x + frame.compensation),
+        frame.manual_exposure == 0.0,
+    );
     let from_center = uv - 0.5;
     let vignette = 1.0 - frame.vignette * 2.0 * dot(from_center, from_center);
     return filmic(min(color * exposure * vignette, vec3f(1e6)));

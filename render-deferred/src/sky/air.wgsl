@@ -20,7 +20,11 @@ fn medium_at(radius: f32) -> Medium {
     let rayleigh = RAYLEIGH * exp(-height / 8.0);
     let aerosols = exp(-height / 1.2) * frame.haze;
     let ozone = OZONE * max(1.0 - abs(height - 25.0) / 15.0, 0.0);
-    return Medium(rayleigh, MIE_SCATTERING * aerosols, rayleigh + MIE_EXTINCTION * aerosols + ozone);
+    return Medium(
+        rayleigh,
+        MIE_SCATTERING * aerosols,
+        rayleigh + MIE_EXTINCTION * aerosols + ozone,
+    );
 }
 
 fn horizon_distance(radius: f32) -> f32 {
@@ -33,7 +37,8 @@ fn transmittance_to_space(radius: f32, cos_zenith: f32) -> vec3f {
     let horizon = horizon_distance(r);
     let shortest = TOP_RADIUS_KM - r;
     let distance = sphere_crossings(r, cos_zenith, TOP_RADIUS_KM).y;
-    let unit = vec2f((distance - shortest) / (horizon + HORIZON_SPAN - shortest), horizon / HORIZON_SPAN);
+    let unit =
+        vec2f((distance - shortest) / (horizon + HORIZON_SPAN - shortest), horizon / HORIZON_SPAN);
     let uv = table_uv(unit, textureDimensions(transmittance_table));
     return textureSampleLevel(transmittance_table, clamped, uv, 0.0).rgb;
 }

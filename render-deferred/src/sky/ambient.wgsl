@@ -24,6 +24,6 @@ fn convolve(@builtin(global_invocation_id) id: vec3u) {
         let weight = select(max(local.z, 0.0), 1.0, is_diffuse);
         sum += vec4f(sky_radiance(basis * local), 1.0) * weight;
     }
-    let mean = min(sum.rgb / sum.a * TABLE_GAIN, vec3f(MAX_RADIANCE));
+    let mean = storable(sum.rgb / sum.a * TABLE_GAIN);
     textureStore(ambient_out, id.xy, id.z, vec4f(mean, 1.0));
 }

@@ -24,7 +24,7 @@ fn star_field(direction: vec3f, cells: f32, share: f32) -> vec3f {
     // Never narrower than a pixel, or it would twinkle as the camera turns.
     let width = max(0.6 * pixel_angle(), 0.00045);
     let offset = on_face - star;
-    let spot = exp(-0.5 * dot(offset, offset) / square(width)) * 0.00045 / width;
+    let spot = exp(-0.5 * dot(offset, offset) / square(width)) * pow(0.00045 / width, 1.4);
     let rank = random.z / share;
     let brightness = select(0.0, 0.035 / (rank + 0.035) - 0.03, rank < 1.0);
     let tint = mix(vec3f(0.7, 0.85, 1.25), vec3f(1.2, 1.0, 0.8), square(fract(random.x * 37.0)));
@@ -73,7 +73,7 @@ fn moon_halo(world: vec3f) -> vec3f {
     return frame.moon_illuminance * glow * frame.moon_phase * f32(frame.has_air);
 }
 
-fn beyond_the_air(world: vec3f) -> vec3f {
+fn beyond_the_air(world: vec3f, through: vec3f) -> vec3f {
     var light = vec3f(0.0);
     if STARS {
         light = stars(world);
@@ -84,7 +84,9 @@ fn beyond_the_air(world: vec3f) -> vec3f {
     light = mix(light, pale_moonlight() * 3.0 * moon_face(world), moon) + moon_halo(world);
     let sun = disc_coverage(world, frame.sun_direction, frame.sun_radius);
     // A tenth of its true radiance is white at any exposure, and keeps the bloom in bounds.
-    return light + sun * 0.1 * frame.sun_illuminance / (PI * square(frame.sun_radius));
+    let sunlight = sun * 0.1 * frame.sun_illuminance / (PI * square(frame.sun_radius));
+    // At night the eye sees little of the air's reddening.
+    return light * mix(through, through.ggg, 0.7) + sunlight * through;
 }
 
 // Transmittance along the whole ray, which may start in space.
@@ -120,7 +122,8 @@ fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
     let to_key = frame.sky_from_world * frame.key_direction;
     // The cover thins about the moon, so that the night keeps its source of light in view.
     let from_moon = distance(direction, frame.sky_from_world * frame.moon_direction);
-    let cover = frame.clouds * (1.0 - 0.55 * exp(-square(from_moon / 0.13)) * f32(frame.clouds < 1.0));
+    let cover =
+        frame.clouds * (1.0 - 0.9 * exp(-square(from_moon / 0.15)) * f32(frame.clouds < 1.0));
     let thickness = cloud_thickness(uv, cover);
     var shade = thickness;
     if FINE {
@@ -131,7 +134,8 @@ fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
     let silver = phase_forward(dot(direction, to_key), 0.7) * exp(-shade * 9.0) * 0.7;
     let diffused = 0.16 * exp(-shade * 4.5) * (0.3 + 0.7 * saturate(to_key.y * 2.0));
     let ambient = ambient_diffuse(vec3f(0.0, 1.0, 0.0));
-    let color = frame.key_illuminance * (silver + diffused) + mix(ambient, vec3f(luminance(ambient)), 0.2) * 0.75;
+    let color = frame.key_illuminance * (silver + diffused)
+        + mix(ambient, vec3f(luminance(ambient)), 0.2) * 0.75;
     let hazed = mix(sky, color, smoothstep(-0.03, 0.22, direction.y));
     let below_layer = 1.0 - smoothstep(5000.0, 9000.0, frame.altitude);
     let opacity = (1.0 - exp(-square(thickness * 7.5))) * smoothstep(0.0, 0.05, direction.y);
@@ -147,7 +151,7 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     let world = frame.world_from_view * normalize(view_ray(vec2f(id.xy) + 0.5));
     let direction = frame.sky_from_world * world;
     let sky = sky_radiance(direction);
-    var color = sky + beyond_the_air(world) * transmittance_out(direction);
+    var color = sky + beyond_the_air(world, transmittance_out(direction));
     if CLOUDS {
         let cloud = clouds(direction, sky);
         color = color * (1.0 - cloud.a) + cloud.rgb;
@@ -156,5 +160,5 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     let metres = 1000.0 * select(150.0, min(ground, 150.0), ground > 0.0);
     let depth = fog_depth(metres, frame.altitude, altitude_of(world * metres));
     color = through_fog(color, direction, depth, select(0.5, 1.0, FINE));
-    textureStore(lit_out, id.xy, vec4f(min(color, vec3f(MAX_RADIANCE)), 1.0));
+    textureStore(lit_out, id.xy, vec4f(storable(color), 1.0));
 }

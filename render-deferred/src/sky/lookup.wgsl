@@ -31,7 +31,8 @@ fn distance_to_air(direction: vec3f) -> f32 {
 // Azimuth across. Down, half the rows lie each side of the horizon and crowd towards it.
 fn panorama_uv(direction: vec3f) -> vec2f {
     let below = acos(clamp(direction.y, -1.0, 1.0)) - frame.horizon_angle;
-    let span = select(frame.horizon_angle - frame.limb_angle, PI - frame.horizon_angle, below > 0.0);
+    let span =
+        select(frame.horizon_angle - frame.limb_angle, PI - frame.horizon_angle, below > 0.0);
     let v = 0.5 + 0.5 * sign(below) * sqrt(abs(below) / span);
     return vec2f(atan2(direction.z, direction.x + 1e-9) / TAU, v);
 }
@@ -75,7 +76,8 @@ fn aerial_slice_distance(slice: f32) -> f32 {
 }
 
 fn through_air(color: vec3f, direction: vec3f, metres: f32) -> vec3f {
-    let distance = clamp(metres * 0.001 - distance_to_air(direction), 1e-9, AERIAL_RANGE_KM * 0.999);
+    let distance =
+        clamp(metres * 0.001 - distance_to_air(direction), 1e-9, AERIAL_RANGE_KM * 0.999);
     let slice = floor(pow(distance / AERIAL_RANGE_KM, 1.0 / 3.0) * f32(AERIAL_SLICES - 1u));
     let near = aerial_slice_distance(slice);
     let between = saturate((distance - near) / (aerial_slice_distance(slice + 1.0) - near));

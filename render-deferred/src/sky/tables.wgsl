@@ -75,13 +75,16 @@ fn multiple_scattering(@builtin(global_invocation_id) id: vec3u) {
             let ends = end.x * vec2f(square(f32(i)), square(f32(i + 1))) / f32(STEPS * STEPS);
             let at = vec3f(0.0, radius, 0.0) + direction * 0.5 * (ends.x + ends.y);
             let medium = medium_at(length(at));
-            let scattered = through * (medium.rayleigh + medium.mie) * segment_weight(medium, ends.y - ends.x);
-            second_order += scattered * direct_light(length(at), dot(normalize(at), to_light)) / (4.0 * PI);
+            let scattered =
+                through * (medium.rayleigh + medium.mie) * segment_weight(medium, ends.y - ends.x);
+            second_order +=
+                scattered * direct_light(length(at), dot(normalize(at), to_light)) / (4.0 * PI);
             returned += scattered;
             through *= exp(-medium.extinction * (ends.y - ends.x));
         }
         let facing = dot(normalize(vec3f(0.0, radius, 0.0) + direction * end.x), to_light);
-        let ground = frame.ground_albedo / PI * saturate(facing) * direct_light(PLANET_RADIUS_KM, facing);
+        let ground =
+            frame.ground_albedo / PI * saturate(facing) * direct_light(PLANET_RADIUS_KM, facing);
         second_order += end.y * through * ground;
     }
     let all_orders = second_order / max(f32(DIRECTIONS) - returned, vec3f(1.0));
@@ -89,7 +92,8 @@ fn multiple_scattering(@builtin(global_invocation_id) id: vec3u) {
 }
 
 fn diffuse_light(radius: f32, cos_zenith: f32) -> vec3f {
-    let uv = table_uv(scattering_unit(radius, cos_zenith), textureDimensions(multiple_scattering_table));
+    let uv =
+        table_uv(scattering_unit(radius, cos_zenith), textureDimensions(multiple_scattering_table));
     let root = textureSampleLevel(multiple_scattering_table, clamped, uv, 0.0).rgb;
     return root * root * root * root;
 }
@@ -125,7 +129,7 @@ fn light_on_ground(normal: vec3f, direction: vec3f) -> vec3f {
 }
 
 fn store_scale(light: vec3f) -> vec4f {
-    return vec4f(min(light * TABLE_GAIN, vec3f(MAX_RADIANCE)), 1.0);
+    return vec4f(storable(light * TABLE_GAIN), 1.0);
 }
 
 @compute @workgroup_size(8, 8)
