@@ -1,7 +1,7 @@
 //! Animation and decals: each stride leaves spreading rings, on alternate sides.
 
 use anyhow::Result;
-use decals::{Decals, Ripple, TextureHandle};
+use decals::{Decals, Ripple, Shading, TextureHandle};
 use glam::Vec3;
 
 /// The width of a ripple at its largest, in metres.
@@ -46,7 +46,12 @@ impl RippleTrail {
         facing: Vec3,
     ) -> Result<()> {
         if let Some(paw) = self.strides.pick(landed, center, facing) {
-            decals.insert(self.ripple.decal(self.texture, paw, WIDTH))?;
+            let mut ripple = self.ripple.decal(self.texture, paw, WIDTH);
+            if let Shading::Lit(lit) = &mut ripple.shading {
+                // By day any more foam looks painted on.
+                lit.color_weight = 0.25;
+            }
+            decals.insert(ripple)?;
         }
         Ok(())
     }

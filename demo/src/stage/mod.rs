@@ -81,7 +81,7 @@ impl Stage {
         let mut rubber = MaterialData::default();
         rubber.base_color_map =
             Some(TextureMap::new(assets.texture(&paint.with_generated_mips())?));
-        (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.3, 0.25);
+        (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.24, 0.25);
         let ball =
             (assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, 64, 32))?, assets.material(&rubber)?);
 
@@ -166,10 +166,7 @@ impl Stage {
 
         // Rain comes after TAA, which would smear it.
         let mut view = particles::View::new(info.view, info.projection, targets.size);
-        view.light_direction = info.key_direction;
-        view.light_color = info.key_illuminance / std::f32::consts::PI;
-        (view.ambient, view.fog_color, view.fog_density) =
-            (info.ambient, info.fog_color, info.fog_density);
+        weather::light_rain(&mut view, &info);
         self.particles.prepare_view(encoder, &view, Some(&targets.depth))?;
         self.particles.draw(&mut overlay(encoder, &targets.resolved, Some(&targets.depth)));
         Ok(self.renderer.present(encoder, output.texture())?)
@@ -187,7 +184,7 @@ impl Stage {
             self.fox.append(FOX, &mut scene.draws)?;
             let pose = world.physics.pose(cast.ball.body)?;
             // At the start a star faces the opening view, a little upwards.
-            let paint = Quat::from_rotation_y(-(cast.outward - 62.0).to_radians())
+            let paint = Quat::from_rotation_y(-(cast.outward + 58.0 * cast.open_side).to_radians())
                 * Quat::from_rotation_x(1.25);
             let transform =
                 Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);

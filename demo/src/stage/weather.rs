@@ -1,16 +1,19 @@
 //! The light, the air and the look of the picture.
 
-use render_deferred::{Scene, TimeOfDay};
+use glam::Vec3;
+use render_deferred::{FrameInfo, Light, Scene, TimeOfDay};
 
-use crate::world::{Cast, World};
+use crate::world::{Camera, World};
 
 /// Sets everything in `scene` but its draws and camera. `hours` is the local solar time.
 pub fn dress(scene: &mut Scene, world: &World, hours: Option<f32>) {
     let eye = world.frame.to_geodetic(world.camera.eye);
-    let outward = world.cast.as_ref().map_or(0.0, |cast| cast.outward);
-    // The moon is wherever the opening view is best: over the canyon, to the right of the ball.
-    let moon = Cast::opening_view(outward).yaw + 14.0;
-    let mut time = TimeOfDay::new(TimeOfDay::DUSK_HOURS, eye.lat as f32).with_moon_at(moon, 12.0);
+
+    // The moon is wherever the opening view is best: clear of the ball, and nearly behind the fox,
+    // so that its dark legs and its ripples stand in the glitter on the ground.
+    let moon =
+        world.cast.as_ref().map_or(0.0, |cast| cast.view(cast.outward).yaw + 11.0 * cast.open_side);
+    let mut time = TimeOfDay::new(TimeOfDay::DUSK_HOURS, eye.lat as f32).with_moon_at(moon, 10.5);
     time.hours = hours.unwrap_or(time.hours);
     let environment = &mut scene.environment;
     environment.altitude = eye.height as f32;
@@ -19,5 +22,33 @@ pub fn dress(scene: &mut Scene, world: &World, hours: Option<f32>) {
     environment.wetness = 1.0;
     environment.rain = 1.0;
     environment.clouds = 0.5;
-    (environment.fog.density, environment.fog.altitude) = (2e-4, 1000.0);
+    (environment.stars, environment.moon_phase, environment.moon.fill) = (2.2, 1.0, 0.55);
+    // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
+    let fog = &mut environment.fog;
+    let ground = world.frame.to_geodetic(world.camera.target).height as f32;
+    (fog.density, fog.altitude, fog.falloff) = (2.4e-4, ground - 1000.0, 430.0);
+    scene.look.contrast = 1.52;
+    scene.lights.clear();
+    scene.lights.push(subject_light(&world.camera));
+}
+
+/// Lights the drops as the frame is lit.
+pub fn light_rain(view: &mut particles::View, info: &FrameInfo) {
+    // A drop is a lens on the whole sky, so it has less colour than any one light.
+    let pale = |light: Vec3| light.lerp(Vec3::splat(light.element_sum() / 3.0), 0.45);
+    view.light_direction = info.key_direction;
+    view.light_color = pale(info.key_illuminance) / std::f32::consts::PI;
+    view.ambient = pale(info.ambient) * 1.5;
+    // Streaks fade out within some metres. A million of them would hide the canyon, and the
+    // renderer's fog already stands for the far ones.
+    (view.fog_color, view.fog_density) = (info.fog_color, info.fog_density + 0.13);
+}
+
+/// A faint warm light from over the viewer's shoulder, or the moon would leave the fox a
+/// silhouette. Daylight drowns it.
+fn subject_light(camera: &Camera) -> Light {
+    let back = (camera.eye - camera.target).normalize_or(Vec3::Z);
+    let way = back * 4.5 + Vec3::Y * 1.5;
+    let light = Light::point(camera.subject() + way, Vec3::new(2.0, 1.9, 1.9), 11.0);
+    light.spot(Vec3::Y * 1.6 - way, 0.3, 0.62)
 }

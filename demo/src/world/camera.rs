@@ -63,7 +63,7 @@ pub struct Camera {
 
 impl Camera {
     /// The vertical field of view, in radians.
-    pub const FOV_Y: f32 = 0.98;
+    pub const FOV_Y: f32 = 0.92;
     const GROUND_MARGIN: f32 = 0.5;
 
     /// A camera that is already settled on `subject`.
@@ -71,6 +71,11 @@ impl Camera {
         let mut camera = Self { orbit, eye: subject, target: subject, subject };
         camera.aim();
         camera
+    }
+
+    /// The point that it follows, lag included.
+    pub fn subject(&self) -> Vec3 {
+        self.subject
     }
 
     /// Moves after `subject`, the place of the fox's feet.
@@ -90,9 +95,8 @@ impl Camera {
 
     fn aim(&mut self) {
         let Orbit { yaw, pitch, distance } = self.orbit;
-        // Aiming above the fox and past its shoulder leaves most of the picture to the canyon.
-        let aside = Vec3::Y * 0.27 + direction(yaw + 90.0) * 0.36;
-        self.target = self.subject + Vec3::Y * 0.3 + aside * distance.min(15.0);
+        // Aiming above the fox leaves most of the picture to the canyon and the sky.
+        self.target = self.subject + Vec3::Y * (0.3 + 0.27 * distance.min(15.0));
         let (sin, cos) = pitch.to_radians().sin_cos();
         self.eye = self.target + (Vec3::Y * sin - direction(yaw) * cos) * distance;
     }
