@@ -24,7 +24,7 @@ impl Sources {
     pub fn open(flags: &Flags, at: Place) -> Result<Self> {
         let mut options = SourceOptions::default();
         options.offline = flags.offline;
-        options.generated_at = (at.lon, at.lat);
+        options.generated_at = generated_rim(at);
         options.api_key = std::env::var("ARCGIS_API_KEY").ok().filter(|key| !key.is_empty());
         options.cache_dir = flags.cache.clone().or_else(|| {
             directories::ProjectDirs::from("", "", "foxrain")
@@ -96,5 +96,27 @@ impl Sources {
                 )
             });
         parts.collect::<Vec<_>>().join(" · ")
+    }
+}
+
+/// The generated canyon stays at Mather Point for every start within a degree of it, so that a
+/// printed pose finds the same ground again. For a start further off it moves there.
+fn generated_rim(at: Place) -> (f64, f64) {
+    let Place { lon, lat } = Place::MATHER_POINT;
+    if (at.lon - lon).abs().max((at.lat - lat).abs()) <= 1.0 {
+        (lon, lat)
+    } else {
+        (at.lon, at.lat)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_generated_canyon_does_not_follow_a_pose_within_it() {
+        assert_eq!(generated_rim(Place { lon: -112.4, lat: 35.9 }), (-112.1071, 36.0608));
+        assert_eq!(generated_rim(Place { lon: 7.6, lat: 45.9 }), (7.6, 45.9));
     }
 }

@@ -144,7 +144,7 @@ impl World {
             // With no ground at the start, the source first gets the time to say what is wrong.
             None if self.ground_is_ready()? && (ground.is_some() || self.scene.is_idle()) => {
                 let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
-                let orbit = self.start.camera.unwrap_or(Cast::opening_view(cast.fox.home_bearing));
+                let orbit = self.start.camera.unwrap_or(cast.view(cast.fox.home_bearing));
                 self.camera = Camera::new(orbit, cast.fox.state(&self.physics)?.feet);
                 self.cast = Some(cast);
             }

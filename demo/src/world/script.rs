@@ -70,7 +70,8 @@ impl Script {
         if self.ball_is_away {
             let way = to_ball.normalize_or(outward);
             self.watching |= !is_walkable(world, feet, way, 2.5);
-            let view = Orbit { yaw: bearing(way) - 22.0, pitch: 20.0, distance: 6.5 };
+            let view =
+                Orbit { yaw: bearing(way) + 22.0 * cast.open_side, pitch: 20.0, distance: 6.5 };
             return Ok((if self.watching { Vec3::ZERO } else { way * Fox::WALK }, view));
         }
 
@@ -86,7 +87,7 @@ impl Script {
         let pace =
             (Fox::WALK + (Fox::RUN - Fox::WALK) * hurry).max(ball.velocity.xz().length() + 0.8);
         let velocity = way.normalize_or_zero() * pace.min(Fox::RUN * (0.5 + 0.5 * hurry));
-        Ok((velocity, Cast::opening_view(cast.outward)))
+        Ok((velocity, cast.view(cast.outward)))
     }
 
     /// Runs away from the drop. Whatever is too steep it keeps on its right until all its turns
