@@ -31,7 +31,7 @@ impl Orbit {
             }))
         });
         let largest = particles.iter().map(|it| it.size).fold(0.1, f32::max);
-        let radius = (0.6 * (high - low).max_element()).max(largest);
+        let radius = (0.6 * (high - low).max_element()).max(largest).min(1e6);
         Self {
             center: low.midpoint(high),
             distance: radius / (FIELD_OF_VIEW / 2.0).tan(),

@@ -66,7 +66,7 @@ impl shell::Scene for Viewer<'_> {
             match Stage::load(&self.device, &self.queue, target.texture().format(), self.path) {
                 Ok(stage) => {
                     eprintln!("reloaded {}", self.path.display());
-                    self.stage = stage;
+                    (self.stage, self.paused) = (stage, false);
                 }
                 Err(error) => eprintln!("error: {error}; still showing the last good version"),
             }

@@ -74,7 +74,6 @@ fn apply(op: Op, arguments: &[String], result: Type, sdf_origin: &str) -> String
         Type::Float(width) => vec![number; width].wgsl(),
         Type::Bool => number.wgsl(),
     };
-    let quotient = |a: &str, b: &str| format!("select({a} / {b}, {0}, {b} == {0})", all(0.0));
     let infix = |operator| format!("{a} {operator} {b}");
     match op {
         Op::Add => infix("+"),
@@ -90,8 +89,8 @@ fn apply(op: Op, arguments: &[String], result: Type, sdf_origin: &str) -> String
         Op::Or => infix("|"),
         Op::Neg => format!("-{a}"),
         Op::Not => format!("!{a}"),
-        Op::Div => quotient(a, b),
-        Op::Mod => format!("{a} - {b} * floor({})", quotient(a, b)),
+        Op::Div => format!("select({a} / {b}, {0}, {b} == {0})", all(0.0)),
+        Op::Mod => format!("select({a} - {b} * floor({a} / {b}), {0}, {b} == {0})", all(0.0)),
         Op::Sqrt => format!("sqrt(max({a}, {}))", all(0.0)),
         Op::Pow => format!("pow(max(abs({a}), {}), {b})", all(1e-30)),
         Op::Log => format!("log(max({a}, {}))", all(1e-30)),

@@ -1,8 +1,10 @@
 // A particle in registers. Only some of it is stored; the rest follows from its seed and age.
 
 const TAU = 6.28318531;
-// The top bit of the stored seed.
+// The top bits of the stored seed are flags.
 const STUCK_BIT = 0x80000000u;
+const TOUCHING_BIT = 0x40000000u;
+const SEED_BITS = 0x3fffffffu;
 
 struct Particle {
     position: vec3f,
@@ -10,6 +12,8 @@ struct Particle {
     velocity: vec3f,
     seed: u32,
     stuck: bool,
+    // Whether its last step met a collider.
+    touching: bool,
     lifetime: f32,
     size: f32,
     rotation: f32,
@@ -91,6 +95,7 @@ fn load_motion(quad: u32) {
     p.position = bitcast<vec3f>(first.xyz);
     p.age = bitcast<f32>(first.w);
     p.velocity = bitcast<vec3f>(second.xyz);
-    p.seed = second.w & ~STUCK_BIT;
+    p.seed = second.w & SEED_BITS;
+    p.touching = (second.w & TOUCHING_BIT) != 0u;
     p.stuck = CAN_STICK && (second.w & STUCK_BIT) != 0u;
 }

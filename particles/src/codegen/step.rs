@@ -56,14 +56,17 @@ impl Writer<'_> {
         let mut the_move = Some(the_move);
         let mut lines = Vec::new();
         if collides {
-            lines.push("velocity_before_forces = p.velocity;".to_owned());
+            lines.push("before_forces();".to_owned());
         }
 
-        // Colliders in a row are tested together, so that the one met first wins.
+        // Colliders in a row are resolved together, and leave to a later row what it meets first.
+        let all = ((1u64 << self.layout.colliders) - 1) as u32;
         let (mut row, mut colliders) = (0u32, 0);
         let resolve = |row: &mut u32| {
             let stop = block("if fate.dead", ["return;".to_owned()]);
-            (*row != 0).then(|| unless_stuck(format!("collide({}u);{stop}", std::mem::take(row))))
+            let row = std::mem::take(row);
+            let later = all & !u32::MAX.checked_shr(row.leading_zeros()).unwrap_or(0);
+            (row != 0).then(|| unless_stuck(format!("collide({row}u, {later}u);{stop}")))
         };
         for (index, modifier) in self.layer.modifiers.iter().enumerate() {
             if modifier.is_collider() || matches!(modifier, Modifier::Bounds { .. }) {

@@ -12,9 +12,11 @@ impl Effect {
     /// Reads and validates the text of an effect file.
     pub fn from_json(text: &str) -> Result<Self> {
         let mut value = Value::parse(text)?;
-        let version: u32 = Object::new(&value, Place::Top)?.need("version")?;
+        let top = Object::new(&value, Place::Top)?;
+        let version: u32 = top.need("version")?;
         let problem = format_args!("is {version}; this release reads version {VERSION}");
         require(version == VERSION, "version", problem)?;
+        top.allow(&["version", "layers", "properties", "sdf", "sdf_space"])?;
         if let Value::Object(entries) = &mut value {
             entries.retain(|(key, _)| key != "version");
         }

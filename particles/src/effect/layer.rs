@@ -1,11 +1,12 @@
 //! A layer, and how its particles are born.
 
-use std::f64::consts::PI;
-
 use glam::{Vec3, Vec4};
 
 use super::{Modifier, NOT_NEGATIVE, POSITIVE, Range, Render, UNIT};
 use crate::json::{record, tagged};
+
+/// π, with room for the ways in which people round it up.
+const HALF_TURN: f64 = 3.2;
 
 record! {
     /// Particles that are born, behave and look alike.
@@ -105,7 +106,7 @@ tagged! {
             /// The disc's radius.
             radius: f32 = 0.0 => NOT_NEGATIVE,
             /// From the axis to the cone's side.
-            angle: f32 => 0.0..=PI + 0.01,
+            angle: f32 => 0.0..=HALF_TURN,
         },
         /// Within a disc in the XZ plane, heading along +Y.
         Disc = "disc" {

@@ -100,7 +100,9 @@ impl<'a> Object<'a> {
     }
 
     pub fn missing<T>(&self, key: &str) -> Result<T> {
-        invalid(self.place.key(key), "is required")
+        let given: Vec<_> = self.entries.iter().map(|(key, _)| format!("`{key}`")).collect();
+        let given = if given.is_empty() { "none".to_owned() } else { given.join(", ") };
+        invalid(self.place.key(key), format_args!("is required; the keys given are {given}"))
     }
 
     pub fn need<T: Field>(&self, key: &str) -> Result<T> {
@@ -135,7 +137,10 @@ impl Field for u32 {
     fn read(value: &Value, place: Place) -> Result<Self> {
         match value.number() {
             Some(number) if f64::from(number as u32) == number => Ok(number as u32),
-            _ => place.expected("a whole number from 0 to 4294967295", value),
+            Some(number) if number > f64::from(u32::MAX) => {
+                invalid(place, format_args!("is {value}, which is too large"))
+            }
+            _ => place.expected("a whole number that is not negative", value),
         }
     }
 

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use crate::error::{Error, Result};
+use super::text::syntax_error;
+use crate::error::Result;
 
 /// A container that fits in this many characters is written on one line.
 const LINE_WIDTH: usize = 110;
@@ -25,14 +26,8 @@ pub(crate) enum Value {
 
 impl Value {
     pub fn parse(text: &str) -> Result<Self> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-            let message = error.to_string();
-            let problem = match message.rsplit_once(" at line ").map_or(&*message, |cut| cut.0) {
-                "recursion limit exceeded" => "nested more than 127 deep",
-                problem => problem,
-            };
-            Error::Syntax { line: error.line(), column: error.column(), problem: problem.into() }
-        })
+        let text = text.trim_start_matches('\u{feff}');
+        serde_json::from_str(text).map_err(|error| syntax_error(text, &error))
     }
 
     pub fn number(&self) -> Option<f64> {

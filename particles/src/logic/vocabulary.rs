@@ -224,7 +224,7 @@ operations! {
     "`a - b`." Sub = "sub", Each(2);
     "`a * b`." Mul = "mul", Each(2);
     "`a / b`, or 0 where `b` is 0." Div = "div", Each(2);
-    "`a - b * floor(a / b)`." Mod = "mod", Each(2);
+    "`a - b * floor(a / b)`, or 0 where `b` is 0." Mod = "mod", Each(2);
     "`-a`." Neg = "neg", Each(1);
     "The absolute value." Abs = "abs", Each(1);
     "-1, 0 or 1." Sign = "sign", Each(1);

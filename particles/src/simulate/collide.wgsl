@@ -23,13 +23,20 @@ struct Contact {
     friction: f32,
 }
 
-// A particle on a surface that began the step approaching it slower than this, in m/s, is at
-// rest: it neither bounces nor counts as a contact.
+// A particle that starts a step on a surface is at rest there if it touched a collider in the last
+// step, or approaches slower than this, in m/s. It then neither bounces nor counts as a contact.
 const REST_SPEED = 0.002;
 
 // Where the segment that colliders test begins.
 var<private> sweep_start: vec3f;
 var<private> velocity_before_forces: vec3f;
+var<private> was_touching: bool;
+
+fn before_forces() {
+    velocity_before_forces = p.velocity;
+    was_touching = p.touching;
+    p.touching = false;
+}
 
 // Within this of a surface is on it: a few steps of f32 at that distance from the origin.
 fn skin(point: vec3f) -> f32 {
@@ -94,16 +101,31 @@ fn count_contact(collider: u32) {
     atomicAdd(&tallies[state_of(emitter.slot, layer.index) + CONTACTS + collider], 1u);
 }
 
-// Resolves the earliest contact among the colliders whose bits are set. An impact ends the move at
-// the point of contact. A particle that began on the surface slides, and may then meet another.
-fn collide(colliders: u32) {
+// Between two surfaces that both push back, only motion along their crease is left.
+fn along_crease(motion: vec3f, normal: vec3f, other: vec3f) -> vec3f {
+    let crease = unit_or(cross(normal, other), vec3f());
+    return select(motion, crease * dot(motion, crease), dot(motion, other) < 0.0 && any(crease != vec3f()));
+}
+
+// Resolves the earliest contact among the colliders whose bits are in `row`, unless one that comes
+// `later` in the list is met first. An impact ends the move at the point of contact. A particle that
+// began on the surface slides, and may then meet another.
+fn collide(row: u32, later: u32) {
+    var open = row | later;
     var slid_on = 0u;
+    var last_normal = vec3f();
     loop {
-        let contact = first_contact(sweep_start, p.position, colliders & ~slid_on);
+        let contact = first_contact(sweep_start, p.position, open);
         let hit = contact.hit;
-        if hit.t > 1.0 {
+        let bit = 1u << contact.collider;
+        open &= ~bit;
+        if hit.t > 1.0 || (hit.t > 0.0 && (later & bit) != 0u) {
             break;
         }
+        if (later & bit) != 0u {
+            continue;
+        }
+        p.touching = true;
         let motion = p.position - sweep_start;
         p.position = hit.point;
         sweep_start = hit.point;
@@ -118,7 +140,7 @@ fn collide(colliders: u32) {
             return;
         }
 
-        let resting = hit.t == 0.0 && dot(velocity_before_forces, hit.normal) > -REST_SPEED;
+        let resting = hit.t == 0.0 && (was_touching || dot(velocity_before_forces, hit.normal) > -REST_SPEED);
         let outward = dot(p.velocity, hit.normal);
         let grip = 1.0 - contact.friction;
         let rebound = select(-outward * contact.bounce, 0.0, resting);
@@ -129,15 +151,19 @@ fn collide(colliders: u32) {
         if hit.t > 0.0 {
             return;
         }
-        p.position += (motion - hit.normal * dot(motion, hit.normal)) * grip;
-        slid_on |= 1u << contact.collider;
+        p.velocity = along_crease(p.velocity, hit.normal, last_normal);
+        p.position += along_crease(motion - hit.normal * dot(motion, hit.normal), hit.normal, last_normal) * grip;
+        last_normal = hit.normal;
+        slid_on |= bit;
     }
 
-    // A slide along the tangent enters a surface that curves up, or the other side of a crease.
+    // A slide along the tangent enters a surface that curves up, or the third side of a corner.
     if CAN_BOUNCE && slid_on != 0u {
         let hit = first_contact(p.position, p.position, slid_on).hit;
         if hit.t <= 1.0 && any(hit.point != p.position) {
-            p.position = select(hit.point, sweep_start, countOneBits(slid_on) > 1u);
+            let cornered = countOneBits(slid_on) > 2u;
+            p.position = select(hit.point, sweep_start, cornered);
+            p.velocity = select(p.velocity, vec3f(), cornered);
         }
     }
 }

@@ -51,7 +51,7 @@ fn send(inbox: Inbox, rule: u32, counts: vec2u, velocity_share: f32, color_share
     events[quad] = vec4u(bitcast<vec3u>(p.position), ticket);
     events[quad + 1u] = vec4u(pack_normal(fate.normal), flagged, seed, bitcast<u32>(color_share));
     if inbox.event_quads > 2u {
-        events[quad + 2u] = bitcast<vec4u>(vec4f(p.velocity * velocity_share, 0.0));
+        events[quad + 2u] = bitcast<vec4u>(vec4f(p.velocity * select(velocity_share, 0.0, p.stuck), 0.0));
     }
     if inbox.event_quads > 3u {
         events[quad + 3u] = bitcast<vec4u>(p.color);

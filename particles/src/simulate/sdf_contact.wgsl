@@ -1,5 +1,8 @@
 // Swept contact with the effect's distance field.
 
+// In metres.
+const THINNEST = 0.002;
+
 // Newton steps, since blended and sampled fields are not exact distances.
 fn hit_on_sdf(t: f32, near: vec3f, origin: vec3f) -> Hit {
     var point = near;
@@ -25,14 +28,18 @@ fn sweep_sdf(a: vec3f, b: vec3f, origin: vec3f, threshold: f32, touching: bool) 
     }
     var found = clearance <= skin(a)
         && (touching || sdf(b - origin) < 0.0 || dot(sdf_gradient(a - origin), b - a) < 0.0);
+    // A particle that is leaving the surface must get clear of it before it can meet it again.
+    var been_clear = false;
     var t = 0.0;
+    let per_metre = 1.0 / max(span, 1e-20);
     for (var round = 0u; round < 64u && !found && t < 1.0; round++) {
-        // Small least steps catch thin shapes. Larger ones later see a grazing segment to its end.
-        let least = select(1.0 / 32.0, 1.0 / 1024.0, round < 32u);
-        let next = min(t + max(clearance / max(span, 1e-20), least), 1.0);
+        been_clear = been_clear || clearance > skin(a);
+        // Short least steps catch thin shapes. Long ones later see a grazing segment to its end.
+        let least = select(1.0 / 32.0, THINNEST * per_metre, round < 32u);
+        let next = min(t + max(clearance * per_metre, least), 1.0);
         let there = sdf(a - origin + (b - a) * next) - threshold;
-        found = there < 0.0 && clearance > 0.0;
-        t = select(next, mix(t, next, clearance / max(clearance - there, 1e-20)), found);
+        found = been_clear && there <= skin(a);
+        t = select(next, mix(t, next, saturate(clearance / max(clearance - there, 1e-20))), found);
         clearance = there;
     }
     if !found {

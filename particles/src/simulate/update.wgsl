@@ -49,7 +49,8 @@ fn parameter(index: u32) -> vec4f {
 
 fn store_motion(quad: u32) {
     particles[quad] = bitcast<vec4u>(vec4f(p.position, p.age));
-    particles[quad + 1u] = vec4u(bitcast<vec3u>(p.velocity), p.seed | select(0u, STUCK_BIT, p.stuck));
+    let flags = select(0u, STUCK_BIT, p.stuck) | select(0u, TOUCHING_BIT, p.touching);
+    particles[quad + 1u] = vec4u(bitcast<vec3u>(p.velocity), p.seed | flags);
 }
 
 fn point_in_disc() -> vec3f {
@@ -60,7 +61,7 @@ fn point_in_disc() -> vec3f {
 // Makes `p` a newborn around `center`. With a `normal` that is not zero, the shape's +Y turns to it.
 fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f) {
     p = Particle();
-    p.seed = seed & ~STUCK_BIT;
+    p.seed = seed & SEED_BITS;
     p.serial = serial;
     initial_attributes();
 

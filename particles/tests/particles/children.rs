@@ -118,3 +118,15 @@ fn children_inherit_shares_of_velocity_and_colour_and_have_their_looks_at_once()
     assert_eq!((child.position, child.velocity), (Vec3::X * 4.0, Vec3::new(2.0, 1.0, 0.0)));
     assert_eq!((child.color, child.size), (Vec4::new(2.0, 1.0, 0.0, 0.25), 2.0));
 }
+
+#[test]
+fn a_stuck_parent_hands_on_no_velocity() {
+    let parent = json!({
+        "initial": { "lifetime": 1, "velocity": [0, -1, 0] },
+        "modifiers": [{ "type": "heightmap_collision", "stick": true }],
+        "on_death": [{ "into": "child", "inherit_velocity": 1 }],
+    });
+    let mut rig = Rig::new(json!([layer(1, parent), nursery("child", 1, json!({}))]));
+    rig.particles.set_heightmap(&heightmap(4, 1.0, |_| Some(0.0))).unwrap();
+    assert_eq!(rig.run(3, 0.5).only("child").velocity, Vec3::ZERO);
+}

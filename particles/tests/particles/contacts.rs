@@ -192,6 +192,48 @@ fn a_particle_slides_along_a_floor_and_stays_out_of_a_wall_and_a_hill() {
 }
 
 #[test]
+fn a_particle_slides_along_a_sharp_groove_and_rests_in_a_funnel_or_under_a_later_force() {
+    let side =
+        |x: f32, z: f32| json!({ "type": "plane_collision", "normal": [x, 0.3, z], "bounce": 0.3 });
+    let mut rig = Rig::new(json!([
+        thrown("groove", [0.0, 0.0, 1.0], json!([gravity(), side(1.0, 0.0), side(-1.0, 0.0)])),
+        thrown(
+            "funnel",
+            [0.0; 3],
+            json!([gravity(), side(1.0, 0.0), side(-0.5, 0.9), side(-0.5, -0.8)])
+        ),
+        thrown("after", [0.0; 3], json!([{ "type": "plane_collision", "bounce": 0.5 }, gravity()])),
+    ]))
+    .placed(at(0.05, 0.5, 0.0));
+    let names = ["groove", "funnel", "after"];
+    rig.run(240, DT);
+    let contacts = names.map(|name| rig.counters(name, 240).contacts);
+    let start = rig.only("groove").position;
+    rig.run(60, DT);
+    assert_eq!(names.map(|name| rig.counters(name, 300).contacts), contacts);
+    assert_close(rig.only("groove").position, start.with_x(0.0).with_y(0.0) + Vec3::Z, 1e-3);
+    assert_close(rig.only("groove").velocity, Vec3::Z, 1e-4);
+    assert_close(rig.only("funnel").position, Vec3::ZERO, 1e-3);
+    assert_close(rig.only("funnel").velocity, Vec3::ZERO, 1e-4);
+}
+
+#[test]
+fn the_collider_met_first_wins_across_other_modifiers() {
+    let drag = json!({ "type": "drag", "coefficient": 0 });
+    let plane = json!({ "type": "plane_collision", "center": [0, -0.1, 0], "kill": true });
+    let sphere = json!({ "type": "sphere_collision", "radius": 0.05, "kill": true });
+    let wall = json!({ "type": "plane_collision", "center": [2, 0, 0], "normal": [-1, 0, 0] });
+    let floor = json!({ "type": "plane_collision", "center": [0, 1, 0] });
+    let mut rig = Rig::new(json!([
+        thrown("drop", [0.0, -300.0, 0.0], json!([plane, drag, sphere])),
+        thrown("slider", [300.0, 0.0, 0.0], json!([gravity(), wall, drag, floor])),
+    ]))
+    .placed(at(0.0, 1.0, 0.0));
+    assert_eq!(rig.run(2, DT).counters("drop", 2).contacts, [0, 1]);
+    assert_close(rig.only("slider").position, [2.0, 1.0, 0.0], 1e-4);
+}
+
+#[test]
 fn a_stuck_particle_keeps_its_impact_direction_and_still_ages_and_fades() {
     let modifiers = json!([
         { "type": "heightmap_collision", "stick": true, "bounce": 1 },

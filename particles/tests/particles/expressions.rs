@@ -36,6 +36,7 @@ fn every_operation_and_input_gives_its_value() {
         (json!(["w", ["div", [1, 2, 3, 4], [1, 0, 1, 8]]]), 0.5),
         (json!(["div", 1, 0]), 0.0),
         (json!(["mod", -1, 3]), 2.0),
+        (json!(["mod", 1, 0]), 0.0),
         (json!(["neg", -2]), 2.0),
         (json!(["abs", -2]), 2.0),
         (json!(["sign", -2]), -1.0),

@@ -151,7 +151,25 @@ fn a_fault_is_named_with_its_place_and_what_is_allowed() {
         Effect::from_json(r#"{ "version": 2, "new": 1 }"#),
         &["version", "reads version 1"],
     );
-    assert_refused(Effect::from_json("{\n\"version\": NaN }"), &["line 2, column 12"]);
+    assert_refused(Effect::from_json("{\n\"version\": NaN }"), &["line 2, column 12", "NaN"]);
+    let slips = [
+        ("-Infinity", "finite"),
+        ("// one", "comment"),
+        ("“1”", "straight"),
+        ("\u{a0}1", "U+00A0"),
+        ("1,", "trailing comma"),
+    ];
+    for (slip, words) in slips {
+        assert_refused(Effect::from_json(&format!("{{ \"ü\": {slip} }}")), &["line 1", words]);
+    }
+    assert_refused(
+        Effect::from_json(r#"{ "version": 1, "layer": [] }"#),
+        &["`layer`", "`version`, `layers`"],
+    );
+    assert_refused(
+        parse(json!([layer(1, modifier(json!({ "typ": "gravity" })))])),
+        &["type: is required", "`typ`"],
+    );
     assert_refused(
         Effect::from_json(r#"{ "version": 1, "version": 1 }"#),
         &["`version` appears twice"],

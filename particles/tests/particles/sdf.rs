@@ -115,11 +115,29 @@ fn collision_pushes_out_of_a_sampled_field() {
 }
 
 #[test]
-fn a_fast_particle_does_not_cross_a_thin_shape() {
-    let changes = json!({ "initial": { "velocity": [100, -300, 0] }, "modifiers": [{ "type": "sdf_collision", "kill": true }] });
-    let sheet = json!({ "type": "box", "center": [0, -9, 0], "half_extents": [50, 0.01, 50] });
-    let mut rig = Rig::new(json!({ "layers": [cloud(3.0, changes)], "sdf": sheet }));
-    assert_eq!(rig.run(5, DT).counters("a", 5).contacts, [300]);
+fn no_particle_crosses_a_thin_shape_head_on_or_aslant_at_any_speed() {
+    let sheet = json!({ "type": "box", "center": [0, -9, 0], "half_extents": [500, 0.01, 500] });
+    let (kill, stick) =
+        (json!({ "type": "sdf_collision", "kill": true }), json!({ "type": "sdf_stick" }));
+    let throws = [
+        ([0, -300, 0], &kill),
+        ([0, -20, 0], &kill),
+        ([0, -20, 0], &stick),
+        ([400, -300, 0], &kill),
+    ];
+    let layers = throws.iter().enumerate().map(|(index, (velocity, collider))| {
+        cloud(3.0, json!({ "name": index.to_string(), "initial": { "velocity": velocity }, "modifiers": [collider] }))
+    });
+    let mut rig = Rig::new(json!({ "layers": layers.collect::<Vec<_>>(), "sdf": sheet }));
+    let mut step = 0;
+    for (steps, dt) in [(40, DT), (8, 0.1), (1, 2.0)] {
+        rig.emitter().reset();
+        rig.run(steps, dt);
+        step += u64::from(steps);
+        for name in ["0", "1", "2", "3"] {
+            assert_eq!(rig.counters(name, step).contacts, [300], "layer {name}, dt {dt}");
+        }
+    }
 }
 
 #[test]
