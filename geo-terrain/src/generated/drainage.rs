@@ -110,12 +110,17 @@ impl Plan {
     /// Leaves a butte standing, whose run is `summit` at `place`.
     pub fn raise(&mut self, place: Vec2, summit: f32) {
         const STEEPNESS: f32 = 1.5;
-        let reach = (summit / STEEPNESS / CELL) as i32;
+        let reach = (1.5 * summit / STEEPNESS / CELL) as i32;
         let (x, y) = ((place.x / CELL) as i32, ((place.y + HALF_WIDTH) / CELL) as i32);
         for row in (y - reach).max(0)..(y + reach).min(ROWS as i32) {
             for column in x - reach..x + reach {
-                let cone = summit
-                    - STEEPNESS * CELL * Vec2::new((column - x) as f32, (row - y) as f32).length();
+                let offset = Vec2::new((column - x) as f32, (row - y) as f32) * CELL;
+                // Spurs and bays, turned differently for each butte.
+                let bearing = offset.to_angle() + summit;
+                let steepening = 0.72
+                    + 0.3 * (1.5 * bearing).sin().abs()
+                    + 0.16 * (2.5 * bearing + 1.0).sin().abs();
+                let cone = summit - STEEPNESS * offset.length() * steepening;
                 let run = &mut self.run[row as usize * COLUMNS + column as usize % COLUMNS];
                 // The river and the low streams keep their beds.
                 *run += (cone - *run).max(0.0) * smoothstep(150.0, 900.0, *run);

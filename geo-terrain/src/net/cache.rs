@@ -71,7 +71,7 @@ impl DiskCache {
                 .open(&path)
                 .and_then(|file| file.set_modified(SystemTime::now()));
         } else {
-            tracing::warn!(url, "dropping a corrupt cache entry");
+            tracing::warn!(path = %path.display(), "dropping a corrupt cache entry");
             self.remove(url);
         }
         entry
@@ -95,7 +95,7 @@ impl DiskCache {
     /// A full or unwritable disk costs a download next time, and nothing now.
     pub fn put(&self, url: &str, freshness: &Freshness, body: &[u8]) {
         if let Err(cause) = self.write(url, freshness, body) {
-            tracing::warn!(url, %cause, "cannot write to the tile cache");
+            tracing::warn!(folder = %self.folder.display(), %cause, "cannot write to the tile cache");
         }
     }
 

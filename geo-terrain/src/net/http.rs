@@ -2,7 +2,7 @@
 
 use super::cache::Entry;
 use super::freshness::{self, Freshness};
-use super::{DiskCache, Outcome};
+use super::{Address, DiskCache, Outcome};
 use crate::{Error, Limits};
 use reqwest::blocking::{Client, Response};
 use reqwest::{Url, header, redirect};
@@ -54,17 +54,17 @@ fn root_cause(mut fault: &dyn std::error::Error) -> String {
 }
 
 impl Http {
-    /// `shown` is `url` without its key. Only a body that `decode` accepts is cached.
+    /// Only a body that `decode` accepts is cached.
     pub fn fetch<T>(
         &self,
-        url: &str,
-        shown: &str,
+        address: &Address,
         decode: &dyn Fn(&[u8]) -> Result<T, Error>,
     ) -> Result<Fetched<T>, Error> {
+        let Address { url, shown, identity } = address;
         let url = Self::parse(url, shown)?;
         let cached = self.cache.as_ref().and_then(|cache| {
-            let entry = cache.get(shown, self.limits.bytes)?;
-            let value = decode(&entry.body).inspect_err(|_| cache.remove(shown)).ok()?;
+            let entry = cache.get(identity, self.limits.bytes)?;
+            let value = decode(&entry.body).inspect_err(|_| cache.remove(identity)).ok()?;
             Some((entry, value))
         });
         let serve = |(entry, value): (Entry, T)| (Some(value), Outcome::Cached, entry.body.len());
@@ -83,7 +83,7 @@ impl Http {
         );
         let fault = match (reply, cached) {
             (Ok(Reply::Absent), _) => {
-                self.store(shown, None, &[]);
+                self.store(identity, None, &[]);
                 return Ok((None, Outcome::Absent, 0));
             }
             (Ok(Reply::NotModified(renewed)), Some((entry, value))) => {
@@ -94,7 +94,7 @@ impl Http {
                     must_revalidate: new.must_revalidate || old.must_revalidate,
                     ..new
                 });
-                self.store(shown, renewed, &entry.body);
+                self.store(identity, renewed, &entry.body);
                 return Ok(serve((entry, value)));
             }
             (Ok(Reply::NotModified(_)), None) => {
@@ -102,7 +102,7 @@ impl Http {
             }
             (Ok(Reply::Body(body, freshness)), cached) => match decode(&body) {
                 Ok(value) => {
-                    self.store(shown, freshness, &body);
+                    self.store(identity, freshness, &body);
                     return Ok((Some(value), Outcome::Loaded, body.len()));
                 }
                 // On a network, a broken body is more often the path's fault than the file's.
@@ -126,10 +126,10 @@ impl Http {
         self.request(url, shown, None, timeout).map(drop)
     }
 
-    pub fn is_cached(&self, shown: &str) -> bool {
+    pub fn is_cached(&self, identity: &str) -> bool {
         self.cache
             .as_ref()
-            .and_then(|cache| cache.get(shown, self.limits.bytes))
+            .and_then(|cache| cache.get(identity, self.limits.bytes))
             .is_some_and(|entry| self.may_stand_in(&entry))
     }
 
@@ -155,10 +155,10 @@ impl Http {
         entry.freshness.is_fresh() || self.serve_stale && !entry.freshness.must_revalidate
     }
 
-    fn store(&self, shown: &str, freshness: Option<Freshness>, body: &[u8]) {
+    fn store(&self, identity: &str, freshness: Option<Freshness>, body: &[u8]) {
         match (&self.cache, freshness) {
-            (Some(cache), Some(freshness)) => cache.put(shown, &freshness, body),
-            (Some(cache), None) => cache.remove(shown),
+            (Some(cache), Some(freshness)) => cache.put(identity, &freshness, body),
+            (Some(cache), None) => cache.remove(identity),
             (None, _) => {}
         }
     }

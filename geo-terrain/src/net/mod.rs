@@ -10,5 +10,6 @@ mod retry;
 pub(crate) use cache::DiskCache;
 pub(crate) use http::{Fetched, Http};
 pub use log::{LogEntry, NetworkLog, Outcome};
+use redact::Address;
 pub(crate) use redact::Redactor;
 pub use retry::Retry;

@@ -1,9 +1,21 @@
 //! Keeps keys out of everything that is shown or stored.
 
 const HIDDEN: &str = "***";
-/// A query parameter whose name holds one of these is a secret.
-const SECRET_NAMES: [&str; 9] =
+/// A query parameter whose name holds one of these may be a secret, and is not shown.
+const SUSPECT: [&str; 9] =
     ["key", "token", "secret", "sig", "auth", "pass", "credential", "session", "code"];
+/// One with just such a name is a key, and does not change which tile is served.
+const KEYS: [&str; 6] = ["key", "apikey", "api_key", "api-key", "token", "access_token"];
+
+/// A URL in its three forms.
+pub(crate) struct Address {
+    /// What is requested.
+    pub url: String,
+    /// What logs and errors say.
+    pub shown: String,
+    /// What the cache hashes. It stays the same when the key changes.
+    pub identity: String,
+}
 
 /// Hides the API key wherever it stands, and whatever else in a URL looks like a secret.
 #[derive(Clone, Default)]
@@ -31,7 +43,21 @@ impl Redactor {
         key.bytes().map(escape).collect()
     }
 
+    /// Puts the key in for `{key}`.
+    pub fn address(&self, place: &str) -> Address {
+        let url = place.replace("{key}", self.key().unwrap_or_default());
+        Address {
+            shown: self.redact(&url),
+            identity: self.hide(&url, |name| KEYS.contains(&name)),
+            url,
+        }
+    }
+
     pub fn redact(&self, url: &str) -> String {
+        self.hide(url, |name| SUSPECT.iter().any(|word| name.contains(word)))
+    }
+
+    fn hide(&self, url: &str, is_secret: impl Fn(&str) -> bool) -> String {
         let (path, query) =
             url.split_once('?').map_or((url, None), |(path, query)| (path, Some(query)));
         let mut shown = path.to_owned();
@@ -43,11 +69,7 @@ impl Redactor {
         for (index, pair) in query.into_iter().flat_map(|query| query.split('&')).enumerate() {
             shown.push(if index == 0 { '?' } else { '&' });
             match pair.split_once('=') {
-                Some((name, _))
-                    if SECRET_NAMES
-                        .iter()
-                        .any(|secret| name.to_ascii_lowercase().contains(secret)) =>
-                {
+                Some((name, _)) if is_secret(&name.to_ascii_lowercase()) => {
                     shown.extend([name, "=", HIDDEN]);
                 }
                 _ => shown.push_str(pair),

@@ -79,13 +79,6 @@ impl Endpoint {
         self.place(&self.templates[(tile.x ^ tile.y) as usize % self.templates.len()], tile)
     }
 
-    /// The URL to request, and the one to show.
-    fn keyed(&self, place: &str) -> (String, String) {
-        let url = place.replace("{key}", self.redactor.key().unwrap_or_default());
-        let shown = self.redactor.redact(&url);
-        (url, shown)
-    }
-
     pub fn load<T>(
         &self,
         tile: TileId,
@@ -105,17 +98,17 @@ impl Endpoint {
         place: &str,
         decode: &dyn Fn(&[u8]) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
-        let (start, (url, shown)) = (Instant::now(), self.keyed(place));
+        let (start, address) = (Instant::now(), self.redactor.address(place));
         let result = if is_url(place) {
-            self.http.fetch(&url, &shown, decode)
+            self.http.fetch(&address, decode)
         } else {
-            self.read_file(place, &shown, decode)
+            self.read_file(place, &address.shown, decode)
         };
         let (outcome, bytes) = match &result {
             Ok((_, outcome, bytes)) => (outcome.clone(), *bytes),
             Err(fault) => (Outcome::Failed(fault.to_string()), 0),
         };
-        self.log.record(shown, outcome, bytes, start.elapsed());
+        self.log.record(address.shown, outcome, bytes, start.elapsed());
         result.map(|(value, ..)| value)
     }
 
@@ -143,11 +136,15 @@ impl Endpoint {
         if !self.is_remote() {
             return Ok(());
         }
-        let (start, (url, shown)) = (Instant::now(), self.keyed(&self.mirror(tile)));
+        let (start, address) = (Instant::now(), self.redactor.address(&self.mirror(tile)));
         let mut tries = 0;
         loop {
             tries += 1;
-            match self.http.ping(&url, &shown, within.saturating_sub(start.elapsed())) {
+            match self.http.ping(
+                &address.url,
+                &address.shown,
+                within.saturating_sub(start.elapsed()),
+            ) {
                 Err(Error::Transient { .. })
                     if tries < 4 && start.elapsed() + 2 * PAUSE < within =>
                 {
@@ -159,7 +156,7 @@ impl Endpoint {
     }
 
     pub fn is_cached(&self, tile: TileId) -> bool {
-        self.http.is_cached(&self.keyed(&self.mirror(tile)).1)
+        self.http.is_cached(&self.redactor.address(&self.mirror(tile)).identity)
     }
 
     pub fn key_was_refused(&self) -> bool {
@@ -168,7 +165,7 @@ impl Endpoint {
 
     /// Whether `place` carries a key, and the server has answered nothing but 403.
     pub fn was_refused(&self, place: &str) -> bool {
-        self.http.only_forbidden() && Redactor::hid_something(&self.keyed(place).1)
+        self.http.only_forbidden() && Redactor::hid_something(&self.redactor.address(place).shown)
     }
 
     pub fn is_cut_off(&self) -> bool {

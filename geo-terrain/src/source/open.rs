@@ -36,6 +36,13 @@ pub(super) fn open(
     };
     manifest.validate().map_err(|fault| fault.at(&name))?;
     for template in &manifest.tiles {
+        // The key may be meant for another service, so a server cannot just ask for it.
+        if is_url(place) && template.contains("{key}") && !place.contains("{key}") {
+            return Err(Error::invalid(
+                "api_key",
+                format!("{name} asks for it; put {{key}} in that URL to allow this"),
+            ));
+        }
         endpoint.prepare(template, options)?;
     }
 

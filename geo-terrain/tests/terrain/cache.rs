@@ -152,3 +152,19 @@ fn two_writers_share_a_folder_and_keep_its_cap() {
     visit(&sources[0], 0);
     assert_eq!(server.requests().len(), before + 1);
 }
+
+#[test]
+fn a_new_key_keeps_the_cache_and_any_other_parameter_does_not() {
+    let server = Server::new(|request| reply(200, FRESH, &level_png(request.path.len() as f32)));
+    let folder = tempfile::tempdir().unwrap();
+    let height = |query: &str| {
+        elevation(
+            &cached_source(&format!("{}?{query}", server.template()), folder.path(), 0, 1 << 20),
+            0.0,
+            0.0,
+        )
+        .unwrap()
+    };
+    assert_eq!(height("key=a"), height("key=longer"));
+    assert_ne!(height("design=a"), height("design=longer"));
+}

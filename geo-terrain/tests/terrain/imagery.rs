@@ -161,3 +161,18 @@ fn normals_keep_detail_that_the_mesh_drops_and_textures_have_every_mip() {
     }
     assert_eq!(tile.normals.mips().last().unwrap()[1], 255);
 }
+
+#[test]
+fn sharp_imagery_keeps_the_memory_budget_and_comes_to_rest() {
+    let mut settings = settings();
+    (settings.memory_budget, settings.max_texel_size) = (48 << 20, 0.2);
+    let mut host = Host::new(hill_source(), imagery(22, |_| true), settings);
+    host.settle_with(|host| assert!(host.scene.stats().memory_bytes <= 48 << 20));
+    let textures = |host: &Host| {
+        host.scene.tiles().map(|tile| (tile.colour.id(), tile.colour.width())).collect::<Vec<_>>()
+    };
+    let (before, loaded) = (textures(&host), host.scene.stats().loaded);
+    assert!(before.iter().any(|&(_, width)| width > 256));
+    (0..100).for_each(|_| host.update());
+    assert_eq!((textures(&host), host.scene.stats().loaded), (before, loaded));
+}

@@ -193,3 +193,17 @@ fn presets_open_offline_with_their_credits_and_ask_no_host() {
     let refusal = esri.probe(LON, LAT, Duration::from_secs(3)).unwrap_err().to_string();
     assert!(refusal.contains("ibasemaps-api.arcgis.com") && refusal.contains("token=***"));
 }
+
+#[test]
+fn a_manifest_gets_the_key_only_if_its_own_url_did() {
+    let (server, mut options) =
+        (Server::new(|_| reply(200, "", br#"{"tiles":["{z}/{x}/{y}.png?k={key}"]}"#)), options());
+    options.api_key = Some("SECRET".into());
+    assert!(matches!(
+        TerrainSource::open(&format!("{}/tiles.json", server.url), &options),
+        Err(Error::Invalid { .. })
+    ));
+    assert!(
+        TerrainSource::open(&format!("{}/tiles.json?key={{key}}", server.url), &options).is_ok()
+    );
+}
