@@ -1,6 +1,7 @@
 //! Puts a triangulation on the ellipsoid and hangs skirts from it.
 
 use super::intersect::CHUNK;
+use super::split_tree::SplitTree;
 use super::{MeshId, TileMesh, Triangulation};
 use crate::geodesy::{EQUATORIAL_RADIUS, Meridian, Parallel};
 use crate::lattice::Patch;
@@ -36,7 +37,7 @@ pub(crate) fn build(
     geoid: Option<&Geoid>,
 ) -> Option<TileMesh> {
     let (cells, side) = (patch.cells, patch.cells + 1);
-    let Triangulation { vertices, mut triangles, tree, error } = Triangulation::within(
+    let Triangulation { vertices, mut triangles, splits, error } = Triangulation::within(
         &curved(patch),
         cells,
         target.tolerance,
@@ -85,7 +86,7 @@ pub(crate) fn build(
         surface_vertices,
         surface_triangles,
         error,
-        tree,
+        tree: SplitTree::new(splits),
         chunks,
     })
 }

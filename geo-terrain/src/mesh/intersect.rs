@@ -47,7 +47,7 @@ impl TileMesh {
         f64::from(self.surface_bounds.half_size().max_element()) * 4e-7 + 1e-4
     }
 
-    /// The triangle at a point given in 0..1 across the tile, and how far east of the point it ends, in that unit.
+    /// The triangle at a point given in 0..1 across the tile, and a distance east for which it goes on.
     #[inline(always)]
     pub(crate) fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
         self.tree.locate(point)

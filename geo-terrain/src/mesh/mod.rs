@@ -4,6 +4,7 @@ mod build;
 mod error_bound;
 mod intersect;
 mod rtin;
+mod split_tree;
 mod tile_mesh;
 
 pub(crate) use build::{MeshTarget, build, tile_frame};

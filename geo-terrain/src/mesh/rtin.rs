@@ -1,14 +1,9 @@
 //! Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend 2001), with a true bound on the error.
 
 use super::error_bound::{self, SPLIT};
+use super::split_tree::{HOLE, LEAF};
 use crate::Error;
-use glam::DVec2;
-use std::hint::select_unpredictable;
 
-/// Marks a leaf of the tree; the other bits are its triangle.
-const LEAF: u32 = 1 << 31;
-/// A leaf that has no data, and no triangle.
-const HOLE: u32 = u32::MAX;
 const UNUSED: u32 = u32::MAX;
 
 /// A crack-free triangulation of a square grid of heights that stays within an error of every sample.
@@ -16,7 +11,8 @@ const UNUSED: u32 = u32::MAX;
 pub struct Triangulation {
     pub(super) vertices: Vec<[u16; 2]>,
     pub(super) triangles: Vec<[u32; 3]>,
-    pub(super) tree: SplitTree,
+    /// The nodes of a split tree.
+    pub(super) splits: Vec<u32>,
     pub(super) error: f32,
 }
 
@@ -61,7 +57,7 @@ impl Triangulation {
         let mesh = Self {
             vertices: Vec::with_capacity(count / 2 + 2 * cells),
             triangles: Vec::with_capacity(count),
-            tree: SplitTree(Vec::with_capacity(2 * count)),
+            splits: Vec::with_capacity(2 * count),
             error: 0.0,
         };
         let side = cells as u32 + 1;
@@ -70,7 +66,7 @@ impl Triangulation {
         let last = cells as u32;
         let [north_west, north_east, south_west, south_east] =
             [0, last, last * side, last * side + last].map(|at| walk.corner(at));
-        walk.mesh.tree.0.extend([HOLE; 2]);
+        walk.mesh.splits.extend([HOLE; 2]);
         walk.descend(0, [north_west, south_east, north_east], 2 * cells.ilog2());
         walk.descend(1, [south_east, north_west, south_west], 2 * cells.ilog2());
         walk.mesh
@@ -123,49 +119,15 @@ impl Walk<'_> {
         let middle = (a.sample + b.sample) / 2;
         let bound = if splits_left == 0 { 0.0 } else { self.bounds[middle as usize] };
         if bound == SPLIT {
-            let (middle, children) = (self.corner(middle), self.mesh.tree.0.len());
-            self.mesh.tree.0[node] = children as u32;
-            self.mesh.tree.0.extend([HOLE; 2]);
+            let (middle, children) = (self.corner(middle), self.mesh.splits.len());
+            self.mesh.splits[node] = children as u32;
+            self.mesh.splits.extend([HOLE; 2]);
             self.descend(children, [c, a, middle], splits_left - 1);
             self.descend(children + 1, [b, c, middle], splits_left - 1);
         } else if a.vertex.max(b.vertex).max(c.vertex) != UNUSED {
-            self.mesh.tree.0[node] = LEAF | self.mesh.triangles.len() as u32;
+            self.mesh.splits[node] = LEAF | self.mesh.triangles.len() as u32;
             self.mesh.triangles.push([a.vertex, b.vertex, c.vertex]);
             self.mesh.error = self.mesh.error.max(bound);
         }
-    }
-}
-
-/// The splits that made a triangulation. A node is a leaf, or the index of the first of its two children.
-#[derive(Clone, Debug)]
-pub(super) struct SplitTree(pub Vec<u32>);
-
-impl SplitTree {
-    /// The triangle at a point given in 0..1 across the grid, and how far it reaches from there along the row.
-    /// Inlining spares the callers that ignore the reach its cost.
-    #[inline(always)]
-    pub fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
-        // `p` and `q` run from the right angle along the two legs, and change by `dp` and `dq` along the row.
-        // Integers keep the descent free of branches.
-        const ONE: i64 = 1 << 40;
-        let (u, v) = ((point.x * ONE as f64) as i64, (point.y * ONE as f64) as i64);
-        let (mut node, mut p, mut q, mut dp, mut dq) =
-            if u >= v { (self.0[0], ONE - u, v, -ONE, 0) } else { (self.0[1], u, ONE - v, ONE, 0) };
-        while node & LEAF == 0 {
-            let second = q > p;
-            let child = |p: i64, q: i64, rest: i64| {
-                (
-                    select_unpredictable(second, q - p, rest),
-                    select_unpredictable(second, rest, p - q),
-                )
-            };
-            ((p, q), (dp, dq)) = (child(p, q, ONE - p - q), child(dp, dq, -dp - dq));
-            node = self.0[node as usize + usize::from(second)];
-        }
-        let until_zero = |value: i64, change: i64| {
-            select_unpredictable(change < 0, value as f64 / -change as f64, 1.0)
-        };
-        let reach = until_zero(p, dp).min(until_zero(q, dq)).min(until_zero(ONE - p - q, -dp - dq));
-        (node != HOLE).then_some(((node & !LEAF) as usize, reach))
     }
 }

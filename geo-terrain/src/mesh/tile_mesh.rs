@@ -1,6 +1,6 @@
 //! The triangles of one tile.
 
-use super::rtin::SplitTree;
+use super::split_tree::SplitTree;
 use crate::{Aabb, GeoFrame, Rigid, TileId};
 use glam::Mat4;
 use std::fmt;
@@ -126,7 +126,7 @@ impl TileMesh {
     pub(crate) fn bytes(&self) -> usize {
         32 * self.positions.len()
             + size_of_val(&*self.triangles)
-            + size_of_val(&*self.tree.0)
+            + self.tree.bytes()
             + size_of_val(&*self.chunks)
     }
 }

@@ -114,7 +114,7 @@ impl GeoScene {
         for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
             let lat = grid.origin.y + index as f64 * grid.step.y;
             let (parallel, y) = (Parallel::new(lat), tiling.y(lat));
-            // A plane serves until the map x at which the row leaves its triangle.
+            // A plane serves for as long as the row is known to stay in its triangle.
             let (mut plane, mut plane_ends) = ((DVec3::ZERO, 0.0), f64::NEG_INFINITY);
             for &column in &eastwards {
                 let (lon, x, meridian) = columns[column];
