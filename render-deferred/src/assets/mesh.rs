@@ -25,6 +25,7 @@ pub(crate) struct MeshBuffer {
     sections: [Range<u64>; 4],
     pub index_count: u32,
     pub casting_index_count: u32,
+    pub solid: bool,
     bounds: Bounds,
     /// The box of each run of `CHUNK` indices. Empty for a small or skinned mesh.
     chunk_bounds: Vec<Bounds>,
@@ -133,6 +134,7 @@ impl Assets {
             index_count: data.indices.len() as u32,
             casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
             bounds: Bounds::around(data.positions.iter().copied().map(Vec3::from)),
+            solid: data.solid,
             chunk_bounds: chunk_bounds(data),
             joint_bounds: joint_bounds(data),
             allocation: self.allocate(size),

@@ -30,6 +30,9 @@ pub struct MeshData {
     pub weights: Vec<[f32; 4]>,
     /// How many indices at the end cast no shadow, as a terrain tile's skirts should not.
     pub shadowless_indices: u32,
+    /// Whether it bounds a solid, as a closed surface or terrain does. Its shadow is then drawn
+    /// from the faces turned away from the light alone, which for open ground is almost free.
+    pub solid: bool,
 }
 
 impl MeshData {
@@ -131,6 +134,7 @@ impl MeshData {
             joints: unshare(&self.joints, &self.indices),
             weights: unshare(&self.weights, &self.indices),
             shadowless_indices: self.shadowless_indices,
+            solid: self.solid,
         }
     }
 }

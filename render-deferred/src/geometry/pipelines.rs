@@ -23,6 +23,7 @@ pub(super) struct Variant {
     pub material: MaterialFeatures,
     skinned: bool,
     moving: bool,
+    solid: bool,
     /// The transform turns the winding round.
     mirrored: bool,
 }
@@ -33,14 +34,15 @@ impl Variant {
             material: draw.material.0.features,
             skinned: draw.mesh.0.joint_count() > 0,
             moving: draw.motion_id.is_some(),
+            solid: draw.mesh.0.solid,
             mirrored: draw.transform.determinant() < 0.0,
         }
     }
 
-    /// Drops what a shadow does not depend on.
+    /// Drops what the pass does not depend on.
     pub fn for_purpose(self, purpose: Purpose) -> Self {
         if purpose == Purpose::Surface {
-            return self;
+            return Self { solid: false, ..self };
         }
         let cutout = self.material.cutout;
         let material = MaterialFeatures {
@@ -49,7 +51,7 @@ impl Variant {
             double_sided: true,
             ..Default::default()
         };
-        Self { material, skinned: self.skinned, ..Self::default() }
+        Self { material, moving: false, mirrored: self.mirrored && self.solid, ..self }
     }
 }
 
@@ -113,7 +115,7 @@ impl Pipelines {
     }
 
     fn compile(&self, purpose: Purpose, variant: Variant) -> wgpu::RenderPipeline {
-        let Variant { material, skinned, moving, mirrored } = variant;
+        let Variant { material, skinned, moving, solid, mirrored } = variant;
         let is_shadow = purpose == Purpose::Shadow;
         let depth_only = is_shadow && !material.cutout;
         let constants = [
@@ -159,7 +161,11 @@ impl Pipelines {
             },
             primitive: wgpu::PrimitiveState {
                 front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: (!material.double_sided).then_some(wgpu::Face::Back),
+                cull_mode: if solid {
+                    Some(wgpu::Face::Front)
+                } else {
+                    (!material.double_sided).then_some(wgpu::Face::Back)
+                },
                 ..Default::default()
             },
             depth_stencil: Some(wgpu::DepthStencilState {
@@ -169,7 +175,7 @@ impl Pipelines {
                 stencil: Default::default(),
                 // Covers the filter's reach on a slanted caster. Depth is reversed, hence the sign.
                 bias: wgpu::DepthBiasState {
-                    slope_scale: if is_shadow { -1.5 } else { 0.0 },
+                    slope_scale: if is_shadow && !solid { -1.5 } else { 0.0 },
                     ..Default::default()
                 },
             }),

@@ -57,6 +57,8 @@ struct Probe {
     normal: vec3f,
     to_eye: vec3f,
     inverse_radius: f32,
+    // Keeps rounding from raising a sample that the border has clamped onto the pixel itself.
+    least_distance: f32,
 }
 
 // The cosine, from the view vector, of the horizon that one sample raises above `lowest`.
@@ -64,7 +66,7 @@ fn horizon_cosine(probe: Probe, offset: vec2i, lowest: f32) -> f32 {
     let pixel = clamp_pixel(probe.pixel + offset);
     let ray = probe.ray + vec3f(vec2f(pixel - probe.pixel) * vec2f(1.0, -1.0) * pixel_angle(), 0.0);
     let delta = ray * (frame.near / max(depth_at(pixel), 1e-12)) - probe.position;
-    let distance_squared = dot(delta, delta) + 1e-18;
+    let distance_squared = dot(delta, delta) + square(probe.least_distance);
     let nearness = inverseSqrt(distance_squared);
     // Samples snap to pixels and so leave the slice; one on the tangent plane must not count.
     let is_raised = dot(delta, probe.normal) * nearness > 0.04;
@@ -86,10 +88,10 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
     let position = ray * (frame.near / depth);
     let metres_per_pixel = -position.z * pixel_angle();
     let reach =
-        clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.25 * frame.size.y);
+        clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.15 * frame.size.y);
     let normal = normal_from_depth(pixel, depth);
-    let probe =
-        Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / (reach * metres_per_pixel));
+    let radius = reach * metres_per_pixel;
+    let probe = Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / radius, 0.003 * radius);
     let noise = tile_noise(vec2u(pixel));
     // Slices are spread evenly about the view vector, and then projected to the screen.
     let right = normalize(cross(vec3f(0.0, 1.0, 0.0), probe.to_eye));
@@ -112,7 +114,9 @@ fn visibility(pixel: vec2i, depth: f32) -> f32 {
             );
             cosines = max(cosines, found);
         }
-        sum += vec2f(open_arcs(cosines, in_slice), open_arcs(lowest, in_slice));
+        // What `open_arcs` comes to for the lowest horizons.
+        let unoccluded = in_slice.y + in_slice.x * (quick_acos(lowest.x) - 0.5 * PI);
+        sum += vec2f(open_arcs(cosines, in_slice), unoccluded);
     }
     // Dividing by what the same slices see of an open plane cancels their sampling error.
     return saturate(sum.x / sum.y);

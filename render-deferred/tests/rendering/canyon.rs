@@ -24,6 +24,7 @@ fn height(at: Vec2) -> f32 {
 fn wedge(sector: u32, sectors: u32, rings: u32) -> MeshData {
     let columns = (rings / sectors).max(1);
     let mut mesh = MeshData::default();
+    mesh.solid = true;
     for (ring, column) in (0..=rings).flat_map(|ring| (0..=columns).map(move |c| (ring, c))) {
         let radius = 5.0 * (20_000f32.powf(ring as f32 / rings as f32) - 1.0);
         let turns = (sector * columns + column) as f32 / (sectors * columns) as f32;

@@ -79,6 +79,26 @@ fn skirts_cutouts_and_opted_out_draws_cast_nothing() {
 }
 
 #[test]
+fn a_solid_casts_the_same_shadow_from_its_far_side() {
+    let mut stage = sunlit_floor();
+    let mut under = |mut mesh: MeshData, solid: bool, flip: f32| {
+        mesh.solid = solid;
+        stage.scene.draws.truncate(1);
+        let place =
+            Mat4::from_translation(TO_SUN * 9.0) * Mat4::from_scale(Vec3::new(flip, 1.0, 1.0));
+        stage.add(&mesh, place, |_| {});
+        stage.draw(1).hdr()
+    };
+    let sphere = MeshData::uv_sphere(1.0, 24, 12);
+    let whole = under(sphere.clone(), false, 1.0);
+    assert!(whole.center().y < 0.02 && under(sphere, true, 1.0).mean_difference(&whole) < 0.002);
+    // A lone face towards the light has no far side, mirrored or not.
+    for flip in [1.0, -1.0] {
+        assert!(under(MeshData::plane(3.0), true, flip).center().y > 0.95);
+    }
+}
+
+#[test]
 fn edges_do_not_shimmer_as_the_camera_moves() {
     let mut stage = sunlit_floor();
     stage.change_settings(|s| s.shadow_taps = 1);
