@@ -49,7 +49,7 @@ impl RippleTrail {
             let mut ripple = self.ripple.decal(self.texture, paw, WIDTH);
             if let Shading::Lit(lit) = &mut ripple.shading {
                 // By day any more foam looks painted on.
-                lit.color_weight = 0.25;
+                lit.color_weight = 0.35;
             }
             decals.insert(ripple)?;
         }

@@ -101,5 +101,6 @@ fn upload(assets: &Assets, tile: &TileMesh) -> Result<Mesh> {
     data.normals = tile.normals().to_vec();
     data.uvs = tile.uvs().to_vec();
     data.shadowless_indices = (tile.indices().len() - tile.surface_index_count()) as _;
+    data.solid = true;
     Ok(assets.mesh(&data)?)
 }
