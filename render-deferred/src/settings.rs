@@ -101,7 +101,7 @@ impl Settings {
     pub fn preset(quality: Quality) -> Self {
         let high = Self {
             shadow_cascades: 5,
-            shadow_resolution: 2048,
+            shadow_resolution: 1536,
             shadow_taps: 8,
             shadow_near: 12.0,
             shadow_far: 16_000.0,

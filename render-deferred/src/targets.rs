@@ -28,7 +28,7 @@ pub struct Targets {
     pub size: UVec2,
     /// [`Self::DEPTH_FORMAT`], reversed: the near plane's distance over the surface's, 0 at the sky.
     pub depth: wgpu::TextureView,
-    /// `Rgba16Float`: the signed world normal, then perceptual roughness.
+    /// `Rgba16Float`: the signed world normal, then perceptual roughness. Stale at the sky.
     pub normal: wgpu::TextureView,
     /// `Rgba8Uint`: red is the material's `decal_mask`, 0 at the sky. The rest is private.
     pub receiver_mask: wgpu::TextureView,

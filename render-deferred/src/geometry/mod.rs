@@ -95,7 +95,13 @@ impl Geometry {
         let frustum = Frustum::new(&clip, scene.camera.position);
         let visible: Vec<_> = items.iter().filter(|item| frustum.touches(&item.bounds)).collect();
         let view = self.set_view(context, 0, clip);
-        let colors = [&targets.albedo, &targets.normal, &targets.receiver_mask, &targets.extra];
+        // Depth and the material's flags say where the rest is valid, which spares three clears.
+        let colors = [
+            (&targets.albedo, false),
+            (&targets.normal, false),
+            (&targets.receiver_mask, true),
+            (&targets.extra, false),
+        ];
         let mut pass = context.raster(encoder, "g-buffer", &colors, Some(&targets.depth));
         pass.set_bind_group(0, &view, &[]);
         let tally = self.draw(&mut pass, Purpose::Surface, &clip, &visible);
@@ -135,7 +141,7 @@ impl Geometry {
         items: &[&Item],
     ) -> Tally {
         let (mut tally, mut ranges) = (Tally::default(), Vec::new());
-        let (mut variant, mut material, mut mesh) = (None, None, None);
+        let (mut variant, mut sampling, mut material, mut mesh) = (None, None, None, None);
         for run in items.chunk_by(|a, b| a.instance + 1 == b.instance && a.state() == b.state()) {
             let Item { draw, instance, model, .. } = *run[0];
             let buffer = &draw.mesh.0;
@@ -162,7 +168,9 @@ impl Geometry {
             let surface = &draw.material.0;
             let is_needed = purpose == Purpose::Surface || wanted.material.cutout;
             if is_needed && material.replace(surface.allocation.id) != Some(surface.allocation.id) {
-                pass.set_bind_group(1, self.pipelines.sampler(surface.sampling), &[]);
+                if sampling.replace(surface.sampling) != Some(surface.sampling) {
+                    pass.set_bind_group(1, self.pipelines.sampler(surface.sampling), &[]);
+                }
                 pass.set_bind_group(2, &surface.group, &[]);
             }
             if mesh.replace(buffer.allocation.id) != Some(buffer.allocation.id) {

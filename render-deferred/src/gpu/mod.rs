@@ -57,16 +57,22 @@ impl Context {
         })
     }
 
-    /// Begins a render pass that is timed under `name`. It clears its targets to zero.
+    /// Begins a render pass that is timed under `name`. It clears depth to zero, and each colour
+    /// target that is paired with `true`.
     pub fn raster<'a>(
         &mut self,
         encoder: &'a mut wgpu::CommandEncoder,
         name: &'static str,
-        colors: &[&wgpu::TextureView],
+        colors: &[(&wgpu::TextureView, bool)],
         depth: Option<&wgpu::TextureView>,
     ) -> wgpu::RenderPass<'a> {
-        let attach = |&view| {
-            let ops = wgpu::Operations::default();
+        let attach = |&(view, is_cleared)| {
+            let load = if is_cleared {
+                wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
+            } else {
+                wgpu::LoadOp::Load
+            };
+            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
             Some(wgpu::RenderPassColorAttachment {
                 view,
                 depth_slice: None,

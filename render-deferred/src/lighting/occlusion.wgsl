@@ -142,6 +142,20 @@ fn lesser(a: f32, b: f32) -> f32 {
     return select(b, a, abs(a) < abs(b));
 }
 
+// Weighted visibility, and the weight. `plane` is depth's slopes, depth, and the falloff from it.
+fn tile_tap(center: i32, x: i32, y: i32, plane: vec4f) -> vec2f {
+    let other = tile[center + y * 12 + x];
+    let off_plane = abs(other.x - dot(plane.xyz, vec3f(f32(x), f32(y), 1.0)));
+    return vec2f(other.y, 1.0) * saturate(1.0 - off_plane * plane.w);
+}
+
+// Written out, since the guards that wgpu adds to loops can stop drivers from unrolling them.
+fn row_sum(center: i32, y: i32, plane: vec4f) -> vec2f {
+    return 0.5 * (tile_tap(center, -2, y, plane) + tile_tap(center, 2, y, plane))
+        + tile_tap(center, -1, y, plane) + tile_tap(center, 0, y, plane)
+        + tile_tap(center, 1, y, plane);
+}
+
 // A 4x4 box, centred by half weights at its rim, over the pixels on this pixel's plane.
 @compute @workgroup_size(8, 8)
 fn denoise(
@@ -161,15 +175,9 @@ fn denoise(
         lesser(tile[center + 12].x - depth, depth - tile[center - 12].x),
     );
     let sharpness = 1.0 / (depth * max(0.01, 4.0 * pixel_angle()) + 1e-20);
-    var sum = vec2f(0.0);
-    for (var y = -2; y <= 2; y++) {
-        for (var x = -2; x <= 2; x++) {
-            let other = tile[center + y * 12 + x];
-            let off_plane = abs(other.x - depth - dot(slopes, vec2f(f32(x), f32(y))));
-            let rim = select(1.0, 0.5, abs(x) == 2) * select(1.0, 0.5, abs(y) == 2);
-            sum += vec2f(other.y, 1.0) * rim * saturate(1.0 - off_plane * sharpness);
-        }
-    }
+    let plane = vec4f(slopes, depth, sharpness);
+    let sum = 0.5 * (row_sum(center, -2, plane) + row_sum(center, 2, plane))
+        + row_sum(center, -1, plane) + row_sum(center, 0, plane) + row_sum(center, 1, plane);
     if !outside(id, vec2u(frame.size)) {
         textureStore(occlusion_out, id.xy, vec4f(sum.x / sum.y));
     }

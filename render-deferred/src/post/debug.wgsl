@@ -15,11 +15,12 @@ fn shadow_strip(pixel: vec2i) -> f32 {
 
 fn value(pixel: vec2i) -> vec3f {
     let depth = depth_at(pixel);
-    let normal = textureLoad(normal_target, pixel, 0);
+    let covered = f32(depth > 0.0);
+    let normal = textureLoad(normal_target, pixel, 0) * covered;
     let material = textureLoad(material_target, pixel, 0);
     let extra = textureLoad(extra_target, pixel, 0);
     switch VIEW {
-        case 0u: { return textureLoad(albedo_target, pixel, 0).rgb; }
+        case 0u: { return textureLoad(albedo_target, pixel, 0).rgb * covered; }
         case 1u: { return normal.xyz * 0.5 + 0.5; }
         case 2u: { return vec3f(normal.w); }
         case 3u: { return vec3f(f32(material.g) / 255.0); }

@@ -133,7 +133,7 @@ impl Output {
             array_layer_count: Some(1),
             ..Default::default()
         });
-        let mut pass = context.raster(encoder, "tone map", &[&view], None);
+        let mut pass = context.raster(encoder, "tone map", &[(&view, true)], None);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);

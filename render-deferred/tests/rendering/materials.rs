@@ -73,7 +73,7 @@ fn back_faces_show_only_when_double_sided_and_missing_normals_are_flat() {
     mesh.normals.clear();
     let upside_down = Mat4::from_rotation_x(std::f32::consts::PI);
     stage.add(&mesh, upside_down, |_| {});
-    assert_eq!(stage.draw(1).normals().center(), Vec3::ZERO);
+    assert_eq!(stage.draw(1).depth().center(), Vec3::ZERO);
     stage.add(&mesh, upside_down, |m| m.double_sided = true);
     assert_near(stage.draw(1).normals().center(), Vec3::Y, 1e-3);
 }

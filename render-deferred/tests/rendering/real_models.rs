@@ -38,13 +38,13 @@ fn each_sample_is_drawn_where_its_posed_vertices_are() {
             Camera::looking_at(center + Vec3::new(2.5, 0.5, 2.5) * size, center, Vec3::Y);
         let meshes = stage.renderer.assets().model(&model).unwrap();
         stage.scene.draws = meshes.draws(&pose, Mat4::IDENTITY, 0).unwrap();
-        let picture = stage.draw(1).normals();
+        let picture = stage.draw(1).depth();
         let extent = |pixels: Vec<glam::UVec2>| {
             [glam::UVec2::min, glam::UVec2::max]
                 .map(|pick| pixels.iter().copied().reduce(pick).unwrap().as_vec2())
         };
         let drawn = extent(
-            picture.each().filter(|(_, normal)| *normal != Vec3::ZERO).map(|(at, _)| at).collect(),
+            picture.each().filter(|(_, depth)| *depth != Vec3::ZERO).map(|(at, _)| at).collect(),
         );
         let posed = extent(
             model.posed_vertices(&pose).unwrap().into_iter().map(|v| stage.pixel_of(v)).collect(),
