@@ -14,7 +14,7 @@ pub struct Flags {
     /// or layer.json [default: aws, or generated when that is out of reach]
     #[arg(long, value_name = "SOURCE")]
     pub terrain: Option<String>,
-    /// `usgs`, `esri`, `none`, or as for --terrain [default with aws: esri if ARCGIS_API_KEY is
+    /// `usgs`, `esri`, `none`, or a folder, template or TileJSON [default with aws: esri if ARCGIS_API_KEY is
     /// set, else usgs; otherwise none]
     #[arg(long, value_name = "SOURCE")]
     pub imagery: Option<String>,
@@ -60,7 +60,7 @@ pub struct Flags {
     /// Stop this long after the world has loaded, in simulated time [default when headless: 20]
     #[arg(long, value_name = "N", allow_hyphen_values = true, value_parser = seconds)]
     pub seconds: Option<f64>,
-    /// Headless: draw every Nth step [default: only what a screenshot needs]
+    /// Headless: draw every Nth step [default: 1 with --frames, else only what a screenshot needs]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub draw_every: Option<u32>,
     /// Save a PNG

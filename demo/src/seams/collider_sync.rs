@@ -98,3 +98,19 @@ impl ColliderSync {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+
+    #[test]
+    fn a_distant_change_is_a_change_but_not_a_near_one() {
+        let tile = Aabb { min: vec3(100.0, -900.0, 0.0), max: vec3(300.0, -800.0, 200.0) };
+        let change = Change { boxes: vec![tile] };
+        assert!(change.any() && !Change::default().any());
+        assert!(!change.near(Vec3::ZERO, 60.0));
+        assert!(change.near(vec3(50.0, 0.0, 0.0), 60.0), "height does not count");
+    }
+}

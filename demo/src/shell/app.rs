@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use geo_terrain::{GeoScene, SceneSettings};
 use glam::Vec3;
-use tracing::{info, warn};
+use tracing::info;
 
 use super::canvas::Canvas;
 use super::gpu::Gpu;
 use super::gpu_clock::GpuClock;
+use super::health::Health;
 use super::hud::{Captions, Hud};
 use super::outputs::frame_name;
 use super::profile::Profile;
@@ -35,9 +36,9 @@ pub struct App {
     stage: Stage,
     hud: Hud,
     script: Option<Script>,
-    sources: Sources,
+    pub sources: Sources,
     credits: String,
-    imagery_failed: bool,
+    health: Health,
     clock: Option<GpuClock>,
     times: FrameTimes,
     frames: u64,
@@ -90,7 +91,7 @@ impl App {
             hud: Hud::new(&gpu, format),
             clock: GpuClock::new(&gpu),
             credits: sources.credits(),
-            imagery_failed: false,
+            health: Health::new(flags.imagery.is_some()),
             played: 0.0,
             fps: None,
             shows_log: false,
@@ -132,8 +133,7 @@ impl App {
     ) -> Result<wgpu::SubmissionIndex> {
         let began = Instant::now();
         let playing = self.world.gate.is_open();
-        self.world.stream()?;
-        self.check_imagery()?;
+        self.stream()?;
         let scripted = self.script.as_mut().map(|script| script.play(&mut self.world, dt));
         let events = self.world.step(scripted.transpose()?.unwrap_or(velocity), dt)?;
         if let Some(new_from_old) = events.rebase {
@@ -171,17 +171,10 @@ impl App {
         self.times.gpu.extend(std::iter::from_fn(|| self.clock.as_mut()?.next()));
     }
 
-    /// Imagery that the user named has to work. The default may fail, and the ground is coloured.
-    fn check_imagery(&mut self) -> Result<()> {
-        if let Some(error) = self.world.scene.imagery_error().filter(|_| !self.imagery_failed) {
-            if self.flags.imagery.is_some() {
-                bail!("--imagery: {error}");
-            }
-            warn!("No imagery: {error}");
-            self.sources.notices.push(format!("No imagery: {error}"));
-            self.imagery_failed = true;
-        }
-        Ok(())
+    /// Lets the terrain catch up, and reports what goes wrong with it.
+    pub fn stream(&mut self) -> Result<()> {
+        self.world.stream()?;
+        self.health.check(&self.world, &mut self.sources)
     }
 
     fn draw(
@@ -215,10 +208,6 @@ impl App {
     /// Makes the next frame start afresh, with nothing blended in from earlier ones.
     pub fn forget_picture(&mut self) {
         self.streak = 0;
-    }
-
-    pub fn last_network_event(&self) -> Option<String> {
-        self.sources.log.entries().last().map(ToString::to_string)
     }
 
     /// Draws the present moment into `canvas`, as often as it takes for the picture to settle.

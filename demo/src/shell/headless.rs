@@ -11,6 +11,7 @@ use tracing::{info, warn};
 use super::app::App;
 use super::canvas::Canvas;
 use super::gpu::Gpu;
+use super::health::last_fault;
 use super::profile::Profile;
 use crate::Flags;
 use crate::world::{STEP, ScriptKind, World};
@@ -22,6 +23,7 @@ const STALL: Duration = Duration::from_secs(60);
 
 pub fn run(mut flags: Flags) -> Result<()> {
     flags.script.get_or_insert(ScriptKind::Tour);
+    flags.draw_every = flags.draw_every.or(flags.frames.as_ref().map(|_| 1));
     let seconds = *flags.seconds.get_or_insert(DEFAULT_SECONDS);
     let gpu = Gpu::open(&Gpu::instance(), None)?;
     let profile = Profile::choose(&flags, &gpu);
@@ -30,9 +32,8 @@ pub fn run(mut flags: Flags) -> Result<()> {
     let mut progress = Progress::new(seconds)?;
     let mut in_flight = None;
     for step in 0_u64.. {
-        if !wait(&mut app.world, World::ground_is_ready)? {
-            let newest = app.last_network_event().unwrap_or_else(|| "none".into());
-            bail!("the ground did not load: no tile for {STALL:?}. The last request: {newest}");
+        if !wait(&mut app, World::ground_is_ready)? {
+            bail!("the ground did not load: no tile for {STALL:?}{}", last_fault(&app.sources));
         }
         let draws = app.flags.draw_every.is_some_and(|every| step.is_multiple_of(every.into()));
         let submission = app.frame(Vec3::ZERO, STEP, draws.then_some(&canvas.view))?;
@@ -44,7 +45,7 @@ pub fn run(mut flags: Flags) -> Result<()> {
         let shoots = app.screenshot_is_due(app.is_over());
         if shoots {
             let complete = app.world.scene.is_idle();
-            if !wait(&mut app.world, |world| Ok(world.scene.is_idle()))? {
+            if !wait(&mut app, |world| Ok(world.scene.is_idle()))? {
                 warn!("Some tiles did not arrive in time for the screenshot.");
             }
             if !complete {
@@ -68,12 +69,12 @@ pub fn run(mut flags: Flags) -> Result<()> {
 }
 
 /// Streams until `done`. False if tiles stop coming first.
-fn wait(world: &mut World, done: impl Fn(&World) -> Result<bool>) -> Result<bool> {
-    let mut latest = (usize::MAX, Instant::now());
-    while !done(world)? {
-        world.stream()?;
-        let stats = world.scene.stats();
-        let answered = (stats.loaded + stats.absent + stats.failed) as usize;
+fn wait(app: &mut App, done: impl Fn(&World) -> Result<bool>) -> Result<bool> {
+    let mut latest = (u64::MAX, Instant::now());
+    while !done(&app.world)? {
+        app.stream()?;
+        let stats = app.world.scene.stats();
+        let answered = stats.loaded + stats.absent + stats.failed;
         if answered != latest.0 {
             latest = (answered, Instant::now());
         } else if latest.1.elapsed() > STALL {

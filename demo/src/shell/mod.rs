@@ -5,6 +5,7 @@ mod canvas;
 mod gpu;
 mod gpu_clock;
 mod headless;
+mod health;
 mod hud;
 mod input;
 mod outputs;

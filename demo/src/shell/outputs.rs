@@ -4,12 +4,16 @@ use std::fs::{self, OpenOptions};
 use std::io;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::Flags;
 
 /// Makes the folders for the outputs and tries them, leaving any earlier results as they are.
 pub fn prepare(flags: &Flags) -> Result<()> {
+    ensure!(
+        flags.report.is_none() || flags.report != flags.screenshot,
+        "--screenshot and --report name the same file"
+    );
     let first_frame = flags.frames.as_ref().map(|folder| folder.join(frame_name(0)));
     let outputs = [
         ("--screenshot", &flags.screenshot),

@@ -69,6 +69,7 @@ impl Report<'_> {
             "foot_splashes": self.counts.foot_splashes,
             "ripples": self.counts.ripples,
             "reanchors": self.world.reanchors,
+            "sinkings": self.world.sinkings,
             "frame_ms": {
                 "cpu_p50": percentile(&self.times.cpu, 50),
                 "cpu_p99": percentile(&self.times.cpu, 99),

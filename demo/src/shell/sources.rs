@@ -33,7 +33,10 @@ impl Sources {
 
         let mut notices = Vec::new();
         let mut name = flags.terrain.as_deref().unwrap_or("aws");
-        let mut terrain = TerrainSource::open(name, &options).context("--terrain")?;
+        let cannot_open = || {
+            flags.at.map_or("--terrain".into(), |at| format!("--terrain, at {},{}", at.lon, at.lat))
+        };
+        let mut terrain = TerrainSource::open(name, &options).with_context(cannot_open)?;
         if name == "aws" {
             match terrain.probe(at.lon, at.lat, PATIENCE) {
                 Ok(Reach::Cached) if !options.offline => {
@@ -51,7 +54,7 @@ impl Sources {
                 Err(error) => {
                     info!("The default terrain is not to be had: {error}");
                     name = "generated";
-                    terrain = TerrainSource::open(name, &options)?;
+                    terrain = TerrainSource::open(name, &options).context("--at")?;
                     let why = if flags.offline {
                         "Offline"
                     } else {
@@ -84,6 +87,11 @@ impl Sources {
             warn!("{notice}");
         }
         Ok(Self { terrain, imagery, log: options.log, notices })
+    }
+
+    pub fn notify(&mut self, notice: String) {
+        warn!("{notice}");
+        self.notices.push(notice);
     }
 
     pub fn credits(&self) -> String {

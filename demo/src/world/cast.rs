@@ -52,8 +52,7 @@ impl Cast {
         let on_ground = |at: Vec2| scene.ground_y(frame, at.x, at.y).map(|y| vec3(at.x, y, at.y));
         let ledge =
             ledge::find(&heights, start.heading.map(|_| Vec2::ZERO)).with_context(no_data)?;
-        let way = ledge.brink.and_then(|brink| (brink - ledge.spot).try_normalize());
-        let way = way.map_or(Vec3::NEG_Z, |way| vec3(way.x, 0.0, way.y));
+        let way = ledge.outward.map_or(Vec3::NEG_Z, |way| vec3(way.x, 0.0, way.y));
         let spot = on_ground(ledge.spot).with_context(no_data)?;
         let feet =
             if start.heading.is_some() { Vec2::ZERO } else { ledge.spot - way.xz() * RUN_UP };

@@ -21,8 +21,8 @@ const FLAT: f32 = 0.0524;
 pub struct Ledge {
     /// The flat spot.
     pub spot: Vec2,
-    /// The middle of the nearest ground that falls away, if there is a drop.
-    pub brink: Option<Vec2>,
+    /// The unit vector towards the drop, if there is one.
+    pub outward: Option<Vec2>,
 }
 
 /// Finds a spot under 3° as close as can be to the top of the drop of 100 m nearest to the origin.
@@ -43,17 +43,11 @@ pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
         let level = |node: &IVec2| survey.height(*node) >= survey.height(top) - 1.0;
         let spot = nearest(flats.iter().copied().filter(level), top)?;
         let below = |node: &IVec2| survey.height(*node) <= survey.height(spot) + 1.0;
-        // One node would give the way to the drop only to the nearest 45°.
-        let reach =
-            place(nearest(drops.iter().copied().filter(below), spot)? - spot).length() + 3.0 * CELL;
-        let near = drops
-            .iter()
-            .copied()
-            .filter(below)
-            .filter(|&node| place(node - spot).length() <= reach);
-        let (sum, count) =
-            near.fold((Vec2::ZERO, 0.0), |(sum, count), node| (sum + place(node), count + 1.0));
-        Some(Ledge { spot: place(spot), brink: Some(sum / count) })
+        let brink = nearest(drops.iter().copied().filter(below), spot)?;
+        // The way to one node is true only to the nearest 45°; the lie of the land there is exact.
+        let straight = place(brink - spot).normalize_or_zero();
+        let way = survey.downhill(brink).filter(|way| way.dot(straight) > 0.0).unwrap_or(straight);
+        Some(Ledge { spot: place(spot), outward: Some(way) })
     });
     by_drop.or_else(|| {
         let flattest = || {
@@ -61,7 +55,7 @@ pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
             known.min_by(|&a, &b| survey.tilt(a).total_cmp(&survey.tilt(b)))
         };
         let spot = nearest(flats.iter().copied(), IVec2::ZERO).or_else(flattest)?;
-        Some(Ledge { spot: place(spot), brink: None })
+        Some(Ledge { spot: place(spot), outward: None })
     })
 }
 
@@ -98,6 +92,14 @@ impl Survey<'_> {
     fn steepest(&self, node: IVec2, sign: f32) -> Option<IVec2> {
         let steep = self.rises(node).filter(|(_, rise)| rise * sign >= STEEP);
         steep.max_by(|a, b| (a.1 * sign).total_cmp(&(b.1 * sign))).map(|(next, _)| next)
+    }
+
+    /// The way down across the 5 by 5 nodes around one, by least squares.
+    fn downhill(&self, node: IVec2) -> Option<Vec2> {
+        let steps = (0..25).map(|i| IVec2::new(i % 5, i / 5) - 2);
+        let falls =
+            steps.map(|step| step.as_vec2() * (self.height(node) - self.height(node + step)));
+        falls.sum::<Vec2>().try_normalize()
     }
 
     /// For each node, how far the ground falls from it before it stops being steep.
@@ -147,14 +149,14 @@ mod tests {
     fn a_small_step_nearby_loses_to_a_real_drop_further_off() {
         let found = ledge(|p| cliff(-p.x, 20.0, 60.0) + cliff(p.x, 200.0, 150.0)).unwrap();
         assert_eq!(found.spot, Vec2::new(196.0, 0.0));
-        assert!(found.brink.unwrap().abs_diff_eq(Vec2::new(205.0, 0.0), 2.0));
+        assert!(found.outward.unwrap().abs_diff_eq(Vec2::X, 1e-4));
     }
 
     #[test]
-    fn the_brink_lies_square_to_a_rim_that_runs_across_the_grid() {
+    fn the_way_out_lies_square_to_a_rim_that_runs_across_the_grid() {
         let way = Vec2::from_angle(0.5);
         let found = ledge(|p| cliff(p.dot(way), 30.0, 400.0)).unwrap();
-        assert!((found.brink.unwrap() - found.spot).angle_to(way).abs() < 0.12);
+        assert!(found.outward.unwrap().angle_to(way).abs() < 0.12);
     }
 
     #[test]
@@ -166,7 +168,13 @@ mod tests {
     #[test]
     fn with_no_drop_in_reach_the_nearest_flat_spot_serves() {
         let found = ledge(|p| 0.1 * p.x.min(40.0) + cliff(-p.x, 520.0, 150.0)).unwrap();
-        assert_eq!(found, Ledge { spot: Vec2::new(44.0, 0.0), brink: None });
+        assert_eq!(found, Ledge { spot: Vec2::new(44.0, 0.0), outward: None });
+    }
+
+    #[test]
+    fn on_a_narrow_ridge_the_way_out_is_to_one_side() {
+        let found = ledge(|p| cliff(p.x.abs(), 8.0, 400.0)).unwrap();
+        assert!(found.outward.unwrap().x.abs() > 0.99, "{found:?}");
     }
 
     #[test]

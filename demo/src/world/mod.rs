@@ -84,6 +84,9 @@ pub struct World {
     pub releases: u32,
     /// How often the anchor has moved.
     pub reanchors: u32,
+    /// How often a body sank into ground that was not changing. Physics lifts it out within the
+    /// step, so its clearance does not show that.
+    pub sinkings: u32,
     start: Start,
     colliders: ColliderSync,
     changed_near_ball: bool,
@@ -115,6 +118,7 @@ impl World {
             gate: LoadGate::default(),
             releases: 0,
             reanchors: 0,
+            sinkings: 0,
             start,
             colliders: ColliderSync::new()?,
             changed_near_ball: false,
@@ -204,7 +208,12 @@ impl World {
             self.gravity = gravity;
         }
         self.physics.steer(fox.body, velocity)?;
+        let lifts = |physics: &PhysicsWorld| -> Result<u32> {
+            Ok(physics.body(fox.body)?.lifts + physics.body(ball.body)?.lifts)
+        };
+        let before = lifts(&self.physics)?;
         self.physics.advance(dt)?;
+        self.sinkings += lifts(&self.physics)? - before;
         self.physics.rescue(|at| self.scene.ground_y(&self.frame, at.x, at.z));
         fox.keep_score(&self.physics, dt)?;
         ball.keep_score(&self.physics, fox.body)?;

@@ -62,7 +62,14 @@ fn tour(flags: &[&str]) -> String {
     for key in counts.split(' ') {
         assert!(number(key) > 0.0, "{key} in {report:#}");
     }
-    for key in ["/fox/rescues", "/ball/rescues", "/tiles/failed", "/rain/dropped", "/reanchors"] {
+    for key in [
+        "/fox/rescues",
+        "/ball/rescues",
+        "/tiles/failed",
+        "/rain/dropped",
+        "/reanchors",
+        "/sinkings",
+    ] {
         assert_eq!(number(key), 0.0, "{key} in {report:#}");
     }
     assert_eq!(number("/gate/releases"), 1.0);
@@ -136,6 +143,36 @@ fn with_no_display_it_says_so_and_writes_pictures() {
 }
 
 #[test]
+#[ignore = "slow"]
+fn the_rain_goes_along_when_a_roam_moves_the_anchor() {
+    let flags = "--headless --terrain generated --script roam --seconds 380 --report report.json";
+    let (output, folder) = demo(&flags.split(' ').collect::<Vec<_>>());
+    assert!(output.status.success(), "{}", log(&output));
+    let report = std::fs::read(folder.path().join("report.json")).unwrap();
+    let report: Value = serde_json::from_slice(&report).unwrap();
+    let rain = |key: &str| report["rain"][key].as_f64().unwrap();
+    assert!(report["reanchors"] == 1 && report["sinkings"] == 0, "{report:#}");
+    assert!((rain("alive") / 3000.0 - 1.0).abs() < 0.2 && rain("dropped") == 0.0, "{report:#}");
+}
+
+#[test]
+fn a_source_that_only_fails_ends_the_run_with_its_fault() {
+    let server = std::sync::Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
+    let (listener, address) = (server.clone(), server.server_addr());
+    std::thread::spawn(move || {
+        for request in listener.incoming_requests() {
+            drop(request.respond(tiny_http::Response::empty(503)));
+        }
+    });
+    let (output, _folder) =
+        demo(&["--headless", "--terrain", &format!("http://{address}/{{z}}/{{x}}/{{y}}.png")]);
+    server.unblock();
+    let log = log(&output);
+    let last = log.lines().last().unwrap_or_default();
+    assert!(last.starts_with("error: cannot load the terrain") && last.contains("503"), "{log}");
+}
+
+#[test]
 fn a_mistake_gets_one_line_that_names_it() {
     let empty = TempDir::new().unwrap();
     let nothing = TileServer::start(
@@ -152,6 +189,7 @@ fn a_mistake_gets_one_line_that_names_it() {
         (["--fox", "no-such.glb"], "no-such.glb"),
         (["--fox", not_a_model], "Cargo.toml"),
         (["--report", &unwritable], "--report: cannot write"),
+        (["--screenshot=a", "--report=a"], "the same file"),
         (["--screenshot=a.png", "--screenshot-at=30"], "raise --seconds"),
     ] {
         let (output, _folder) = demo(&[&["--headless"], &flags[..]].concat());

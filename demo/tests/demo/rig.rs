@@ -87,6 +87,7 @@ pub fn safety(world: &World) -> (f32, u32) {
 pub fn assert_nothing_fell_through(world: &World) {
     let (clearance, rescues) = safety(world);
     assert!(clearance >= -0.25 && rescues == 0, "clearance {clearance} m, {rescues} rescues");
+    assert_eq!(world.sinkings, 0);
 }
 
 /// SplitMix64, as a number from 0 to 1.

@@ -14,22 +14,15 @@ fn is_long() -> bool {
     std::env::var("FOXRAIN_SOAK").is_ok_and(|length| length == "long")
 }
 
-/// One step that waits for nothing. Returns how often a body sank into ground that was not
-/// changing: physics lifts it out within the step, so its clearance would not show that.
-fn hurry(world: &mut World, velocity: Vec3) -> u32 {
-    let lifts = |world: &World| {
-        let bodies = world.cast.iter().flat_map(|cast| [cast.fox.body, cast.ball.body]);
-        bodies.map(|body| world.physics.body(body).unwrap().lifts).sum::<u32>()
-    };
+/// One step that waits for nothing.
+fn hurry(world: &mut World, velocity: Vec3) {
     world.stream().unwrap();
-    let before = lifts(world);
     world.step(velocity, STEP).unwrap();
-    lifts(world) - before
 }
 
 /// From a random place, the ball is kicked and the fox runs blindly, over cliffs too, for a minute
 /// of play. That takes about a second, in which tiles are as late as a slow network would make them.
-fn reckless_run(folder: &str, seed: u64) -> (World, u32) {
+fn reckless_run(folder: &str, seed: u64) -> World {
     let mut dice = Dice(seed);
     let service =
         Service { latency_ms: [0.0, 120.0 * dice.roll()], missing: 0.3 * dice.roll(), seed };
@@ -48,7 +41,7 @@ fn reckless_run(folder: &str, seed: u64) -> (World, u32) {
         std::thread::sleep(Duration::from_millis(1));
     }
 
-    let (mut velocity, mut sinkings) = (Vec3::ZERO, 0);
+    let mut velocity = Vec3::ZERO;
     for frame in 0..3600 {
         let (cast, feet) = (rig::cast(&world), rig::fox(&world).feet);
         let (ball, outward) = (cast.ball.body, cast.outward);
@@ -62,12 +55,12 @@ fn reckless_run(folder: &str, seed: u64) -> (World, u32) {
         }
         let away = bearing(rig::fox(&world).feet - rig::ball(&world).position);
         world.camera.orbit = Orbit { yaw: away, pitch: 5.0, distance: 5.0 };
-        sinkings += hurry(&mut world, velocity);
+        hurry(&mut world, velocity);
         if frame % 4 == 0 {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-    (world, sinkings)
+    world
 }
 
 #[test]
@@ -77,7 +70,8 @@ fn nothing_falls_through_late_and_missing_tiles() {
     let runs = if is_long() { 200 } else { 8 };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let outcome = |seed: u64| {
-        let (world, sinkings) = reckless_run(&folder, seed);
+        let world = reckless_run(&folder, seed);
+        let sinkings = world.sinkings;
         let (clearance, rescues) = rig::safety(&world);
         let ledge = world.frame.to_world(rig::cast(&world).ball.home);
         let failure =
