@@ -7,10 +7,13 @@ use crate::Gpu;
 impl Gpu {
     /// How long the GPU takes over the work that `record` records.
     ///
-    /// Measured with timestamps on a device from [`Self::with_everything`] that has them, and
+    /// Measured with timestamps on a real GPU from [`Self::with_everything`] that has them, and
     /// otherwise as the wall time from the submit to the end of the wait.
     pub fn time(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Duration {
-        if !self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS) {
+        // Lavapipe's timestamps can miss compute work.
+        if self.is_software()
+            || !self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+        {
             let submitted = self.run(|encoder| {
                 record(encoder);
                 Instant::now()
