@@ -1,11 +1,17 @@
-//! Animation and decals: each stride leaves spreading rings, on alternate sides.
+//! Animation, decals and renderer: each stride leaves spreading rings, on alternate sides.
 
 use anyhow::Result;
-use decals::{Decals, Ripple, Shading, TextureHandle};
+use decals::{
+    Decals, DepthDirection, Host, Normals, Receivers, Ripple, Settings, Shading, Surface,
+    TextureHandle, View,
+};
 use glam::Vec3;
+use render_deferred::{DecalLayers, Renderer};
 
 /// The width of a ripple at its largest, in metres.
 const WIDTH: f32 = 0.8;
+/// How far outside its paw a ripple starts: a fox's own track is too narrow to show two sides.
+const SPLAY: f32 = 0.11;
 
 /// Chooses the footfalls that make a left, right, left trail.
 #[derive(Default)]
@@ -24,36 +30,58 @@ impl Strides {
 
 /// The ripples behind the fox. When the pool is full, it reuses the oldest projector.
 pub struct RippleTrail {
+    /// The pool, for its clock, its rebase and its counters.
+    pub decals: Decals,
     ripple: Ripple,
     texture: TextureHandle,
     strides: Strides,
 }
 
 impl RippleTrail {
-    /// Makes the ripple's texture.
-    pub fn new(decals: &mut Decals) -> Result<Self> {
+    /// Describes the renderer's G-buffer to the decals, and makes the ripple's texture.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let mut host = Host::new(DepthDirection::Reversed);
+        (host.normals, host.receivers) = (Normals::Signed, Receivers::Bits { channel: 0 });
+        let mut pool = Settings::default();
+        pool.capacity = 32;
+        let mut decals = Decals::new(device, queue, &host, pool)?;
         let ripple = Ripple::default();
         let texture = decals.add_texture(&ripple.images()?)?;
-        Ok(Self { ripple, texture, strides: Strides::default() })
+        Ok(Self { decals, ripple, texture, strides: Strides::default() })
     }
 
-    /// Leaves a ripple under one of the paws that `landed`, as [`Strides::pick`] chooses.
-    pub fn step(
-        &mut self,
-        decals: &mut Decals,
-        landed: &[Vec3],
-        center: Vec3,
-        facing: Vec3,
-    ) -> Result<()> {
+    /// Leaves a ripple by one of the paws that `landed`, as [`Strides::pick`] chooses.
+    pub fn step(&mut self, landed: &[Vec3], center: Vec3, facing: Vec3) -> Result<()> {
         if let Some(paw) = self.strides.pick(landed, center, facing) {
-            let mut ripple = self.ripple.decal(self.texture, paw, WIDTH);
+            let outwards = (paw - center).project_onto(Vec3::Y.cross(facing)).normalize_or_zero();
+            let mut ripple = self.ripple.decal(self.texture, paw + outwards * SPLAY, WIDTH);
             if let Shading::Lit(lit) = &mut ripple.shading {
                 // By day any more foam looks painted on.
                 lit.color_weight = 0.35;
             }
-            decals.insert(ripple)?;
+            self.decals.insert(ripple)?;
         }
         Ok(())
+    }
+
+    /// The renderer's lighting stage, with the ripples projected on its G-buffer first.
+    pub fn light(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        renderer: &mut Renderer,
+    ) -> Result<()> {
+        let (targets, info) = (renderer.targets(), renderer.frame_info());
+        let view = View::new(info.view, info.jittered_projection, targets.size.into());
+        let surface = Surface::new(&targets.depth)
+            .with_normal(&targets.normal)
+            .with_receivers(&targets.receiver_mask);
+        let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| DecalLayers {
+            color: &layers.color,
+            normal: &layers.normal,
+            roughness: &layers.roughness,
+            emission: &layers.emission,
+        });
+        Ok(renderer.lighting(encoder, layers)?)
     }
 }
 

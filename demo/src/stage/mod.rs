@@ -8,12 +8,12 @@ mod weather;
 use std::path::Path;
 
 use anyhow::Result;
-use decals::Decals;
+
 use glam::{DAffine3, DMat4, Mat4, Quat, Vec3};
 use particles::Particles;
 use render_deferred::{
-    ColorSpace, DecalLayers, Draw, Material, MaterialData, Mesh, MeshData, Renderer, Scene,
-    TextureData, TextureMap,
+    ColorSpace, Draw, Material, MaterialData, Mesh, MeshData, Renderer, Scene, TextureData,
+    TextureMap,
 };
 
 use fox_model::FoxModel;
@@ -62,7 +62,7 @@ pub struct Stage {
     particles: Particles,
     rain: Rain,
     foot_splash: FootSplash,
-    decals: Decals,
+
     trail: RippleTrail,
     hours: Option<f32>,
     /// Seconds since the last drawn frame.
@@ -88,16 +88,10 @@ impl Stage {
         let target = particles::Target::new(wgpu::TextureFormat::Rgba16Float)
             .depth(wgpu::TextureFormat::Depth32Float, particles::DepthDirection::Reversed);
         let mut particles = Particles::new(device, target)?;
-        let mut host = decals::Host::new(decals::DepthDirection::Reversed);
-        host.normals = decals::Normals::Signed;
-        host.receivers = decals::Receivers::Bits { channel: 0 };
-        let mut pool = decals::Settings::default();
-        pool.capacity = 32;
-        let mut decals = Decals::new(device, queue, &host, pool)?;
         Ok(Self {
             rain: Rain::new(&mut particles, setup.drops)?,
             foot_splash: FootSplash::new(&mut particles)?,
-            trail: RippleTrail::new(&mut decals)?,
+            trail: RippleTrail::new(device, queue)?,
             scene: Scene::default(),
             terrain: TerrainDraws::default(),
             hours: setup.hours,
@@ -106,7 +100,6 @@ impl Stage {
             fox,
             ball,
             particles,
-            decals,
         })
     }
 
@@ -118,7 +111,7 @@ impl Stage {
     /// Carries rain, ripples and the picture's history over to another origin.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         self.particles.rebase(DMat4::from(new_from_old).as_mat4())?;
-        self.decals.rebase(new_from_old)?;
+        self.trail.decals.rebase(new_from_old)?;
         Ok(self.renderer.rebase(new_from_old.into())?)
     }
 
@@ -133,8 +126,8 @@ impl Stage {
         let Some(cast) = &world.cast else { return Ok(()) };
         let fox = cast.fox.state(&world.physics)?;
         let landed = self.fox.animate(&fox, dt)?;
-        self.decals.advance(dt)?;
-        self.trail.step(&mut self.decals, &landed, fox.feet, fox.facing)?;
+        self.trail.decals.advance(dt)?;
+        self.trail.step(&landed, fox.feet, fox.facing)?;
         self.foot_splash.follow(&mut self.particles, &fox)?;
         self.rain.follow(&mut self.particles, world)?;
         Ok(self.particles.simulate(encoder, dt)?)
@@ -149,22 +142,11 @@ impl Stage {
     ) -> Result<()> {
         self.compose(world)?;
         self.renderer.geometry(encoder, &self.scene)?;
-        let (targets, info) = (self.renderer.targets().clone(), self.renderer.frame_info().clone());
-
-        let view = decals::View::new(info.view, info.jittered_projection, targets.size.into());
-        let surface = decals::Surface::new(&targets.depth)
-            .with_normal(&targets.normal)
-            .with_receivers(&targets.receiver_mask);
-        let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| DecalLayers {
-            color: &layers.color,
-            normal: &layers.normal,
-            roughness: &layers.roughness,
-            emission: &layers.emission,
-        });
-        self.renderer.lighting(encoder, layers)?;
+        self.trail.light(encoder, &mut self.renderer)?;
         self.renderer.resolve(encoder)?;
 
         // Rain comes after TAA, which would smear it.
+        let (targets, info) = (self.renderer.targets(), self.renderer.frame_info());
         let mut view = particles::View::new(info.view, info.projection, targets.size);
         weather::light_rain(&mut view, &info);
         self.particles.prepare_view(encoder, &view, Some(&targets.depth))?;
@@ -198,7 +180,7 @@ impl Stage {
         Ok(Counts {
             rain: self.rain.counts(&mut self.particles)?,
             foot_splashes: self.foot_splash.thrown(&mut self.particles)?,
-            ripples: self.decals.stats().inserted,
+            ripples: self.trail.decals.stats().inserted,
         })
     }
 }

@@ -6,5 +6,6 @@ mod on_stage;
 mod play;
 mod program;
 mod rig;
+mod ripple_trail;
 mod server;
 mod soak;
