@@ -23,6 +23,9 @@ const DEEPEST = 0.05;
 // A sprite that faces the camera is all at one distance.
 const RECEDES = FACING != CAMERA || CAN_STICK;
 const SATURATED = 0x80000000u;
+const MAGNITUDE_BITS = 0x7fffffffu;
+// 1e9, the largest number that an effect may hold.
+const LARGEST_BITS = 0x4e6e6b28u;
 
 // The first of a pixel's four words that this lane adds to.
 var<private> channel: u32;
@@ -37,6 +40,14 @@ fn in_view(center: vec3f, radius: f32) -> bool {
     // Two pixels of slack hold the filtered edge.
     return all(abs(clip.xy) - reach.xy <= w * (1.0 + 4.0 / view.size))
         && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
+}
+
+// An expression can overflow these, and one NaN in a target spreads through whatever filters it.
+// Bits are compared, since a compiler may assume that no float is infinite or NaN.
+fn looks_in_range() -> bool {
+    let color = bitcast<vec4u>(p.color) & vec4u(MAGNITUDE_BITS);
+    let shape = bitcast<vec2u>(vec2f(p.size, p.rotation)) & vec2u(MAGNITUDE_BITS);
+    return all(color <= vec4u(LARGEST_BITS)) && all(shape <= vec2u(LARGEST_BITS));
 }
 
 // Whoever wraps a sum saw its top bit set, and sets it again. Looking one pixel late hides the wait
@@ -151,6 +162,9 @@ fn cull(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
         return;
     }
     load_for_drawing(slot * layer.capacity + index);
+    if !looks_in_range() {
+        return;
+    }
     if needs_hardware() && channel == 0u {
         // Marks, not a list: a list's order would change from frame to frame, and blending flicker.
         let group = slot * groups_for(layer.capacity) + index / WORKGROUP;

@@ -29,6 +29,7 @@ pub struct Canvas {
     pub samples: u32,
     pub share_depth: bool,
     pub has_depth: bool,
+    pub hide_hardware: bool,
 }
 
 impl Canvas {
@@ -45,11 +46,18 @@ impl Canvas {
             samples: 1,
             share_depth: true,
             has_depth: true,
+            hide_hardware: false,
         }
     }
 
     pub fn hardware_only(mut self) -> Self {
         self.view.compute_raster_limit = 0;
+        self
+    }
+
+    /// Shows the compute rasteriser's part alone: once it has run, the depth moves to the near plane.
+    pub fn computed_only(mut self) -> Self {
+        self.hide_hardware = true;
         self
     }
 
@@ -99,10 +107,18 @@ impl Canvas {
             encoder.begin_render_pass(&descriptor).forget_lifetime()
         };
         rig.gpu.run(|encoder| {
-            let load = wgpu::LoadOp::Clear(self.depth);
-            begin(encoder, Some(wgpu::Operations { load, store: wgpu::StoreOp::Store }));
+            let clear = |depth| {
+                Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(depth),
+                    store: wgpu::StoreOp::Store,
+                })
+            };
+            begin(encoder, clear(self.depth));
             let shared = depth.as_ref().filter(|_| self.share_depth);
             rig.particles.prepare_view(encoder, &self.view, shared).unwrap();
+            if self.hide_hardware {
+                begin(encoder, clear(1.0));
+            }
             rig.particles.draw(&mut begin(encoder, None));
         });
         let floats = rig.gpu.read_floats(resolved.as_ref().unwrap_or(&color).texture());

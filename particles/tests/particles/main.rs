@@ -12,6 +12,7 @@ mod geometry;
 mod heightmap;
 mod lifecycle;
 mod looks;
+mod overflow;
 mod rain;
 mod rasteriser;
 mod rig;

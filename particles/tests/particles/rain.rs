@@ -4,6 +4,7 @@ use particles::glam::{Vec3, Vec3Swizzles};
 use particles::{Assets, Effect};
 
 use crate::canvas::{self, Canvas};
+use crate::rasteriser::TOLERANCE;
 use crate::rig::*;
 
 #[test]
@@ -39,6 +40,8 @@ fn drops_splash_on_the_ground_and_on_a_ball_that_keeps_it_dry() {
     let (computed, hardware) =
         (Canvas::new().draw(&mut rig), Canvas::new().hardware_only().draw(&mut rig));
     assert!(computed.sum().z > 100.0, "{}", computed.sum());
-    assert!(computed != hardware, "the compute rasteriser did not run");
-    assert!(hardware.difference(&computed) < 0.02, "{}", hardware.difference(&computed));
+    let share = Canvas::new().computed_only().draw(&mut rig).sum().z / computed.sum().z;
+    assert!(share > 0.9, "only {share} of the light was computed");
+    assert_eq!(Canvas::new().hardware_only().computed_only().draw(&mut rig).sum().z, 0.0);
+    assert!(hardware.difference(&computed) < TOLERANCE, "{}", hardware.difference(&computed));
 }

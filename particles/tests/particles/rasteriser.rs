@@ -6,7 +6,7 @@ use crate::canvas::{Canvas, PIXELS_PER_METRE};
 use crate::rig::*;
 
 /// The most that the two paths' pictures may differ: their summed absolute difference over their sum.
-const TOLERANCE: f32 = 0.01;
+pub const TOLERANCE: f32 = 0.01;
 
 #[test]
 fn both_paths_give_the_same_picture() {
@@ -32,6 +32,9 @@ fn both_paths_give_the_same_picture() {
             hardware.sum().x > 100.0 && difference > 0.0 && difference < TOLERANCE,
             "{render}: {difference}"
         );
+        let alone = Canvas::new().wall(-1.0).computed_only().draw(&mut rig);
+        let share = alone.sum().x / computed.sum().x;
+        assert!(share > 0.9, "{render}: only {share} of the light was computed");
     }
 }
 
