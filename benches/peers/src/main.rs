@@ -42,14 +42,16 @@ fn main() -> ExitCode {
         println!("This is a software GPU: counts are a hundredth, and ratios say little.");
     }
     let bench = Bench { gpu, million, frames };
+    let mut exit = ExitCode::SUCCESS;
     for (name, section) in SECTIONS {
         if (chosen.is_empty() || chosen.iter().any(|it| it == name))
             && let Err(error) = section(&bench)
         {
-            println!("\n`{name}` does not fit this device: {error}");
+            eprintln!("\n`{name}` does not fit this device: {error}");
+            exit = ExitCode::FAILURE;
         }
     }
-    ExitCode::SUCCESS
+    exit
 }
 
 impl Bench {
@@ -84,7 +86,10 @@ fn same_count(ours: u64, theirs: u64) {
 }
 
 fn compare(work: &str, ours: f64, theirs: f64) {
-    println!("| {work} | {ours:.3} ms | {theirs:.3} ms | {:.1}× |", theirs / ours);
+    // Noise can outweigh the work, and a driver that blocks in its submit leaves no wait to measure.
+    let measured = ours > 0.0 && theirs > 0.0;
+    let ratio = if measured { format!("{:.1}×", theirs / ours) } else { "not measurable".into() };
+    println!("| {work} | {ours:.3} ms | {theirs:.3} ms | {ratio} |");
 }
 
 const COMPARISON: &str = "\n| Work | particles | Hanabi | Ratio |\n|---|---|---|---|";
@@ -122,6 +127,7 @@ fn cloud(bench: &Bench) -> Outcome {
 
     same_count(scene.alive("cloud"), their_count);
     println!("Mean light in the picture: {light:.4} here, {their_light:.4} in Hanabi.");
+    assert!((light / their_light - 1.0).abs() < 0.05, "the pictures' light differs by over 5%");
     println!(
         "Empty frames' waits: {:.3} ms here, {:.3} ms in Hanabi.",
         empty.wait, empty_hidden.wait
@@ -175,7 +181,21 @@ fn limit(bench: &Bench) -> Outcome {
     Ok(())
 }
 
+/// Every buffer of the scene's emitter over its capacity. Some appear only once it has been drawn.
+fn bytes_each(scene: &Scene, effect: &particles::Effect) -> f64 {
+    let room: u32 = effect.layers.iter().map(|layer| layer.capacity).sum();
+    scene.particles.emitter_memory() as f64 / f64::from(room)
+}
+
 fn rain(bench: &Bench) -> Outcome {
+    let mut drops_alone = scenes::rain(bench.million);
+    drops_alone.layers.truncate(1);
+    drops_alone.layers[0].on_death.clear();
+    let mut scene = Scene::new(&bench.gpu, &drops_alone, 1)?;
+    bench.gpu.run(|encoder| scene.prepare(encoder));
+    println!("\nA raindrop without splashes takes {:.1} bytes.", bytes_each(&scene, &drops_alone));
+    drop(scene);
+
     for drops in [1, 50].map(|millions| millions * bench.million) {
         let effect = scenes::rain(drops);
         let mut scene = Scene::new(&bench.gpu, &effect, 1)?;
@@ -185,8 +205,7 @@ fn rain(bench: &Bench) -> Outcome {
             .map(|stage| bench.stamped(|encoder| stage(&mut scene, encoder)));
         let (alive, splashes) = (scene.alive("rain"), scene.alive("splash"));
         assert!(alive >= drops.into(), "only {alive} drops are in the air");
-        let room: u32 = effect.layers.iter().map(|layer| layer.capacity).sum();
-        let bytes = scene.particles.emitter_memory() as f64 / f64::from(room);
+        let bytes = bytes_each(&scene, &effect);
         print!(
             "\n{alive} drops and {splashes} splashes; {bytes:.1} bytes for each of their capacity."
         );
