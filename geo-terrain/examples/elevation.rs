@@ -39,10 +39,14 @@ fn run() -> Result<(), Box<dyn Error>> {
     let service = ElevationService::new(TerrainSource::open(&source.ok_or(USAGE)?, &options)?)?;
 
     for (index, line) in io::stdin().lines().enumerate() {
-        let line = line?;
+        let line = line.map_err(|fault| format!("line {}: {fault}", index + 1))?;
+        // Spreadsheets start a file with a byte-order mark.
+        let line = line.trim_start_matches('\u{feff}');
         let mut fields = line.split(',').map(str::trim);
         let (lon, lat) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
-        if line.trim().is_empty() || index == 0 && lon == "lon" {
+        if line.trim().is_empty()
+            || index == 0 && matches!(&*lon.to_ascii_lowercase(), "lon" | "longitude")
+        {
             continue;
         }
         let (Ok(x), Ok(y)) = (lon.parse(), lat.parse()) else {
@@ -58,6 +62,9 @@ fn run() -> Result<(), Box<dyn Error>> {
             }
             None => writeln!(io::stdout(), "{lon},{lat},,")?,
         }
+    }
+    if let Some(emptiness) = service.error() {
+        eprintln!("elevation: warning: {emptiness}");
     }
     Ok(())
 }

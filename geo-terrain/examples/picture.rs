@@ -50,10 +50,10 @@ fn run() -> Fallible<()> {
     }
     let (start, (lon, lat)) = (Instant::now(), options.generated_at);
     let terrain = TerrainSource::open(&terrain, &options)?;
-    let ground = ElevationService::new(terrain.clone())?
-        .request(lon, lat)
-        .wait()?
-        .ok_or("the source has no data there")?;
+    let service = ElevationService::new(terrain.clone())?;
+    let ground = service.request(lon, lat).wait()?.ok_or_else(|| {
+        service.error().map_or("the source has no data there".into(), |fault| fault.to_string())
+    })?;
     let frame = GeoFrame::new(Geodetic::new(lon, lat, ground.height + camera[2]));
     let axes = Mat3::from_rotation_y(-camera[0].to_radians() as f32)
         * Mat3::from_rotation_x(camera[1].to_radians() as f32);

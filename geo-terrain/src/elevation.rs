@@ -8,6 +8,7 @@ use glam::DVec2;
 use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 const TILES_KEPT: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 const ABSENCES_KEPT: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
@@ -28,14 +29,33 @@ type Answer = Result<Option<Elevation>, Error>;
 #[derive(Debug)]
 pub struct ElevationService {
     queries: Sender<(f64, f64, Sender<Answer>)>,
+    source: TerrainSource,
+    tally: Arc<Tally>,
+}
+
+/// Source tiles so far.
+#[derive(Debug, Default)]
+struct Tally {
+    loaded: AtomicU64,
+    absent: AtomicU64,
+}
+
+impl Tally {
+    fn emptiness(&self, source: &TerrainSource) -> Option<Error> {
+        let [loaded, absent] =
+            [&self.loaded, &self.absent].map(|count| count.load(Ordering::Relaxed));
+        (loaded == 0 && absent > 0).then(|| source.feed.explain_emptiness(absent))
+    }
 }
 
 impl ElevationService {
     /// Starts the thread.
     pub fn new(source: TerrainSource) -> Result<Self, Error> {
         let (queries, inbox) = crossbeam_channel::unbounded::<(f64, f64, Sender<Answer>)>();
+        let tally = Arc::<Tally>::default();
         let mut sampler = Sampler {
-            source,
+            source: source.clone(),
+            tally: tally.clone(),
             tiles: LruCache::new(TILES_KEPT),
             absent: LruCache::sparse(ABSENCES_KEPT),
         };
@@ -45,7 +65,7 @@ impl ElevationService {
         };
         let thread = std::thread::Builder::new().name("terrain-elevation".into()).spawn(serve);
         thread
-            .map(|_| Self { queries })
+            .map(|_| Self { queries, source, tally })
             .map_err(|cause| Error::invalid("workers", format!("cannot start a thread: {cause}")))
     }
 
@@ -56,9 +76,15 @@ impl ElevationService {
         let _ = self.queries.send((lon, lat, reply));
         PendingElevation { receiver: answer, answer: None }
     }
+
+    /// Says so if every tile that has been asked for was absent. Either the source is empty, or all places lay outside it.
+    pub fn error(&self) -> Option<Error> {
+        self.tally.emptiness(&self.source)
+    }
 }
 
-/// The answer to [`ElevationService::request`]: a height, `None` where the source has no data, or why a tile failed.
+/// The answer to [`ElevationService::request`]: a height, `None` where the source has no data, or why it cannot be known:
+/// a tile failed, the key was refused, or the source is offline and the cache lacks the place.
 #[derive(Debug)]
 pub struct PendingElevation {
     receiver: Receiver<Answer>,
@@ -89,6 +115,7 @@ impl PendingElevation {
 
 struct Sampler {
     source: TerrainSource,
+    tally: Arc<Tally>,
     tiles: LruCache<TileId, Arc<Heights>>,
     absent: LruCache<TileId, ()>,
 }
@@ -103,10 +130,12 @@ impl Sampler {
         }
         let (tiling, min_zoom) = (self.source.info().tiling, self.source.info().min_zoom);
         let Some(map) = tiling.to_map(lon, lat) else { return Ok(None) };
+        let mut in_bounds = false;
         for tile in (min_zoom..=self.source.deepest_zoom)
             .rev()
             .filter_map(|zoom| tiling.tile_at(lon, lat, zoom))
         {
+            in_bounds |= self.source.info().overlaps(tile);
             let height = match self.load(tile)?.as_deref() {
                 None => None,
                 Some(Heights::Tin(tin)) => tin.height_at(tile.within(map)).map(f64::from),
@@ -121,7 +150,10 @@ impl Sampler {
                 return Ok(Some(Elevation { height, zoom: tile.zoom }));
             }
         }
-        Ok(None)
+        match self.tally.emptiness(&self.source) {
+            Some(refusal @ Error::KeyRejected { .. }) => Err(refusal),
+            _ => self.source.feed.cut_off().filter(|_| in_bounds).map_or(Ok(None), Err),
+        }
     }
 
     /// Bilinear between the four nearest pixel centres, which may lie in four tiles.
@@ -155,10 +187,12 @@ impl Sampler {
         };
         let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
         let known = window.heights.iter().zip(weights).filter(|(height, _)| !height.is_nan());
+        // Summing differences keeps level ground exactly level.
+        let base = known.clone().next().map_or(0.0, |(&height, _)| f64::from(height));
         let (sum, weight) = known.fold((0.0, 0.0), |(sum, total), (&height, weight)| {
-            (sum + f64::from(height) * weight, total + weight)
+            (sum + (f64::from(height) - base) * weight, total + weight)
         });
-        Ok((weight > 0.0).then(|| sum / weight))
+        Ok((weight > 0.0).then(|| base + sum / weight))
     }
 
     fn load(&mut self, tile: TileId) -> Result<Option<Arc<Heights>>, Error> {
@@ -170,6 +204,8 @@ impl Sampler {
             return Ok(None);
         }
         let heights = feed.retry.run(|| feed.load(tile))?.map(Arc::new);
+        let count = if heights.is_some() { &self.tally.loaded } else { &self.tally.absent };
+        count.fetch_add(1, Ordering::Relaxed);
         match &heights {
             Some(heights) => drop(self.tiles.put(tile, heights.clone())),
             None => drop(self.absent.put(tile, ())),

@@ -103,6 +103,7 @@ impl Error {
     /// Decoders know only the format; their caller knows the file or URL.
     pub(crate) fn at(mut self, place: &str) -> Self {
         if let Self::Malformed { what, .. }
+        | Self::Unreadable { what, .. }
         | Self::TooLarge { what, .. }
         | Self::WrongEncoding { what, .. } = &mut self
         {

@@ -2,7 +2,7 @@
 //!
 //! *Map coordinates* count root tiles: x grows east from the antimeridian and y south from the top edge.
 
-use crate::geodesy::{EQUATORIAL_RADIUS, Parallel, wrap_longitude};
+use crate::geodesy::{EQUATORIAL_RADIUS, mercator_northing, wrap_longitude};
 use glam::DVec2;
 use std::f64::consts::{PI, TAU};
 use std::fmt;
@@ -71,6 +71,41 @@ impl fmt::Display for TileId {
     }
 }
 
+/// A map coordinate in fixed point, whose bits spell the way down the pyramid. A step is under 20 nm.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fixed(u64);
+
+impl Fixed {
+    const BITS: u32 = 51;
+
+    /// `None` outside `0..=roots`, which is at most 2. The far edge counts as just inside.
+    #[inline(always)]
+    pub fn new(at: f64, roots: u32) -> Option<Self> {
+        // Floats from 2 to 4 are evenly spaced.
+        let steps = (at + 2.0).to_bits().wrapping_sub(2f64.to_bits());
+        let end = u64::from(roots) << Self::BITS;
+        (steps <= end).then(|| Self(steps.min(end - 1)))
+    }
+
+    /// The column or row of its tile at a zoom.
+    #[inline(always)]
+    pub fn tile(self, zoom: u32) -> usize {
+        (self.0 >> (Self::BITS - zoom)) as usize
+    }
+
+    /// Where it lies in that tile, in 2⁻⁶⁴ths.
+    #[inline(always)]
+    pub fn within(self, zoom: u8) -> u64 {
+        self.0 << (64 - Self::BITS + u32::from(zoom))
+    }
+
+    /// The deepest zoom at which two places lie in one tile, if there is any.
+    #[inline(always)]
+    pub fn common_zoom(a: [Self; 2], b: [Self; 2]) -> Option<u32> {
+        ((a[0].0 ^ b[0].0) | (a[1].0 ^ b[1].0) | 1).leading_zeros().checked_sub(64 - Self::BITS)
+    }
+}
+
 /// A tiling scheme.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -127,19 +162,18 @@ impl Tiling {
     }
 
     /// Outside 0..1 where the tiling does not reach.
+    #[inline(always)]
     pub(crate) fn y(self, lat: f64) -> f64 {
-        self.y_with_sine(lat, Parallel::new(lat).sin)
-    }
-
-    /// For callers that have the latitude's sine already.
-    #[inline]
-    pub(crate) fn y_with_sine(self, lat: f64, sin: f64) -> f64 {
         match self {
-            Self::WebMercator if lat.abs() <= 90.0 => {
-                0.5 - ((1.0 + sin) / (1.0 - sin)).ln() * (0.25 / PI)
-            }
+            Self::WebMercator if lat.abs() <= 90.0 => 0.5 - mercator_northing(lat),
             _ => (90.0 - lat) / 180.0,
         }
+    }
+
+    /// `None` where the tiling does not reach.
+    #[inline(always)]
+    pub(crate) fn fixed(self, lon: f64, lat: f64) -> Option<[Fixed; 2]> {
+        Some([Fixed::new(self.x(lon), self.roots())?, Fixed::new(self.y(lat), 1)?])
     }
 
     pub(crate) fn to_map(self, lon: f64, lat: f64) -> Option<DVec2> {

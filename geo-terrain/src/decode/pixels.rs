@@ -2,10 +2,29 @@
 
 use super::Limits;
 use crate::Error;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use std::io::Cursor;
 
 const WHAT: &str = "the image";
+
+/// How a file held its pixels.
+pub(super) struct Storage {
+    pub lossy: bool,
+    pub colour: ColorType,
+}
+
+/// Whether a WebP file's picture is in a `VP8L` chunk. Near-lossless files cannot be told from exact ones.
+fn is_lossless_webp(file: &[u8]) -> bool {
+    let mut chunks = file.get(12..).unwrap_or_default();
+    while let Some((&[a, b, c, d, length @ ..], rest)) = chunks.split_first_chunk::<8>() {
+        if let name @ (b"VP8L" | b"VP8 ") = &[a, b, c, d] {
+            return name == b"VP8L";
+        }
+        let padded = u32::from_le_bytes(length).saturating_add(1) & !1;
+        chunks = rest.get(padded as usize..).unwrap_or_default();
+    }
+    false
+}
 
 /// A square tile of imagery: sRGB, with straight alpha, in rows from the north.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,13 +52,13 @@ impl ImageTile {
 
     /// Decodes a PNG, JPEG or WebP file. No gamma or colour profile touches its numbers.
     pub fn decode(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
-        Self::decode_with_format(bytes, limits).map(|(image, _)| image)
+        Self::decode_with_storage(bytes, limits).map(|(image, _)| image)
     }
 
-    pub(super) fn decode_with_format(
+    pub(super) fn decode_with_storage(
         bytes: &[u8],
         limits: &Limits,
-    ) -> Result<(Self, ImageFormat), Error> {
+    ) -> Result<(Self, Storage), Error> {
         let bytes = limits.inflate(bytes)?;
         let malformed = |cause| Error::malformed(WHAT, cause);
         let format = image::guess_format(&bytes)
@@ -63,8 +82,11 @@ impl ImageTile {
                 format!("a tile must be square, not {width} × {height}"),
             ));
         }
+        let lossy =
+            format == ImageFormat::Jpeg || format == ImageFormat::WebP && !is_lossless_webp(&bytes);
+        let storage = Storage { lossy, colour: decoder.color_type() };
         let rgba = DynamicImage::from_decoder(decoder).map_err(malformed)?.into_rgba8().into_raw();
-        Ok((Self::new(width as usize, rgba)?, format))
+        Ok((Self::new(width as usize, rgba)?, storage))
     }
 
     /// Pixels along a side.

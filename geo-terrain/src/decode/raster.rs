@@ -1,12 +1,11 @@
 //! Heights packed into the colours of an image.
 
-use super::{ImageTile, Limits, repair};
+use super::{EncodingDetector, Limits, repair};
 use crate::Error;
 use std::fmt;
 use std::str::FromStr;
-use std::sync::OnceLock;
 
-const WHAT: &str = "the height tile";
+pub(super) const WHAT: &str = "the height tile";
 
 /// How a pixel's colour spells a height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,38 +19,13 @@ pub enum Encoding {
 
 impl Encoding {
     /// NaN for no data. Black is that in both encodings, and Terrarium's R = 0 is out of the Earth's range.
-    fn height(self, [r, g, b, alpha]: [u8; 4]) -> f32 {
+    pub(super) fn height(self, [r, g, b, alpha]: [u8; 4]) -> f32 {
         let number = u32::from_be_bytes([0, r, g, b]);
         match self {
             _ if alpha == 0 || number == 0 => f32::NAN,
             Self::Terrarium => number as f32 / 256.0 - 32768.0,
             Self::TerrainRgb => (number as i32 - 100_000) as f32 / 10.0,
         }
-    }
-
-    /// The heights of the Earth take red values that the two encodings do not share.
-    /// `None` for a tile of no data or, in Terrain-RGB, of deep sea.
-    fn evident_in(image: &ImageTile) -> Result<Option<Self>, Error> {
-        let (mut terrarium, mut terrain_rgb, mut neither) = (0, 0, 0);
-        for pixel in image.pixels().iter().step_by(7).filter(|pixel| pixel[3] != 0) {
-            match pixel[0] {
-                0 => {}
-                1..=2 => terrain_rgb += 1,
-                83..=163 => terrarium += 1,
-                _ => neither += 1,
-            }
-        }
-        if neither > terrarium + terrain_rgb {
-            return Err(Error::malformed(
-                WHAT,
-                "its pixels are neither Terrarium nor Terrain-RGB heights",
-            ));
-        }
-        Ok((terrarium + terrain_rgb > 0).then_some(if terrarium > terrain_rgb {
-            Self::Terrarium
-        } else {
-            Self::TerrainRgb
-        }))
     }
 }
 
@@ -77,44 +51,6 @@ impl FromStr for Encoding {
                 format!("`{name}` is neither terrarium nor terrain-rgb"),
             )),
         }
-    }
-}
-
-/// Checks a source's declared encoding against its pixels, or finds it from them.
-pub(crate) struct EncodingDetector {
-    declared: Option<Encoding>,
-    seen: OnceLock<Encoding>,
-}
-
-impl EncodingDetector {
-    pub fn new(declared: Option<Encoding>) -> Self {
-        Self { declared, seen: OnceLock::new() }
-    }
-
-    pub fn decode(&self, bytes: &[u8], limits: &Limits) -> Result<HeightRaster, Error> {
-        let (image, format) = ImageTile::decode_with_format(bytes, limits)?;
-        if format == image::ImageFormat::Jpeg {
-            return Err(Error::malformed(WHAT, "a JPEG cannot hold heights; is this imagery?"));
-        }
-        let encoding = match (self.declared, Encoding::evident_in(&image)?) {
-            (Some(declared), Some(found)) if declared != found => {
-                return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
-            }
-            (Some(declared), _) => declared,
-            (None, Some(found)) => {
-                self.seen.get_or_init(|| found);
-                found
-            }
-            // No data is one colour throughout, and a sea floor is not.
-            (None, None) => self.seen.get().copied().unwrap_or_else(|| {
-                let varied = image.pixels().windows(2).any(|pair| pair[0] != pair[1]);
-                if varied { Encoding::TerrainRgb } else { Encoding::Terrarium }
-            }),
-        };
-        HeightRaster::new(
-            image.size,
-            image.pixels().iter().map(|&pixel| encoding.height(pixel)).collect(),
-        )
     }
 }
 
@@ -148,7 +84,7 @@ impl HeightRaster {
         encoding: Option<Encoding>,
         limits: &Limits,
     ) -> Result<Self, Error> {
-        EncodingDetector::new(encoding).decode(bytes, limits)
+        EncodingDetector::new(encoding).decode(bytes, limits, &|| Ok(()))
     }
 
     /// Pixels along a side, without any border.

@@ -19,7 +19,8 @@ fn neighbours(index: usize, size: usize) -> impl Iterator<Item = usize> {
 /// A pixel on a cliff or a ridge has a neighbour near its own height, so it stays.
 pub(super) fn remove_spikes(heights: &mut [f32], size: usize, pixel: f32) -> usize {
     // A summit that falls away at over 63° on every side, by more than any rock needle's 50 m.
-    let least = (2.0 * pixel).max(50.0);
+    // However wide the pixels, only an ocean island could stand 5 km over level surroundings.
+    let least = (2.0 * pixel).clamp(50.0, 5000.0);
     let is_spike = |index: usize| {
         let around = neighbours(index, size).map(|other| heights[other]);
         let (low, high) = around

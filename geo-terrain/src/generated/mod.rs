@@ -47,11 +47,12 @@ pub(crate) struct Canyon {
 impl Canyon {
     pub fn new(options: &SourceOptions) -> Result<Self, Error> {
         let ((lon, lat), seed) = (options.generated_at, options.generated_seed.wrapping_mul(1000));
-        if !(lon.is_finite() && lat.abs() <= 85.0) {
-            return Err(Error::invalid(
-                "generated_at",
-                format!("{lon}, {lat} is not a place within 85° of the equator"),
-            ));
+        let refuse = |cause| Err(Error::invalid("place for the generated canyon", cause));
+        if !(lon.is_finite() && lat.is_finite()) {
+            return refuse(format!("{lon}, {lat} is not a longitude and a latitude"));
+        }
+        if lat.abs() > 85.0 {
+            return refuse(format!("latitude {lat} is too near a pole; choose one from -85 to 85"));
         }
         let mut plan = Plan::new(seed);
         let viewpoint = find_viewpoint(&plan, seed);

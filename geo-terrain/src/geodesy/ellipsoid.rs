@@ -1,7 +1,7 @@
 //! Geodetic and Earth-centred, Earth-fixed (ECEF) coordinates on WGS84.
 
+use super::series::sin_cos;
 use glam::DVec3;
-use std::sync::LazyLock;
 
 pub(crate) const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
 const FLATTENING: f64 = 1.0 / 298.257_223_563;
@@ -67,25 +67,6 @@ impl Geodetic {
 #[inline]
 pub(crate) fn wrap_longitude(lon: f64) -> f64 {
     if (-180.0..180.0).contains(&lon) { lon } else { (lon + 180.0).rem_euclid(360.0) - 180.0 }
-}
-
-/// The sine and cosine of an angle in degrees: the nearest whole degree from a table, turned by a short series.
-/// It agrees with `f64::sin_cos` to the last bits, and is quick enough for height queries.
-#[inline]
-fn sin_cos(degrees: f64) -> (f64, f64) {
-    static WHOLE: LazyLock<[(f64, f64); 361]> = LazyLock::new(|| {
-        std::array::from_fn(|index| (index as f64 - 180.0).to_radians().sin_cos())
-    });
-    if !(-180.0..=180.0).contains(&degrees) {
-        return degrees.to_radians().sin_cos();
-    }
-    let index = (degrees + 180.5) as i32;
-    let ((sin, cos), rest) =
-        (WHOLE[index as usize], (degrees - f64::from(index - 180)).to_radians());
-    let square = rest * rest;
-    let rest_sin = rest - rest * square * (1.0 / 6.0 - square * (1.0 / 120.0));
-    let rest_versine = square * (0.5 - square * (1.0 / 24.0 - square * (1.0 / 720.0)));
-    (sin + (cos * rest_sin - sin * rest_versine), cos - (sin * rest_sin + cos * rest_versine))
 }
 
 /// What all points of one longitude share. Grids compute it once a column.

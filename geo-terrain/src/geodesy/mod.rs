@@ -3,8 +3,10 @@
 mod aabb;
 mod ellipsoid;
 mod frame;
+mod series;
 
 pub use aabb::Aabb;
 pub use ellipsoid::Geodetic;
 pub(crate) use ellipsoid::{EQUATORIAL_RADIUS, Meridian, Parallel, wrap_longitude};
 pub use frame::{GeoFrame, Rigid};
+pub(crate) use series::{arc_cosine, mercator_northing};

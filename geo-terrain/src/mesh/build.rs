@@ -86,7 +86,7 @@ pub(crate) fn build(
         surface_vertices,
         surface_triangles,
         error,
-        tree: SplitTree::new(splits),
+        tree: SplitTree::new(&splits, cells),
         chunks,
     })
 }

@@ -1,6 +1,7 @@
 //! Where lines meet a tile's surface.
 
 use super::TileMesh;
+use crate::tiling::Fixed;
 use crate::{Aabb, GeoFrame, Grid, Rigid};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
@@ -47,14 +48,14 @@ impl TileMesh {
         f64::from(self.surface_bounds.half_size().max_element()) * 4e-7 + 1e-4
     }
 
-    /// The triangle at a point given in 0..1 across the tile, and a distance east for which it goes on.
+    /// The triangle at a place in the tile.
     #[inline(always)]
-    pub(crate) fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
-        self.tree.locate(point)
+    pub(crate) fn locate(&self, [x, y]: [Fixed; 2]) -> Option<usize> {
+        self.tree.locate([x.within(self.tile.zoom), y.within(self.tile.zoom)])
     }
 
     /// A triangle's plane in ECEF: its upward normal, of any length, and that normal's product with its points.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plane(&self, triangle: usize) -> (DVec3, f64) {
         let [a, b, c] = self.corners(&self.triangles[triangle]);
         let normal = *self.frame.axes() * (b - a).cross(c - a);

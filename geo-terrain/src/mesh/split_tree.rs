@@ -1,98 +1,183 @@
-//! Finds the triangle at a point by following the splits that made the triangulation.
-
-use glam::DVec2;
-use std::hint::select_unpredictable;
+//! Finds the triangle at a point, in one look-up, from the splits that made the triangulation.
+//!
+//! The grid is cut into blocks of 8 × 8 cells. Six splits turn half a block into 64 half cells, and triangles are numbered
+//! in the order of those splits. So one word marks the half cells at which a triangle starts, and counting its bits
+//! gives the triangle. Walking the splits would cost a cache miss and a mispredicted branch every few steps.
 
 /// Marks a leaf; the other bits are its triangle.
 pub(super) const LEAF: u32 = 1 << 31;
 /// A leaf that has no data, and no triangle.
 pub(super) const HOLE: u32 = u32::MAX;
-/// Integers keep the descent free of branches.
-const ONE: i64 = 1 << 40;
-/// After twice this many splits, every triangle is half a cell of a grid `1 << SHORTCUT` wide.
-const SHORTCUT: u32 = 5;
+/// Cells along a block's side.
+const BLOCK: usize = 8;
+const HALF_CELLS: usize = BLOCK * BLOCK;
 
-/// Coordinates from a triangle's right angle along its two legs.
-#[derive(Clone, Copy)]
-struct Legs(i64, i64);
-
-impl Legs {
-    /// The same in one of the triangle's halves. `whole` is [`ONE`] for a point and 0 for a direction.
-    #[inline(always)]
-    fn in_child(self, second: bool, whole: i64) -> Self {
-        let (Self(p, q), rest) = (self, whole - self.0 - self.1);
-        Self(select_unpredictable(second, q - p, rest), select_unpredictable(second, rest, p - q))
+/// The way to the upper or lower half of a cell, in a square `side` cells wide whose diagonal falls or rises to the east.
+/// From the top, its bits are the half of the square and then the child at each split.
+const fn way(column: usize, row: usize, lower: bool, side: usize, falling: bool) -> usize {
+    // Whichever way a cell's diagonal runs, one half has the middle of its top and the other that of its bottom.
+    let (u, v) = (8 * column as i64 + 4, 8 * row as i64 + if lower { 7 } else { 1 });
+    let one = 8 * side as i64;
+    // Coordinates from a triangle's right angle along its two legs.
+    let (mut p, mut q) = if falling { (one - u, v) } else { (v, u) };
+    let mut way = (p + q > one) as usize;
+    if way == 1 {
+        (p, q) = (one - p, one - q);
     }
+    let mut splits = 2 * side.ilog2();
+    while splits > 0 {
+        way = 2 * way + (q > p) as usize;
+        (p, q) = if q > p { (q - p, one - p - q) } else { (one - p - q, p - q) };
+        splits -= 1;
+    }
+    way
 }
 
-/// Which half of a cell holds a point, the point in that half's legs, and the direction east in them.
-#[inline(always)]
-fn enter_cell(u: i64, v: i64, falling: bool) -> (usize, Legs, Legs) {
-    let lower = select_unpredictable(falling, u < v, u + v > ONE);
-    let upper = select_unpredictable(
-        falling,
-        (Legs(ONE - u, v), Legs(-ONE, 0)),
-        (Legs(v, u), Legs(0, ONE)),
-    );
-    // The lower half is the upper one turned about the cell's centre.
-    let turned = (Legs(ONE - upper.0.0, ONE - upper.0.1), Legs(-upper.1.0, -upper.1.1));
-    let (point, east) = select_unpredictable(lower, turned, upper);
-    (usize::from(lower), point, east)
+/// Diagonals alternate like the squares of a chessboard, among cells and among blocks.
+const fn falls(column: usize, row: usize) -> bool {
+    (column ^ row) & 1 == 0
+}
+
+/// The [`way`] within its block to each half of each cell, by row and column. It repeats every two blocks.
+static WAYS: [[[u8; 2]; 2 * BLOCK]; 2 * BLOCK] = {
+    let (mut ways, mut index) = ([[[0; 2]; 2 * BLOCK]; 2 * BLOCK], 0);
+    while index < 8 * HALF_CELLS {
+        let (row, column, half) = (index / (4 * BLOCK), index / 2 % (2 * BLOCK), index % 2);
+        let falling = falls(column / BLOCK, row / BLOCK);
+        ways[row][column][half] = way(column % BLOCK, row % BLOCK, half == 1, BLOCK, falling) as u8;
+        index += 1;
+    }
+    ways
+};
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct HalfBlock {
+    /// The half cells at which a triangle starts.
+    starts: u64,
+    /// The first of those triangles.
+    first: u32,
+}
+
+impl HalfBlock {
+    /// Records the triangles under a node that spans `count` half cells. Returns those half cells that have none.
+    fn record(&mut self, nodes: &[u32], node: u32, from: usize, count: usize) -> u64 {
+        if node == HOLE {
+            return u64::MAX >> (HALF_CELLS - count) << from;
+        }
+        if node & LEAF == 0 {
+            let (children, half) = (&nodes[node as usize..], count / 2);
+            return self.record(nodes, children[0], from, half)
+                | self.record(nodes, children[1], from + half, half);
+        }
+        if self.starts == 0 {
+            self.first = node & !LEAF;
+        }
+        self.starts |= 1 << from;
+        0
+    }
 }
 
 pub(super) struct SplitTree {
-    /// A leaf, or the index of the first of two children. The first two are the halves of the whole grid.
-    nodes: Vec<u32>,
-    /// The node for each half of each cell, which saves the first ten steps and their cache misses.
-    shortcuts: Vec<[u32; 2]>,
+    /// The binary logarithm of the cells along a side.
+    bits: u32,
+    /// Two for each block, in rows.
+    halves: Vec<HalfBlock>,
+    /// The half cells of each that have no data. Empty if all have.
+    holes: Vec<u64>,
 }
 
 impl SplitTree {
-    pub fn new(nodes: Vec<u32>) -> Self {
-        let node_at = |u: i64, v: i64| {
-            let (half, mut point, _) = enter_cell(u, v, true);
-            (0..2 * SHORTCUT).fold(nodes[half], |node, _| {
-                let second = point.1 > point.0;
-                point = point.in_child(second, ONE);
-                if node & LEAF == 0 { nodes[node as usize + usize::from(second)] } else { node }
-            })
-        };
-        // Whichever way a cell's diagonal runs, one half has the middle of its top and the other that of its bottom.
-        let (side, cell) = (1 << SHORTCUT, ONE >> SHORTCUT);
-        let halves = |index: i64| {
-            [1, 7].map(|eighths| {
-                node_at(index % side * cell + cell / 2, index / side * cell + cell / 8 * eighths)
-            })
-        };
-        Self { shortcuts: (0..side * side).map(halves).collect(), nodes }
+    /// A node is a leaf, or the index of the first of two children. The first two are the halves of the whole grid,
+    /// which is at least a block wide.
+    pub fn new(nodes: &[u32], cells: usize) -> Self {
+        let blocks = cells / BLOCK;
+        let (mut halves, mut holes) = (Vec::with_capacity(2 * blocks * blocks), Vec::new());
+        for index in 0..2 * blocks * blocks {
+            let (column, row) = (index / 2 % blocks, index / 2 / blocks);
+            let (way, splits) =
+                (way(column, row, index % 2 == 1, blocks, true), 2 * blocks.ilog2());
+            let node = (0..splits).rev().fold(nodes[way >> splits], |node, bit| {
+                if node & LEAF == 0 { nodes[node as usize + (way >> bit & 1)] } else { node }
+            });
+            let mut half = HalfBlock::default();
+            holes.push(half.record(nodes, node, 0, HALF_CELLS));
+            halves.push(half);
+        }
+        if holes.iter().all(|&holes| holes == 0) {
+            holes = Vec::new();
+        }
+        Self { bits: cells.ilog2(), halves, holes }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.nodes) + size_of_val(&*self.shortcuts)
+        size_of_val(&*self.halves) + size_of_val(&*self.holes)
     }
 
-    /// The triangle at a point given in 0..1 across the grid, and a distance east for which it goes on.
-    /// Inlining spares the callers that ignore the distance its cost.
+    /// The triangle at a point given in 2⁻⁶⁴ths of the grid's side.
     #[inline(always)]
-    pub fn locate(&self, point: DVec2) -> Option<(usize, f64)> {
-        let fixed =
-            |at: f64| ((at * (ONE << SHORTCUT) as f64) as i64).clamp(0, (ONE << SHORTCUT) - 1);
-        let (u, v) = (fixed(point.x), fixed(point.y));
-        let (column, row) = (u >> ONE.ilog2(), v >> ONE.ilog2());
-        let (half, mut point, mut east) =
-            enter_cell(u & (ONE - 1), v & (ONE - 1), (column ^ row) & 1 == 0);
-        let mut node = self.shortcuts[(row << SHORTCUT | column) as usize][half];
-        while node & LEAF == 0 {
-            let second = point.1 > point.0;
-            (point, east) = (point.in_child(second, ONE), east.in_child(second, 0));
-            node = self.nodes[node as usize + usize::from(second)];
+    pub fn locate(&self, [u, v]: [u64; 2]) -> Option<usize> {
+        let (column, row) = ((u >> (64 - self.bits)) as usize, (v >> (64 - self.bits)) as usize);
+        let diagonal = (u << self.bits) ^ u64::from(falls(column, row)).wrapping_sub(1);
+        let lower = usize::from(v << self.bits > diagonal);
+        let way = usize::from(WAYS[row % (2 * BLOCK)][column % (2 * BLOCK)][lower]);
+        let block = (((row / BLOCK) << self.bits) + column) / BLOCK;
+        let (index, half_cell) = (2 * block + way / HALF_CELLS, way % HALF_CELLS);
+        if self.holes.get(index).is_some_and(|holes| holes >> half_cell & 1 == 1) {
+            return None;
         }
-        let until_zero = |value: i64, change: i64| {
-            select_unpredictable(change < 0, value as f64 / -change as f64, 1.0)
-        };
-        let cells = until_zero(point.0, east.0)
-            .min(until_zero(point.1, east.1))
-            .min(until_zero(ONE - point.0 - point.1, -east.0 - east.1));
-        (node != HOLE).then_some(((node & !LEAF) as usize, cells / f64::from(1 << SHORTCUT)))
+        let HalfBlock { starts, first } = self.halves[index];
+        Some((first + (starts << (HALF_CELLS - 1 - half_cell)).count_ones() - 1) as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Triangulation, noise};
+    use glam::DVec2;
+
+    #[test]
+    fn every_half_cell_leads_to_the_triangle_that_covers_it() {
+        for (cells, voids) in [(8, false), (16, true), (64, false), (128, true)] {
+            // Rough in the west, and level in the east, where one triangle covers many blocks.
+            let height = |index: usize| match (index % (cells + 1), index / (cells + 1)) {
+                (x, y) if voids && (3..cells / 3).contains(&x) && y < cells / 4 => f32::NAN,
+                (x, y) if x < cells / 2 => noise::random(x as i64, y as i64, 1).powi(20),
+                _ => 0.0,
+            };
+            let heights: Vec<_> = (0..(cells + 1).pow(2)).map(height).collect();
+            let mesh = Triangulation::new(&heights, 0.5).unwrap();
+            let tree = SplitTree::new(&mesh.splits, cells);
+            let mut expected = vec![[None; 4]; cells * cells];
+            let spots = [(0.5, 0.1), (0.9, 0.5), (0.5, 0.9), (0.1, 0.5)].map(DVec2::from);
+            let at = |cell: usize| DVec2::new((cell % cells) as f64, (cell / cells) as f64);
+            for (index, triangle) in mesh.triangles().iter().enumerate() {
+                let [a, b, c] =
+                    triangle.map(|i| DVec2::from(mesh.vertices()[i as usize].map(f64::from)));
+                let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+                let [west, north, east, south] =
+                    [low.x, low.y, high.x, high.y].map(|at| at as usize);
+                for cell in (north..south).flat_map(|y| y * cells + west..y * cells + east) {
+                    for (spot, expected) in spots.iter().zip(&mut expected[cell]) {
+                        let side = |from: DVec2, to| (at(cell) + spot - from).perp_dot(to - from);
+                        if side(a, b).min(side(b, c)).min(side(c, a)) > 0.0 {
+                            *expected = Some(index);
+                        }
+                    }
+                }
+            }
+            assert_eq!(expected.as_flattened().contains(&None), voids);
+            for (cell, expected) in expected.into_iter().enumerate() {
+                let found = spots.map(|spot| {
+                    tree.locate(
+                        ((at(cell) + spot) * (2f64.powi(64) / cells as f64))
+                            .to_array()
+                            .map(|at| at as u64),
+                    )
+                });
+                assert_eq!(found, expected, "cell {cell} of {cells}²");
+            }
+        }
     }
 }

@@ -2,14 +2,17 @@
 
 use super::cache::Entry;
 use super::freshness::{self, Freshness};
-use super::{Address, DiskCache, Outcome};
+use super::{Address, DiskCache, Outcome, Redactor};
 use crate::{Error, Limits};
 use reqwest::blocking::{Client, Response};
 use reqwest::{Url, header, redirect};
 use std::net::IpAddr;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
+
+/// After this many 403s in a row, and after every doubling, the key is tried on a tile that it has opened before.
+const SUSPICIOUS_RUN: u32 = 4;
 
 pub(crate) struct Http {
     pub offline: bool,
@@ -28,6 +31,9 @@ pub(crate) struct State {
     clients: [OnceLock<Result<Client, String>>; 2],
     saw_forbidden: AtomicBool,
     saw_not_found: AtomicBool,
+    /// The latest URL that was served, and the 403s since.
+    served: Mutex<Option<Url>>,
+    forbidden_run: AtomicU32,
 }
 
 /// What was decoded, where it came from, and the length of its body.
@@ -37,6 +43,8 @@ enum Reply {
     Body(Vec<u8>, Option<Freshness>),
     NotModified(Option<Freshness>),
     Absent,
+    /// Either an absent tile or a refused key.
+    Forbidden,
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -76,12 +84,21 @@ impl Http {
         }
 
         let reply = self.request(
-            url,
+            url.clone(),
             shown,
             cached.as_ref().map(|(entry, _)| &entry.freshness),
             self.timeout,
         );
+        if matches!(reply, Ok(Reply::Body(..) | Reply::NotModified(_))) {
+            *self.state.served.lock().unwrap_or_else(PoisonError::into_inner) = Some(url);
+            self.state.forbidden_run.store(0, Ordering::Relaxed);
+        }
         let fault = match (reply, cached) {
+            // The entry stays: all keys share it, and this one may be wrong.
+            (Ok(Reply::Forbidden), _) => {
+                self.check_key(shown)?;
+                return Ok((None, Outcome::Absent, 0));
+            }
             (Ok(Reply::Absent), _) => {
                 self.store(identity, None, &[]);
                 return Ok((None, Outcome::Absent, 0));
@@ -114,6 +131,21 @@ impl Http {
         match fault {
             (Error::Transient { .. }, Some(cached)) if usable => Ok(serve(cached)),
             (fault, _) => Err(fault),
+        }
+    }
+
+    /// Tells a key that has stopped working from tiles that are absent, after a 403.
+    fn check_key(&self, shown: &str) -> Result<(), Error> {
+        let run = self.state.forbidden_run.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
+        if run < SUSPICIOUS_RUN || !run.is_power_of_two() || !Redactor::hid_something(shown) {
+            return Ok(());
+        }
+        let served = self.state.served.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        match served.map(|url| self.request(url, shown, None, self.timeout)) {
+            Some(Ok(Reply::Forbidden)) => {
+                Err(Error::KeyRejected { what: shown.into(), status: 403 })
+            }
+            _ => Ok(()),
         }
     }
 
@@ -190,13 +222,12 @@ impl Http {
         match response.status().as_u16() {
             200 | 203 => self.body(response, shown),
             304 => Ok(Reply::NotModified(Freshness::of(response.headers()))),
-            status @ (204 | 403 | 404 | 410) => {
-                let seen = if status == 403 {
-                    &self.state.saw_forbidden
-                } else {
-                    &self.state.saw_not_found
-                };
-                seen.store(true, Ordering::Relaxed);
+            403 => {
+                self.state.saw_forbidden.store(true, Ordering::Relaxed);
+                Ok(Reply::Forbidden)
+            }
+            204 | 404 | 410 => {
+                self.state.saw_not_found.store(true, Ordering::Relaxed);
                 Ok(Reply::Absent)
             }
             // 498 and 499 are ArcGIS's invalid and missing token.

@@ -1,10 +1,28 @@
 //! Keeps keys out of everything that is shown or stored.
 
 const HIDDEN: &str = "***";
-/// A query parameter whose name holds one of these may be a secret, and is not shown.
-const SUSPECT: [&str; 9] =
-    ["key", "token", "secret", "sig", "auth", "pass", "credential", "session", "code"];
-/// One with just such a name is a key, and does not change which tile is served.
+/// The query parameters that say which tile is meant. Any other may be a secret, and its value is not shown.
+const PLAIN: [&str; 18] = [
+    "x",
+    "y",
+    "z",
+    "zoom",
+    "v",
+    "version",
+    "f",
+    "format",
+    "extensions",
+    "blanktile",
+    "service",
+    "request",
+    "layer",
+    "style",
+    "tilematrixset",
+    "tilematrix",
+    "tilerow",
+    "tilecol",
+];
+/// One of these names is a key, and does not change which tile is served.
 const KEYS: [&str; 6] = ["key", "apikey", "api_key", "api-key", "token", "access_token"];
 
 /// A URL in its three forms.
@@ -17,7 +35,7 @@ pub(crate) struct Address {
     pub identity: String,
 }
 
-/// Hides the API key wherever it stands, and whatever else in a URL looks like a secret.
+/// Hides the API key wherever it stands, and whatever else in a URL may be a secret.
 #[derive(Clone, Default)]
 pub(crate) struct Redactor {
     key: Option<String>,
@@ -54,9 +72,10 @@ impl Redactor {
     }
 
     pub fn redact(&self, url: &str) -> String {
-        self.hide(url, |name| SUSPECT.iter().any(|word| name.contains(word)))
+        self.hide(url, |name| !PLAIN.contains(&name))
     }
 
+    /// A parameter that is only a value has the empty name.
     fn hide(&self, url: &str, is_secret: impl Fn(&str) -> bool) -> String {
         let (path, query) =
             url.split_once('?').map_or((url, None), |(path, query)| (path, Some(query)));
@@ -72,6 +91,7 @@ impl Redactor {
                 Some((name, _)) if is_secret(&name.to_ascii_lowercase()) => {
                     shown.extend([name, "=", HIDDEN]);
                 }
+                None if !pair.is_empty() && is_secret("") => shown.push_str(HIDDEN),
                 _ => shown.push_str(pair),
             }
         }

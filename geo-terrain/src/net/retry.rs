@@ -11,6 +11,7 @@ const LONGEST_REQUESTED_WAIT: Duration = Duration::from_secs(300);
 #[non_exhaustive]
 pub struct Retry {
     /// Tries before a tile counts as failed and its ancestor stands in. Default: 12.
+    /// Once one has failed so, a scene gives the others two tries each until the source has delivered a tile.
     pub attempts: u32,
     /// The wait after the first fault. It doubles with each further one. Default: 0.1 s.
     pub first_delay: Duration,

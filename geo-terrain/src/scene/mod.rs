@@ -154,10 +154,7 @@ impl GeoScene {
         if let Some(imagery) = &mut self.imagery {
             imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
         }
-        self.locator.look_from(
-            &self.tree,
-            glam::dvec2(info.tiling.x(view.place.lon), info.tiling.y(view.place.lat)),
-        );
+        self.locator.look_from(info.tiling.fixed(view.place.lon, view.place.lat));
         self.request(&view);
         if received || !self.is_idle() {
             self.evict();
@@ -205,6 +202,14 @@ impl GeoScene {
     /// The same for the imagery. The ground is then coloured from height and slope.
     pub fn imagery_error(&self) -> Option<&Error> {
         self.imagery.as_ref()?.store.error.as_ref()
+    }
+
+    /// Why the latest terrain tile that counts in [`SceneStats::failed`] was given up on or, if none was, the latest of imagery.
+    pub fn last_fault(&self) -> Option<&Error> {
+        self.terrain
+            .last_fault
+            .as_ref()
+            .or_else(|| self.imagery.as_ref()?.store.last_fault.as_ref())
     }
 
     /// The counters.
@@ -312,7 +317,7 @@ impl GeoScene {
     }
 
     fn collect_drawn(&mut self) {
-        self.locator.refresh(&self.tree);
+        self.locator.refresh(&self.tree, self.swapper.revision);
         self.drawn.clear();
         self.tree.roots().for_each(|root| drawn::collect(&self.tree, root, None, &mut self.drawn));
     }

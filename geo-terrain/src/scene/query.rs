@@ -1,16 +1,18 @@
 //! Questions about the drawn surface.
 
 use super::GeoScene;
-use super::tree::Node;
 use super::volume::Disc;
-use crate::geodesy::{Meridian, Parallel, wrap_longitude};
+use crate::geodesy::{Meridian, Parallel, arc_cosine, wrap_longitude};
 use crate::mesh::Ray;
+use crate::tiling::Fixed;
 use crate::{Aabb, Error, GeoFrame};
 use glam::{DVec2, DVec3, Vec3};
 
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
 const SKY: f64 = 30_000.0;
 const EARTH_DEPTH: f64 = 6.4e6;
+/// Planes that a grid keeps, by triangle, for its next nodes and rows.
+const PLANES_KEPT: usize = 1024;
 
 /// The drawn surface at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,14 +89,12 @@ fn height_on((normal, offset): (DVec3, f64), meridian: Meridian, parallel: Paral
 impl GeoScene {
     /// The drawn triangle at a longitude and latitude. `None` where nothing has loaded or the source has no data.
     pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
-        let (tiling, parallel) = (self.recipe.info.tiling, Parallel::new(lat));
-        let map = DVec2::new(tiling.x(lon), tiling.y_with_sine(lat, parallel.sin));
-        let meridian = Meridian::new(lon);
-        let mesh = self.locator.leaf_at(&self.tree, map)?.mesh()?;
-        let plane = mesh.plane(mesh.locate(mesh.tile().within(map))?.0);
-        let cosine = (plane.0.dot(parallel.up(meridian)) / plane.0.length()).min(1.0);
+        let place = self.recipe.info.tiling.fixed(lon, lat)?;
+        let mesh = self.locator.mesh_at(place)?;
+        let plane = mesh.plane(mesh.locate(place)?);
+        let (meridian, parallel) = (Meridian::new(lon), Parallel::new(lat));
+        let slope = arc_cosine(plane.0.dot(parallel.up(meridian)) / plane.0.length());
         let height = height_on(plane, meridian, parallel) - self.sea_level(lon, lat);
-        let slope = (2.0 * ((0.5 - 0.5 * cosine).sqrt() as f32).asin()).to_degrees();
         Some(Ground { height, zoom: mesh.source_zoom(), slope })
     }
 
@@ -108,29 +108,36 @@ impl GeoScene {
         grid.clear(out, row_stride)?;
         let tiling = self.recipe.info.tiling;
         let lons = (0..grid.columns).map(|column| grid.origin.x + column as f64 * grid.step.x);
-        let columns: Vec<_> = lons.map(|lon| (lon, tiling.x(lon), Meridian::new(lon))).collect();
-        let mut eastwards: Vec<usize> = (0..grid.columns).collect();
-        eastwards.sort_by(|&a, &b| columns[a].1.total_cmp(&columns[b].1));
+        let column = |(index, lon)| {
+            Some((index, lon, Fixed::new(tiling.x(lon), tiling.roots())?, Meridian::new(lon)))
+        };
+        let columns: Vec<_> = lons.enumerate().filter_map(column).collect();
+        let slots = (grid.columns * grid.rows).min(PLANES_KEPT).next_power_of_two();
+        let mut planes = vec![(None, (DVec3::ZERO, 0.0)); slots];
         for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
             let lat = grid.origin.y + index as f64 * grid.step.y;
-            let (parallel, y) = (Parallel::new(lat), tiling.y(lat));
-            // A plane serves for as long as the row is known to stay in its triangle.
-            let (mut plane, mut plane_ends) = ((DVec3::ZERO, 0.0), f64::NEG_INFINITY);
-            for &column in &eastwards {
-                let (lon, x, meridian) = columns[column];
-                if x >= plane_ends {
-                    let map = DVec2::new(x, y);
-                    let Some(mesh) = self.locator.leaf_at(&self.tree, map).and_then(Node::mesh)
-                    else {
-                        continue;
-                    };
-                    let Some((triangle, reach)) = mesh.locate(mesh.tile().within(map)) else {
-                        continue;
-                    };
-                    (plane, plane_ends) = (mesh.plane(triangle), x + reach * mesh.tile().span());
+            let (parallel, Some(y)) = (Parallel::new(lat), Fixed::new(tiling.y(lat), 1)) else {
+                continue;
+            };
+            let mut rest = &columns[..];
+            while let Some(&(_, _, x, _)) = rest.first() {
+                let Some(mesh) = self.locator.mesh_at([x, y]) else {
+                    rest = &rest[1..];
+                    continue;
+                };
+                let tile = mesh.tile();
+                while let Some((&(column, lon, x, meridian), later)) = rest.split_first()
+                    && x.tile(tile.zoom.into()) == tile.x as usize
+                {
+                    rest = later;
+                    let Some(triangle) = mesh.locate([x, y]) else { continue };
+                    let (key, plane) = &mut planes[triangle & (slots - 1)];
+                    if *key != Some((mesh.id(), triangle)) {
+                        (*key, *plane) = (Some((mesh.id(), triangle)), mesh.plane(triangle));
+                    }
+                    row[column] =
+                        (height_on(*plane, meridian, parallel) - self.sea_level(lon, lat)) as f32;
                 }
-                row[column] =
-                    (height_on(plane, meridian, parallel) - self.sea_level(lon, lat)) as f32;
             }
         }
         Ok(())

@@ -1,15 +1,14 @@
 //! TileJSON and `layer.json`, which is a dialect of it.
 
 use super::endpoint::is_url;
+use super::json::Fields;
 use crate::decode::TileRange;
 use crate::{Error, Limits, Tiling};
-use serde::Deserialize;
 use std::path::Path;
 
 const WHAT: &str = "the manifest";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 pub(super) struct Manifest {
     pub tiles: Vec<String>,
     pub format: Option<String>,
@@ -33,9 +32,26 @@ impl Manifest {
     }
 
     pub fn parse(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
-        let bytes = limits.inflate(bytes)?;
-        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        serde_json::from_slice(json).map_err(|cause| Error::malformed(WHAT, cause))
+        Self::from_json(&limits.inflate(bytes)?).map_err(|cause| Error::malformed(WHAT, cause))
+    }
+
+    fn from_json(bytes: &[u8]) -> Result<Self, String> {
+        let mut fields = Fields::parse(bytes)?;
+        Ok(Self {
+            tiles: fields.take("tiles")?.unwrap_or_default(),
+            format: fields.text("format")?.map(|format| format.to_ascii_lowercase()),
+            version: fields.text("version")?,
+            projection: fields.text("projection")?.map(|name| name.to_ascii_uppercase()),
+            scheme: fields.text("scheme")?.map(|scheme| scheme.to_ascii_lowercase()),
+            minzoom: fields.numeric("minzoom")?,
+            maxzoom: fields.numeric("maxzoom")?,
+            bounds: fields.numeric("bounds")?,
+            encoding: fields.text("encoding")?,
+            attribution: fields.text("attribution")?,
+            extensions: fields.take("extensions")?.unwrap_or_default(),
+            available: fields.take("available")?,
+            metadata_availability: fields.numeric("metadataAvailability")?,
+        })
     }
 
     pub fn validate(&self) -> Result<(), Error> {
@@ -58,7 +74,7 @@ impl Manifest {
             {
                 refuse(format!("the projection `{projection}` is neither EPSG:4326 nor EPSG:3857"))
             }
-            (.., Some(scheme)) if !matches!(scheme, "xyz" | "tms" | "slippyMap") => {
+            (.., Some(scheme)) if !matches!(scheme, "xyz" | "tms" | "slippymap") => {
                 refuse(format!("the scheme `{scheme}` is none of xyz, tms and slippyMap"))
             }
             _ => Ok(()),
@@ -104,10 +120,19 @@ impl Manifest {
                 join_url(own_place, &relative)
             } else {
                 let file = relative.split('?').next().unwrap_or_default();
-                Path::new(own_place).with_file_name(file).to_string_lossy().into_owned()
+                Path::new(own_place)
+                    .with_file_name(local_template(file))
+                    .to_string_lossy()
+                    .into_owned()
             };
         }
     }
+}
+
+/// A template on disk as a path, whichever system it was written for.
+pub(super) fn local_template(template: &str) -> String {
+    let path = template.strip_prefix("file://").unwrap_or(template);
+    if cfg!(windows) { path.into() } else { path.replace('\\', "/") }
 }
 
 /// A URL parser would escape the braces. The base's query is passed on, since that is where its key is.

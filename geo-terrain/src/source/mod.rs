@@ -5,6 +5,7 @@ mod endpoint;
 mod folder;
 mod imagery;
 mod info;
+mod json;
 mod manifest;
 mod open;
 mod options;
@@ -110,14 +111,19 @@ impl<T> Feed<T> {
             Some(endpoint) if endpoint.key_was_refused() => {
                 Error::KeyRejected { what, status: 403 }
             }
-            Some(endpoint) if endpoint.is_cut_off() => {
-                Error::NoTiles { what, cause: "offline, and the cache lacks this place".into() }
-            }
-            _ => Error::NoTiles {
+            _ => self.cut_off().unwrap_or(Error::NoTiles {
                 what,
                 cause: format!("all {asked} that were asked for are absent"),
-            },
+            }),
         }
+    }
+
+    /// Why a place has no tile, if the source may not be asked.
+    pub fn cut_off(&self) -> Option<Error> {
+        self.endpoint.as_ref().filter(|endpoint| endpoint.is_cut_off()).map(|_| Error::NoTiles {
+            what: self.info.name.clone(),
+            cause: "offline, and the cache lacks this place".into(),
+        })
     }
 
     fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {

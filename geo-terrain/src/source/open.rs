@@ -1,7 +1,7 @@
 //! From what the user typed to an endpoint and its description.
 
 use super::endpoint::{Endpoint, is_url};
-use super::manifest::Manifest;
+use super::manifest::{Manifest, local_template};
 use super::{Datum, SourceInfo, SourceOptions, folder};
 use crate::Error;
 use std::path::Path;
@@ -30,7 +30,7 @@ pub(super) fn open(
     endpoint.prepare(place, options)?;
     let is_template = ["{z}", "{x}", "{y}"].iter().any(|part| place.contains(part));
     let mut manifest = if is_template {
-        Manifest::of(place)
+        Manifest::of(&if is_url(place) { place.into() } else { local_template(place) })
     } else {
         find_manifest(&endpoint, place, &name, options)?
     };

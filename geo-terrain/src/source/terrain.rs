@@ -123,10 +123,21 @@ impl TerrainSource {
                 .or_else(|| manifest.encoding.as_deref().map(str::parse))
                 .transpose()?;
             let detector = EncodingDetector::new(declared);
+            let min_zoom = info.min_zoom;
             Self::from_loader(info, move |tile| {
-                Ok(tiles
-                    .load(tile, &|bytes| detector.decode(bytes, &limits))?
-                    .map(TerrainTile::Raster))
+                let ask_ancestors = || {
+                    for ancestor in (min_zoom..tile.zoom).rev().map(|zoom| tile.ancestor(zoom)) {
+                        match tiles.load(ancestor, &|bytes| detector.study(bytes, &limits)) {
+                            Ok(Some(true)) => break,
+                            Err(fault @ Error::Transient { .. }) => return Err(fault),
+                            _ => {}
+                        }
+                    }
+                    Ok(())
+                };
+                let raster =
+                    tiles.load(tile, &|bytes| detector.decode(bytes, &limits, &ask_ancestors))?;
+                Ok(raster.map(TerrainTile::Raster))
             })?
         };
         source.feed = source.feed.served_by(endpoint, options.retry);

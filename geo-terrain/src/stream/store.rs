@@ -14,6 +14,8 @@ const REMEMBERED: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
 const MOST_KEPT: usize = 512;
 /// Requests handed to the workers in one frame. The rest wait for the next.
 const MOST_QUEUED: usize = 64;
+/// Tries for a tile once another has used up all of its own, while the source has yet to deliver any.
+const TRIES_WHEN_DOWN: u32 = 2;
 
 pub(crate) trait Stored: Send + Sync + 'static {
     fn bytes(&self) -> usize;
@@ -64,7 +66,8 @@ pub(crate) struct Store<T> {
     due: Vec<TileId>,
     frame: u64,
     now: Instant,
-    last_fault: Option<Error>,
+    /// Why the latest tile was given up on.
+    pub last_fault: Option<Error>,
     pub size: Option<usize>,
     pub bytes: usize,
     pub counts: Counts,
@@ -128,8 +131,11 @@ impl<T: Stored> Store<T> {
     }
 
     fn note_fault(&mut self, tile: TileId, fault: Error) {
-        let (retry, salt) =
+        let (mut retry, salt) =
             (self.feed.retry, noise::hash(tile.x.into(), tile.y.into(), tile.zoom.into()));
+        if self.counts.loaded == 0 && matches!(self.last_fault, Some(Error::Transient { .. })) {
+            retry.attempts = retry.attempts.min(TRIES_WHEN_DOWN);
+        }
         let trouble = self.trouble.get_or_insert_mut(tile, || Trouble {
             attempts: 0,
             retry_at: None,

@@ -168,3 +168,16 @@ fn a_new_key_keeps_the_cache_and_any_other_parameter_does_not() {
     assert_eq!(height("key=a"), height("key=longer"));
     assert_ne!(height("design=a"), height("design=longer"));
 }
+
+#[test]
+fn a_tile_that_is_gone_leaves_the_cache_and_a_forbidden_one_stays() {
+    for (status, kept) in [(403, 1), (401, 1), (404, 0), (410, 0), (204, 0)] {
+        let server = Server::new(move |request| match request.repeat {
+            0 => reply(200, "Cache-Control: max-age=0\r\n", &level_png(5.0)),
+            _ => reply(status, "", b""),
+        });
+        let folder = tempfile::tempdir().unwrap();
+        assert_eq!([(); 2].map(|()| height(&server, folder.path())), [Some(5.0), None]);
+        assert_eq!(files(folder.path()).len(), kept, "{status}");
+    }
+}

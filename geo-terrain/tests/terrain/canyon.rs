@@ -47,3 +47,16 @@ fn its_tiles_meet_exactly() {
         .with_point(300.0);
     crate::surface::assert_edges_match(host.settle());
 }
+
+#[test]
+fn a_place_that_cannot_hold_the_canyon_is_refused_in_plain_words() {
+    for (at, cause) in [
+        ((10.0, 89.0), "latitude 89 is too near a pole; choose one from -85 to 85"),
+        ((f64::NAN, 3.0), "NaN, 3 is not a longitude and a latitude"),
+    ] {
+        let mut options = SourceOptions::default();
+        options.generated_at = at;
+        let refusal = TerrainSource::open("generated", &options).unwrap_err().to_string();
+        assert_eq!(refusal, format!("invalid place for the generated canyon: {cause}"));
+    }
+}

@@ -2,10 +2,12 @@
 
 mod cache;
 mod canyon;
+mod encodings;
 mod fixtures;
 mod geodesy;
 mod host;
 mod imagery;
+mod manifests;
 mod meshing;
 mod network;
 mod quantized_mesh;

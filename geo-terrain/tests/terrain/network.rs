@@ -4,6 +4,7 @@ use crate::fixtures::*;
 use crate::host::*;
 use crate::server::*;
 use geo_terrain::*;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 fn fault(kind: usize, body: &[u8]) -> Vec<u8> {
@@ -206,4 +207,69 @@ fn a_manifest_gets_the_key_only_if_its_own_url_did() {
     assert!(
         TerrainSource::open(&format!("{}/tiles.json?key={{key}}", server.url), &options).is_ok()
     );
+}
+
+#[test]
+fn a_secret_is_hidden_under_any_name() {
+    let server = Server::new(|_| reply(401, "", b""));
+    for query in ["k=SECRET", "tk=SECRET", "AppId=SECRET", "SECRET", "SECRET&a=SECRET"] {
+        let options = patient(0);
+        let source =
+            TerrainSource::open(&format!("{}?v=2&{query}", server.template()), &options).unwrap();
+        let shown =
+            format!("{:?} {source:?} {:?}", elevation(&source, LON, LAT), options.log.entries());
+        assert!(shown.contains("0.png?v=2&") && !shown.contains("SECRET"), "{shown}");
+    }
+}
+
+#[test]
+fn a_deferred_query_says_why_it_has_nothing() {
+    let ask = |status, query: &str| {
+        let server = Server::new(move |_| reply(status, "", b""));
+        let source = TerrainSource::open(&(server.template() + query), &patient(3)).unwrap();
+        let service = ElevationService::new(source).unwrap();
+        assert_eq!(service.error(), None);
+        (service.request(LON, LAT).wait(), service.error())
+    };
+    assert!(matches!(ask(403, "?key=a").0, Err(Error::KeyRejected { .. })));
+    for (status, query) in [(404, "?key=a"), (403, "?v=1")] {
+        assert!(matches!(ask(status, query), (Ok(None), Some(Error::NoTiles { .. }))));
+    }
+    let offline = TerrainSource::open("https://tiles.invalid/{z}/{x}/{y}.png", &options()).unwrap();
+    assert!(elevation(&offline, LON, LAT).unwrap_err().to_string().contains("offline"));
+}
+
+#[test]
+fn a_key_that_stops_working_is_told_from_absent_tiles() {
+    for expires in [false, true] {
+        let expired = AtomicBool::new(false);
+        let server = Server::new(move |request| {
+            let deep = request.tile().zoom > 4;
+            match expired.fetch_or(deep && expires, Ordering::Relaxed) || deep {
+                true => reply(403, "", b""),
+                false => reply(200, "", &hill_png(request.tile())),
+            }
+        });
+        let source = TerrainSource::open(&(server.template() + "?key=a"), &patient(12)).unwrap();
+        let mut host = Host::of(source).with_point(30.0);
+        assert!(host.settle().scene.height_at(LON, LAT).is_some());
+        match host.scene.error() {
+            Some(Error::KeyRejected { status: 403, .. }) => assert!(expires),
+            other => assert!(!expires && other.is_none(), "{other:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_source_that_only_faults_is_given_up_after_one_tile_has_had_all_its_tries() {
+    let (source, asked) = fake(world(), |_| Err(passing_fault()));
+    let mut host = Host::of(source).with_point(30.0);
+    assert_eq!(host.settle().scene.error(), Some(&passing_fault()));
+    let asked = asked.lock().unwrap();
+    let tries = |tile| asked.iter().filter(|&other| other == tile).count();
+    let first_given_up = asked.iter().rposition(|tile| *tile == asked[0]).unwrap();
+    let later: Vec<_> =
+        asked.iter().filter(|tile| !asked[..first_given_up].contains(tile)).collect();
+    assert_eq!(tries(&asked[0]), 40);
+    assert!(later.len() > 20 && later.iter().all(|tile| tries(tile) == 2));
 }

@@ -158,3 +158,32 @@ fn a_deferred_query_finds_the_finest_data_with_no_scene() {
     assert!(found.zoom == 17 && (found.height - f64::from(hills(LON, LAT))).abs() < 0.3);
     assert!(matches!(service.request(0.0, 91.0).wait(), Err(Error::Invalid { .. })));
 }
+
+#[test]
+fn heights_follow_the_surface_through_every_update() {
+    let (mut host, mut zooms) =
+        (Host::of(hill_source()).with_point(50.0), std::collections::HashSet::new());
+    // Westwards, so that each row crosses tiles in the other direction.
+    let grid = Grid {
+        origin: DVec2::new(LON + 0.02, LAT),
+        step: DVec2::new(-1e-3, 1e-3),
+        columns: 40,
+        rows: 2,
+    };
+    let mut compare = |host: &Host| {
+        for mesh in host.scene.tiles().map(|tile| tile.mesh) {
+            let (lon, lat) = Tiling::WebMercator.lon_lat(mesh.tile(), 0.3, 0.6);
+            assert_eq!(host.scene.height_at(lon, lat).unwrap().zoom, mesh.source_zoom());
+            zooms.insert(mesh.source_zoom());
+        }
+        let mut out = [0.0; 80];
+        host.scene.fill_heights(&grid, &mut out, 40).unwrap();
+        for (at, height) in nodes(grid).zip(out) {
+            let single = host.scene.height_at(at.x, at.y).map(|ground| ground.height as f32);
+            assert_eq!(single, Some(height).filter(|height| !height.is_nan()));
+        }
+    };
+    host.settle_with(&mut compare).points.clear();
+    host.look(Geodetic::new(LON + 1.0, LAT, 60_000.0), Vec3::NEG_Y).settle_with(&mut compare);
+    assert!(zooms.len() > 10);
+}

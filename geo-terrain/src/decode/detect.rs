@@ -1,0 +1,113 @@
+//! Whether an image holds heights, and in which encoding.
+
+use super::raster::WHAT;
+use super::{Encoding, HeightRaster, ImageTile, Limits};
+use crate::Error;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The pixels that are neither transparent nor black, which are no data in both encodings.
+fn data(image: &ImageTile) -> impl Iterator<Item = [u8; 3]> {
+    let pixels = image.pixels().iter().filter(|pixel| pixel[3] != 0);
+    pixels.map(|&[r, g, b, _]| [r, g, b]).filter(|&colour| colour != [0; 3])
+}
+
+/// Refuses the images whose colours would pass for heights, and give wrong ones.
+fn exact_colours(bytes: &[u8], limits: &Limits) -> Result<ImageTile, Error> {
+    let (image, storage) = ImageTile::decode_with_storage(bytes, limits)?;
+    // Optimisers store a tile of no data in whatever form is smallest.
+    let Some(first) = data(&image).next() else { return Ok(image) };
+    let cause = if storage.lossy {
+        "a JPEG or a lossy WebP cannot hold heights; use PNG or lossless WebP"
+    } else if !storage.colour.has_color()
+        || data(&image).all(|[r, g, b]| r == g && g == b) && data(&image).any(|c| c != first)
+    {
+        "it is greyscale, like a hillshade or a heightmap, and not Terrarium or Terrain-RGB"
+    } else if storage.colour.bytes_per_pixel() != storage.colour.channel_count() {
+        "it has 16 bits a channel, and Terrarium and Terrain-RGB have 8"
+    } else {
+        return Ok(image);
+    };
+    Err(Error::unreadable(WHAT, cause))
+}
+
+/// The heights of the Earth take red values that the two encodings do not share.
+/// `None` for a tile of no data or, in Terrain-RGB, of deep sea.
+fn evident_in(image: &ImageTile) -> Result<Option<Encoding>, Error> {
+    let (mut terrarium, mut terrain_rgb, mut neither) = (0, 0, 0);
+    for pixel in image.pixels().iter().step_by(7).filter(|pixel| pixel[3] != 0) {
+        match pixel[0] {
+            0 => {}
+            1..=2 => terrain_rgb += 1,
+            83..=163 => terrarium += 1,
+            _ => neither += 1,
+        }
+    }
+    if neither > terrarium + terrain_rgb {
+        return Err(Error::malformed(
+            WHAT,
+            "its pixels are neither Terrarium nor Terrain-RGB heights",
+        ));
+    }
+    let likelier = if terrarium > terrain_rgb { Encoding::Terrarium } else { Encoding::TerrainRgb };
+    Ok((terrarium + terrain_rgb > 0).then_some(likelier))
+}
+
+/// For a tile without red, when nothing else tells. Markers of no data are all but black, and a sea floor is not.
+fn guess(image: &ImageTile) -> Encoding {
+    let sea_floor = data(image).filter(|&[red, green, _]| red == 0 && green > 1).count();
+    if 2 * sea_floor > data(image).count() { Encoding::TerrainRgb } else { Encoding::Terrarium }
+}
+
+/// Checks a source's declared encoding against its pixels, or finds it from them.
+pub(crate) struct EncodingDetector {
+    declared: Option<Encoding>,
+    seen: OnceLock<Encoding>,
+    searched: AtomicBool,
+}
+
+impl EncodingDetector {
+    pub fn new(declared: Option<Encoding>) -> Self {
+        Self { declared, seen: OnceLock::new(), searched: AtomicBool::new(false) }
+    }
+
+    /// Learns from another tile of the source. Returns whether the encoding is now known.
+    pub fn study(&self, bytes: &[u8], limits: &Limits) -> Result<bool, Error> {
+        if let Some(found) = evident_in(&exact_colours(bytes, limits)?)? {
+            self.seen.get_or_init(|| found);
+        }
+        Ok(self.seen.get().is_some())
+    }
+
+    /// If the tile could be in either encoding, `search` may offer others to [`Self::study`].
+    pub fn decode(
+        &self,
+        bytes: &[u8],
+        limits: &Limits,
+        search: &dyn Fn() -> Result<(), Error>,
+    ) -> Result<HeightRaster, Error> {
+        let image = exact_colours(bytes, limits)?;
+        let encoding = match (self.declared, evident_in(&image)?) {
+            (Some(declared), Some(found)) if declared != found => {
+                return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
+            }
+            (Some(declared), _) => declared,
+            (None, Some(found)) => {
+                self.seen.get_or_init(|| found);
+                found
+            }
+            (None, None) => {
+                let open = self.seen.get().is_none() && !self.searched.load(Ordering::Acquire);
+                if open && data(&image).next().is_some() {
+                    search()?;
+                    self.searched.store(true, Ordering::Release);
+                }
+                self.seen.get().copied().unwrap_or_else(|| guess(&image))
+            }
+        };
+        HeightRaster::new(
+            image.size,
+            image.pixels().iter().map(|&pixel| encoding.height(pixel)).collect(),
+        )
+    }
+}
