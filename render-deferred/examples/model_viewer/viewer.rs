@@ -5,12 +5,17 @@ use render_deferred::*;
 
 use crate::{Options, Outcome};
 
+/// Metres. A sphere of this size fills the opening view's height.
+const RADIUS: f32 = 1.4;
+/// Keeps a flat model out of the ground.
+const CLEARANCE: f32 = 0.002;
+
 struct Subject {
     model: Model,
     meshes: ModelMeshes,
     player: CrossFade,
     clip: usize,
-    /// Stands it on the origin, two metres across.
+    /// Stands it on the origin, in a sphere of `RADIUS`.
     placement: Mat4,
 }
 
@@ -56,7 +61,7 @@ impl Viewer {
         Ok(Self {
             target: subject.as_ref().map_or(Vec3::Y * 0.3, center),
             orbit: Vec2::new(0.6, 0.25),
-            distance: 3.4,
+            distance: RADIUS / (scene.camera.fov_y / 2.0).sin(),
             hours: options.hours,
             renderer,
             scene,
@@ -121,7 +126,8 @@ impl Subject {
             player.play(clip, 0.0)?;
         }
         let bounds = model.bounds();
-        let placement = Mat4::from_scale(Vec3::splat(2.0 / bounds.size().max_element()))
+        let placement = Mat4::from_translation(Vec3::Y * CLEARANCE)
+            * Mat4::from_scale(Vec3::splat(2.0 * RADIUS / bounds.size().length()))
             * Mat4::from_translation(-bounds.center().with_y(bounds.min.y));
         Ok(Self { meshes: assets.model(&model)?, model, player, clip, placement })
     }
