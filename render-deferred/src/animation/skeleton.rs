@@ -18,6 +18,8 @@ pub(crate) struct Skeleton {
     pub names: Vec<String>,
     pub parents: Vec<Option<usize>>,
     pub rest: Vec<Transform>,
+    /// The matrix of a node that no clip moves. It may shear or flatten, which `rest` loses.
+    pub fixed: Vec<Option<Mat4>>,
     /// Every node, each after its parent.
     pub order: Vec<usize>,
 }
@@ -52,7 +54,9 @@ impl Skeleton {
         let mut matrices = vec![Mat4::IDENTITY; locals.len()];
         for &node in &self.order {
             let Transform { translation, rotation, scale } = locals[node];
-            let local = Mat4::from_scale_rotation_translation(scale, rotation, translation);
+            let local = self.fixed[node].unwrap_or_else(|| {
+                Mat4::from_scale_rotation_translation(scale, rotation, translation)
+            });
             matrices[node] = self.parents[node].map_or(local, |parent| matrices[parent] * local);
         }
         Pose { matrices }

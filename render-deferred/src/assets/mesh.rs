@@ -80,6 +80,13 @@ impl MeshBuffer {
         used.map(|(bounds, joint)| bounds.transformed(joint)).fold(Bounds::EMPTY, Bounds::union)
     }
 
+    /// Whether most of the joints that move the mesh turn it inside out.
+    pub fn is_mirrored_by(&self, joints: &[Mat4]) -> bool {
+        let used = self.joint_bounds.iter().zip(joints).filter(|(bounds, _)| !bounds.is_empty());
+        let sign = |volume: f32| i32::from(volume > 0.0) - i32::from(volume < 0.0);
+        used.map(|(_, joint)| sign(joint.determinant())).sum::<i32>() < 0
+    }
+
     /// The ranges of the first `count` indices that may be inside `frustum`, which is in the
     /// mesh's own space. A near shadow cascade needs very little of a terrain tile.
     pub fn ranges_within(&self, frustum: &Frustum, count: u32, ranges: &mut Vec<Range<u32>>) {

@@ -1,5 +1,6 @@
 //! RGBA8 textures and their mipmaps.
 
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use super::{Allocation, Assets};
@@ -48,6 +49,19 @@ impl TextureData {
             }
         }
         self
+    }
+
+    /// Without the levels that are longer than `side`, if a smaller one is there.
+    pub(crate) fn no_larger_than(&self, side: u32) -> Cow<'_, Self> {
+        let is_small = |&level: &usize| self.size.iter().all(|length| length >> level <= side);
+        match (0..self.levels.len()).find(is_small) {
+            None | Some(0) => Cow::Borrowed(self),
+            Some(first) => Cow::Owned(Self {
+                size: self.level_size(first).map(|length| length as u32),
+                color_space: self.color_space,
+                levels: self.levels[first..].to_vec(),
+            }),
+        }
     }
 
     fn full_level_count(&self) -> usize {
@@ -121,6 +135,11 @@ pub struct Texture {
 }
 
 impl Assets {
+    /// Uploads as many of a texture's mipmaps as the device can hold.
+    pub(crate) fn fitted_texture(&self, data: &TextureData) -> Result<Texture, RenderError> {
+        self.texture(&data.no_larger_than(self.device.limits().max_texture_dimension_2d))
+    }
+
     /// Uploads a texture.
     pub fn texture(&self, data: &TextureData) -> Result<Texture, RenderError> {
         data.validate()?;

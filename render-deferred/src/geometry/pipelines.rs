@@ -35,7 +35,8 @@ impl Variant {
             skinned: draw.mesh.0.joint_count() > 0,
             moving: draw.motion_id.is_some(),
             solid: draw.mesh.0.solid,
-            mirrored: draw.transform.determinant() < 0.0,
+            mirrored: (draw.transform.determinant() < 0.0)
+                != draw.mesh.0.is_mirrored_by(&draw.joints),
         }
     }
 

@@ -36,6 +36,16 @@ fn skin_matrix(skin: Skin, first: u32) -> mat4x4f {
         + joints[at.z] * skin.weights.z + joints[at.w] * skin.weights.w;
 }
 
+// By the inverse transpose, up to a positive scale, so that joints may stretch and mirror.
+fn skin_normal(skin: mat4x4f, normal: vec3f) -> vec3f {
+    let size = max(length(abs(skin[0].xyz) + abs(skin[1].xyz) + abs(skin[2].xyz)), 1e-18);
+    let x = skin[0].xyz / size;
+    let y = skin[1].xyz / size;
+    let z = skin[2].xyz / size;
+    let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    return cofactors * normal * select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
+}
+
 fn place(vertex: Vertex, position: vec4f, previous: vec4f, normal: vec3f) -> Varyings {
     let relative = instances[vertex.instance].model * position;
     var out: Varyings;
@@ -65,7 +75,7 @@ fn skinned(vertex: Vertex, skin: Skin) -> Varyings {
     let position = vec4f(vertex.position, 1.0);
     let now = skin_matrix(skin, instances[vertex.instance].first_joint);
     let before = skin_matrix(skin, instances[vertex.instance].previous_first_joint);
-    return place(vertex, now * position, before * position, (now * vertex.normal).xyz);
+    return place(vertex, now * position, before * position, skin_normal(now, vertex.normal.xyz));
 }
 
 @vertex

@@ -3,14 +3,7 @@
 use gltf::json::validation::Checked;
 
 use super::uri::{self, Reader};
-use super::{Loaded, ModelError, malformed};
-
-const EXTENSIONS: &[&str] = &[
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
+use super::{Loaded, json, malformed};
 
 pub(super) struct File {
     pub document: gltf::Document,
@@ -20,19 +13,15 @@ pub(super) struct File {
 impl File {
     pub fn parse(bytes: &[u8], read: &mut Reader) -> Loaded<Self> {
         let in_file = |error: gltf::Error| malformed("the file", error);
-        let declared = bytes.strip_prefix(b"glTF").and_then(|rest| rest.get(4..8));
-        if declared.is_some_and(|length| bytemuck::pod_read_unaligned::<u32>(length) < 12) {
-            return Err(malformed("the file", "its length is less than its header's"));
-        }
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let gltf::Gltf { document, mut blob } =
-            gltf::Gltf::from_slice_without_validation(bytes).map_err(in_file)?;
-        let mut root = document.into_json();
-        let mut required = root.extensions_required.drain(..);
-        if let Some(name) = required.find(|name| !EXTENSIONS.contains(&name.as_str())) {
-            return Err(ModelError::UnsupportedExtension(name));
-        }
-        drop(required);
+        let (text, mut blob) = if bytes.starts_with(b"glTF") {
+            check_length(bytes)?;
+            let gltf::Glb { json, bin, .. } = gltf::Glb::from_slice(bytes).map_err(in_file)?;
+            (json, bin.map(Vec::from))
+        } else {
+            (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None)
+        };
+        let mut root = json::parse(&text)?;
+        root.extensions_required.clear();
         check_references(&mut root)?;
         // Bounds are computed from the vertices, so a file need not have its own right.
         for accessor in &mut root.accessors {
@@ -60,6 +49,18 @@ impl File {
             malformed(format!("buffer view {}", view.index()), "it runs past its buffer's end")
         })
     }
+}
+
+fn check_length(glb: &[u8]) -> Loaded<()> {
+    let declared = glb.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
+    if declared < 12 {
+        return Err(malformed("the file", "its length is less than its header's"));
+    }
+    if declared > glb.len() {
+        let problem = format!("it is cut short, at {} of {declared} bytes", glb.len());
+        return Err(malformed("the file", problem));
+    }
+    Ok(())
 }
 
 /// Covers what the `gltf` crate's validation skips, or would itself panic on.

@@ -64,8 +64,8 @@ fn material(source: &gltf::Material, images: &mut Images) -> Loaded<MaterialSour
     let pbr = source.pbr_metallic_roughness();
     let mut data = MaterialData {
         base_color: Vec4::from(pbr.base_color_factor()).clamp(Vec4::ZERO, Vec4::ONE),
-        metallic: pbr.metallic_factor(),
-        roughness: pbr.roughness_factor(),
+        metallic: pbr.metallic_factor().clamp(0.0, 1.0),
+        roughness: pbr.roughness_factor().clamp(0.0, 1.0),
         emissive: Vec3::from(source.emissive_factor()) * source.emissive_strength().unwrap_or(1.0),
         normal_scale: source.normal_texture().map_or(1.0, |map| map.scale()),
         occlusion_strength: source.occlusion_texture().map_or(1.0, |map| map.strength()),

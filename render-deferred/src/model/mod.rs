@@ -3,6 +3,7 @@
 mod accessor;
 mod clips;
 mod document;
+mod json;
 mod materials;
 mod meshes;
 mod nodes;

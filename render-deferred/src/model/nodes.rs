@@ -1,6 +1,6 @@
 //! The glTF node hierarchy.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Mat4, Quat, Vec3, Vec4};
 
 use super::document::File;
 use super::{Loaded, malformed};
@@ -26,7 +26,16 @@ pub(super) fn skeleton(file: &File) -> Loaded<Skeleton> {
         return Err(malformed("the node hierarchy", "it has a cycle"));
     }
     let names = nodes.iter().map(|node| node.name().unwrap_or_default().into()).collect();
+    let matrix = |node: &gltf::Node| match node.transform() {
+        gltf::scene::Transform::Matrix { matrix } => Some(Mat4::from_cols_array_2d(&matrix)),
+        gltf::scene::Transform::Decomposed { .. } => None,
+    };
+    let mut fixed: Vec<_> = nodes.iter().map(matrix).collect();
+    for channel in file.document.animations().flat_map(|animation| animation.channels()) {
+        fixed[channel.target().node().index()] = None;
+    }
     Ok(Skeleton {
+        fixed,
         names,
         parents,
         rest: nodes.iter().map(transform).collect::<Loaded<_>>()?,

@@ -37,7 +37,7 @@ impl ModelMeshes {
 }
 
 impl Assets {
-    /// Uploads a model.
+    /// Uploads a model. An image too large for the device is halved until it fits.
     pub fn model(&self, model: &Model) -> Result<ModelMeshes, RenderError> {
         self.model_with(model, |_| {})
     }
@@ -48,8 +48,11 @@ impl Assets {
         model: &Model,
         mut adjust: impl FnMut(&mut MaterialData),
     ) -> Result<ModelMeshes, RenderError> {
-        let textures: Vec<_> =
-            model.textures.iter().map(|data| self.texture(data)).collect::<Result<_, _>>()?;
+        let textures: Vec<_> = model
+            .textures
+            .iter()
+            .map(|data| self.fitted_texture(data))
+            .collect::<Result<_, _>>()?;
         let materials = model.materials.iter().map(|source| {
             let mut data = source.with_textures(&textures);
             adjust(&mut data);

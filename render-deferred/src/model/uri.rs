@@ -16,7 +16,8 @@ pub(super) fn fetch(part: &str, uri: &str, read: &mut Reader) -> Loaded<Vec<u8>>
             .decode(encoded.trim_end_matches('='))
             .map_err(|error| malformed(part, error));
     }
-    let name = unescape(uri);
+    // Exporters on Windows leave their own separator in.
+    let name = unescape(uri).replace('\\', "/");
     read(&name).map_err(|reason| ModelError::Unreadable { name, reason })
 }
 

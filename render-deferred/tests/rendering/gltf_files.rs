@@ -124,6 +124,10 @@ fn broken_files_get_errors_that_name_the_part() {
         ("mesh 0, primitive 0", |f| {
             f.primitive()["indices"] = f.bytes("SCALAR", &[0, 1, 3]).into()
         }),
+        ("glTF 1.0", |f| {
+            (f.json["asset"]["version"], f.json["meshes"]) = (json!("1.0"), json!({}))
+        }),
+        ("nodes[1]", |f| f.json["nodes"] = json!([{ "mesh": 0 }, { "scale": "large" }])),
         ("cycle", |f| f.json["nodes"][0]["children"] = json!([0])),
         ("nodes[0].mesh", |f| f.json["nodes"][0]["mesh"] = json!(3)),
         ("no triangles", |f| f.json["nodes"] = json!([{}])),
@@ -138,6 +142,89 @@ fn broken_files_get_errors_that_name_the_part() {
         let message = file.load().err().unwrap_or_else(|| panic!("{cause} loaded")).to_string();
         assert!(message.contains(cause), "{message:?} does not name {cause:?}");
     }
+}
+
+#[test]
+fn a_file_that_is_cut_short_says_so() {
+    let bytes = Gltf::triangle().glb();
+    let message = Model::from_bytes(&bytes[..99]).unwrap_err().to_string();
+    assert!(message.contains(&format!("cut short, at 99 of {} bytes", bytes.len())), "{message}");
+}
+
+#[test]
+fn what_exporters_add_or_leave_out_does_not_stop_a_file() {
+    type Change = fn(&mut Gltf);
+    let cases: &[(&str, Change)] = &[
+        ("an empty scene", |f| f.json["scenes"] = json!([{ "nodes": [0] }, { "name": "Spare" }])),
+        ("a custom attribute", |f| f.primitive()["attributes"]["_BATCHID"] = json!(0)),
+        ("an animated material", |f| {
+            f.animate("", "STEP", &[0.0], &[(0, "scale", vec![1.0; 3])]);
+            f.json["animations"][0]["channels"][0]["target"] = json!({ "path": "pointer" });
+        }),
+        ("a rounding error", |f| {
+            f.json["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] = json!(1.000_001)
+        }),
+        ("a backslash", |f| f.json["images"][0]["uri"] = json!("maps\\fur.png")),
+    ];
+    for (name, change) in cases {
+        let mut file = textured(json!({ "uri": "maps/fur.png" }));
+        change(&mut file);
+        let read = |path: &str| match path {
+            "maps/fur.png" => Ok(png(&[[9; 4]])),
+            _ => Err(std::io::ErrorKind::NotFound.into()),
+        };
+        let model = Model::from_bytes_with(&file.glb(), read);
+        let model = model.unwrap_or_else(|error| panic!("{name}: {error}"));
+        assert_eq!(model.bounds().max, Vec3::new(1.0, 0.0, 1.0), "{name}");
+    }
+}
+
+#[test]
+fn a_matrix_that_shears_or_flattens_is_kept() {
+    let sheared =
+        Mat4::from_cols_array(&[1., 0., 0., 0., 0., 1., 0., 0., 0.6, 0., 1., 0., 0., 0., 0., 1.]);
+    let flat = Mat4::from_rotation_y(0.7) * Mat4::from_scale(Vec3::new(1.0, 0.0, 1.0));
+    for matrix in [sheared, flat] {
+        let mut file = Gltf::triangle();
+        file.json["nodes"][0]["matrix"] = json!(matrix.to_cols_array());
+        assert!(file.load().unwrap().rest_pose().matrix(0).unwrap().abs_diff_eq(matrix, 1e-6));
+
+        // A clip still moves such a node, though the specification forbids it.
+        file.animate("", "STEP", &[0.0], &[(0, "translation", vec![0.0, 5.0, 0.0])]);
+        let pose = file.load().unwrap().pose(&[ClipSample { clip: 0, time: 0.0, weight: 1.0 }]);
+        assert_eq!(pose.unwrap().position(0), Some(Vec3::Y * 5.0));
+    }
+}
+
+#[test]
+fn a_skin_may_be_mirrored_stretched_or_of_any_size() {
+    let mut stage = Stage::new(64, 64, plain(|_| {}));
+    let corners = [Vec3::ZERO, Vec3::new(0.0, 0.5, 1.0), Vec3::X];
+    let normal_of = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize();
+    for (scale, unit) in [([-1.0, 1.0, 1.0], 1.0), ([1.0, 0.2, 1.5], 1.0), ([1.0; 3], 1e-9)] {
+        let scale = Vec3::from(scale);
+        let mut file = Gltf::triangle();
+        let stored = corners.map(|corner| (corner / unit).to_array());
+        file.primitive()["attributes"]["POSITION"] =
+            file.floats("VEC3", stored.as_flattened()).into();
+        file.json["nodes"] = json!([{ "mesh": 0 }, { "scale": (scale * unit).to_array() }]);
+        file.skin(&[(1, Vec3::ZERO)], &[0; 12], &[0.25; 12]);
+        show(&mut stage, &file.load().unwrap());
+        let placed = corners.map(|corner| corner * scale);
+        let pixel = stage.pixel_of(placed.iter().sum::<Vec3>() / 3.0);
+        assert_near(stage.normals().at(pixel), normal_of(placed) * scale.x.signum(), 0.01);
+    }
+}
+
+#[test]
+fn an_image_too_large_for_the_device_is_halved() {
+    let mut stage = Stage::new(32, 32, plain(|s| s.debug_view = Some(DebugView::Albedo)));
+    let limit = stage.gpu.device.limits().max_texture_dimension_2d as usize;
+    let image = png(&[vec![[255, 0, 0, 255]; limit], vec![[0, 0, 255, 255]; limit]].concat());
+    let file = textured(json!({ "uri": "wide.png" }));
+    let model = Model::from_bytes_with(&file.glb(), |_| Ok(image.clone())).unwrap();
+    let picture = show(&mut stage, &model);
+    assert_near(picture.at(stage.pixel_of(Vec3::new(0.25, 0.0, 0.25))), Vec3::X, 0.01);
 }
 
 fn paths(value: &Value, path: String, found: &mut Vec<String>) {
