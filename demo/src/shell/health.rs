@@ -42,11 +42,9 @@ impl Health {
             sources.notify(format!("No imagery: {error}"));
         }
         let stats = world.scene.stats();
-        if stats.failed > 0 && !std::mem::replace(&mut self.told_of_tiles, true) {
-            sources.notify(format!(
-                "Some tiles failed, so the ground may be coarse{}",
-                last_fault(sources)
-            ));
+        if let Some(fault) = world.scene.last_fault().filter(|_| !self.told_of_tiles) {
+            self.told_of_tiles = true;
+            sources.notify(format!("Some tiles failed, so the ground may be coarse: {fault}"));
         }
         let has_ground =
             world.cast.is_some() || world.scene.ground_y(&world.frame, 0.0, 0.0).is_some();

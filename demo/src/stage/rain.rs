@@ -98,7 +98,7 @@ impl Rain {
         let drops = particles.counters(self.emitter, "rain")?;
         let splash = particles.counters(self.emitter, "splash")?;
         Ok(RainCounts {
-            alive: drops.alive.into(),
+            alive: drops.alive,
             ground_hits: drops.contacts[0],
             ball_hits: drops.contacts[1],
             splashes: splash.born,

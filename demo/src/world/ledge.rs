@@ -76,8 +76,8 @@ impl Survey<'_> {
         })
     }
 
-    /// The steepest of the planes that a node makes with two neighbours at right angles, so that a
-    /// ridge or a gully is not taken for level ground. Infinite beside an unknown node.
+    /// The steepest of the lines to each neighbour and the planes through two at right angles, so that
+    /// a ridge or the corner of a cliff is not taken for level ground. Infinite beside an unknown node.
     fn tilt(&self, node: IVec2) -> f32 {
         let [x, z] = [IVec2::X, IVec2::Y].map(|axis| {
             [axis, -axis].map(|step| (self.height(node + step) - self.height(node)).abs())
@@ -85,7 +85,8 @@ impl Survey<'_> {
         if x.iter().chain(&z).any(|rise| rise.is_nan()) {
             return f32::INFINITY;
         }
-        x[0].max(x[1]).hypot(z[0].max(z[1])) / CELL
+        let planes = x[0].max(x[1]).hypot(z[0].max(z[1])) / CELL;
+        self.rises(node).fold(planes, |most, (_, rise)| most.max(rise.abs()))
     }
 
     /// The neighbour most steeply above (`sign` 1) or below (-1), if the way there is steep.
@@ -169,6 +170,14 @@ mod tests {
     fn with_no_drop_in_reach_the_nearest_flat_spot_serves() {
         let found = ledge(|p| 0.1 * p.x.min(40.0) + cliff(-p.x, 520.0, 150.0)).unwrap();
         assert_eq!(found, Ledge { spot: Vec2::new(44.0, 0.0), outward: None });
+    }
+
+    #[test]
+    fn a_node_with_the_cliff_at_its_corner_is_no_ledge() {
+        let way = Vec2::splat(0.5_f32.sqrt());
+        let found = ledge(|p| 5.0 * cliff(p.dot(way), 3.0, 80.0)).unwrap();
+        assert!(found.outward.unwrap().abs_diff_eq(way, 0.01), "{found:?}");
+        assert!(found.spot.dot(way) < -2.0, "{found:?}");
     }
 
     #[test]

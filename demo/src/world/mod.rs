@@ -84,7 +84,7 @@ pub struct World {
     pub releases: u32,
     /// How often the anchor has moved.
     pub reanchors: u32,
-    /// How often a body sank into ground that was not changing. Physics lifts it out within the
+    /// How often a body sank into fully loaded ground. Physics lifts it out within the
     /// step, so its clearance does not show that.
     pub sinkings: u32,
     start: Start,
@@ -208,16 +208,22 @@ impl World {
             self.gravity = gravity;
         }
         self.physics.steer(fox.body, velocity)?;
-        let lifts = |physics: &PhysicsWorld| -> Result<u32> {
-            Ok(physics.body(fox.body)?.lifts + physics.body(ball.body)?.lifts)
-        };
-        let before = lifts(&self.physics)?;
+        let bodies = [fox.body, ball.body];
+        let before = [self.physics.body(fox.body)?.lifts, self.physics.body(ball.body)?.lifts];
         self.physics.advance(dt)?;
-        self.sinkings += lifts(&self.physics)? - before;
         self.physics.rescue(|at| self.scene.ground_y(&self.frame, at.x, at.z));
         fox.keep_score(&self.physics, dt)?;
         ball.keep_score(&self.physics, fox.body)?;
         self.camera.follow(fox.state(&self.physics)?.feet, &self.physics, dt);
+        for (body, before) in bodies.into_iter().zip(before) {
+            let now = self.physics.body(body)?;
+            // A neighbour that is still coarse can stand higher, and a body steps up onto it.
+            if now.lifts > before
+                && self.is_settled(self.frame.to_geodetic(now.position), UNDERFOOT)
+            {
+                self.sinkings += 1;
+            }
+        }
         Ok(events)
     }
 

@@ -65,7 +65,8 @@ impl Script {
         let to_ball = (ball.position - feet).with_y(0.0);
         // On a rounded rim the ball outruns the fox. On a sheer one the fox has to stop first.
         let outran = ball.velocity.y < -1.5 && to_ball.length() > 2.0 * Ball::RADIUS + 1.0;
-        let at_the_lip = cast.ball.pushes > 0 && !is_walkable(world, feet, outward, 2.5);
+        let near = to_ball.length() < 2.0 * Ball::RADIUS && to_ball.dot(outward) > 0.0;
+        let at_the_lip = near && !is_walkable(world, feet, outward, 2.5);
         self.ball_is_away |= outran || at_the_lip;
         if self.ball_is_away {
             let way = to_ball.normalize_or(outward);
