@@ -35,6 +35,10 @@ pub fn cargo(arguments: &[&str]) -> Command {
             command.env_remove(&name);
         }
     }
+    // Without this variable, Mesa's search for a Wayland display prints a harmless "error".
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        command.env("XDG_RUNTIME_DIR", std::env::temp_dir());
+    }
     command
 }
 

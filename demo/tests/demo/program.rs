@@ -144,7 +144,7 @@ fn with_no_display_it_says_so_and_writes_pictures() {
 
 #[test]
 #[ignore = "slow"]
-fn the_rain_goes_along_when_a_roam_moves_the_anchor() {
+fn a_roam_moves_the_anchor_and_the_rain_keeps_falling() {
     let flags = "--headless --terrain generated --script roam --seconds 380 --report report.json";
     let (output, folder) = demo(&flags.split(' ').collect::<Vec<_>>());
     assert!(output.status.success(), "{}", log(&output));
