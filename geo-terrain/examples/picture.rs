@@ -112,8 +112,8 @@ fn draw(canvas: &mut [(f32, Vec3)], tile: &DrawnTile, frame: &GeoFrame, camera: 
                 let uv = uvs[0] + (uvs[1] - uvs[0]) * weights.x + (uvs[2] - uvs[0]) * weights.y;
                 let normal =
                     model.transform_vector3(sample(tile.normals, uv) * 2.0 - 1.0).normalize();
-                let albedo = sample(tile.colour, uv * tile.colour_uv.scale + tile.colour_uv.offset)
-                    .powf(2.2);
+                let albedo =
+                    sample(tile.color, uv * tile.color_uv.scale + tile.color_uv.offset).powf(2.2);
                 let light = Vec3::new(1.9, 1.65, 1.3) * normal.dot(SUN).max(0.0)
                     + HAZE * (0.3 + 0.2 * normal.y);
                 *pixel =

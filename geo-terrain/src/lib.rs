@@ -24,7 +24,7 @@ pub use geodesy::{Aabb, GeoFrame, Geodetic, Rigid};
 pub use mesh::{MeshId, TileMesh, Triangulation};
 pub use net::{LogEntry, NetworkLog, Outcome, Retry};
 pub use scene::{
-    DrawnTile, GeoScene, Grid, Ground, PointOfInterest, Proposal, ProposalId, RayHit,
+    Built, DrawnTile, GeoScene, Grid, Ground, PointOfInterest, Proposal, ProposalId, RayHit,
     SceneSettings, SceneStats, View,
 };
 pub use source::{

@@ -14,9 +14,9 @@ pub struct DrawnTile<'a> {
     /// Whether it is in the view. One that is not may still cast a shadow into it.
     pub visible: bool,
     /// sRGB: imagery, or colour from height and slope. Several tiles may share it.
-    pub colour: &'a Arc<Texture>,
-    /// From the mesh's uvs to those of `colour`.
-    pub colour_uv: UvTransform,
+    pub color: &'a Arc<Texture>,
+    /// From the mesh's uvs to those of `color`.
+    pub color_uv: UvTransform,
     /// Linear: `xyz * 0.5 + 0.5` in the mesh's own axes. It is sampled with the mesh's uvs as they are.
     pub normals: &'a Arc<Texture>,
 }
@@ -55,7 +55,7 @@ impl Drawn {
             .imagery
             .and_then(|id| Some((tree[id].tile, tree[id].drape.as_ref()?.texture.as_ref()?)));
         // Where the tile's north-west corner lies in the colour texture, and how much of it the tile spans.
-        let (colour, corner, span) = match imagery {
+        let (color, corner, span) = match imagery {
             Some((owner, texture)) => (
                 texture,
                 owner.within(node.tile.to_map(DVec2::ZERO)).as_vec2(),
@@ -69,12 +69,12 @@ impl Drawn {
         // The mesh's uvs start and end in the middle of the normal texture's edge texels.
         let texel = 1.0 / surface.normals.width() as f32;
         let scale = Vec2::splat(span / (1.0 - texel));
-        let colour_uv = UvTransform { scale, offset: corner - scale * texel / 2.0 };
+        let color_uv = UvTransform { scale, offset: corner - scale * texel / 2.0 };
         Some(DrawnTile {
             mesh: &surface.mesh,
             visible: node.verdict.visible,
-            colour,
-            colour_uv,
+            color,
+            color_uv,
             normals: &surface.normals,
         })
     }

@@ -1,5 +1,6 @@
 //! The streamed surface: selection, loading, swapping and queries.
 
+mod built;
 mod content;
 mod drawn;
 mod imagery;
@@ -13,6 +14,7 @@ mod tree;
 mod view;
 mod volume;
 
+pub use built::Built;
 pub use drawn::DrawnTile;
 pub use query::{Grid, Ground, RayHit};
 pub use settings::SceneSettings;
@@ -75,6 +77,7 @@ pub struct GeoScene {
     terrain: Store<Heights>,
     imagery: Option<Imagery>,
     workers: Pool<Task, Product>,
+    hook: Option<built::Hook>,
     drawn: Vec<Drawn>,
     locator: Locator,
     /// The latest valid one.
@@ -107,6 +110,7 @@ impl GeoScene {
             terrain: Store::new(terrain.feed.clone(), threads(terrain.feed.waits))?,
             imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
             workers: Pool::new("terrain-build", settings.workers)?,
+            hook: None,
             drawn: Vec::new(),
             locator: Locator::default(),
             view: None,
@@ -119,6 +123,15 @@ impl GeoScene {
         })
     }
 
+    /// Calls `hook` with each new mesh and texture, on the worker that made it and before it can appear in
+    /// [`Self::tiles`] or a proposal, so that a host can upload it off the frame thread. Set it before the first update.
+    ///
+    /// The hook may block, which slows loading. Each `Arc` is the one that the scene keeps: a `Weak` of it tells when
+    /// to free the host's copy. Some of what is built is never drawn.
+    pub fn on_built(&mut self, hook: impl Fn(Built<'_>) + Send + Sync + 'static) {
+        self.hook = Some(Arc::new(hook));
+    }
+
     /// Takes in finished tiles, chooses the surface and requests what it lacks. Call it once a frame; it never waits.
     ///
     /// A view that is not valid, such as that of a minimised window, is counted, and the last valid one is used.
@@ -129,7 +142,8 @@ impl GeoScene {
         self.view = Some(*view).filter(View::is_valid).or(self.view);
         let Some(view) = self.view else { return };
         self.frame += 1;
-        let received = self.receive();
+        // What the previous update merged away becomes spare only in this one.
+        let stirred = !self.is_idle() | self.receive();
 
         let (settings, info, frame) = (&self.settings, &self.recipe.info, self.frame);
         let disc = |point: &PointOfInterest| {
@@ -156,7 +170,7 @@ impl GeoScene {
         }
         self.locator.look_from(info.tiling.fixed(view.place.lon, view.place.lat));
         self.request(&view);
-        if received || !self.is_idle() {
+        if stirred || !self.is_idle() {
             self.evict();
         }
         if frame.is_multiple_of(PRUNE_EVERY) {
@@ -281,7 +295,8 @@ impl GeoScene {
             imagery.store.judge(settled && imagery.waiting == 0);
         }
         jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.workers.assign(jobs.into_iter().map(|(_, task, job)| (task, job)).collect());
+        let announcing = |(_, task, job)| (task, built::announcing(job, self.hook.as_ref()));
+        self.workers.assign(jobs.into_iter().map(announcing).collect());
     }
 
     /// Drops the content that has gone unneeded for longest. However large the budget, no more is kept spare than

@@ -45,7 +45,7 @@ fn colours(host: &Host) -> Vec<(Geodetic, [u8; 4])> {
                 .to_geodetic(tile.mesh.placement(&host.frame).transform_point(position.into()));
             colours.push((
                 place,
-                texel(tile.colour, Vec2::from(uv) * tile.colour_uv.scale + tile.colour_uv.offset),
+                texel(tile.color, Vec2::from(uv) * tile.color_uv.scale + tile.color_uv.offset),
             ));
         }
     }
@@ -154,7 +154,7 @@ fn normals_keep_detail_that_the_mesh_drops_and_textures_have_every_mip() {
                 - 1.0;
         assert!((found - expected).abs() < 0.007, "{found}, not {expected}");
     }
-    for texture in [tile.normals, tile.colour] {
+    for texture in [tile.normals, tile.color] {
         assert!(
             texture.mips().map(<[u8]>::len).eq((0..9).map(|level| 4 * (257usize >> level).pow(2)))
         );
@@ -169,10 +169,49 @@ fn sharp_imagery_keeps_the_memory_budget_and_comes_to_rest() {
     let mut host = Host::new(hill_source(), imagery(22, |_| true), settings);
     host.settle_with(|host| assert!(host.scene.stats().memory_bytes <= 48 << 20));
     let textures = |host: &Host| {
-        host.scene.tiles().map(|tile| (tile.colour.id(), tile.colour.width())).collect::<Vec<_>>()
+        host.scene.tiles().map(|tile| (tile.color.id(), tile.color.width())).collect::<Vec<_>>()
     };
     let (before, loaded) = (textures(&host), host.scene.stats().loaded);
     assert!(before.iter().any(|&(_, width)| width > 256));
     (0..100).for_each(|_| host.update());
     assert_eq!((textures(&host), host.scene.stats().loaded), (before, loaded));
+}
+
+#[test]
+fn a_worker_announces_whatever_is_drawn_and_the_scene_lets_go_of_it() {
+    use std::any::Any;
+    use std::sync::{Arc, Mutex, Weak};
+    fn weak<T: Any + Send + Sync>(kept: &Arc<T>) -> Weak<dyn Any + Send + Sync> {
+        Arc::<T>::downgrade(kept)
+    }
+    let load = |_| ImageTile::new(SIZE, vec![255; 4 * SIZE * SIZE]).map(Some);
+    let imagery = Fake { info: SourceInfo::new("white", 8), asked: Asked::default(), load };
+    let mut settings = settings();
+    (settings.workers, settings.max_screen_error) = (2, 30.0);
+    let mut host = Host::new(hill_source(), Some(ImagerySource::new(imagery).unwrap()), settings);
+    let (seen, frame_thread) = (Arc::new(Mutex::new(Vec::new())), std::thread::current().id());
+    let record = seen.clone();
+    host.scene.on_built(move |built| {
+        assert_ne!(std::thread::current().id(), frame_thread);
+        record.lock().unwrap().push(match built {
+            Built::Mesh(mesh) => ("mesh", weak(mesh)),
+            Built::Color(texture) => ("color", weak(texture)),
+            Built::Normals(texture) => ("normals", weak(texture)),
+            _ => unreachable!(),
+        });
+        // A hook that panics must cost no worker and no tile.
+        std::panic::resume_unwind(Box::new(()));
+    });
+    let check = |host: &Host| {
+        let seen = seen.lock().unwrap();
+        let has = |kind, drawn| seen.iter().any(|seen| seen.0 == kind && seen.1.ptr_eq(&drawn));
+        for tile in host.scene.tiles() {
+            assert!(has("mesh", weak(tile.mesh)) && has("normals", weak(tile.normals)));
+            assert!(has("color", weak(tile.color)));
+        }
+    };
+    assert_eq!(host.settle_with(check).coverage(), 1.0);
+    assert!(host.scene.tiles().all(|tile| tile.color.mips().next().unwrap()[..3] == [255; 3]));
+    host.look(Geodetic::new(0.0, 0.0, 2e7), glam::Vec3::NEG_Y).settle_with(check);
+    assert!(seen.lock().unwrap().iter().any(|seen| seen.1.strong_count() == 0));
 }
