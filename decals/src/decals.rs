@@ -7,7 +7,7 @@ use glam::{DAffine3, DQuat};
 use crate::error::{Error, Result, not_negative, require, rigid};
 use crate::host::check_texture;
 use crate::pool::Pool;
-use crate::render::Renderer;
+use crate::render::{self, Renderer};
 use crate::texture::{Frames, Textures};
 use crate::{
     Decal, DecalHandle, Host, Images, Layers, Settings, Stats, Surface, TextureHandle, View,
@@ -28,20 +28,23 @@ pub struct Decals {
 
 impl Decals {
     /// Compiles the passes for a host, and takes the memory for the pool and its textures.
+    ///
+    /// It needs no more than WebGPU's default limits and features.
     pub fn new(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
-        host: &Host,
+        host: Host,
         settings: Settings,
     ) -> Result<Self> {
+        render::check_limits(&device.limits())?;
         host.validate(device.features())?;
         settings.validate(&device.limits())?;
         let textures = Textures::new(device, &settings);
         Ok(Self {
             queue: queue.clone(),
-            host: *host,
+            host,
             pool: Pool::new(settings.capacity),
-            renderer: Renderer::new(device, queue, host, settings.capacity, &textures),
+            renderer: Renderer::new(device, queue, &host, settings.capacity, &textures),
             textures,
         })
     }

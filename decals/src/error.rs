@@ -5,11 +5,12 @@ use std::fmt::Debug;
 use crate::{DecalHandle, TextureHandle};
 
 /// Why a call was refused. A refused call changes and records nothing.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument or a field is out of range, or a texture does not fit its description.
     #[error("{name} must be {expected}, but is {found}")]
+    #[non_exhaustive]
     InvalidValue {
         /// The argument or field.
         name: &'static str,
@@ -29,6 +30,7 @@ pub enum Error {
     TextureInUse(TextureHandle),
     /// The texture array has no run of free layers long enough.
     #[error("no room for {frames} more frames among the {layers} of `Settings::texture_layers`")]
+    #[non_exhaustive]
     TexturesFull {
         /// How many consecutive layers were needed.
         frames: u32,

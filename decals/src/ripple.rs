@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec2, Vec3};
+use glam::{Quat, UVec2, Vec2, Vec3};
 
 use crate::error::{Result, within};
 use crate::{Decal, Growth, Images, Lit, NormalBlend, Projector, Shading, TextureHandle};
@@ -50,7 +50,7 @@ impl Ripple {
             self.texel(point, if self.frames > 1 { frame / (self.frames - 1) as f32 } else { 0.5 })
         });
         let (color, normal) = texels.unzip();
-        Ok(Images { normal: Some(normal), ..Images::new([size; 2], color) })
+        Ok(Images { normal: Some(normal), ..Images::new(UVec2::splat(size), color) })
     }
 
     /// A lit ripple that lands on the ground at `position` and spreads to `diameter` metres.

@@ -3,12 +3,15 @@
 use std::fmt::Display;
 use std::path::PathBuf;
 
+use crate::{EffectHandle, EmitterHandle};
+
 /// Why a call failed. A call that fails changes nothing.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The text is not JSON.
     #[error("line {line}, column {column}: {problem}")]
+    #[non_exhaustive]
     Syntax {
         /// Counted from 1.
         line: usize,
@@ -19,7 +22,8 @@ pub enum Error {
     },
     /// A value in an effect, or an argument, is not allowed.
     #[error("{place}: {problem}")]
-    Invalid {
+    #[non_exhaustive]
+    InvalidValue {
         /// A path such as `layers[0].modifiers[2].bounce`, or the argument's name.
         place: String,
         /// What is wrong, and what is allowed.
@@ -30,6 +34,7 @@ pub enum Error {
         "{place}: needs a buffer of {needed} bytes, and the device's limits allow {limit} \
          (max_storage_buffer_binding_size, max_buffer_size)"
     )]
+    #[non_exhaustive]
     TooLarge {
         /// What asks for the memory.
         place: String,
@@ -38,11 +43,15 @@ pub enum Error {
         /// In bytes.
         limit: u64,
     },
-    /// The handle's effect or emitter has been removed.
-    #[error("this {0} has been removed, or belongs to another `Particles`")]
-    Removed(&'static str),
+    /// The effect has been removed, or is another [`Particles`](crate::Particles)'s.
+    #[error("{0:?} has been removed, or belongs to another `Particles`")]
+    StaleEffect(EffectHandle),
+    /// The emitter or its effect has been removed, or is another [`Particles`](crate::Particles)'s.
+    #[error("{0:?} has been removed, or belongs to another `Particles`")]
+    StaleEmitter(EmitterHandle),
     /// An effect file could not be read.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Read {
         /// The file.
         path: PathBuf,
@@ -51,6 +60,7 @@ pub enum Error {
     },
     /// An effect file was read, and its content is wrong.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     InFile {
         /// The file.
         path: PathBuf,
@@ -61,12 +71,12 @@ pub enum Error {
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Fails with [`Error::Invalid`].
+/// Fails with [`Error::InvalidValue`].
 pub(crate) fn invalid<T>(place: impl Display, problem: impl Display) -> Result<T> {
-    Err(Error::Invalid { place: place.to_string(), problem: problem.to_string() })
+    Err(Error::InvalidValue { place: place.to_string(), problem: problem.to_string() })
 }
 
-/// Fails with [`Error::Invalid`] unless `holds`.
+/// Fails with [`Error::InvalidValue`] unless `holds`.
 pub(crate) fn require(holds: bool, place: impl Display, problem: impl Display) -> Result<()> {
     if holds { Ok(()) } else { invalid(place, problem) }
 }

@@ -5,26 +5,26 @@
 //! frame takes three calls: [`Particles::simulate`], [`Particles::prepare_view`] and
 //! [`Particles::draw`].
 //!
-//! ```rust
+//! ```
 //! use particles::glam::{Mat4, UVec2, Vec3, camera::rh};
 //! use particles::*;
 //!
-//! # fn main() -> Result<(), Error> {
-//! # let harness::Gpu { device, queue, .. } = harness::Gpu::shared();
+//! # let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
+//! # let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
 //! # let (format, size) = (wgpu::TextureFormat::Rgba16Float, UVec2::splat(64));
-//! let sparks = Layer::new("sparks", 10_000, Initial::new(Range::new(1.0, 2.0)).speed(Range::new(3.0, 6.0)))
+//! let sparks = Layer::new("sparks", 10_000, Initial::new(1.0..=2.0).speed(3.0..=6.0))
 //!     .spawn(Spawn::default().rate(4000.0))
-//!     .shape(Shape::Cone { radius: 0.1, angle: 0.4 })
-//!     .modifier(Modifier::Gravity { strength: 9.8 })
+//!     .shape(shape::Cone::new(0.4).radius(0.1))
+//!     .modifier(modifier::Gravity::new(9.8))
 //!     .render(Render::default().facing(Facing::Velocity).blend(Blend::Additive));
 //!
-//! let mut particles = Particles::new(device, Target::new(format))?;
-//! let effect = particles.add_effect(&Effect::new([sparks]), &Assets::default())?; // or Effect::load(path)?
+//! let mut particles = Particles::new(&device, Target::new(format))?;
+//! let effect = particles.add_effect(&Effect::new([sparks]), &Assets::default())?;
 //! let fountain = particles.add_emitter(effect, Mat4::IDENTITY)?;
 //!
 //! // In each frame:
 //! let mut encoder = device.create_command_encoder(&Default::default());
-//! particles.emitter(fountain)?.set_transform(Mat4::from_translation(Vec3::X))?;
+//! particles.emitter_mut(fountain)?.set_transform(Mat4::from_translation(Vec3::X))?;
 //! particles.simulate(&mut encoder, 1.0 / 60.0)?;
 //! let camera = rh::view::look_at_mat4(Vec3::new(0.0, 2.0, 8.0), Vec3::Y, Vec3::Y);
 //! let lens = rh::proj::directx::perspective(1.0, 1.0, 0.1, 100.0);
@@ -38,10 +38,15 @@
 //! # let your_pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
 //! particles.draw(&mut encoder.begin_render_pass(&your_pass));
 //! queue.submit([encoder.finish()]);
-//! # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+//! # device.poll(wgpu::PollType::wait_indefinitely())?;
 //! # assert_eq!(particles.counters(fountain, "sparks")?.alive, 67);
-//! # Ok(()) }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! Each part of an effect has a `new` that takes its required fields, and a method for every field.
+//! The crate turns on no wgpu backend: the host's own dependency on wgpu does.
+
+#![warn(missing_debug_implementations)]
 
 mod assets;
 mod codegen;
@@ -59,14 +64,15 @@ pub use assets::{Assets, Mesh, SdfGrid, Vertex};
 pub use draw::{DepthDirection, Target, View};
 pub use effect::{
     Blend, Burst, ColorKey, Effect, Facing, Flipbook, Geometry, Initial, Layer, Modifier, OnDeath,
-    Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn,
+    Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn, modifier, sdf, shape,
 };
 pub use error::Error;
 pub use heightmap::{Heightmap, Patch};
 pub use logic::{
-    Action, Attribute, Constant, EditorData, Expr, Graph, Input, Node, Op, shorthand as expr,
+    Action, Attribute, Constant, EditorData, Expr, Graph, Input, Node, Op, action, node,
+    shorthand as expr,
 };
-pub use particles::{EffectId, EmitterId, Particles};
+pub use particles::{EffectHandle, EmitterHandle, Particles};
 pub use simulate::{Counters, EmitterMut, Particle, Snapshot};
 pub use {glam, wgpu};
 

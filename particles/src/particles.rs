@@ -1,9 +1,10 @@
 //! The facade: effects, their emitters, and the three calls of a frame.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::{Mat3A, Mat4};
+use glam::{DAffine3, DMat3, DVec3, Mat4};
 
 use crate::assets::Assets;
 use crate::draw::{Frame, LayerLook, Painter, PoolDrawing, Target, View};
@@ -11,20 +12,20 @@ use crate::effect::Effect;
 use crate::error::{Error, Result, require};
 use crate::gpu;
 use crate::heightmap::Heightmap;
-use crate::json::{Bounds, Field, Place};
-use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, Snapshot, affine};
+use crate::json::{Bounds, Field, LARGEST, Place};
+use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, Snapshot};
 
 /// Seconds.
 const LONGEST_STEP: f32 = 3600.0;
 
-/// An effect that has been added to a [`Particles`].
+/// An effect in a [`Particles`]. It goes stale when the effect is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct EffectId(u64);
+pub struct EffectHandle(u64);
 
-/// An instance of an effect. Once it is removed, its handle is refused for good.
+/// An instance of an effect. It goes stale when the emitter or its effect is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EmitterId {
-    effect: EffectId,
+pub struct EmitterHandle {
+    effect: EffectHandle,
     pool: usize,
     slot: usize,
     serial: u64,
@@ -42,7 +43,7 @@ fn next_serial() -> u64 {
 pub struct Particles {
     simulator: Simulator,
     painter: Painter,
-    effects: BTreeMap<EffectId, Playing>,
+    effects: BTreeMap<EffectHandle, Playing>,
     /// The view that `draw` shows.
     frame: Option<Frame>,
     steps: u64,
@@ -78,23 +79,23 @@ impl Particles {
 
     /// Validates an effect and compiles its simulation. The next [`Self::prepare_view`] compiles
     /// its drawing. Effects are drawn in the order in which they were added.
-    pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectId> {
+    pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectHandle> {
         let compiled = Compiled::new(&self.simulator, effect, assets)?;
         let looks = LayerLook::all(&self.simulator.device, effect, assets)?;
-        let id = EffectId(next_serial());
-        self.effects.insert(id, Playing { compiled, looks, pools: Vec::new() });
-        Ok(id)
+        let handle = EffectHandle(next_serial());
+        self.effects.insert(handle, Playing { compiled, looks, pools: Vec::new() });
+        Ok(handle)
     }
 
     /// Removes an effect with all its emitters, and frees their memory.
-    pub fn remove_effect(&mut self, effect: EffectId) -> Result<()> {
-        self.effects.remove(&effect).map(drop).ok_or(Error::Removed("effect"))
+    pub fn remove_effect(&mut self, effect: EffectHandle) -> Result<()> {
+        self.effects.remove(&effect).map(drop).ok_or(Error::StaleEffect(effect))
     }
 
     /// Starts an instance of an effect. All its instances share their dispatches and draws.
-    pub fn add_emitter(&mut self, effect: EffectId, transform: Mat4) -> Result<EmitterId> {
+    pub fn add_emitter(&mut self, effect: EffectHandle, transform: Mat4) -> Result<EmitterHandle> {
         let Playing { compiled, pools, .. } =
-            self.effects.get_mut(&effect).ok_or(Error::Removed("effect"))?;
+            self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
         let serial = next_serial();
         let emitter = Emitter::new(compiled, transform, serial, self.next_seed)?;
         self.next_seed = self.next_seed.wrapping_add(1);
@@ -103,12 +104,12 @@ impl Particles {
                 pools.push(Default::default());
                 pools.len() - 1
             });
-        Ok(EmitterId { effect, pool, slot: pools[pool].0.insert(emitter), serial })
+        Ok(EmitterHandle { effect, pool, slot: pools[pool].0.insert(emitter), serial })
     }
 
     /// Removes an emitter and its particles. Its memory goes to the effect's next emitter, and is
     /// freed with the effect's last.
-    pub fn remove_emitter(&mut self, emitter: EmitterId) -> Result<()> {
+    pub fn remove_emitter(&mut self, emitter: EmitterHandle) -> Result<()> {
         let (pool, drawing) = &mut find_mut(&mut self.effects, emitter)?.pools[emitter.pool];
         pool.remove(emitter.slot);
         drawing.take_if(|_| pool.memory.is_none());
@@ -116,9 +117,10 @@ impl Particles {
     }
 
     /// Controls an emitter.
-    pub fn emitter(&mut self, id: EmitterId) -> Result<EmitterMut<'_>> {
-        let Playing { compiled, pools, .. } = find_mut(&mut self.effects, id)?;
-        let emitter = pools[id.pool].0.emitter_mut(id.slot).ok_or(Error::Removed("emitter"))?;
+    pub fn emitter_mut(&mut self, handle: EmitterHandle) -> Result<EmitterMut<'_>> {
+        let Playing { compiled, pools, .. } = find_mut(&mut self.effects, handle)?;
+        let emitter =
+            pools[handle.pool].0.emitter_mut(handle.slot).ok_or(Error::StaleEmitter(handle))?;
         Ok(EmitterMut { emitter, compiled })
     }
 
@@ -134,11 +136,14 @@ impl Particles {
 
     /// Moves and turns the live particles, the emitters and their dynamic spheres when the host's
     /// origin shifts. The heightmap, properties and an effect's own world positions stay as they are.
-    pub fn rebase(&mut self, new_from_old: Mat4) -> Result<()> {
-        let transform = affine(new_from_old)?;
-        let rigid =
-            (transform.matrix3.transpose() * transform.matrix3).abs_diff_eq(Mat3A::IDENTITY, 1e-3);
-        require(rigid, "new_from_old", "may only turn and move, not scale or shear")?;
+    pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
+        let axes = new_from_old.matrix3;
+        let rigid = new_from_old.translation.abs().cmple(DVec3::splat(LARGEST)).all()
+            && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-3)
+            && axes.determinant() > 0.0;
+        let problem = "must be a finite rotation and translation, with no scale or mirror";
+        require(rigid, "new_from_old", problem)?;
+        let transform = new_from_old.as_affine3a();
         for Playing { compiled, pools, .. } in self.effects.values_mut() {
             pools.iter_mut().for_each(|(pool, _)| pool.rebase(compiled, transform));
         }
@@ -223,7 +228,7 @@ impl Particles {
 
     /// The newest counters of a layer that have arrived. They arrive when the host polls its
     /// device or submits, after the GPU has finished their step.
-    pub fn counters(&self, emitter: EmitterId, layer: &str) -> Result<Counters> {
+    pub fn counters(&self, emitter: EmitterHandle, layer: &str) -> Result<Counters> {
         let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
         let layer = compiled.effect.find_layer(layer)?;
         Ok(pools[emitter.pool].0.counters(compiled, emitter.slot, layer))
@@ -234,13 +239,13 @@ impl Particles {
     pub fn snapshot(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        emitter: EmitterId,
+        emitter: EmitterHandle,
         layer: &str,
     ) -> Result<Snapshot> {
         let layer = find(&self.effects, emitter)?.compiled.effect.find_layer(layer)?;
         self.settle(encoder);
         let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
-        let memory = pools[emitter.pool].0.memory.as_ref().ok_or(Error::Removed("emitter"))?;
+        let memory = pools[emitter.pool].0.memory.as_ref().ok_or(Error::StaleEmitter(emitter))?;
         Ok(Snapshot::request(&self.simulator, compiled, memory, encoder, emitter.slot, layer))
     }
 
@@ -267,17 +272,34 @@ impl Particles {
     }
 }
 
-impl Playing {
-    fn holds(&self, id: EmitterId) -> bool {
-        let emitter = self.pools.get(id.pool).and_then(|(pool, _)| pool.emitter(id.slot));
-        emitter.is_some_and(|emitter| emitter.serial == id.serial)
+impl fmt::Debug for Particles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Particles");
+        fields.field("effects", &self.effects.len()).field("steps", &self.steps);
+        fields.finish_non_exhaustive()
     }
 }
 
-fn find(effects: &BTreeMap<EffectId, Playing>, id: EmitterId) -> Result<&Playing> {
-    effects.get(&id.effect).filter(|effect| effect.holds(id)).ok_or(Error::Removed("emitter"))
+impl Playing {
+    fn holds(&self, handle: EmitterHandle) -> bool {
+        let emitter = self.pools.get(handle.pool).and_then(|(pool, _)| pool.emitter(handle.slot));
+        emitter.is_some_and(|emitter| emitter.serial == handle.serial)
+    }
 }
 
-fn find_mut(effects: &mut BTreeMap<EffectId, Playing>, id: EmitterId) -> Result<&mut Playing> {
-    effects.get_mut(&id.effect).filter(|effect| effect.holds(id)).ok_or(Error::Removed("emitter"))
+fn find(effects: &BTreeMap<EffectHandle, Playing>, handle: EmitterHandle) -> Result<&Playing> {
+    effects
+        .get(&handle.effect)
+        .filter(|effect| effect.holds(handle))
+        .ok_or(Error::StaleEmitter(handle))
+}
+
+fn find_mut(
+    effects: &mut BTreeMap<EffectHandle, Playing>,
+    handle: EmitterHandle,
+) -> Result<&mut Playing> {
+    effects
+        .get_mut(&handle.effect)
+        .filter(|effect| effect.holds(handle))
+        .ok_or(Error::StaleEmitter(handle))
 }

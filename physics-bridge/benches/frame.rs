@@ -15,12 +15,12 @@ const DT: f32 = 1.0 / 60.0;
 const SIDE: f32 = 1024.0;
 
 /// A rough slope that falls towards +X.
-fn tile(centre: Vec3, cells: u32) -> GroundMesh {
+fn tile(center: Vec3, cells: u32) -> GroundMesh {
     let row = cells + 1;
     let vertices = (0..row * row).map(|i| {
         let local =
             (Vec3::new((i % row) as f32, 0.0, (i / row) as f32) / cells as f32 - 0.5) * SIDE;
-        let Vec3 { x, z, .. } = centre + local;
+        let Vec3 { x, z, .. } = center + local;
         local.with_y(-0.45 * x + 1.5 * (x * 0.11).sin() * (z * 0.13).cos())
     });
     let corners = (0..cells * cells).map(|i| i / cells * row + i % cells);
@@ -39,11 +39,11 @@ struct Scene {
 impl Scene {
     fn new() -> Self {
         let mut world = PhysicsWorld::new(Settings::default()).unwrap();
-        let centres =
+        let centers =
             (4..13).map(|i| Vec3::new((i % 3 - 1) as f32, 0.0, (i / 3 % 3 - 1) as f32) * SIDE);
-        let tiles = centres.map(|centre| {
-            let shape = GroundShape::new(tile(centre, 256)).unwrap();
-            let pose = DAffine3::from_translation(centre.as_dvec3());
+        let tiles = centers.map(|center| {
+            let shape = GroundShape::new(tile(center, 256)).unwrap();
+            let pose = DAffine3::from_translation(center.as_dvec3());
             let handle = world.add_ground(&shape, pose).unwrap();
             (shape, pose, handle)
         });

@@ -72,8 +72,8 @@ fn main() -> Result<(), Error> {
 
     println!("time  ball x  height  speed  clearance  tiles");
     while world.steps() < 20 * 60 {
-        let (centre, feet) = (world.pose(ball)?.translation, world.character(fox)?.feet);
-        stream(&mut world, &builder, &mut tiles, [centre, feet])?;
+        let (center, feet) = (world.pose(ball)?.translation, world.character(fox)?.feet);
+        stream(&mut world, &builder, &mut tiles, [center, feet])?;
         world.steer(fox, if feet.x < -3.0 { Vec3::X * 5.0 } else { Vec3::ZERO })?;
         world.advance(1.0 / 60.0)?;
 
@@ -84,7 +84,7 @@ fn main() -> Result<(), Error> {
             let (time, speed) = (world.steps() / 60, world.body(ball)?.velocity.length());
             let (clearance, count) =
                 (world.clearance(ball)?.unwrap_or(f32::NAN), world.ground_count());
-            let Vec3 { x, y, .. } = centre;
+            let Vec3 { x, y, .. } = center;
             println!("{time:2} s  {x:6.1}  {y:6.1}  {speed:5.1}  {clearance:9.3}  {count:5}");
         }
         // Stands in for drawing a frame, which gives the builder its time.

@@ -12,11 +12,12 @@ use crate::{BodyHandle, GroundHandle};
 pub enum Error {
     /// An argument or a setting is out of range.
     #[error("{name} must be {expected}, but is {found}")]
+    #[non_exhaustive]
     InvalidValue {
         /// The argument or field.
         name: &'static str,
         /// What it has to be.
-        expected: &'static str,
+        expected: String,
         /// What it was.
         found: String,
     },
@@ -25,12 +26,14 @@ pub enum Error {
     EmptyMesh,
     /// No triangle of a ground mesh has any area.
     #[error("none of the ground mesh's {triangles} triangles has any area")]
+    #[non_exhaustive]
     DegenerateMesh {
         /// How many triangles it has.
         triangles: usize,
     },
     /// A vertex of a ground mesh is NaN, infinite or too large to compute with.
     #[error("vertex {index} of the ground mesh is {vertex}, which is not a usable position")]
+    #[non_exhaustive]
     InvalidVertex {
         /// The vertex's index.
         index: usize,
@@ -39,6 +42,7 @@ pub enum Error {
     },
     /// A triangle of a ground mesh names a vertex that the mesh lacks.
     #[error("triangle {triangle} of the ground mesh names vertex {index} of {vertices}")]
+    #[non_exhaustive]
     IndexOutOfRange {
         /// The triangle's index.
         triangle: usize,
@@ -52,13 +56,13 @@ pub enum Error {
     BuildFailed(String),
     /// The system refused a worker thread.
     #[error("could not start a ground builder thread: {0}")]
-    Thread(#[source] std::io::Error),
+    Thread(std::io::Error),
     /// The ground was removed earlier, or is named twice in one swap.
     #[error("{0:?} is not in the world, or is named twice")]
-    UnknownGround(GroundHandle),
+    StaleGround(GroundHandle),
     /// The body was removed earlier.
     #[error("{0:?} is not in the world")]
-    UnknownBody(BodyHandle),
+    StaleBody(BodyHandle),
     /// A call for characters was given another kind of body.
     #[error("{0:?} is not a character")]
     NotACharacter(BodyHandle),
@@ -78,7 +82,7 @@ pub(crate) fn require(
     if holds {
         return Ok(());
     }
-    Err(Error::InvalidValue { name, expected, found: format!("{found:?}") })
+    Err(Error::InvalidValue { name, expected: expected.into(), found: format!("{found:?}") })
 }
 
 pub(crate) fn positive(name: &'static str, value: f32) -> Result<()> {

@@ -18,6 +18,7 @@ pub enum Touched {
 
 /// Whether a contact began or ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ContactPhase {
     /// The two came to touch.
     Started,

@@ -26,6 +26,8 @@
 //! # Ok::<(), physics_bridge::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations)]
+
 mod body;
 mod clock;
 mod error;
@@ -44,3 +46,7 @@ pub use rapier3d;
 pub use rapier3d::math::Pose;
 pub use settings::Settings;
 pub use world::PhysicsWorld;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

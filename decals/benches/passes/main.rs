@@ -68,7 +68,7 @@ fn passes(c: &mut Criterion) {
     host.unlit_format = Some(TextureFormat::Rgba16Float);
     let mut settings = Settings::default();
     settings.capacity = COUNT;
-    let mut decals = Decals::new(&gpu.device, &gpu.queue, &host, settings).unwrap();
+    let mut decals = Decals::new(&gpu.device, &gpu.queue, host, settings).unwrap();
     let picture = describe(SIZE, TextureFormat::Rgba16Float, TextureUsages::RENDER_ATTACHMENT);
     let picture = gpu.device.create_texture(&picture).create_view(&Default::default());
 

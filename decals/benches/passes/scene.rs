@@ -1,24 +1,24 @@
 //! Level ground at 1080p, seen from 4 m up, and places on it that are in view.
 
 use decals::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use decals::glam::{Vec2, Vec3};
+use decals::glam::{UVec2, Vec2, Vec3};
 use decals::{Surface, View};
 use harness::Gpu;
 use wgpu::util::DeviceExt;
 use wgpu::{TextureFormat, TextureUsages, TextureView};
 
-pub const SIZE: [u32; 2] = [1920, 1080];
+pub const SIZE: UVec2 = UVec2::new(1920, 1080);
 const EYE: Vec3 = Vec3::new(0.0, 4.0, 0.0);
 const NEAR: f32 = 0.1;
 
 pub fn describe(
-    size: [u32; 2],
+    size: UVec2,
     format: TextureFormat,
     usage: TextureUsages,
 ) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -43,11 +43,11 @@ impl Scene {
             SIZE,
         );
         let world_from_clip = (view.clip_from_view * view.view_from_world).inverse();
-        let depth = (0..SIZE[1]).flat_map(|row| {
-            let y = 1.0 - (row as f32 + 0.5) / SIZE[1] as f32 * 2.0;
+        let depth = (0..SIZE.y).flat_map(|row| {
+            let y = 1.0 - (row as f32 + 0.5) / SIZE.y as f32 * 2.0;
             // The point of this row that is 1 m ahead of the eye.
             let fall = EYE.y - world_from_clip.project_point3(Vec3::new(0.0, y, NEAR)).y;
-            vec![(NEAR * fall / EYE.y).max(0.0); SIZE[0] as usize]
+            vec![(NEAR * fall / EYE.y).max(0.0); SIZE.x as usize]
         });
         let depth: Vec<f32> = depth.collect();
         let texture = |format, bytes: &[u8]| {
@@ -71,7 +71,7 @@ impl Scene {
     }
 
     pub fn surface(&self) -> Surface<'_> {
-        Surface::new(&self.depth).with_normal(&self.normal).with_receivers(&self.receivers)
+        Surface::new(&self.depth).with_normals(&self.normal).with_receivers(&self.receivers)
     }
 
     /// Spread evenly over the ground that is in view within 40 m.

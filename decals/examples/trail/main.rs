@@ -9,11 +9,11 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use decals::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use decals::glam::{Quat, Vec2, Vec3, Vec4};
+use decals::glam::{Quat, UVec2, Vec2, Vec3, Vec4};
 use decals::*;
 use renderer::{PICTURE_FORMAT, Renderer};
 
-const SIZE: [u32; 2] = [1280, 720];
+const SIZE: UVec2 = UVec2::new(1280, 720);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
@@ -25,19 +25,20 @@ fn main() -> Result<(), Box<dyn Error>> {
     host.normals = Normals::Signed;
     host.receivers = Receivers::Flag { channel: 3 };
     host.unlit_format = Some(PICTURE_FORMAT);
-    let mut decals = Decals::new(&gpu.device, &gpu.queue, &host, Settings::default())?;
+    let mut decals = Decals::new(&gpu.device, &gpu.queue, host, Settings::default())?;
     add_marks(&mut decals)?;
     add_trail(&mut decals)?;
 
     let view = View::new(
         look_at_mat4(Vec3::new(0.0, 1.9, 3.2), Vec3::new(0.0, 0.0, -0.3), Vec3::Y),
-        directx::perspective_infinite_reverse(0.7, SIZE[0] as f32 / SIZE[1] as f32, 0.1),
+        directx::perspective_infinite_reverse(0.7, SIZE.x as f32 / SIZE.y as f32, 0.1),
         SIZE,
     );
     let to_moon = Quat::from_rotation_y(-azimuth.to_radians()) * Vec3::new(0.0, 0.7, -0.714);
     let renderer = Renderer::new(&gpu.device, &view, to_moon);
-    let surface =
-        Surface::new(&renderer.depth).with_normal(&renderer.normal).with_receivers(&renderer.color);
+    let surface = Surface::new(&renderer.depth)
+        .with_normals(&renderer.normal)
+        .with_receivers(&renderer.color);
     gpu.run(|encoder| {
         renderer.geometry(encoder);
         let layers = decals.render_lit(encoder, &view, &surface)?;
@@ -49,7 +50,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::create_dir_all(folder)?;
     }
     let pixels = gpu.read_texture(renderer.picture.texture());
-    image::save_buffer(&path, &pixels, SIZE[0], SIZE[1], image::ColorType::Rgba8)?;
+    image::save_buffer(&path, &pixels, SIZE.x, SIZE.y, image::ColorType::Rgba8)?;
     println!("{} decals drawn to {}", decals.stats().alive, path.display());
     Ok(())
 }
@@ -104,5 +105,5 @@ fn shape(alpha: impl Fn(Vec2) -> f32) -> Images {
             Vec2::new((index % 256) as f32 / 127.5 - 1.0, 1.0 - (index / 256) as f32 / 127.5);
         [255, 255, 255, (alpha(point).clamp(0.0, 1.0) * 255.0) as u8]
     });
-    Images::new([256; 2], texels.collect())
+    Images::new(UVec2::splat(256), texels.collect())
 }

@@ -19,7 +19,7 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(device: &wgpu::Device, view: &View, to_moon: Vec3) -> Self {
-        let [width, height] = view.size;
+        let [width, height] = view.size.into();
         let target = |format| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
                 label: None,

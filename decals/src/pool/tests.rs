@@ -32,7 +32,7 @@ fn it_matches_a_plain_list_and_never_grows() {
             1 | 2 if !list.is_empty() => {
                 let (handle, ..) = list.remove(random(list.len()));
                 pool.remove(handle).unwrap();
-                assert_eq!(pool.remove(handle), Err(Error::StaleDecal(handle)));
+                assert!(matches!(pool.remove(handle), Err(Error::StaleDecal(it)) if it == handle));
             }
             3 if !list.is_empty() => {
                 let index = random(list.len());

@@ -17,6 +17,7 @@ use canvas::Canvas;
 use composite::Composite;
 use frame::{Frame, FrameRing};
 use mirror::Mirror;
+pub(crate) use pipelines::check_limits;
 use pipelines::{Pipelines, Shader};
 use wgpu::BufferUsages;
 

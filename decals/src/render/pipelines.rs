@@ -3,8 +3,25 @@
 use wgpu::{BindingType, ShaderStages, TextureAspect, TextureFormat};
 
 use super::bindings::{bind_group, layout, loaded, pipeline_layout, storage, written};
-use super::{Shared, source};
+use super::{Shared, TILE, source};
+use crate::error::{Result, require};
 use crate::{Host, Receivers, Surface};
+
+/// Refuses a device, such as WebGL's, on which making the pipelines would be an error of wgpu's.
+pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<()> {
+    let needs = [
+        ("max_storage_buffers_per_shader_stage", limits.max_storage_buffers_per_shader_stage, 8),
+        ("max_storage_textures_per_shader_stage", limits.max_storage_textures_per_shader_stage, 4),
+        (
+            "max_compute_invocations_per_workgroup",
+            limits.max_compute_invocations_per_workgroup,
+            TILE * TILE,
+        ),
+    ];
+    needs.into_iter().try_for_each(|(name, found, least)| {
+        require(found >= least, name, format_args!("at least {least} on the device"), found)
+    })
+}
 
 /// The binning pipelines, and the layouts that both passes share.
 pub(super) struct Pipelines {

@@ -1,5 +1,7 @@
 //! The pictures that a host supplies.
 
+use glam::UVec2;
+
 use crate::error::{Result, require};
 
 /// The maps of one decal: rows from the top, and for a flipbook one whole frame after another.
@@ -7,7 +9,7 @@ use crate::error::{Result, require};
 #[non_exhaustive]
 pub struct Images {
     /// The width and height of a frame.
-    pub size: [u32; 2],
+    pub size: UVec2,
     /// sRGB colour with straight alpha. The alpha is the decal's shape, for every channel.
     pub color: Vec<[u8; 4]>,
     /// A normal map in glTF's convention: linear, with red to the right and green to the top.
@@ -18,17 +20,17 @@ pub struct Images {
 
 impl Images {
     /// A colour map alone. Its length decides the number of frames.
-    pub fn new(size: [u32; 2], color: Vec<[u8; 4]>) -> Self {
+    pub fn new(size: UVec2, color: Vec<[u8; 4]>) -> Self {
         Self { size, color, normal: None, roughness: None }
     }
 
     pub(super) fn texels(&self) -> usize {
-        (self.size[0] as usize).saturating_mul(self.size[1] as usize)
+        (self.size.x as usize).saturating_mul(self.size.y as usize)
     }
 
     /// Checks the maps against each other, and returns the number of frames.
     pub(super) fn frames(&self) -> Result<u32> {
-        require(self.texels() > 0, "the images' size", "at least one texel", self.size)?;
+        require(self.texels() > 0, "the images' size", "at least one texel", self.size.to_array())?;
         let (length, texels) = (self.color.len(), self.texels());
         let whole = length > 0 && length.is_multiple_of(texels);
         require(whole, "the colour map's length", format_args!("frames of {texels}"), length)?;

@@ -52,7 +52,7 @@ impl Level {
             let weight = alpha.max(1e-3);
             Texel { color: color.extend(1.0) * alpha, surface: surface * weight, weight }
         });
-        Self { size: images.size.map(|side| side as usize), texels: texels.collect() }
+        Self { size: images.size.to_array().map(|side| side as usize), texels: texels.collect() }
     }
 
     pub fn resized(self, side: u32) -> Self {

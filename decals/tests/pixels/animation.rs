@@ -1,6 +1,6 @@
 //! Fading, growth and flipbooks.
 
-use decals::glam::{Vec3, Vec4};
+use decals::glam::{UVec2, Vec3, Vec4};
 use decals::*;
 
 use crate::stage::*;
@@ -70,7 +70,8 @@ fn it_grows_fast_at_first_and_stops_at_its_full_size() {
 fn flipbooks_play_over_life_once_or_in_a_loop() {
     let (stage, mut decals) = (Stage::floor(), pool());
     decals.add_texture(&image(1, |_, _| [255; 4])).unwrap();
-    let frames = Images::new([1; 2], vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
+    let frames =
+        Images::new(UVec2::splat(1), vec![[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]]);
     let mut decal = square(Vec4::ONE);
     (decal.texture, decal.lifetime) = (Some(decals.add_texture(&frames).unwrap()), Some(8.0));
     let cases = [

@@ -1,6 +1,6 @@
 //! Bad input is refused by name.
 
-use decals::glam::{DAffine3, DVec3, Mat4, Quat, Vec3, Vec4};
+use decals::glam::{DAffine3, DVec3, Mat4, Quat, UVec2, Vec3, Vec4};
 use decals::*;
 use harness::Gpu;
 use wgpu::TextureFormat;
@@ -63,8 +63,8 @@ fn every_number_in_a_decal_is_checked() {
     assert_names(decals.rebase(DAffine3::from_scale(DVec3::splat(2.0))), "new_from_old");
     assert_eq!(decals.stats(), Stats::default());
 
-    assert_names(decals.add_texture(&Images::new([0, 4], vec![])), "size");
-    assert_names(decals.add_texture(&Images::new([2, 2], vec![[0; 4]; 5])), "colour map");
+    assert_names(decals.add_texture(&Images::new(UVec2::new(0, 4), vec![])), "size");
+    assert_names(decals.add_texture(&Images::new(UVec2::new(2, 2), vec![[0; 4]; 5])), "colour map");
     let mut images = image(2, |_, _| [0; 4]);
     images.normal = Some(vec![[0; 3]]);
     assert_names(decals.add_texture(&images), "normal map");
@@ -78,7 +78,7 @@ fn hosts_and_settings_beyond_the_device() {
     let new = |change: fn(&mut Host, &mut Settings)| {
         let (mut host, mut settings) = (host(), settings());
         change(&mut host, &mut settings);
-        Decals::new(&Gpu::shared().device, &Gpu::shared().queue, &host, settings)
+        Decals::new(&Gpu::shared().device, &Gpu::shared().queue, host, settings)
     };
     assert_names(new(|_, s| s.capacity = 0), "capacity");
     assert_names(new(|_, s| s.capacity = u32::MAX), "capacity");
@@ -103,13 +103,13 @@ fn views_and_textures_that_do_not_fit_the_host() {
         let View { view_from_world: pose, clip_from_view: lens, .. } = view;
         assert_names(lit(View::new(Mat4::NAN, lens, SIZE), surface), "view_from_world");
         assert_names(lit(View::new(pose, Mat4::ZERO, SIZE), surface), "clip_from_view");
-        assert_names(lit(View::new(pose, lens, [0, 9]), surface), "size");
-        assert_names(lit(View::new(pose, lens, [101, 9]), surface), "depth texture");
+        assert_names(lit(View::new(pose, lens, UVec2::new(0, 9)), surface), "size");
+        assert_names(lit(View::new(pose, lens, UVec2::new(101, 9)), surface), "depth texture");
         assert_names(lit(view, Surface::new(&stage.depth)), "normal texture");
-        assert_names(lit(view, surface.with_normal(&stage.depth)), "3 channels");
+        assert_names(lit(view, surface.with_normals(&stage.depth)), "3 channels");
         assert_names(lit(view, surface.with_receivers(&stage.normal)), "unsigned integers");
         let multisampled = target(SIZE, TextureFormat::Rgba8Unorm, 4, Vec4::ZERO);
-        assert_names(lit(view, surface.with_normal(&multisampled)), "sample count 1");
+        assert_names(lit(view, surface.with_normals(&multisampled)), "sample count 1");
 
         let other = target(SIZE, TextureFormat::Rgba8Unorm, 1, Vec4::ZERO);
         assert_names(decals.render_unlit(encoder, &view, &surface, &other), "Rgba16Float");
@@ -147,7 +147,17 @@ fn a_texture_that_is_not_flat() {
     };
     let solid = Gpu::shared().device.create_texture(&descriptor).create_view(&Default::default());
     let (stage, mut decals) = (Stage::floor(), pool());
-    let surface = stage.surface().with_normal(&solid);
+    let surface = stage.surface().with_normals(&solid);
     let result = Gpu::shared().run(|e| decals.render_lit(e, &stage.view, &surface).map(drop));
     assert_names(result, "2D");
+}
+
+#[test]
+fn a_device_below_the_default_limits() {
+    let adapter =
+        pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()));
+    let required_limits = wgpu::Limits::downlevel_defaults();
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.unwrap().request_device(&descriptor)).unwrap();
+    assert_names(Decals::new(&device, &queue, host(), settings()), "max_storage_buffers");
 }

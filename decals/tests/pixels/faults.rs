@@ -1,6 +1,6 @@
 //! The faults that decal systems are known for, one test each.
 
-use decals::glam::{Quat, Vec3, Vec4};
+use decals::glam::{Quat, UVec2, Vec3, Vec4};
 use decals::*;
 
 use crate::scene::*;
@@ -79,7 +79,7 @@ fn twenty_thousand_in_one_pixel_all_count_in_order() {
         decals.insert(*decal).unwrap();
     }
     let mut view = from_above();
-    view.size = [9, 9];
+    view.size = UVec2::new(9, 9);
     let stage = Stage::new(view, &[FLOOR]);
     assert_near(stage.shoot(&mut decals).color[40], stacked(&pile), 0.002);
 }
@@ -207,7 +207,9 @@ fn a_zero_size_a_nan_or_a_stale_handle_is_refused_and_leaves_the_others_alone() 
     for decal in bad {
         assert!(decals.insert(decal).is_err() && decals.update(alive, decal).is_err());
     }
-    assert_eq!(decals.update(stale, square(BLUE)), Err(Error::StaleDecal(stale)));
-    assert_eq!(decals.remove(stale), Err(Error::StaleDecal(stale)));
+    assert!(
+        matches!(decals.update(stale, square(BLUE)), Err(Error::StaleDecal(it)) if it == stale)
+    );
+    assert!(matches!(decals.remove(stale), Err(Error::StaleDecal(it)) if it == stale));
     assert!(stage.shoot(&mut decals) == before);
 }

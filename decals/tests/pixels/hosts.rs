@@ -1,7 +1,7 @@
 //! Renderers that store their G-buffers in other ways.
 
 use decals::glam::camera::rh::proj::directx;
-use decals::glam::{Mat4, Vec2, Vec3, Vec4};
+use decals::glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use decals::*;
 use harness::Gpu;
 use wgpu::TextureFormat;
@@ -70,7 +70,7 @@ fn every_normal_encoding_and_a_flag_for_receivers() {
         let mut decal = Decal::new(Projector::downward(Vec3::ZERO, Vec3::splat(5.0)));
         decal.fade.angle = None;
         decals.insert(decal).unwrap();
-        let surface = Surface::new(&stage.depth).with_normal(&packed).with_receivers(&packed);
+        let surface = Surface::new(&stage.depth).with_normals(&packed).with_receivers(&packed);
         let shot = stage.shoot_on(&mut decals, &surface);
         stage.assert_covers(&shot.color, |hit| hit.point.y);
         for (hit, normal) in stage.hits.iter().zip(&shot.normal).filter(|(_, n)| n.w > 0.0) {
@@ -121,7 +121,7 @@ fn a_multisampled_depth_and_stencil_buffer() {
 #[test]
 fn a_view_of_more_tiles_than_one_row_of_the_dispatch() {
     let mut view = camera(Vec3::Y * 1.7, Vec3::ZERO);
-    view.size = [401, 333];
+    view.size = UVec2::new(401, 333);
     let stage = Stage::new(view, &[FLOOR]);
     assert!(
         stage.assert_covers(&stage.only(&mut pool(), square(RED)).color, in_square) > 256 * 256
@@ -152,9 +152,9 @@ fn the_smallest_pool_and_views_and_the_largest_decal() {
     (settings.capacity, settings.texture_size, settings.texture_layers) = (1, 1, 1);
     let mut decals = pool_for(&host(), settings);
     let mut decal = Decal::new(Projector::downward(Vec3::ZERO, Vec3::splat(1e9)));
-    let green = Images::new([3, 7], vec![[0, 255, 0, 255]; 21]);
+    let green = Images::new(UVec2::new(3, 7), vec![[0, 255, 0, 255]; 21]);
     decal.texture = Some(decals.add_texture(&green).unwrap());
-    for size in [[1, 1], [1, 33], [17, 2], SIZE] {
+    for size in [[1, 1], [1, 33], [17, 2], SIZE.into()].map(UVec2::from) {
         let mut view = camera(Vec3::new(1.0, 4.0, 2.0), Vec3::ZERO);
         view.size = size;
         let shot = Stage::new(view, &[FLOOR]).only(&mut decals, decal);
@@ -177,3 +177,9 @@ fn a_left_handed_camera_far_from_the_origin() {
     let shot = stage.only(&mut pool(), decal);
     stage.assert_covers(&shot.color, |hit| in_square(&Hit { point: hit.point - place, ..*hit }));
 }
+
+/// The compiler checks this: a host may keep any of them on any thread.
+const _: () = {
+    const fn shareable<T: Send + Sync>() {}
+    shareable::<(Decals, Decal, Images, Layers, Error)>();
+};

@@ -141,7 +141,7 @@ fn with_none_alive_nothing_is_recorded() {
     stage.depth.texture().destroy();
     picture.texture().destroy();
     Gpu::shared().run(|encoder| {
-        assert_eq!(decals.render_lit(encoder, &stage.view, &stage.surface()), Ok(None));
+        assert_eq!(decals.render_lit(encoder, &stage.view, &stage.surface()).unwrap(), None);
         decals.render_unlit(encoder, &stage.view, &stage.surface(), &picture).unwrap();
     });
 }

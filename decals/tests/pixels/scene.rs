@@ -2,11 +2,11 @@
 
 use decals::View;
 use decals::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use decals::glam::{DVec3, Mat4, Vec3};
+use decals::glam::{DVec3, Mat4, UVec2, Vec3};
 
 /// Not a multiple of the tile size, so that partial tiles are always in play.
-pub const SIZE: [u32; 2] = [100, 84];
-pub const ASPECT: f32 = SIZE[0] as f32 / SIZE[1] as f32;
+pub const SIZE: UVec2 = UVec2::new(100, 84);
+pub const ASPECT: f32 = SIZE.x as f32 / SIZE.y as f32;
 
 pub fn camera(eye: Vec3, target: Vec3) -> View {
     let vertical = (target - eye).normalize().y.abs() > 0.99;
@@ -73,7 +73,7 @@ pub fn trace(view: &View, shapes: &[(Shape, u8)]) -> Vec<Option<Hit>> {
     let clip_from_world = view.clip_from_view.as_dmat4() * view.view_from_world.as_dmat4();
     let (world_from_clip, view_from_world) =
         (clip_from_world.inverse(), view.view_from_world.as_dmat4());
-    let [width, height] = view.size;
+    let [width, height] = view.size.into();
     let pixel = |index: u32| {
         let x = (f64::from(index % width) + 0.5) / f64::from(width) * 2.0 - 1.0;
         let y = 1.0 - (f64::from(index / width) + 0.5) / f64::from(height) * 2.0;
@@ -104,7 +104,7 @@ pub fn pixel_of(view: &View, point: Vec3) -> usize {
     let clip_from_world: Mat4 = view.clip_from_view * view.view_from_world;
     let clip = clip_from_world.project_point3(point);
     assert!(clip.x.abs() < 1.0 && clip.y.abs() < 1.0, "{point} is out of view");
-    let [width, height] = view.size.map(|side| side as f32);
+    let [width, height] = view.size.as_vec2().into();
     (((0.5 - clip.y * 0.5) * height).floor() * width + ((clip.x * 0.5 + 0.5) * width).floor())
         as usize
 }

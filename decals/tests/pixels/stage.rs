@@ -1,6 +1,6 @@
 //! A host for the tests: it uploads a traced G-buffer, runs a pass and reads the result back.
 
-use decals::glam::{Vec3, Vec4};
+use decals::glam::{UVec2, Vec3, Vec4};
 use decals::*;
 use harness::Gpu;
 use wgpu::util::DeviceExt;
@@ -26,7 +26,7 @@ pub fn settings() -> Settings {
 }
 
 pub fn pool_for(host: &Host, settings: Settings) -> Decals {
-    Decals::new(&Gpu::shared().device, &Gpu::shared().queue, host, settings).unwrap()
+    Decals::new(&Gpu::shared().device, &Gpu::shared().queue, *host, settings).unwrap()
 }
 
 pub fn pool() -> Decals {
@@ -47,10 +47,10 @@ pub fn lit(change: impl FnOnce(&mut Lit)) -> Shading {
 }
 
 pub fn image(side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) -> Images {
-    Images::new([side; 2], (0..side * side).map(|i| texel(i % side, i / side)).collect())
+    Images::new(UVec2::splat(side), (0..side * side).map(|i| texel(i % side, i / side)).collect())
 }
 
-pub fn texture(size: [u32; 2], format: TextureFormat, bytes: &[u8]) -> TextureView {
+pub fn texture(size: UVec2, format: TextureFormat, bytes: &[u8]) -> TextureView {
     let Gpu { device, queue, .. } = Gpu::shared();
     let descriptor = wgpu::TextureDescriptor {
         usage: TextureUsages::TEXTURE_BINDING,
@@ -61,13 +61,13 @@ pub fn texture(size: [u32; 2], format: TextureFormat, bytes: &[u8]) -> TextureVi
 }
 
 pub fn describe(
-    size: [u32; 2],
+    size: UVec2,
     format: TextureFormat,
     samples: u32,
 ) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
         mip_level_count: 1,
         sample_count: samples,
         dimension: wgpu::TextureDimension::D2,
@@ -80,7 +80,7 @@ pub fn describe(
 }
 
 /// A render target. A depth one is cleared to `fill.x`, and its stencil to `fill.y`.
-pub fn target(size: [u32; 2], format: TextureFormat, samples: u32, fill: Vec4) -> TextureView {
+pub fn target(size: UVec2, format: TextureFormat, samples: u32, fill: Vec4) -> TextureView {
     let gpu = Gpu::shared();
     let view = gpu
         .device
@@ -152,7 +152,7 @@ impl Stage {
     }
 
     pub fn surface(&self) -> Surface<'_> {
-        Surface::new(&self.depth).with_normal(&self.normal).with_receivers(&self.receivers)
+        Surface::new(&self.depth).with_normals(&self.normal).with_receivers(&self.receivers)
     }
 
     pub fn shoot(&self, decals: &mut Decals) -> Shot {

@@ -1,6 +1,6 @@
 //! Mip levels, resampling and the texture array's room.
 
-use decals::glam::{Vec3, Vec4};
+use decals::glam::{UVec2, Vec3, Vec4};
 use decals::*;
 
 use crate::scene::*;
@@ -20,7 +20,7 @@ fn an_image_of_any_size_lands_the_right_way_up() {
         let quadrant =
             |i: u32| [i % width >= width / 2, i / width >= height / 2].map(|v| 255 * u8::from(v));
         let color = (0..width * height).map(quadrant).map(|[right, low]| [right, low, 0, 255]);
-        let mut images = Images::new([width, height], color.collect());
+        let mut images = Images::new(UVec2::new(width, height), color.collect());
         images.roughness = Some(images.color.iter().map(|color| color[0] / 2).collect());
         let decal = showing(&mut decals, &images);
         let shot = stage.only(&mut decals, decal);
@@ -86,17 +86,17 @@ fn layers_run_out_with_an_error_and_come_back_when_freed() {
     let mut settings = settings();
     settings.texture_layers = 3;
     let (stage, mut decals) = (Stage::floor(), pool_for(&host(), settings));
-    let frames = |color| Images::new([1; 2], vec![color; 2]);
+    let frames = |color| Images::new(UVec2::splat(1), vec![color; 2]);
     let decal = showing(&mut decals, &frames([255; 4]));
     let (first, handle) = (decal.texture.unwrap(), decals.insert(decal).unwrap());
-    assert_eq!(
+    assert!(matches!(
         decals.add_texture(&frames([0; 4])),
-        Err(Error::TexturesFull { frames: 2, layers: 3 })
-    );
-    assert_eq!(decals.remove_texture(first), Err(Error::TextureInUse(first)));
+        Err(Error::TexturesFull { frames: 2, layers: 3, .. })
+    ));
+    assert!(matches!(decals.remove_texture(first), Err(Error::TextureInUse(it)) if it == first));
     decals.remove(handle).unwrap();
     decals.remove_texture(first).unwrap();
     let decal = showing(&mut decals, &frames([0, 0, 255, 255]));
-    assert_eq!(decals.remove_texture(first), Err(Error::StaleTexture(first)));
+    assert!(matches!(decals.remove_texture(first), Err(Error::StaleTexture(it)) if it == first));
     assert_eq!(stage.only(&mut decals, decal).color[stage.at(0.0, 0.0)], BLUE);
 }

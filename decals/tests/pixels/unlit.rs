@@ -1,6 +1,6 @@
 //! The pass after lighting.
 
-use decals::glam::{Vec3, Vec4};
+use decals::glam::{UVec2, Vec3, Vec4};
 use decals::*;
 use harness::Gpu;
 use wgpu::TextureFormat::Rgba16Float;
@@ -64,7 +64,7 @@ fn several_views_and_sizes_share_one_submit() {
     let mut decals = unlit_pool();
     decals.insert(unlit(Blend::Alpha, RED)).unwrap();
     let mut small = oblique();
-    small.size = [37, 50];
+    small.size = UVec2::new(37, 50);
     let stages = [from_above(), oblique(), small].map(|view| Stage::new(view, &[FLOOR]));
     let pictures =
         stages.each_ref().map(|stage| target(stage.view.size, Rgba16Float, 1, Vec4::ZERO));

@@ -44,7 +44,7 @@ impl RippleTrail {
         (host.normals, host.receivers) = (Normals::Signed, Receivers::Bits { channel: 0 });
         let mut pool = Settings::default();
         pool.capacity = 32;
-        let mut decals = Decals::new(device, queue, &host, pool)?;
+        let mut decals = Decals::new(device, queue, host, pool)?;
         let ripple = Ripple::default();
         let texture = decals.add_texture(&ripple.images()?)?;
         Ok(Self { decals, ripple, texture, strides: Strides::default() })
@@ -71,9 +71,9 @@ impl RippleTrail {
         renderer: &mut Renderer,
     ) -> Result<()> {
         let (targets, info) = (renderer.targets(), renderer.frame_info());
-        let view = View::new(info.view, info.jittered_projection, targets.size.into());
+        let view = View::new(info.view, info.jittered_projection, targets.size);
         let surface = Surface::new(&targets.depth)
-            .with_normal(&targets.normal)
+            .with_normals(&targets.normal)
             .with_receivers(&targets.receiver_mask);
         let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| DecalLayers {
             color: &layers.color,

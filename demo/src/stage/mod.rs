@@ -9,7 +9,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use glam::{DAffine3, DMat4, Mat4, Quat, Vec3};
+use glam::{DAffine3, Mat4, Quat, Vec3};
 use particles::Particles;
 use render_deferred::{
     ColorSpace, Draw, Material, MaterialData, Mesh, MeshData, Renderer, Scene, TextureData,
@@ -110,7 +110,7 @@ impl Stage {
 
     /// Carries rain, ripples and the picture's history over to another origin.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
-        self.particles.rebase(DMat4::from(new_from_old).as_mat4())?;
+        self.particles.rebase(new_from_old)?;
         self.trail.decals.rebase(new_from_old)?;
         Ok(self.renderer.rebase(new_from_old.into())?)
     }

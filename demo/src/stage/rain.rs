@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
-use particles::{Assets, Effect, EmitterId, Particles, Shape};
+use particles::{Assets, Effect, EmitterHandle, Particles, shape};
 
 use crate::seams::heightmap_bake::HeightmapBake;
 use crate::world::{Ball, World};
@@ -28,7 +28,7 @@ pub struct RainCounts {
 }
 
 pub struct Rain {
-    emitter: EmitterId,
+    emitter: EmitterHandle,
     ground: HeightmapBake,
     drops: f32,
     /// Half the width of the patch of sky that rains, and its height above the camera.
@@ -41,7 +41,7 @@ impl Rain {
         // Few drops fill a small volume, so that they still read as heavy rain.
         let half_width = (0.26 * (drops as f32).cbrt()).clamp(7.0, 36.0);
         let mut effect = Effect::from_json(include_str!("../../assets/rain.json"))?;
-        effect.layers[0].shape = Shape::Box { half_extents: vec3(half_width, 0.1, half_width) };
+        effect.layers[0].shape = shape::Box::new(vec3(half_width, 0.1, half_width)).into();
         // Room for the surge when the camera looks over a cliff and drops live longer.
         effect.layers[0].capacity = drops.saturating_add(drops / 2).saturating_add(256);
         effect.layers[1].capacity = drops.saturating_mul(2).saturating_add(1024);
@@ -49,7 +49,7 @@ impl Rain {
             .add_effect(&effect, &Assets::default())
             .with_context(|| format!("--rain {drops} is more than this GPU can hold"))?;
         let emitter = particles.add_emitter(effect, Mat4::IDENTITY)?;
-        particles.emitter(emitter)?.set_rate_scale(0.0)?;
+        particles.emitter_mut(emitter)?.set_rate_scale(0.0)?;
         let ceiling = 3.0 + 0.33 * half_width;
         Ok(Self {
             emitter,
@@ -72,7 +72,7 @@ impl Rain {
             particles.set_heightmap(self.ground.map())?;
         }
         let cloud = center.with_y(eye.y.max(target.y) + self.ceiling);
-        let mut emitter = particles.emitter(self.emitter)?;
+        let mut emitter = particles.emitter_mut(self.emitter)?;
         emitter.set_transform(Mat4::from_translation(cloud - DRIFT * self.ceiling))?;
         emitter.set_rate_scale(self.drops / self.mean_life(cloud))?;
         emitter.set_sphere(0, world.physics.pose(cast.ball.body)?.translation, Ball::RADIUS)?;

@@ -5,7 +5,7 @@ use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{Mat4, UVec2, Vec3};
 use particles::wgpu::{self, TextureFormat, TextureUsages};
 use particles::{
-    Assets, DepthDirection, Effect, EmitterId, Heightmap, Particles, Range, Target, View,
+    Assets, DepthDirection, Effect, EmitterHandle, Heightmap, Particles, Range, Target, View,
 };
 
 pub const DT: f32 = 1.0 / 60.0;
@@ -41,7 +41,7 @@ pub fn sparse(capacity: u32, alive: u32) -> Effect {
 pub fn rain(drops: u32) -> Effect {
     let mut effect = Effect::from_json(include_str!("../../effects/rain.json")).unwrap();
     let [rain, splash] = &mut effect.layers[..] else { unreachable!() };
-    rain.shape = particles::Shape::Box { half_extents: Vec3::new(35.0, 0.1, 35.0) };
+    rain.shape = particles::shape::Box::new(Vec3::new(35.0, 0.1, 35.0)).into();
     rain.offset.y = 24.0;
     rain.initial.lifetime = Range::exactly(4.0);
     (rain.spawn.rate, rain.capacity) = (drops as f32 / 2.0, drops + drops / 10);
@@ -55,7 +55,7 @@ pub struct Scene<'a> {
     pub color: wgpu::TextureView,
     gpu: &'a Gpu,
     depth: wgpu::TextureView,
-    emitters: Vec<EmitterId>,
+    emitters: Vec<EmitterHandle>,
 }
 
 impl<'a> Scene<'a> {

@@ -6,7 +6,7 @@ mod shell;
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{Mat4, UVec2, Vec3, Vec4};
 use particles::{
-    Assets, DepthDirection, Effect, EmitterId, Heightmap, Particles, Target, View, wgpu,
+    Assets, DepthDirection, Effect, EmitterHandle, Heightmap, Particles, Target, View, wgpu,
 };
 use shell::Result;
 
@@ -15,7 +15,7 @@ const EYE: Vec3 = Vec3::new(0.0, 2.5, 7.0);
 
 struct Host {
     particles: Particles,
-    rain: EmitterId,
+    rain: EmitterHandle,
     time: f32,
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -40,7 +40,7 @@ impl Host {
         let effect = Effect::from_json(include_str!("../../effects/rain.json"))?;
         let effect = particles.add_effect(&effect, &Assets::default())?;
         let rain = particles.add_emitter(effect, Mat4::IDENTITY)?;
-        particles.emitter(rain)?.prewarm(1.5)?;
+        particles.emitter_mut(rain)?.prewarm(1.5)?;
         let mut floor = Heightmap::new(UVec2::splat(3), 50.0)?;
         floor.bake(|patch| patch.fill(|_| Some(0.0)));
         particles.set_heightmap(&floor)?;
@@ -121,7 +121,7 @@ impl shell::Scene for Host {
         (view.light_direction, view.light_color) = (Vec3::new(0.3, 0.6, -1.0), Vec3::splat(0.4));
         view.ambient = Vec3::splat(0.2);
 
-        self.particles.emitter(self.rain)?.set_sphere(0, ball, radius)?;
+        self.particles.emitter_mut(self.rain)?.set_sphere(0, ball, radius)?;
         self.particles.simulate(encoder, dt)?;
         self.draw_world(encoder, target, &view, ball.extend(radius));
         self.particles.prepare_view(encoder, &view, Some(&self.depth))?;

@@ -5,7 +5,7 @@ use std::path::Path;
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{EulerRot, Mat4, Quat, UVec2, Vec3};
 use particles::{
-    Assets, Effect, EmitterId, Heightmap, Mesh, Particle, Particles, Target, View, wgpu,
+    Assets, Effect, EmitterHandle, Heightmap, Mesh, Particle, Particles, Target, View, wgpu,
 };
 
 use crate::shell::{self, Result};
@@ -44,7 +44,7 @@ impl Orbit {
 pub struct Stage {
     pub particles: Particles,
     pub effect: Effect,
-    pub emitter: EmitterId,
+    pub emitter: EmitterHandle,
     device: wgpu::Device,
     queue: wgpu::Queue,
 }

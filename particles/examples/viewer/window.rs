@@ -71,7 +71,7 @@ impl shell::Scene for Viewer<'_> {
                 Err(error) => eprintln!("error: {error}; still showing the last good version"),
             }
         }
-        let mut emitter = self.stage.particles.emitter(self.stage.emitter)?;
+        let mut emitter = self.stage.particles.emitter_mut(self.stage.emitter)?;
         emitter.set_paused(self.paused);
         if std::mem::take(&mut self.restart) {
             emitter.reset();

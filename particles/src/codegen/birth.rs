@@ -2,27 +2,27 @@
 
 use super::layout::{EffectLayout, Inbox};
 use super::text::{Literal, block, drawn};
-use crate::effect::{Effect, Layer, Shape};
+use crate::effect::{Effect, Layer, Shape, shape};
 
 pub(super) fn start(layer: &Layer) -> String {
     const UP: &str = "vec3f(0.0, 1.0, 0.0)";
     let anywhere = || "random_direction(HEADING_CHANNELS, -1.0)".to_owned();
     let disc = |radius: f32| format!("{} * point_in_disc()", radius.wgsl());
     let (heading, place) = match layer.shape {
-        Shape::Point => (anywhere(), "vec3f()".to_owned()),
-        Shape::Box { half_extents } => {
+        Shape::Point(_) => (anywhere(), "vec3f()".to_owned()),
+        Shape::Box(shape::Box { half_extents }) => {
             let unit = "vec3f(random(PLACE_CHANNELS), random(PLACE_CHANNELS + 1u), random(PLACE_CHANNELS + 2u))";
             (UP.to_owned(), format!("{} * (2.0 * {unit} - 1.0)", half_extents.wgsl()))
         }
-        Shape::Sphere { radius, surface } => {
+        Shape::Sphere(shape::Sphere { radius, surface }) => {
             let depth =
                 if surface { "" } else { " * pow(random(PLACE_CHANNELS) + 1e-20, 1.0 / 3.0)" };
             (anywhere(), format!("heading * {}{depth}", radius.wgsl()))
         }
-        Shape::Cone { radius, angle } => {
+        Shape::Cone(shape::Cone { radius, angle }) => {
             (format!("random_direction(HEADING_CHANNELS, {})", angle.cos().wgsl()), disc(radius))
         }
-        Shape::Disc { radius } => (UP.to_owned(), disc(radius)),
+        Shape::Disc(shape::Disc { radius }) => (UP.to_owned(), disc(radius)),
     };
     let place = format!("{} + {place}", layer.offset.wgsl());
     let shape = [format!("let heading = {heading};"), format!("return Start({place}, heading);")];

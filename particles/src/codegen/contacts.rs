@@ -3,7 +3,7 @@
 use super::layout::{LayerLayout, is_dynamic};
 use super::sdf;
 use super::text::{Literal, block, placed};
-use crate::effect::{Effect, Layer, Modifier};
+use crate::effect::{Effect, Layer, Modifier, modifier as m};
 
 /// `first_contact`, and the sweeps that it calls. Empty for a layer without colliders.
 pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> String {
@@ -15,12 +15,27 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
     let origin = sdf::origin(effect);
     for modifier in &layer.modifiers {
         let (sweep, response, bounce, friction) = match *modifier {
-            M::PlaneCollision { center, normal, bounce, friction, kill, space } => {
+            M::PlaneCollision(m::PlaneCollision {
+                center,
+                normal,
+                bounce,
+                friction,
+                kill,
+                space,
+            }) => {
                 let (center, normal) = (placed(&center.wgsl(), space), normal.normalize().wgsl());
                 let sweep = format!("sweep_plane(a, b, {center}, {normal})");
                 (sweep, unless_killed(kill, "BOUNCE"), bounce, friction)
             }
-            M::SphereCollision { center, radius, dynamic, bounce, friction, kill, space } => {
+            M::SphereCollision(m::SphereCollision {
+                center,
+                radius,
+                dynamic,
+                bounce,
+                friction,
+                kill,
+                space,
+            }) => {
                 let (center, radius) = match dynamic {
                     true => {
                         (format!("parameter({sphere}u).xyz"), format!("parameter({sphere}u).w"))
@@ -30,17 +45,17 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
                 let sweep = format!("sweep_sphere(a, b, {}, {radius})", placed(&center, space));
                 (sweep, unless_killed(kill, "BOUNCE"), bounce, friction)
             }
-            M::HeightmapCollision { kill, stick, bounce, friction } => {
+            M::HeightmapCollision(m::HeightmapCollision { kill, stick, bounce, friction }) => {
                 on_heightmap = true;
                 let response = unless_killed(kill, if stick { "STICK" } else { "BOUNCE" });
                 ("sweep_heightmap(a, b)".to_owned(), response, bounce, friction)
             }
-            M::SdfCollision { bounce, friction, kill } => {
+            M::SdfCollision(m::SdfCollision { bounce, friction, kill }) => {
                 on_sdf = true;
                 let sweep = format!("sweep_sdf(a, b, {origin}, 0.0, false)");
                 (sweep, unless_killed(kill, "BOUNCE"), bounce, friction)
             }
-            M::SdfStick { threshold } => {
+            M::SdfStick(m::SdfStick { threshold }) => {
                 on_sdf = true;
                 let sweep = format!("sweep_sdf(a, b, {origin}, {}, true)", threshold.wgsl());
                 (sweep, "STICK_AT_REST", 0.0, 0.0)

@@ -1,6 +1,6 @@
 //! What an effect stores, and where.
 
-use crate::effect::{Effect, Geometry, Layer, Modifier};
+use crate::effect::{Effect, Geometry, Layer, Modifier, modifier as m};
 use crate::error::Result;
 use crate::json::Place;
 use crate::logic::{Attribute, Program, Statement};
@@ -81,13 +81,15 @@ impl EffectLayout {
 }
 
 pub(super) fn is_dynamic(modifier: &Modifier) -> bool {
-    matches!(modifier, Modifier::SphereCollision { dynamic: true, .. })
+    matches!(modifier, Modifier::SphereCollision(m::SphereCollision { dynamic: true, .. }))
 }
 
 impl LayerLayout {
     fn new(effect: &Effect, layer: &Layer, first_sphere: usize, first_event: u64) -> Result<Self> {
         let program = |modifier: &Modifier| match modifier {
-            Modifier::Expression { graph } => Program::new(graph, effect, Place::Top).map(Some),
+            Modifier::Expression(m::Expression { graph }) => {
+                Program::new(graph, effect, Place::Top).map(Some)
+            }
             _ => Ok(None),
         };
         let programs = layer.modifiers.iter().map(program).collect::<Result<Vec<_>>>()?;
@@ -125,14 +127,14 @@ impl Stored {
             |attribute: A| written(attribute) || statements().any(|it| it.reads(attribute.input()));
         let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
         // A spin is its rate times the age, unless something else sets the rotation or the age.
-        let spin_has_a_past = has(|it| matches!(it, M::RotationRate { .. }))
-            && (written(A::Age) || has(|it| matches!(it, M::RotationOverLifetime { .. })));
+        let spin_has_a_past = has(|it| matches!(it, M::RotationRate(_)))
+            && (written(A::Age) || has(|it| matches!(it, M::RotationOverLifetime(_))));
         Self {
-            size: used(A::Size) || has(|it| matches!(it, M::SizeBySpeed { .. })),
+            size: used(A::Size) || has(|it| matches!(it, M::SizeBySpeed(_))),
             rotation: used(A::Rotation) || spin_has_a_past,
             color: used(A::Color)
                 || used(A::Alpha)
-                || has(|it| matches!(it, M::ColorByPosition { .. } | M::ColorByVelocity))
+                || has(|it| matches!(it, M::ColorByPosition(_) | M::ColorByVelocity(_)))
                 || effect.splits_into(&layer.name).any(|(_, split)| split.inherit_color > 0.0),
             lifetime: written(A::Lifetime),
             custom: written(A::Custom),

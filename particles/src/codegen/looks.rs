@@ -2,7 +2,7 @@
 
 use super::layout::{LayerLayout, Stored};
 use super::text::{Literal, block, drawn, placed};
-use crate::effect::{Layer, Modifier, Range};
+use crate::effect::{Layer, Modifier, Range, modifier as m};
 
 /// What every shader that reads this layer's particles needs.
 pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
@@ -10,7 +10,8 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
     let can_stick = layer.modifiers.iter().any(|modifier| {
         matches!(
             modifier,
-            Modifier::HeightmapCollision { stick: true, .. } | Modifier::SdfStick { .. }
+            Modifier::HeightmapCollision(m::HeightmapCollision { stick: true, .. })
+                | Modifier::SdfStick(_)
         )
     });
     let derived = (layer.modifiers.iter().enumerate())
@@ -101,28 +102,32 @@ pub(super) fn look(modifier: &Modifier, index: usize, stored: &Stored) -> Option
         format!("p.{name} = mix({}, {}, life());", start.wgsl(), end.wgsl())
     };
     let (stored, code) = match modifier {
-        M::SizeRandom { min, max } => {
+        M::SizeRandom(m::SizeRandom { min, max }) => {
             let channel = format!("MODIFIER_CHANNELS + {index}u");
             (stored.size, format!("p.size = {};", drawn(Range::new(*min, *max), &channel)))
         }
-        M::SizeOverLifetime { start, end } => (stored.size, over_life("size", start, end)),
-        M::SizeBySpeed { speed_min, speed_max, size_min, size_max } => {
+        M::SizeOverLifetime(m::SizeOverLifetime { start, end }) => {
+            (stored.size, over_life("size", start, end))
+        }
+        M::SizeBySpeed(m::SizeBySpeed { speed_min, speed_max, size_min, size_max }) => {
             let rate = (1.0 / (speed_max - speed_min).max(1e-9)).wgsl();
             let share = format!("saturate((length(p.velocity) - {}) * {rate})", speed_min.wgsl());
             (true, format!("p.size = mix({}, {}, {share});", size_min.wgsl(), size_max.wgsl()))
         }
-        M::RotationRate { speed } => {
+        M::RotationRate(m::RotationRate { speed }) => {
             let span = if stored.rotation { "dt" } else { "p.age" };
             (stored.rotation, format!("p.rotation += {} * {span};", speed.wgsl()))
         }
-        M::RotationOverLifetime { start, end } => {
+        M::RotationOverLifetime(m::RotationOverLifetime { start, end }) => {
             (stored.rotation, over_life("rotation", start, end))
         }
-        M::ColorOverLifetime { start_color, end_color } => {
+        M::ColorOverLifetime(m::ColorOverLifetime { start_color, end_color }) => {
             (stored.color, over_life("color", start_color, end_color))
         }
-        M::AlphaOverLifetime { start, end } => (stored.color, over_life("color.a", start, end)),
-        M::ColorByPosition { min, max, space } => {
+        M::AlphaOverLifetime(m::AlphaOverLifetime { start, end }) => {
+            (stored.color, over_life("color.a", start, end))
+        }
+        M::ColorByPosition(m::ColorByPosition { min, max, space }) => {
             let (corner, size) = (placed(&min.wgsl(), *space), (*max - *min).wgsl());
             let lines = [
                 format!("let within = (p.position - {corner}) / {size};"),
@@ -131,7 +136,7 @@ pub(super) fn look(modifier: &Modifier, index: usize, stored: &Stored) -> Option
             ];
             (true, block("", lines))
         }
-        M::ColorByVelocity => {
+        M::ColorByVelocity(_) => {
             (true, "p.color = vec4f(unit_or(abs(p.velocity), p.color.rgb), p.color.a);".into())
         }
         _ => return None,

@@ -18,7 +18,7 @@ pub(crate) use layout::{EffectLayout, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
 pub(crate) use step::step_shader;
 
 use crate::effect::Effect;
-use crate::error::{Result, unknown};
+use crate::error::Result;
 
 pub(crate) const LAYER: &str = include_str!("layer.wgsl");
 pub(crate) const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
@@ -36,10 +36,5 @@ impl Effect {
     pub fn wgsl(&self, layer: &str) -> Result<String> {
         let layout = EffectLayout::new(self)?;
         Ok(step_shader(self, &layout, self.find_layer(layer)?))
-    }
-
-    pub(crate) fn find_layer(&self, name: &str) -> Result<usize> {
-        let names = self.layers.iter().map(|layer| &layer.name);
-        self.layer_index(name).map_or_else(|| unknown("layer", "layer", name, names), Ok)
     }
 }

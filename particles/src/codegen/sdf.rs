@@ -1,7 +1,7 @@
 //! The effect's distance field.
 
 use super::text::{Literal, block};
-use crate::effect::{Effect, Sdf, Space};
+use crate::effect::{Effect, Sdf, Space, sdf};
 
 /// The world position from which the field is measured.
 pub(super) fn origin(effect: &Effect) -> &'static str {
@@ -22,33 +22,39 @@ pub(super) fn field(sdf: &Sdf) -> String {
 fn distance(sdf: &Sdf, lines: &mut Vec<String>) -> String {
     let from = |center: &glam::Vec3| format!("point - {}", center.wgsl());
     let value = match sdf {
-        Sdf::Sphere { center, radius } => format!("length({}) - {}", from(center), radius.wgsl()),
-        Sdf::Box { center, half_extents, rounding } => {
+        Sdf::Sphere(sdf::Sphere { center, radius }) => {
+            format!("length({}) - {}", from(center), radius.wgsl())
+        }
+        Sdf::Box(sdf::Box { center, half_extents, rounding }) => {
             let rounding = rounding.min(half_extents.min_element());
             let core = (*half_extents - rounding).wgsl();
             format!("sdf_box({}, {core}) - {}", from(center), rounding.wgsl())
         }
-        Sdf::Torus { center, axis, major_radius, minor_radius } => format!(
+        Sdf::Torus(sdf::Torus { center, axis, major_radius, minor_radius }) => format!(
             "distance(about_axis({}, {}), {}) - {}",
             from(center),
             axis.normalize().wgsl(),
             [*major_radius, 0.0].wgsl(),
             minor_radius.wgsl()
         ),
-        Sdf::Capsule { start, end, radius } => {
+        Sdf::Capsule(sdf::Capsule { start, end, radius }) => {
             format!("sdf_segment({}, {}) - {}", from(start), (*end - *start).wgsl(), radius.wgsl())
         }
-        Sdf::Cylinder { center, axis, radius, half_height } => {
+        Sdf::Cylinder(sdf::Cylinder { center, axis, radius, half_height }) => {
             let (axis, size) = (axis.normalize().wgsl(), [*radius, *half_height].wgsl());
             format!("sdf_cylinder({}, {axis}, {size})", from(center))
         }
-        Sdf::Plane { center, normal } => {
+        Sdf::Plane(sdf::Plane { center, normal }) => {
             format!("dot({}, {})", from(center), normal.normalize().wgsl())
         }
-        Sdf::Grid => "sdf_grid(point)".to_owned(),
-        Sdf::Union { shapes, blend } => combine(shapes, *blend, ["", ""], lines),
-        Sdf::Subtraction { shapes, blend } => combine(shapes, *blend, ["-", ""], lines),
-        Sdf::Intersection { shapes, blend } => combine(shapes, *blend, ["-", "-"], lines),
+        Sdf::Grid(_) => "sdf_grid(point)".to_owned(),
+        Sdf::Union(sdf::Union { shapes, blend }) => combine(shapes, *blend, ["", ""], lines),
+        Sdf::Subtraction(sdf::Subtraction { shapes, blend }) => {
+            combine(shapes, *blend, ["-", ""], lines)
+        }
+        Sdf::Intersection(sdf::Intersection { shapes, blend }) => {
+            combine(shapes, *blend, ["-", "-"], lines)
+        }
     };
     bind(value, lines)
 }

@@ -3,7 +3,7 @@
 use super::layout::{EffectLayout, LayerLayout};
 use super::text::{Literal, block, placed};
 use super::{LAYER, SIMULATION_BINDINGS, birth, contacts, logic, looks, sdf};
-use crate::effect::{Effect, Layer, Modifier};
+use crate::effect::{Effect, Layer, Modifier, modifier as m};
 use crate::logic::{Attribute, Op, Source, Statement, Verb};
 
 const LOOKS: [Attribute; 4] =
@@ -18,11 +18,9 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
     };
     let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
     let uses_noise = applies([Op::Noise, Op::CurlNoise])
-        || has(|it| matches!(it, M::Noise { .. } | M::CurlNoise { .. } | M::Wind { .. }));
+        || has(|it| matches!(it, M::Noise(_) | M::CurlNoise(_) | M::Wind(_)));
     let uses_sdf = applies([Op::Sdf, Op::SdfGradient])
-        || has(|it| {
-            matches!(it, M::SdfAttractor { .. } | M::SdfCollision { .. } | M::SdfStick { .. })
-        });
+        || has(|it| matches!(it, M::SdfAttractor(_) | M::SdfCollision(_) | M::SdfStick(_)));
     let writer = Writer { effect, layer, layout: own, first_property: layout.spheres };
     [
         block("fn run_modifiers()", writer.modifiers()).as_str(),
@@ -69,7 +67,7 @@ impl Writer<'_> {
             (row != 0).then(|| unless_stuck(format!("collide({row}u, {later}u);{stop}")))
         };
         for (index, modifier) in self.layer.modifiers.iter().enumerate() {
-            if modifier.is_collider() || matches!(modifier, Modifier::Bounds { .. }) {
+            if modifier.is_collider() || matches!(modifier, Modifier::Bounds(_)) {
                 lines.extend(the_move.take());
             }
             if modifier.is_collider() {
@@ -100,7 +98,7 @@ impl Writer<'_> {
         if let Some(program) = &self.layout.programs[index] {
             return Some(program.statements.iter().map(|it| self.statement(it)).collect());
         }
-        if let Modifier::Bounds { min, max, space } = modifier {
+        if let Modifier::Bounds(m::Bounds { min, max, space }) = modifier {
             let (min, max) = (placed(&min.wgsl(), *space), placed(&max.wgsl(), *space));
             let outside = format!("if any(p.position < {min}) || any(p.position > {max})");
             return Some(block(&outside, ["fate.dead = true;\nreturn;".to_owned()]));
@@ -140,46 +138,48 @@ fn force(modifier: &Modifier, effect: &Effect) -> Option<String> {
         format!("p.position * {} + NOISE_DRIFT * (emitter.time * {})", scale.wgsl(), drift.wgsl())
     };
     Some(match *modifier {
-        M::Gravity { strength } => format!("p.velocity.y -= {} * dt;", strength.wgsl()),
-        M::Drag { coefficient } => {
+        M::Gravity(m::Gravity { strength }) => format!("p.velocity.y -= {} * dt;", strength.wgsl()),
+        M::Drag(m::Drag { coefficient }) => {
             format!("p.velocity -= p.velocity * min(1.0, {} * dt);", coefficient.wgsl())
         }
-        M::Force { direction, strength } => accelerate((direction.normalize() * strength).wgsl()),
-        M::SwirlForce { speed, strength } => {
+        M::Force(m::Force { direction, strength }) => {
+            accelerate((direction.normalize() * strength).wgsl())
+        }
+        M::SwirlForce(m::SwirlForce { speed, strength }) => {
             format!("let turn = fract({} * emitter.time / TAU) * TAU;\n", speed.wgsl())
                 + &accelerate(format!("vec3f(cos(turn), 0.0, sin(turn)) * {}", strength.wgsl()))
         }
-        M::Vortex { strength } => {
+        M::Vortex(m::Vortex { strength }) => {
             "let r = p.position - emitter.origin;\n".to_owned()
                 + &accelerate(format!("vec3f(-r.z, 0.0, r.x) * {}", strength.wgsl()))
         }
-        M::CurlNoise { scale, strength, time_scale, octaves } => {
+        M::CurlNoise(m::CurlNoise { scale, strength, time_scale, octaves }) => {
             let point = in_field(scale, time_scale);
             accelerate(format!("curl_octaves({point}, {octaves}u) * {}", strength.wgsl()))
         }
-        M::Noise { scale, strength, time_scale } => {
+        M::Noise(m::Noise { scale, strength, time_scale }) => {
             accelerate(format!("noise({}) * {}", in_field(scale, time_scale), strength.wgsl()))
         }
-        M::Wind { direction, strength, turbulence, frequency } => accelerate(format!(
+        M::Wind(m::Wind { direction, strength, turbulence, frequency }) => accelerate(format!(
             "{} * mix(1.0, gust(emitter.time * {}), {})",
             (direction.normalize() * strength).wgsl(),
             frequency.wgsl(),
             turbulence.wgsl()
         )),
-        M::Attractor { position, strength, radius, space } => {
+        M::Attractor(m::Attractor { position, strength, radius, space }) => {
             let pull =
                 format!("{} * max(0.0, 1.0 - length(r) / {})", strength.wgsl(), radius.wgsl());
             format!("let r = {} - p.position;\n", placed(&position.wgsl(), space))
                 + &accelerate(format!("unit_or(r, vec3f()) * {pull}"))
         }
-        M::RadialForce { center, strength, space } => {
+        M::RadialForce(m::RadialForce { center, strength, space }) => {
             let center = placed(&center.wgsl(), space);
             accelerate(format!("unit_or(p.position - {center}, vec3f()) * {}", strength.wgsl()))
         }
-        M::SpeedLimit { max } => {
+        M::SpeedLimit(m::SpeedLimit { max }) => {
             format!("p.velocity *= min(1.0, {} / max(length(p.velocity), 1e-20));", max.wgsl())
         }
-        M::SdfAttractor { strength, offset } => {
+        M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
             let origin = sdf::origin(effect);
             format!(
                 "attract_to_sdf(p.position - {origin}, {}, {});",

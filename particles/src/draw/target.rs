@@ -9,7 +9,7 @@ use crate::gpu::{self, Layout};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DepthDirection {
     /// 0 is near.
-    Forward,
+    Standard,
     /// 1 is near.
     Reversed,
 }
@@ -26,7 +26,7 @@ pub struct Target {
 impl Target {
     /// One blendable colour attachment, with no depth and one sample.
     pub fn new(color: TextureFormat) -> Self {
-        Self { color, depth: None, direction: DepthDirection::Forward, samples: 1 }
+        Self { color, depth: None, direction: DepthDirection::Standard, samples: 1 }
     }
 
     /// A depth attachment, which particles test against and never write.
@@ -37,8 +37,8 @@ impl Target {
 
     /// Samples in each pixel. With more than one, every sprite takes the hardware path.
     #[must_use]
-    pub fn samples(self, samples: u32) -> Self {
-        Self { samples, ..self }
+    pub fn sample_count(self, count: u32) -> Self {
+        Self { samples: count, ..self }
     }
 
     pub(super) fn check(&self, device: &wgpu::Device) -> Result<()> {
@@ -52,15 +52,17 @@ impl Target {
         let is_float =
             matches!(color.sample_type(None, None), Some(TextureSampleType::Float { .. }));
         let problem = format_args!("{color:?} is not a colour format that this device can blend");
-        require(is_float && (blends || adapter_decides), "the target's colour", problem)?;
+        let exists = features.contains(color.required_features()) && !color.is_compressed();
+        require(exists && is_float && (blends || adapter_decides), "the target's colour", problem)?;
         if let Some(depth) = self.depth {
-            let problem = format_args!("{depth:?} is not a depth format");
-            require(depth.has_depth_aspect(), "the target's depth", problem)?;
+            let problem = format_args!("{depth:?} is not a depth format of this device");
+            let exists = features.contains(depth.required_features());
+            require(exists && depth.has_depth_aspect(), "the target's depth", problem)?;
         }
         let supported = can.flags.sample_count_supported(self.samples)
             || (adapter_decides && [2, 4, 8, 16].contains(&self.samples));
-        let problem = format_args!("{color:?} cannot have {} on this device", self.samples);
-        require(supported, "the target's samples", problem)
+        let problem = format_args!("{color:?} cannot have {} samples on this device", self.samples);
+        require(supported, "the target's sample count", problem)
     }
 
     /// A pipeline that blends premultiplied colour into this target.
@@ -74,7 +76,7 @@ impl Target {
     ) -> wgpu::RenderPipeline {
         let compare = match (depth_test, self.direction) {
             (false, _) => wgpu::CompareFunction::Always,
-            (true, DepthDirection::Forward) => wgpu::CompareFunction::LessEqual,
+            (true, DepthDirection::Standard) => wgpu::CompareFunction::LessEqual,
             (true, DepthDirection::Reversed) => wgpu::CompareFunction::GreaterEqual,
         };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

@@ -4,23 +4,19 @@ use std::path::Path;
 
 use super::Effect;
 use crate::error::{Error, Result, require};
-use crate::json::{self, Field, Object, Place, Value};
+use crate::json::{self, Field, Object, Place, Record, Value};
 
 const VERSION: u32 = 1;
 
 impl Effect {
     /// Reads and validates the text of an effect file.
     pub fn from_json(text: &str) -> Result<Self> {
-        let mut value = Value::parse(text)?;
+        let value = Value::parse(text)?;
         let top = Object::new(&value, Place::Top)?;
         let version: u32 = top.need("version")?;
         let problem = format_args!("is {version}; this release reads version {VERSION}");
         require(version == VERSION, "version", problem)?;
-        top.allow(&["version", "layers", "properties", "sdf", "sdf_space"])?;
-        if let Value::Object(entries) = &mut value {
-            entries.retain(|(key, _)| key != "version");
-        }
-        let effect = Self::read(&value, Place::Top)?;
+        let effect = Self::from_object(&top, &["version"])?;
         effect.validate()?;
         Ok(effect)
     }
@@ -42,10 +38,6 @@ impl Effect {
     /// Validates the effect and gives the text of its file. Keys at their defaults are left out.
     pub fn to_json(&self) -> Result<String> {
         self.validate()?;
-        let mut value = self.write();
-        if let Value::Object(entries) = &mut value {
-            entries.insert(0, ("version".to_owned(), VERSION.write()));
-        }
-        Ok(value.pretty(0) + "\n")
+        Ok(self.to_object(Some(("version", VERSION.write()))).pretty(0) + "\n")
     }
 }

@@ -2,21 +2,24 @@
 
 mod file;
 mod layer;
-mod modifier;
+pub mod modifier;
 mod range;
 mod render;
-mod sdf;
+pub mod sdf;
+pub mod shape;
 mod validate;
 
 use std::ops::RangeInclusive;
 
-pub use layer::{Burst, Initial, Layer, OnDeath, Shape, Spawn};
-pub use modifier::{Modifier, Space};
+pub use layer::{Burst, Initial, Layer, OnDeath, Spawn};
+pub use modifier::Modifier;
 pub use range::Range;
 pub use render::{Blend, ColorKey, Facing, Flipbook, Geometry, Profile, Render, SizeKey};
 pub use sdf::Sdf;
+pub use shape::Shape;
 
-use crate::json::{LARGEST, record};
+use crate::error::{Result, unknown};
+use crate::json::{LARGEST, choice, record};
 use crate::logic::Constant;
 
 const UNIT: RangeInclusive<f64> = 0.0..=1.0;
@@ -24,13 +27,12 @@ const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=LARGEST;
 const POSITIVE: RangeInclusive<f64> = 1e-6..=LARGEST;
 
 record! {
-    #[default]
     /// Layers of particles that play together, and what they share.
     ///
     /// Units are metres, seconds and radians. Colours are linear RGBA.
-    struct Effect {
+    pub struct Effect {
         /// Drawn in this order.
-        layers: Vec<Layer> = Vec::new(),
+        layers: Vec<Layer> as Into,
         /// Values that expressions read and the host changes at run time.
         properties: Vec<Property> = Vec::new(),
         /// The distance field of the `sdf_*` modifiers and of expressions.
@@ -41,13 +43,13 @@ record! {
 }
 
 impl Effect {
-    /// An effect of these layers.
-    pub fn new(layers: impl IntoIterator<Item = Layer>) -> Self {
-        Self::default().layers(layers.into_iter().collect())
-    }
-
     pub(crate) fn layer_index(&self, name: &str) -> Option<usize> {
         self.layers.iter().position(|layer| layer.name == name)
+    }
+
+    pub(crate) fn find_layer(&self, name: &str) -> Result<usize> {
+        let names = self.layers.iter().map(|layer| &layer.name);
+        self.layer_index(name).map_or_else(|| unknown("layer", "layer", name, names), Ok)
     }
 }
 
@@ -55,15 +57,18 @@ record! {
     /// A named value that each emitter can change without a recompile.
     pub struct Property {
         /// Unique within the effect.
-        name: String,
+        name: String as Into,
         /// The first value, which also fixes the type.
-        value: Constant,
+        value: Constant as Into,
     }
 }
 
-impl Property {
-    /// A property and its first value.
-    pub fn new(name: impl Into<String>, value: impl Into<Constant>) -> Self {
-        Self { name: name.into(), value: value.into() }
+choice! {
+    /// What a position is measured from.
+    pub enum Space {
+        /// The world's origin.
+        World = "world",
+        /// The emitter's origin. The axes are still the world's.
+        Emitter = "emitter",
     }
 }

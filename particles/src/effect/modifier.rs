@@ -1,20 +1,10 @@
-//! What happens to a particle in each step.
+//! The kinds of [`Modifier`]: `modifier::Wind::new(Vec3::X, 3.0).turbulence(0.5)`.
 
 use glam::{Vec3, Vec4};
 
-use super::{NOT_NEGATIVE, POSITIVE, UNIT};
-use crate::json::{choice, tagged};
+use super::{NOT_NEGATIVE, POSITIVE, Space, UNIT};
+use crate::json::tagged;
 use crate::logic::Graph;
-
-choice! {
-    /// What a position is measured from.
-    pub enum Space {
-        /// The world's origin.
-        World = "world",
-        /// The emitter's origin. The axes are still the world's.
-        Emitter = "emitter",
-    }
-}
 
 tagged! {
     /// One operation on a particle. A layer's modifiers run in order, each seeing what the earlier
@@ -253,11 +243,11 @@ impl Modifier {
     pub(crate) fn is_collider(&self) -> bool {
         matches!(
             self,
-            Self::PlaneCollision { .. }
-                | Self::SphereCollision { .. }
-                | Self::HeightmapCollision { .. }
-                | Self::SdfCollision { .. }
-                | Self::SdfStick { .. }
+            Self::PlaneCollision(_)
+                | Self::SphereCollision(_)
+                | Self::HeightmapCollision(_)
+                | Self::SdfCollision(_)
+                | Self::SdfStick(_)
         )
     }
 }

@@ -7,6 +7,8 @@ use crate::error::{Result, require};
 use crate::json::{Bounds, Field, Place, Value};
 
 /// A number drawn evenly from `min` to `max`. In a file it is a number or `[min, max]`.
+///
+/// Builders take `2.0` or `1.0..=3.0` in its place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range<T = f32> {
     /// The least value.
@@ -24,6 +26,12 @@ impl<T: Copy> Range<T> {
     /// Always `value`.
     pub const fn exactly(value: T) -> Self {
         Self::new(value, value)
+    }
+}
+
+impl<T: Copy> From<T> for Range<T> {
+    fn from(value: T) -> Self {
+        Self::exactly(value)
     }
 }
 

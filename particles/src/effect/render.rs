@@ -6,9 +6,8 @@ use super::{NOT_NEGATIVE, UNIT};
 use crate::json::{choice, record};
 
 record! {
-    #[default]
     /// How a layer is drawn.
-    struct Render {
+    pub struct Render {
         /// What each particle is drawn as.
         geometry: Geometry = Geometry::Sprite,
         /// The name in [`Assets`](crate::Assets) of the mesh for [`Geometry::Mesh`].
@@ -106,13 +105,6 @@ record! {
     }
 }
 
-impl Flipbook {
-    /// Plays once over the particle's life.
-    pub fn new(columns: u32, rows: u32) -> Self {
-        Self { columns, rows, fps: 0.0 }
-    }
-}
-
 record! {
     /// A point of a colour curve.
     pub struct ColorKey {
@@ -123,13 +115,6 @@ record! {
     }
 }
 
-impl ColorKey {
-    /// `value` when age over lifetime is `at`.
-    pub fn new(at: f32, value: Vec4) -> Self {
-        Self { at, value }
-    }
-}
-
 record! {
     /// A point of a size curve.
     pub struct SizeKey {
@@ -137,12 +122,5 @@ record! {
         at: f32 => UNIT,
         /// The factor.
         value: f32 => NOT_NEGATIVE,
-    }
-}
-
-impl SizeKey {
-    /// `value` when age over lifetime is `at`.
-    pub fn new(at: f32, value: f32) -> Self {
-        Self { at, value }
     }
 }

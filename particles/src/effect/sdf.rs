@@ -1,4 +1,5 @@
-//! Signed distance fields as trees.
+//! The kinds of [`Sdf`], from which a signed distance field is built as a tree:
+//! `sdf::Torus::new(2.0, 0.3).axis(Vec3::X)`.
 
 use glam::Vec3;
 
@@ -91,14 +92,14 @@ tagged! {
 impl Sdf {
     pub(crate) fn children(&self) -> &[Self] {
         match self {
-            Self::Union { shapes, .. }
-            | Self::Subtraction { shapes, .. }
-            | Self::Intersection { shapes, .. } => shapes,
+            Self::Union(Union { shapes, .. })
+            | Self::Subtraction(Subtraction { shapes, .. })
+            | Self::Intersection(Intersection { shapes, .. }) => shapes,
             _ => &[],
         }
     }
 
     pub(crate) fn uses_grid(&self) -> bool {
-        *self == Self::Grid || self.children().iter().any(Self::uses_grid)
+        matches!(self, Self::Grid(_)) || self.children().iter().any(Self::uses_grid)
     }
 }

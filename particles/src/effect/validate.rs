@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Effect, Geometry, Layer, Modifier, Render, Sdf};
+use super::{Effect, Geometry, Layer, Modifier, Render, Sdf, modifier as m, sdf};
 use crate::error::{Result, require, unknown};
 use crate::json::{Bounds, Field, Place};
 use crate::logic::Program;
@@ -88,31 +88,35 @@ impl Effect {
     fn check_modifier(&self, modifier: &Modifier, place: Place) -> Result<()> {
         use Modifier as M;
         match modifier {
-            M::Force { direction, .. } | M::Wind { direction, .. } => {
+            M::Force(m::Force { direction, .. }) | M::Wind(m::Wind { direction, .. }) => {
                 not_zero(*direction, place.key("direction"))
             }
-            M::PlaneCollision { normal, .. } => not_zero(*normal, place.key("normal")),
-            M::ColorOverLifetime { start_color, end_color } => {
+            M::PlaneCollision(m::PlaneCollision { normal, .. }) => {
+                not_zero(*normal, place.key("normal"))
+            }
+            M::ColorOverLifetime(m::ColorOverLifetime { start_color, end_color }) => {
                 check_alpha(*start_color, place.key("start_color"))?;
                 check_alpha(*end_color, place.key("end_color"))
             }
-            M::SizeRandom { min, max } => {
+            M::SizeRandom(m::SizeRandom { min, max }) => {
                 require(min <= max, place.key("max"), "must be at least `min`")
             }
-            M::SizeBySpeed { speed_min, speed_max, .. } => {
+            M::SizeBySpeed(m::SizeBySpeed { speed_min, speed_max, .. }) => {
                 require(speed_min < speed_max, place.key("speed_max"), "must exceed `speed_min`")
             }
-            M::ColorByPosition { min, max, .. } => {
+            M::ColorByPosition(m::ColorByPosition { min, max, .. }) => {
                 require(min.cmplt(*max).all(), place.key("max"), "must exceed `min` on every axis")
             }
-            M::Bounds { min, max, .. } => {
+            M::Bounds(m::Bounds { min, max, .. }) => {
                 let problem = "must be at least `min` on every axis";
                 require(min.cmple(*max).all(), place.key("max"), problem)
             }
-            M::SdfAttractor { .. } | M::SdfCollision { .. } | M::SdfStick { .. } => {
+            M::SdfAttractor(_) | M::SdfCollision(_) | M::SdfStick(_) => {
                 require(self.sdf.is_some(), place, "needs the effect to have an `sdf`")
             }
-            M::Expression { graph } => Program::new(graph, self, place.key("graph")).map(drop),
+            M::Expression(m::Expression { graph }) => {
+                Program::new(graph, self, place.key("graph")).map(drop)
+            }
             _ => Ok(()),
         }
     }
@@ -157,11 +161,13 @@ fn check_sdf(sdf: &Sdf, place: Place, depth: usize, count: &mut usize) -> Result
     require(depth <= MAX_SDF_DEPTH, "sdf", format_args!("nested more than {MAX_SDF_DEPTH} deep"))?;
     require(*count <= MAX_SDF_SHAPES, "sdf", format_args!("has over {MAX_SDF_SHAPES} shapes"))?;
     match sdf {
-        Sdf::Torus { axis, .. } | Sdf::Cylinder { axis, .. } => not_zero(*axis, place.key("axis")),
-        Sdf::Plane { normal, .. } => not_zero(*normal, place.key("normal")),
-        Sdf::Union { shapes, .. }
-        | Sdf::Subtraction { shapes, .. }
-        | Sdf::Intersection { shapes, .. } => {
+        Sdf::Torus(sdf::Torus { axis, .. }) | Sdf::Cylinder(sdf::Cylinder { axis, .. }) => {
+            not_zero(*axis, place.key("axis"))
+        }
+        Sdf::Plane(sdf::Plane { normal, .. }) => not_zero(*normal, place.key("normal")),
+        Sdf::Union(sdf::Union { shapes, .. })
+        | Sdf::Subtraction(sdf::Subtraction { shapes, .. })
+        | Sdf::Intersection(sdf::Intersection { shapes, .. }) => {
             let place = place.key("shapes");
             require(!shapes.is_empty(), place, "needs at least one shape")?;
             let mut shapes = shapes.iter().enumerate();

@@ -1,53 +1,14 @@
 //! What a type must do to be a value in an effect file.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::Value;
-use crate::error::{Result, invalid, require, unknown};
+use super::{Place, Value};
+use crate::error::{Result, invalid, require};
 
 /// No number is larger, so that products of a few stay finite in `f32`.
 pub(crate) const LARGEST: f64 = 1e9;
-
-/// A path from the top of an effect, formatted only when an error needs it.
-#[derive(Clone, Copy)]
-pub(crate) enum Place<'a> {
-    Top,
-    Key(&'a Place<'a>, &'a str),
-    Index(&'a Place<'a>, usize),
-}
-
-impl<'a> Place<'a> {
-    /// The place of a function's argument.
-    pub const fn argument(name: &'a str) -> Self {
-        Place::Key(&Place::Top, name)
-    }
-
-    pub fn key(&'a self, key: &'a str) -> Self {
-        Self::Key(self, key)
-    }
-
-    pub fn index(&'a self, index: usize) -> Self {
-        Self::Index(self, index)
-    }
-
-    pub fn expected<T>(self, wanted: &str, found: &Value) -> Result<T> {
-        invalid(self, format_args!("expected {wanted}, found {}", found.describe()))
-    }
-}
-
-impl fmt::Display for Place<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Top => f.write_str("the effect"),
-            Self::Key(Self::Top, key) => f.write_str(key),
-            Self::Key(parent, key) => write!(f, "{parent}.{key}"),
-            Self::Index(parent, index) => write!(f, "{parent}[{index}]"),
-        }
-    }
-}
 
 /// The range allowed to every number within a value.
 #[derive(Clone, Copy)]
@@ -70,43 +31,6 @@ pub(crate) trait Field: Sized {
 
     fn check(&self, _bounds: Bounds, _place: Place) -> Result<()> {
         Ok(())
-    }
-}
-
-/// A JSON object whose keys are all known.
-pub(crate) struct Object<'a> {
-    entries: &'a [(String, Value)],
-    pub place: Place<'a>,
-}
-
-impl<'a> Object<'a> {
-    pub fn new(value: &'a Value, place: Place<'a>) -> Result<Self> {
-        match value {
-            Value::Object(entries) => Ok(Self { entries, place }),
-            other => place.expected("an object", other),
-        }
-    }
-
-    pub fn allow(&self, keys: &[&str]) -> Result<()> {
-        match self.entries.iter().find(|(key, _)| !keys.contains(&&**key)) {
-            Some((key, _)) => unknown(self.place.key(key), "key", key, keys),
-            None => Ok(()),
-        }
-    }
-
-    pub fn get<T: Field>(&self, key: &str) -> Result<Option<T>> {
-        let entry = self.entries.iter().find(|entry| entry.0 == key);
-        entry.map(|(_, value)| T::read(value, self.place.key(key))).transpose()
-    }
-
-    pub fn missing<T>(&self, key: &str) -> Result<T> {
-        let given: Vec<_> = self.entries.iter().map(|(key, _)| format!("`{key}`")).collect();
-        let given = if given.is_empty() { "none".to_owned() } else { given.join(", ") };
-        invalid(self.place.key(key), format_args!("is required; the keys given are {given}"))
-    }
-
-    pub fn need<T: Field>(&self, key: &str) -> Result<T> {
-        self.get(key)?.map_or_else(|| self.missing(key), Ok)
     }
 }
 

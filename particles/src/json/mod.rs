@@ -5,10 +5,14 @@
 
 mod declare;
 mod field;
+mod object;
+mod place;
 mod text;
 mod value;
 
-pub(crate) use declare::{choice, default_or_missing, record, tagged};
-pub(crate) use field::{Bounds, Field, LARGEST, Object, Place};
+pub(crate) use declare::{argument, choice, constructor, default_or_missing, record, tagged};
+pub(crate) use field::{Bounds, Field, LARGEST};
+pub(crate) use object::{Object, Record};
+pub(crate) use place::Place;
 pub(crate) use text::decode;
 pub(crate) use value::Value;

@@ -1,56 +1,21 @@
 //! User logic for the `expression` modifier: its two forms, and the typed program that both become.
 
+pub mod action;
 mod expr;
 mod graph;
+mod input;
+pub mod node;
+mod op;
 mod program;
-mod vocabulary;
+pub mod shorthand;
+mod value;
 
+pub use action::Action;
 pub use expr::Expr;
-pub use graph::{Action, EditorData, Graph, Node};
+pub use graph::{EditorData, Graph};
+pub use input::{Attribute, Input};
+pub use node::Node;
+pub use op::Op;
 pub(crate) use program::{Program, Source, Statement, Verb};
-pub(crate) use vocabulary::Type;
-pub use vocabulary::{Attribute, Constant, Input, Op};
-
-/// Short names for building an [`Expr`]: `velocity() * 0.5 + noise(position())`.
-pub mod shorthand {
-    use super::{Expr, Input, Op};
-
-    macro_rules! inputs {
-        ($($function:ident => $input:ident,)*) => {$(
-            #[doc = concat!("Reads [`Input::", stringify!($input), "`].")]
-            pub fn $function() -> Expr {
-                Input::$input.into()
-            }
-        )*};
-    }
-
-    inputs! {
-        position => Position, velocity => Velocity, age => Age, lifetime => Lifetime, life => Life,
-        size => Size, rotation => Rotation, color => Color, alpha => Alpha, custom => Custom,
-        stuck => Stuck, time => Time, dt => Dt, emitter_position => EmitterPosition,
-    }
-
-    macro_rules! operations {
-        ($($function:ident($($argument:ident),*) => $op:ident,)*) => {$(
-            #[doc = concat!("Applies [`Op::", stringify!($op), "`].")]
-            pub fn $function($($argument: impl Into<Expr>),*) -> Expr {
-                Expr::apply(Op::$op, [$($argument.into()),*])
-            }
-        )*};
-    }
-
-    operations! {
-        less(a, b) => Less, greater(a, b) => Greater, select(condition, yes, no) => Select,
-        min(a, b) => Min, max(a, b) => Max, clamp(x, low, high) => Clamp, mix(a, b, t) => Mix,
-        sin(x) => Sin, cos(x) => Cos, length(v) => Length, normalize(v) => Normalize,
-        dot(a, b) => Dot, cross(a, b) => Cross, x(v) => X, y(v) => Y, z(v) => Z,
-        vec3(x, y, z) => Vec3, vec4(x, y, z, w) => Vec4, random(channel) => Random,
-        step_random(channel) => StepRandom, noise(point) => Noise, curl_noise(point) => CurlNoise,
-        sdf(point) => Sdf, sdf_gradient(point) => SdfGradient,
-    }
-
-    /// Reads one of the effect's properties.
-    pub fn property(name: impl Into<String>) -> Expr {
-        Expr::property(name)
-    }
-}
+pub use value::Constant;
+pub(crate) use value::Type;

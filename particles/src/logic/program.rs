@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use super::expr::Term;
-use super::{Action, Attribute, Constant, Expr, Graph, Input, Node, Op, Type};
+use super::{Action, Attribute, Constant, Expr, Graph, Input, Node, Op, Type, action, node};
 use crate::effect::Effect;
 use crate::error::{Result, invalid, require, unknown};
 use crate::json::Place;
@@ -144,13 +144,13 @@ impl Lowering<'_> {
         let lower = |(index, action): (usize, &Action)| {
             let place = place.index(index);
             let (verb, when) = match action {
-                Action::Set { attribute, value, when } => {
+                Action::Set(action::Set { attribute, value, when }) => {
                     (Verb::Set(*attribute, self.tree(value, place.key("value"))?), when)
                 }
-                Action::Add { attribute, value, when } => {
+                Action::Add(action::Add { attribute, value, when }) => {
                     (Verb::Add(*attribute, self.tree(value, place.key("value"))?), when)
                 }
-                Action::Kill { when } => (Verb::Kill, when),
+                Action::Kill(action::Kill { when }) => (Verb::Kill, when),
             };
             let condition = when.as_ref().map(|when| self.tree(when, place.key("when")));
             self.statement(verb, condition.transpose()?, &place)
@@ -183,7 +183,7 @@ impl Lowering<'_> {
 
         // Nodes that no action reaches are checked too, so that an editor hears of every fault.
         for (index, node) in nodes.iter().enumerate() {
-            if !matches!(node, Node::Set { .. } | Node::Add { .. } | Node::Kill { .. }) {
+            if !matches!(node, Node::Set(_) | Node::Add(_) | Node::Kill(_)) {
                 walk.wire(self, node.id(), index)?;
             }
         }
@@ -194,13 +194,13 @@ impl Lowering<'_> {
         for (index, node) in nodes.iter().enumerate() {
             walk.seen.clear();
             let (verb, when) = match node {
-                Node::Set { attribute, value, when, .. } => {
+                Node::Set(node::Set { attribute, value, when, .. }) => {
                     (Verb::Set(*attribute, walk.wire(self, value, index)?), when)
                 }
-                Node::Add { attribute, value, when, .. } => {
+                Node::Add(node::Add { attribute, value, when, .. }) => {
                     (Verb::Add(*attribute, walk.wire(self, value, index)?), when)
                 }
-                Node::Kill { when, .. } => (Verb::Kill, when),
+                Node::Kill(node::Kill { when, .. }) => (Verb::Kill, when),
                 _ => continue,
             };
             let condition = when.as_ref().map(|when| walk.wire(self, when, index)).transpose()?;
@@ -249,10 +249,12 @@ impl Walk<'_> {
         self.depth += 1;
         within_depth(self.depth, &name)?;
         let source = match &self.nodes[index] {
-            Node::Constant { value, .. } => Source::Constant(*value),
-            Node::Input { name, .. } => Source::Input(*name),
-            Node::Property { name: property, .. } => lowering.property(property, &name)?,
-            Node::Operation { op, inputs, .. } => {
+            Node::Constant(node::Constant { value, .. }) => Source::Constant(*value),
+            Node::Input(node::Input { name, .. }) => Source::Input(*name),
+            Node::Property(node::Property { name: property, .. }) => {
+                lowering.property(property, &name)?
+            }
+            Node::Operation(node::Operation { op, inputs, .. }) => {
                 let arguments = inputs.iter().map(|input| self.wire(lowering, input, index));
                 Source::Apply(*op, arguments.collect::<Result<_>>()?)
             }

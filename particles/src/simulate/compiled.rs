@@ -9,7 +9,7 @@ use super::Simulator;
 use super::snapshot::SnapshotKernel;
 use crate::assets::{Assets, SdfGrid};
 use crate::codegen::{EffectLayout, step_shader};
-use crate::effect::{Effect, Modifier, Space};
+use crate::effect::{Effect, Modifier, Space, modifier as m};
 use crate::error::{Result, invalid};
 use crate::gpu::{self, QUAD_BYTES};
 
@@ -64,9 +64,13 @@ impl Compiled {
         let modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
         let (mut parameters, sphere_spaces): (Vec<_>, _) = modifiers
             .filter_map(|modifier| match *modifier {
-                Modifier::SphereCollision { center, radius, dynamic: true, space, .. } => {
-                    Some((center.extend(radius), space))
-                }
+                Modifier::SphereCollision(m::SphereCollision {
+                    center,
+                    radius,
+                    dynamic: true,
+                    space,
+                    ..
+                }) => Some((center.extend(radius), space)),
                 _ => None,
             })
             .unzip();

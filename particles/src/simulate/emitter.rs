@@ -1,5 +1,7 @@
 //! One instance of an effect, as the CPU knows it.
 
+use std::fmt;
+
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::Compiled;
@@ -83,7 +85,7 @@ impl Emitter {
     }
 }
 
-pub(crate) fn affine(transform: Mat4) -> Result<Affine3A> {
+fn affine(transform: Mat4) -> Result<Affine3A> {
     let finite = transform.to_cols_array().iter().all(|number| number.abs() <= LARGEST as f32);
     require(finite, "transform", format_args!("must hold numbers within ±{LARGEST}: {transform}"))?;
     require(transform.row(3).abs_diff_eq(Vec4::W, 1e-4), "transform", "must not be a projection")?;
@@ -179,5 +181,14 @@ impl EmitterMut<'_> {
     /// the same seed and steps, the same particles follow.
     pub fn reset(&mut self) {
         self.emitter.run = Run::new(self.compiled.layers.len());
+    }
+}
+
+impl fmt::Debug for EmitterMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Emitter { transform, seed, rate_scale, paused, .. } = &*self.emitter;
+        let mut fields = f.debug_struct("EmitterMut");
+        fields.field("transform", transform).field("seed", seed);
+        fields.field("rate_scale", rate_scale).field("paused", paused).finish_non_exhaustive()
     }
 }

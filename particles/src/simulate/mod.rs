@@ -20,8 +20,8 @@ mod snapshot;
 
 pub(crate) use compiled::Compiled;
 pub use counters::Counters;
+pub(crate) use emitter::Emitter;
 pub use emitter::EmitterMut;
-pub(crate) use emitter::{Emitter, affine};
 pub(crate) use kernels::Simulator;
 pub(crate) use memory::Memory;
 pub(crate) use pool::Pool;

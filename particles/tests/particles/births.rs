@@ -172,7 +172,7 @@ fn instances_have_their_own_random_numbers_unless_given_one_seed() {
     let [other, twin] =
         [(); 2].map(|()| rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap());
     for id in [rig.id, twin] {
-        rig.particles.emitter(id).unwrap().set_seed(77);
+        rig.particles.emitter_mut(id).unwrap().set_seed(77);
     }
     let first = rig.run(1, DT).read("a");
     assert_eq!(rig.read_of(twin, "a"), first);

@@ -68,7 +68,7 @@ fn chains_run_against_the_order_of_the_layers_and_within_each_emitter() {
     ]));
     let other = rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap();
     rig.emitter().burst("a", Vec3::X, 2).unwrap();
-    rig.particles.emitter(other).unwrap().burst("a", Vec3::Z, 3).unwrap();
+    rig.particles.emitter_mut(other).unwrap().burst("a", Vec3::Z, 3).unwrap();
     assert_eq!(rig.run(1, 1.0).read("b").len(), 2);
     let ends = rig.run(2, 1.0).read("d");
     assert!(ends.len() == 1200 && ends.iter().all(|it| it.position == Vec3::X && it.age == 0.0));

@@ -1,7 +1,7 @@
 //! Colour, blending, light and depth, on both paths.
 
 use particles::glam::camera::rh::proj::directx;
-use particles::glam::{Vec2, Vec3, Vec4};
+use particles::glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 use particles::wgpu::TextureFormat;
 use particles::{Assets, DepthDirection, Target};
 
@@ -75,11 +75,11 @@ fn depth_hides_and_softens_in_either_direction_and_projection() {
     let projections = [
         (DepthDirection::Reversed, Canvas::new().view.clip_from_view, 0.0),
         (
-            DepthDirection::Forward,
+            DepthDirection::Standard,
             directx::perspective(canvas::field_of_view(), 1.0, 0.5, 100.0),
             1.0,
         ),
-        (DepthDirection::Forward, directx::orthographic(-4.0, 4.0, -4.0, 4.0, 0.5, 100.0), 1.0),
+        (DepthDirection::Standard, directx::orthographic(-4.0, 4.0, -4.0, 4.0, 0.5, 100.0), 1.0),
     ];
     for (direction, projection, far) in projections {
         let target = canvas::target().depth(TextureFormat::Depth32Float, direction);
@@ -118,8 +118,10 @@ fn hosts_without_depth_or_with_multisampling_get_the_same_sprite() {
         Target::new(TextureFormat::Rgba16Float),
         Canvas { has_depth: false, ..Canvas::new() },
     );
-    let multisampled =
-        picture(canvas::target().samples(4), Canvas { samples: 4, ..Canvas::new().wall(-1.0) });
+    let multisampled = picture(
+        canvas::target().sample_count(4),
+        Canvas { samples: 4, ..Canvas::new().wall(-1.0) },
+    );
     assert_near(plain.sum().w, 18.0, 0.05);
     assert_near(multisampled.sum().w, 9.0, 0.05);
 }
@@ -128,7 +130,7 @@ fn hosts_without_depth_or_with_multisampling_get_the_same_sprite() {
 fn sprites_fade_near_the_camera_and_vanish_behind_it() {
     let mut rig = Rig::new(square(json!({ "near_fade": [8, 16] })));
     assert_on_both_paths(rig.run(1, DT), Canvas::new(), premultiplied() / 4.0);
-    rig.particles.rebase(at(0.0, 0.0, 30.0)).unwrap();
+    rig.particles.rebase(DAffine3::from_translation(DVec3::new(0.0, 0.0, 30.0))).unwrap();
     assert_eq!(Canvas::new().draw(&mut rig).sum(), Vec4::ZERO);
 }
 
@@ -157,7 +159,7 @@ fn sorting_draws_far_before_near_across_emitters_and_from_either_side() {
         let other = rig.particles.add_emitter(rig.effect, at(0.0, 0.0, 0.0)).unwrap();
         for id in [rig.id, other] {
             stacks.iter().for_each(|it| {
-                rig.particles.emitter(id).unwrap().burst("a", it.extend(0.0), 30).unwrap()
+                rig.particles.emitter_mut(id).unwrap().burst("a", it.extend(0.0), 30).unwrap()
             });
         }
         let all = [rig.run(1, DT).read("a"), rig.read_of(other, "a")].concat();

@@ -3,7 +3,7 @@
 use particles::expr::*;
 use particles::glam::{Vec3, Vec4};
 use particles::{
-    Action, Attribute, Effect, Graph, Initial, Layer, Modifier, Node, Op, Property, Range,
+    Action, Attribute, Effect, Graph, Initial, Layer, Op, Property, Range, modifier, node,
 };
 
 use crate::rig::*;
@@ -14,7 +14,7 @@ fn actions(actions: Value) -> Value {
 
 fn with_graph(graph: Graph) -> Effect {
     let layer = Layer::new("a", 1, Initial::new(Range::exactly(9.0)))
-        .modifier(Modifier::Expression { graph });
+        .modifier(modifier::Expression::new(graph));
     Effect::new([layer]).properties(vec![Property::new("limit", 2.0)])
 }
 
@@ -249,11 +249,8 @@ fn nesting_ten_thousand_deep_is_refused_in_every_form() {
     let tree = with_graph(Graph::Actions(vec![Action::set(Attribute::Size, tree)]));
     assert_refused(tree.clone().to_json(), &["actions[0].value", "more than 100 deep"]);
 
-    let link = |at: usize| Node::Operation {
-        id: at.to_string(),
-        op: Op::Neg,
-        inputs: vec![(at + 1).to_string()],
-        editor: None,
+    let link = |at: usize| {
+        node::Operation::new(at.to_string(), Op::Neg, vec![(at + 1).to_string()]).into()
     };
     let chain =
         |length| with_graph(Graph::Nodes { nodes: (0..length).map(link).collect(), editor: None });

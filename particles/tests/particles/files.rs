@@ -34,24 +34,32 @@ fn the_version_1_fixture_loads_and_saves_to_the_same_effect() {
 
 #[test]
 fn builders_and_files_agree_on_names_and_defaults() {
-    let built = Layer::new("a", 9, Initial::new(Range::new(1.0, 2.0)).velocity(Vec3::Y))
+    let built = Layer::new("a", 9, Initial::new(1.0..=2.0).rotation(0.5).velocity(Vec3::Y))
         .spawn(Spawn::default().rate(5.0).bursts(vec![Burst::new(0.5, 3)]))
-        .modifier(Modifier::Gravity { strength: 9.8 })
-        .on_death(vec![OnDeath::new("a", 1)])
+        .modifier(modifier::Gravity::new(9.8))
+        .modifier(modifier::Wind::new(Vec3::X, 2.0).turbulence(0.25))
+        .modifier(modifier::PlaneCollision::new().bounce(0.5))
+        .shape(shape::Cone::new(0.4))
+        .on_death(vec![OnDeath::new("a")])
         .render(Render::default().texture(Some("t".into())).flipbook(Some(Flipbook::new(2, 3))));
     let read = effect(json!([{
         "name": "a", "capacity": 9.0,
-        "initial": { "lifetime": [1, 2], "velocity": [0, 1, 0] },
+        "initial": { "lifetime": [1, 2], "rotation": 0.5, "velocity": [0, 1, 0] },
         "spawn": { "rate": 5, "bursts": [{ "time": 0.5, "count": 3 }] },
-        "modifiers": [{ "strength": 9.8, "type": "gravity" }],
+        "modifiers": [
+            { "strength": 9.8, "type": "gravity" },
+            { "type": "wind", "direction": [1, 0, 0], "strength": 2, "turbulence": 0.25 },
+            { "type": "plane_collision", "bounce": 0.5 },
+        ],
+        "shape": { "type": "cone", "angle": 0.4 },
         "on_death": [{ "into": "a" }],
         "render": { "texture": "t", "flipbook": { "columns": 2, "rows": 3 } },
     }]));
     assert_eq!(read, Effect::new([built]));
-    let Layer { initial, shape, .. } = &read.layers[0];
+    let Layer { initial, shape, .. } = &Layer::new("b", 1, Initial::new(1.0));
     assert_eq!(
         (shape, initial.size.max, initial.speed.max, initial.color),
-        (&Shape::Point, 0.1, 0.0, Vec4::ONE)
+        (&shape::Point::new().into(), 0.1, 0.0, Vec4::ONE)
     );
 }
 
@@ -181,10 +189,11 @@ fn a_fault_is_named_with_its_place_and_what_is_allowed() {
 #[test]
 fn effects_built_in_rust_are_checked_as_files_are() {
     let mut effect = Effect::from_json(VERSION_1).unwrap();
-    effect.layers[0].modifiers[1] = Modifier::Drag { coefficient: f32::NAN };
+    effect.layers[0].modifiers[1] = modifier::Drag::new(f32::NAN).into();
     assert_refused(effect.validate(), &["layers[0].modifiers[1].coefficient", "NaN"]);
-    effect.sdf =
-        Some((0..1000).fold(Sdf::Grid, |inner, _| Sdf::Union { shapes: vec![inner], blend: 0.0 }));
+    effect.sdf = Some(
+        (0..1000).fold(sdf::Grid::new().into(), |inner, _| sdf::Union::new(vec![inner]).into()),
+    );
     assert_refused(effect.validate(), &["sdf", "more than 32 deep"]);
 }
 
@@ -193,4 +202,17 @@ fn every_gallery_effect_loads() {
     let files = std::fs::read_dir("effects").unwrap().map(|entry| entry.unwrap().path());
     let loaded: Vec<_> = files.map(|file| Effect::load(file).unwrap()).collect();
     assert!(loaded.len() >= 6);
+}
+
+#[test]
+fn the_manuals_examples_load() {
+    let manual = std::fs::read_to_string("../docs/effect-files.md").unwrap();
+    let blocks = manual.split("```").filter_map(|block| block.strip_prefix("json"));
+    let blocks: Vec<Value> = blocks.map(|block| serde_json::from_str(block).unwrap()).collect();
+    let [file, actions, nodes] = &blocks[..] else { panic!("it has {} examples", blocks.len()) };
+    let mut file = file.clone();
+    file["properties"] = json!([{ "name": "ceiling", "value": 30 }]);
+    let modifiers = file["layers"][0]["modifiers"].as_array_mut().unwrap();
+    modifiers.extend([actions, nodes].map(|graph| json!({ "type": "expression", "graph": graph })));
+    assert_eq!(Effect::from_json(&file.to_string()).unwrap().layers[0].modifiers.len(), 5);
 }

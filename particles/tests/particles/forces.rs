@@ -1,7 +1,7 @@
 //! Each force against a calculation on the CPU, or against a property of its own.
 
+use particles::Particle;
 use particles::glam::Vec3;
-use particles::{Particle, Sdf};
 
 use crate::rig::*;
 
@@ -181,10 +181,8 @@ fn rest_and_exact_centres_make_no_nan() {
         ),
         layer(1, json!({ "name": "pulled" })),
     ]));
-    effect.sdf = Some(Sdf::Sphere { center: Vec3::ZERO, radius: 1.0 });
-    effect.layers[2]
-        .modifiers
-        .push(particles::Modifier::SdfAttractor { strength: 100.0, offset: 0.0 });
+    effect.sdf = Some(particles::sdf::Sphere::new(1.0).into());
+    effect.layers[2].modifiers.push(particles::modifier::SdfAttractor::new(100.0).into());
     let mut rig = Rig::with(&effect, &Default::default(), crate::canvas::target());
     let still = rig.run(90, DT).only("a");
     assert_eq!(

@@ -48,8 +48,7 @@ fn rig(changes: Value) -> Rig {
 
 /// One triangle facing +Z, with its tip along +Y.
 fn arrow() -> Mesh {
-    let corner =
-        |x, y| Vertex { position: Vec3::new(x, y, 0.0), normal: Vec3::Z, uv: Vec2::splat(0.25) };
+    let corner = |x, y| Vertex::new(Vec3::new(x, y, 0.0), Vec3::Z, Vec2::splat(0.25));
     Mesh::new(&[corner(-0.1, 0.0), corner(0.0, 1.0), corner(0.1, 0.0)], &[0, 2, 1]).unwrap()
 }
 
@@ -175,7 +174,7 @@ fn ribbons_follow_the_order_of_birth_and_never_join_two_emitters() {
     for step in 1..=30 {
         for (id, y) in [(rig.id, 1.0), (other, -1.0)] {
             rig.particles
-                .emitter(id)
+                .emitter_mut(id)
                 .unwrap()
                 .set_transform(at(-9.0 + 0.4 * step as f32, y, 0.0))
                 .unwrap();

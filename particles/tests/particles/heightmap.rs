@@ -57,6 +57,15 @@ fn invalidated_nodes_keep_their_heights_and_are_baked_once() {
 }
 
 #[test]
+fn corners_in_any_order_or_with_a_nan_leave_no_changed_node_unmarked() {
+    let mut map = heightmap(9, 1.0, saddle);
+    map.invalidate(Vec2::new(2.0, -1.0), Vec2::new(-1.0, 1.0));
+    assert_eq!(map.bake(|_| ()), 4 * 3);
+    map.invalidate(Vec2::ZERO, Vec2::new(1.0, f32::NAN));
+    assert_eq!(map.bake(|_| ()), 81);
+}
+
+#[test]
 fn bad_sizes_and_places_are_refused() {
     assert_refused(Heightmap::new(UVec2::new(1, 9), 1.0), &["nodes", "2 to 4096"]);
     assert_refused(Heightmap::new(UVec2::splat(9), 0.0), &["cell_size"]);

@@ -1,7 +1,7 @@
 //! Adding, removing and rebasing, memory, counters and bad arguments.
 
 use harness::Gpu;
-use particles::glam::{Mat4, Vec3};
+use particles::glam::{DAffine3, DVec3, Mat4, Vec3};
 use particles::wgpu::TextureFormat;
 use particles::*;
 
@@ -26,7 +26,7 @@ fn random_creation_and_destruction_disturbs_no_one_and_leaks_nothing() {
             |rig: &mut Rig| rig.particles.add_effect(&fountain(300), &Assets::default()).unwrap();
         let mut effects = [add(rig), add(rig)];
         // Each emitter's handle, effect, x and steps lived.
-        let mut live: Vec<(EmitterId, EffectId, f32, u32)> = Vec::new();
+        let mut live: Vec<(EmitterHandle, EffectHandle, f32, u32)> = Vec::new();
         for turn in 0..60 {
             match dice.below(12) {
                 0 => {
@@ -37,7 +37,7 @@ fn random_creation_and_destruction_disturbs_no_one_and_leaks_nothing() {
                 1..=4 if !live.is_empty() => {
                     let (gone, ..) = live.swap_remove(dice.below(live.len()));
                     rig.particles.remove_emitter(gone).unwrap();
-                    assert_refused(rig.particles.emitter(gone), &["removed"]);
+                    assert_refused(rig.particles.emitter_mut(gone), &["removed"]);
                 }
                 _ => {
                     let (effect, x) = (effects[dice.below(2)], turn as f32);
@@ -92,7 +92,7 @@ fn emitters_beyond_one_buffer_spill_into_another_and_a_capacity_beyond_it_is_ref
     let mut rig = Rig::with(&fountain(2 << 20), &Assets::default(), canvas::target());
     let others =
         [1.0, 2.0].map(|x| rig.particles.add_emitter(rig.effect, at(x, 0.0, 0.0)).unwrap());
-    rig.particles.emitter(others[1]).unwrap().burst("a", Vec3::X * 2.0, 70_000).unwrap();
+    rig.particles.emitter_mut(others[1]).unwrap().burst("a", Vec3::X * 2.0, 70_000).unwrap();
     rig.run(2, 0.5);
     assert_eq!(
         [rig.id, others[0], others[1]].map(|id| rig.counters_of(id, "a", 2).alive),
@@ -113,8 +113,8 @@ fn a_rebase_moves_and_turns_particles_emitters_spheres_and_waiting_bursts() {
         rig.run(4, 0.5).emitter().burst("a", Vec3::Y * 5.0, 1).unwrap();
     }
     let (turn, shift) = (Mat4::from_rotation_y(1.0), at(-2000.0, 3.0, 10.0));
-    moved.particles.rebase(turn).unwrap();
-    moved.particles.rebase(shift).unwrap();
+    moved.particles.rebase(DAffine3::from_mat4(turn.as_dmat4())).unwrap();
+    moved.particles.rebase(DAffine3::from_mat4(shift.as_dmat4())).unwrap();
     for steps in [0, 4] {
         let (expected, found) = (plain.run(steps, 0.5).read("a"), moved.run(steps, 0.5).read("a"));
         assert_eq!(found.len(), expected.len());
@@ -191,15 +191,34 @@ fn bad_arguments_are_refused_and_change_nothing() {
     assert_refused(rig.emitter().prewarm(1e6), &["seconds", "600"]);
     assert_refused(rig.emitter().burst("b", Vec3::ZERO, 1), &["`b`", "`a`"]);
     assert_refused(rig.emitter().burst("a", Vec3::NAN, 1), &["position[0]"]);
-    assert_refused(rig.particles.rebase(Mat4::from_scale(Vec3::splat(2.0))), &["scale"]);
+    let stretched = [DVec3::splat(2.0), DVec3::new(1.0, -1.0, 1.0)].map(DAffine3::from_scale);
+    for bad in stretched.into_iter().chain([DAffine3::from_translation(DVec3::NAN)]) {
+        assert_refused(rig.particles.rebase(bad), &["new_from_old", "no scale or mirror"]);
+    }
     let after = rig.run(1, 1.0).read("a");
     assert!(after.len() == 4 && after.iter().all(|it| it.position == Vec3::Y * it.age));
 
     let device = &rig.gpu.device;
     assert_refused(Particles::new(device, Target::new(TextureFormat::Rgba32Float)), &["blend"]);
-    assert_refused(Particles::new(device, canvas::target().samples(3)), &["samples"]);
-    let colour_as_depth = canvas::target().depth(TextureFormat::R8Unorm, DepthDirection::Forward);
+    assert_refused(Particles::new(device, canvas::target().sample_count(3)), &["samples"]);
+    let colour_as_depth = canvas::target().depth(TextureFormat::R8Unorm, DepthDirection::Standard);
     assert_refused(Particles::new(device, colour_as_depth), &["depth format"]);
     let mut stranger = Particles::new(device, canvas::target()).unwrap();
     assert_refused(stranger.add_emitter(rig.effect, Mat4::IDENTITY), &["another"]);
 }
+
+#[test]
+fn a_target_whose_format_needs_a_feature_that_the_device_lacks_is_refused() {
+    let new = |target| Particles::new(&Gpu::shared().device, target);
+    let depth = TextureFormat::Depth32FloatStencil8;
+    assert_refused(new(canvas::target().depth(depth, DepthDirection::Standard)), &["depth format"]);
+    for color in [TextureFormat::Rgba16Unorm, TextureFormat::Bc1RgbaUnorm] {
+        assert_refused(new(Target::new(color)), &["colour format"]);
+    }
+}
+
+/// The compiler checks this: a host may keep any of them on any thread.
+const _: () = {
+    const fn shareable<T: Send + Sync>() {}
+    shareable::<(Particles, EmitterMut, Effect, Assets, Heightmap, Snapshot, Error)>();
+};

@@ -1,6 +1,6 @@
 //! The compute rasteriser against the hardware path.
 
-use particles::glam::{Vec3, Vec4};
+use particles::glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use crate::canvas::{Canvas, PIXELS_PER_METRE};
 use crate::rig::*;
@@ -68,7 +68,9 @@ fn a_streak_far_thinner_than_a_pixel_keeps_its_light_wherever_it_lies() {
         )]));
         rig.run(1, 0.0);
         for _ in 0..6 {
-            rig.particles.rebase(at(0.011, 0.007, 0.0)).unwrap();
+            rig.particles
+                .rebase(DAffine3::from_translation(DVec3::new(0.011, 0.007, 0.0)))
+                .unwrap();
             for canvas in [Canvas::new(), Canvas::new().hardware_only()] {
                 assert_near(canvas.draw(&mut rig).sum().w / (0.003 * 1.503 * 256.0), 1.0, 0.03);
             }

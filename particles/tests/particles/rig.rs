@@ -81,8 +81,8 @@ pub fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
 pub struct Rig {
     pub gpu: &'static Gpu,
     pub particles: Particles,
-    pub effect: EffectId,
-    pub id: EmitterId,
+    pub effect: EffectHandle,
+    pub id: EmitterHandle,
 }
 
 impl Rig {
@@ -104,7 +104,7 @@ impl Rig {
     }
 
     pub fn emitter(&mut self) -> EmitterMut<'_> {
-        self.particles.emitter(self.id).unwrap()
+        self.particles.emitter_mut(self.id).unwrap()
     }
 
     /// All in one submit.
@@ -118,7 +118,7 @@ impl Rig {
         self.read_of(self.id, layer)
     }
 
-    pub fn read_of(&mut self, emitter: EmitterId, layer: &str) -> Vec<Particle> {
+    pub fn read_of(&mut self, emitter: EmitterHandle, layer: &str) -> Vec<Particle> {
         let snapshot =
             self.gpu.run(|encoder| self.particles.snapshot(encoder, emitter, layer).unwrap());
         arrival(|| snapshot.particles())
@@ -136,7 +136,7 @@ impl Rig {
         self.counters_of(self.id, layer, step)
     }
 
-    pub fn counters_of(&self, emitter: EmitterId, layer: &str, step: u64) -> Counters {
+    pub fn counters_of(&self, emitter: EmitterHandle, layer: &str, step: u64) -> Counters {
         arrival(|| {
             Some(self.particles.counters(emitter, layer).unwrap()).filter(|it| it.step == step)
         })

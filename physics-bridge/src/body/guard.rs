@@ -51,8 +51,8 @@ impl Body {
     }
 
     /// Puts the body somewhere else, at rest.
-    pub fn place(&mut self, rigid: &mut RigidBody, centre: Vec3, around: Surroundings) {
-        rigid.set_translation(centre, true);
+    pub fn place(&mut self, rigid: &mut RigidBody, center: Vec3, around: Surroundings) {
+        rigid.set_translation(center, true);
         self.set_motion(rigid, Motion::default());
         self.tend(rigid, around);
         self.previous = *rigid.position();
@@ -72,12 +72,12 @@ impl Body {
     pub fn follow_step(&mut self, rigid: &mut RigidBody, around: Surroundings) {
         let end = self.sphere(rigid, around.up);
         let start = end.at(self.previous.translation.as_dvec3());
-        let centre = match &mut self.kind {
+        let center = match &mut self.kind {
             Kind::Character(walker) => walker.follow_step(rigid, start, around),
-            _ => around.ground.sweep(start, end.centre, |normal| normal),
+            _ => around.ground.sweep(start, end.center, |normal| normal),
         };
-        if centre.distance_squared(end.centre) > 1e-12 {
-            rigid.set_translation(centre.as_vec3(), true);
+        if center.distance_squared(end.center) > 1e-12 {
+            rigid.set_translation(center.as_vec3(), true);
         }
         // The sweep keeps it from crossing a triangle, but it may have gone in under a mesh's rim.
         let swept = rigid.translation();

@@ -4,13 +4,15 @@ mod ball;
 mod character;
 mod guard;
 mod spin;
+mod state;
 mod walker;
 
 pub use ball::Ball;
 pub use character::{Character, CharacterState};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use rapier3d::math::Pose;
-use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyHandle, RigidBodyType};
+use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyType};
+pub use state::{Activity, BodyHandle, BodyState};
 pub(crate) use walker::Walker;
 
 use crate::ground::{Ground, Sphere, Touch};
@@ -20,61 +22,6 @@ const RESTING_GAP: f64 = 0.01;
 
 fn resting(touches: &[Touch]) -> impl Iterator<Item = &Touch> + Clone {
     touches.iter().filter(|touch| touch.gap < RESTING_GAP)
-}
-
-/// A body in the world that made it. It goes stale when the body is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BodyHandle(u32, u32);
-
-impl BodyHandle {
-    pub(crate) fn new(handle: RigidBodyHandle) -> Self {
-        let (index, generation) = handle.into_raw_parts();
-        Self(index, generation)
-    }
-
-    /// The body's handle in [`PhysicsWorld::rapier`](crate::PhysicsWorld::rapier).
-    pub fn rapier(self) -> RigidBodyHandle {
-        RigidBodyHandle::from_raw_parts(self.0, self.1)
-    }
-}
-
-/// Whether a body is being simulated, and if not, why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Activity {
-    /// It is being simulated.
-    Awake,
-    /// It has come to rest, and waits to be disturbed.
-    Asleep,
-    /// It has no ground above or below it, and waits for some.
-    Held,
-    /// The host has pinned it.
-    Pinned,
-    /// Rapier leaves it out, because the host disabled it or gave it a NaN there. Its rapier
-    /// body's `set_enabled` brings it back.
-    Disabled,
-}
-
-/// A body as the last step left it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyState {
-    /// Its centre.
-    pub position: Vec3,
-    /// Its rotation. A character's sphere does not turn; see [`CharacterState::facing`].
-    pub rotation: Quat,
-    /// In m/s. For a held or pinned body, the velocity with which it will go on.
-    pub velocity: Vec3,
-    /// In radians a second, about the world's axes.
-    pub angular_velocity: Vec3,
-    /// Whether it is being simulated.
-    pub activity: Activity,
-    /// Whether it touches the ground, however steep.
-    pub on_ground: bool,
-    /// How often the host's floor has rescued it.
-    pub rescues: u32,
-    /// How often it has been lifted onto ground that buried it.
-    pub lifts: u32,
 }
 
 /// What a body needs to know of its world.
@@ -165,8 +112,8 @@ impl Body {
     }
 
     pub fn sphere(&self, rigid: &RigidBody, up: Vec3) -> Sphere {
-        let centre = rigid.translation().as_dvec3();
-        Sphere { centre, radius: self.radius.into(), up: up.as_dvec3() }
+        let center = rigid.translation().as_dvec3();
+        Sphere { center, radius: self.radius.into(), up: up.as_dvec3() }
     }
 
     pub fn ground_touch(&self) -> Option<&Touch> {
@@ -198,9 +145,9 @@ impl Body {
     }
 
     /// Moves the body in a way that interpolation does not show as motion.
-    pub fn shift(&mut self, rigid: &mut RigidBody, centre: Vec3) {
-        self.previous.translation += centre - rigid.translation();
-        rigid.set_translation(centre, true);
+    pub fn shift(&mut self, rigid: &mut RigidBody, center: Vec3) {
+        self.previous.translation += center - rigid.translation();
+        rigid.set_translation(center, true);
     }
 
     pub fn state(&self, rigid: &RigidBody) -> BodyState {

@@ -186,7 +186,7 @@ impl Walker {
         let mut goal = rigid.translation().as_dvec3() + swing;
         // The rim of the loaded ground is a wall. Held beyond it, it could not walk back.
         if matches!(ground.footing(start.at(goal)), Column::Empty) {
-            goal = start.centre + up * (goal - start.centre).dot(up);
+            goal = start.center + up * (goal - start.center).dot(up);
             rigid.set_linvel(around.up * rigid.linvel().dot(around.up), false);
         }
         // Floors push straight up and walls straight out, so that a wall gives it no height.
@@ -195,25 +195,25 @@ impl Walker {
             rise if rise > 0.0 => (normal - up * rise).normalize(),
             _ => normal,
         };
-        let mut centre = ground.sweep(start, goal, way);
+        let mut center = ground.sweep(start, goal, way);
 
         if self.support.is_some() {
             // Over a crest, the ground may rise by the steepest slope and then fall by it.
-            let travel = (goal - start.centre).reject_from_normalized(up).length();
+            let travel = (goal - start.center).reject_from_normalized(up).length();
             let reach = 2.0 * travel * f64::from(self.settings.max_slope.tan()) + STANDING_REACH;
             // Lowering knows only the ground, and would pull it through anything else.
-            let lowered = (!self.on_prop).then(|| ground.lower(start.at(centre), reach, min_rise));
+            let lowered = (!self.on_prop).then(|| ground.lower(start.at(center), reach, min_rise));
             match lowered.flatten() {
-                Some(lowered) => centre = lowered,
+                Some(lowered) => center = lowered,
                 None => {
                     let upward = rigid.linvel().dot(around.up).max(0.0);
                     rigid.set_linvel(rigid.linvel() - around.up * upward, false);
                 }
             }
         }
-        let moved = (centre - swing - start.centre).reject_from_normalized(up).length() as f32;
+        let moved = (center - swing - start.center).reject_from_normalized(up).length() as f32;
         self.speed = (moved / around.dt).min(level(rigid.linvel(), around.up).length());
-        centre
+        center
     }
 
     /// Notes what it stands on, for a character that was put in place and not stepped there.
@@ -235,9 +235,9 @@ impl Walker {
     }
 
     /// Finds the height of the feet. On a slope the ground there is not one radius down.
-    pub fn plant_feet(&mut self, centre: Vec3, around: Surroundings, at_once: bool) {
+    pub fn plant_feet(&mut self, center: Vec3, around: Surroundings, at_once: bool) {
         let Character { radius, forward_offset, max_slope, .. } = self.settings;
-        let above_feet = centre - self.now.facing * forward_offset;
+        let above_feet = center - self.now.facing * forward_offset;
         let reach = radius / max_slope.cos() + forward_offset * max_slope.tan();
         let from = (above_feet + around.up * reach).as_dvec3();
         let ground = around.ground.cast_ray(from, -around.up.as_dvec3(), 2.0 * reach + 0.05);
@@ -255,12 +255,12 @@ impl Walker {
         }
     }
 
-    pub fn state(&self, centre: Vec3, velocity: Vec3, up: Vec3, blend: f32) -> CharacterState {
+    pub fn state(&self, center: Vec3, velocity: Vec3, up: Vec3, blend: f32) -> CharacterState {
         let (before, now) = (self.before, self.now);
         let ahead = before.facing.lerp(now.facing, blend);
         let drop = before.feet_drop + (now.feet_drop - before.feet_drop) * blend;
         CharacterState {
-            feet: centre - ahead * self.settings.forward_offset - up * drop,
+            feet: center - ahead * self.settings.forward_offset - up * drop,
             facing: ahead.normalize_or(now.facing),
             velocity,
             speed: self.speed,

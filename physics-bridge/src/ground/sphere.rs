@@ -21,14 +21,14 @@ const MAX_RAISES: u32 = 256;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
-    pub centre: DVec3,
+    pub center: DVec3,
     pub radius: f64,
     pub up: DVec3,
 }
 
 impl Sphere {
-    pub fn at(self, centre: DVec3) -> Self {
-        Self { centre, ..self }
+    pub fn at(self, center: DVec3) -> Self {
+        Self { center, ..self }
     }
 }
 
@@ -36,14 +36,14 @@ impl Ground {
     /// The column through a sphere's centre, bridging a crack much narrower than the sphere.
     /// Tiles of different levels leave such cracks, and a body held in one would never go on.
     pub fn footing(&self, sphere: Sphere) -> Column {
-        let column = self.column(sphere.centre, sphere.up);
+        let column = self.column(sphere.center, sphere.up);
         if !matches!(column, Column::Empty) {
             return column;
         }
         let (a, b) = sphere.up.any_orthonormal_pair();
         let bridge = |across: DVec3| {
             let side = |sign: f64| {
-                self.column(sphere.centre + across * sign * sphere.radius / 2.0, sphere.up)
+                self.column(sphere.center + across * sign * sphere.radius / 2.0, sphere.up)
             };
             match (side(1.0), side(-1.0)) {
                 (Column::Empty, _) | (_, Column::Empty) => None,
@@ -63,37 +63,37 @@ impl Ground {
     ) -> Option<DVec3> {
         for attempt in 0..24 {
             let Some(touch) = self.nearest(sphere, -slop - 1e-4) else {
-                return Some(sphere.centre);
+                return Some(sphere.center);
             };
             // Sideways pushes never leave a narrow gully; pushes along its normals do.
             let way = if attempt < 4 { way(touch.normal) } else { touch.normal };
             let distance = (-touch.gap - slop) / way.dot(touch.normal);
-            sphere.centre += way * distance.min(sphere.radius);
+            sphere.center += way * distance.min(sphere.radius);
         }
-        self.nearest(sphere, -2.0 * SLOP).is_none().then_some(sphere.centre)
+        self.nearest(sphere, -2.0 * SLOP).is_none().then_some(sphere.center)
     }
 
     /// Where a sphere that is under or in the ground sits on top of it; a free sphere stays put.
     pub fn unbury(&self, sphere: Sphere) -> DVec3 {
-        let Sphere { mut centre, radius, up } = sphere;
+        let Sphere { mut center, radius, up } = sphere;
         // Straight up keeps the body's place on the map, but would carry it far up a cliff.
         let way = |normal: DVec3| if normal.dot(up) > 0.5 { up } else { normal };
         for _ in 0..MAX_RAISES {
             // The centre goes well clear first: on the surface, either side is as near.
-            centre += up
-                * match self.footing(sphere.at(centre)) {
+            center += up
+                * match self.footing(sphere.at(center)) {
                     Column::Under(hit) => radius + f64::from(hit.distance),
                     Column::Over(hit) => (radius - f64::from(hit.distance)).max(0.0),
                     Column::Empty => 0.0,
                 };
             let above = |free: &DVec3| !matches!(self.footing(sphere.at(*free)), Column::Under(_));
-            match self.push_out(sphere.at(centre), 0.0, way).filter(above) {
+            match self.push_out(sphere.at(center), 0.0, way).filter(above) {
                 Some(free) => return free,
                 // It is in a slot too narrow for it.
-                None => centre += up * radius,
+                None => center += up * radius,
             }
         }
-        centre
+        center
     }
 
     /// Moves a free sphere towards `goal`, sliding along slight slopes and stopping at an impact.
@@ -101,24 +101,24 @@ impl Ground {
     /// No stride is longer than half the radius and each ends outside the ground, so the centre
     /// cannot cross a triangle at any speed.
     pub fn sweep(&self, sphere: Sphere, goal: DVec3, way: impl Fn(DVec3) -> DVec3) -> DVec3 {
-        let travel = goal - sphere.centre;
+        let travel = goal - sphere.center;
         let strides = (travel.length() / (0.5 * sphere.radius)).ceil().max(1.0);
         if strides > FEW_STRIDES && self.nearest(sphere, travel.length()).is_none() {
             return goal;
         }
         let stride = travel / strides;
-        let mut centre = sphere.centre;
+        let mut center = sphere.center;
         for _ in 0..strides.min(MAX_STRIDES) as u32 {
-            let next = centre + stride;
+            let next = center + stride;
             let Some(free) = self.push_out(sphere.at(next), SLOP, &way) else {
-                return self.last_free(sphere.at(centre), stride);
+                return self.last_free(sphere.at(center), stride);
             };
-            centre = free;
+            center = free;
             if free.distance(next) > IMPACT * stride.length() {
                 break;
             }
         }
-        centre
+        center
     }
 
     /// How far along a stride a free sphere gets before it jams. It has to end touching, or the
@@ -126,11 +126,11 @@ impl Ground {
     fn last_free(&self, mut sphere: Sphere, mut stride: DVec3) -> DVec3 {
         for _ in 0..12 {
             stride /= 2.0;
-            if self.nearest(sphere.at(sphere.centre + stride), -SLOP).is_none() {
-                sphere.centre += stride;
+            if self.nearest(sphere.at(sphere.center + stride), -SLOP).is_none() {
+                sphere.center += stride;
             }
         }
-        sphere.centre
+        sphere.center
     }
 
     /// Lowers a sphere by at most `reach` onto ground whose normal has at least `min_rise` of up.
@@ -138,11 +138,11 @@ impl Ground {
         let mut drop = 0.0;
         // Newton's method: one round is exact on a face, and an edge takes a few.
         for _ in 0..8 {
-            let centre = sphere.centre - sphere.up * drop;
-            let touch = self.nearest(sphere.at(centre), reach)?;
+            let center = sphere.center - sphere.up * drop;
+            let touch = self.nearest(sphere.at(center), reach)?;
             let rise = touch.normal.dot(sphere.up);
             if touch.gap <= SLOP {
-                return (rise >= min_rise).then_some(centre);
+                return (rise >= min_rise).then_some(center);
             }
             drop += touch.gap / rise.max(min_rise);
             if drop > reach {

@@ -32,9 +32,9 @@ impl Ground {
         let placed = &self.tiles[tile];
         let face = placed.shape.triangle(triangle);
         let (point, on_face) =
-            face.nearest(placed.local_from_world.transform_point3(sphere.centre));
+            face.nearest(placed.local_from_world.transform_point3(sphere.center));
         let point = placed.world_from_local.transform_point3(point);
-        let (normal, distance) = (sphere.centre - point).normalize_and_length();
+        let (normal, distance) = (sphere.center - point).normalize_and_length();
         let normal = if distance > 1e-9 { normal } else { sphere.up };
         Touch { tile, triangle, point, normal, gap: distance - sphere.radius, on_face }
     }
@@ -44,12 +44,12 @@ impl Ground {
         let mut reach = ((sphere.radius + margin).max(0.0).powi(2) as f32).min(f32::MAX);
         let mut best = None;
         for (index, tile) in self.tiles.iter().enumerate() {
-            let centre = tile.local_from_world.transform_point3(sphere.centre);
+            let center = tile.local_from_world.transform_point3(sphere.center);
             let to_triangle = |triangle, _| {
-                let (point, _) = tile.shape.triangle(triangle).nearest(centre);
-                Some(point.distance_squared(centre) as f32)
+                let (point, _) = tile.shape.triangle(triangle).nearest(center);
+                Some(point.distance_squared(center) as f32)
             };
-            let to_node = |node: &BvhNode, _| distance_squared(node, centre) as f32;
+            let to_node = |node: &BvhNode, _| distance_squared(node, center) as f32;
             let found = tile.shape.mesh().bvh().find_best(reach, to_node, to_triangle);
             if let Some((triangle, distance)) = found {
                 reach = distance;
@@ -64,9 +64,9 @@ impl Ground {
         found.clear();
         let reach = (sphere.radius + margin).powi(2);
         for (index, tile) in self.tiles.iter().enumerate() {
-            let centre = tile.local_from_world.transform_point3(sphere.centre);
+            let center = tile.local_from_world.transform_point3(sphere.center);
             let near =
-                tile.shape.mesh().bvh().leaves(|node| distance_squared(node, centre) < reach);
+                tile.shape.mesh().bvh().leaves(|node| distance_squared(node, center) < reach);
             let touches = near.map(|triangle| self.touch(index, triangle, sphere));
             found.extend(touches.filter(|touch| touch.gap < margin));
         }
@@ -115,7 +115,7 @@ mod tests {
         let mesh = GroundMesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Z], vec![[0, 1, 2]]);
         let (handle, shape) = (GroundHandle(ColliderHandle::invalid()), GroundShape::new(mesh));
         let ground = Ground { tiles: vec![Tile::new(handle, shape.unwrap(), DAffine3::IDENTITY)] };
-        let point = Sphere { centre: DVec3::new(0.2, 0.001, 0.2), radius: 0.0, up: DVec3::Y };
+        let point = Sphere { center: DVec3::new(0.2, 0.001, 0.2), radius: 0.0, up: DVec3::Y };
         assert!(ground.nearest(point, 0.004).is_some());
         assert!(ground.nearest(point, -0.004).is_none());
     }

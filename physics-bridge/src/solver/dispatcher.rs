@@ -79,10 +79,10 @@ impl Plan {
         let first = self.contacts.partition_point(|contact| contact.sphere < sphere);
         let of_sphere = self.contacts[first..].iter().take_while(|c| c.sphere == sphere);
         // One shape can stand in several places; the sphere's offset tells them apart.
-        let centre = mesh_from_sphere.translation;
-        let tolerance = 0.05 + 1e-5 * centre.length();
+        let center = mesh_from_sphere.translation;
+        let tolerance = 0.05 + 1e-5 * center.length();
         let of_pair = of_sphere.filter(|c| {
-            c.mesh == mesh && (c.point + c.normal * (radius + c.gap)).distance(centre) < tolerance
+            c.mesh == mesh && (c.point + c.normal * (radius + c.gap)).distance(center) < tolerance
         });
 
         let mut used = 0;

@@ -48,8 +48,8 @@ impl PhysicsHooks for Hooks<'_> {
             let spin = self.sphere(handle).map_or(Vec3::ZERO, |body| body.hidden_spin);
             [context.bodies[handle].translation(), context.bodies[handle].linvel(), spin]
         };
-        let [centre1, velocity1, spin1] = side(context.rigid_body1);
-        let [centre2, velocity2, spin2] = side(context.rigid_body2);
+        let [center1, velocity1, spin1] = side(context.rigid_body1);
+        let [center2, velocity2, spin2] = side(context.rigid_body2);
         let Some(manifold) = context.rigid_mut() else { return };
         if (velocity1 - velocity2).dot(*manifold.normal) < SLOWEST_BOUNCE {
             *manifold.restitution = 0.0;
@@ -57,8 +57,8 @@ impl PhysicsHooks for Hooks<'_> {
         // Along the normal, because the anchors carry the rounding of world positions.
         let normal = *manifold.normal;
         for contact in manifold.solver_contacts.iter_mut() {
-            let arm1 = normal * (contact.anchor1 - centre1).dot(normal);
-            let arm2 = normal * (contact.anchor2 - centre2).dot(normal);
+            let arm1 = normal * (contact.anchor1 - center1).dot(normal);
+            let arm2 = normal * (contact.anchor2 - center2).dot(normal);
             contact.tangent_velocity = spin1.cross(arm1) - spin2.cross(arm2);
         }
     }

@@ -14,12 +14,12 @@ use crate::{Ball, BodyHandle, BodyState};
 const SLEEP_SPEED: f32 = 0.005;
 
 impl PhysicsWorld {
-    /// Adds a ball. If `centre` is in or under the ground, it starts on top of it.
-    pub fn add_ball(&mut self, ball: Ball, centre: Vec3) -> Result<BodyHandle> {
+    /// Adds a ball. If `center` is in or under the ground, it starts on top of it.
+    pub fn add_ball(&mut self, ball: Ball, center: Vec3) -> Result<BodyHandle> {
         ball.validate()?;
-        finite("centre", centre)?;
+        finite("center", center)?;
         let rigid = RigidBodyBuilder::dynamic().allow_fast_rotation(true);
-        self.add_sphere(Kind::Ball(ball), rigid, ball.collider(), ball.radius, centre)
+        self.add_sphere(Kind::Ball(ball), rigid, ball.collider(), ball.radius, center)
     }
 
     pub(super) fn add_sphere(
@@ -28,16 +28,16 @@ impl PhysicsWorld {
         rigid: RigidBodyBuilder,
         collider: ColliderBuilder,
         radius: f32,
-        centre: Vec3,
+        center: Vec3,
     ) -> Result<BodyHandle> {
-        let mut rigid = rigid.translation(centre).build();
+        let mut rigid = rigid.translation(center).build();
         rigid.activation_mut().normalized_linear_threshold = SLEEP_SPEED;
         let collider = collider.active_hooks(Hooks::ACTIVE);
         let (handle, collider) = self.rapier.insert(rigid, collider);
         let handle = BodyHandle::new(handle);
-        let body = Body::new(kind, Some(collider), radius, Pose::from_translation(centre));
+        let body = Body::new(kind, Some(collider), radius, Pose::from_translation(center));
         self.bodies.insert(handle, body);
-        self.teleport(handle, centre)?;
+        self.teleport(handle, center)?;
         Ok(handle)
     }
 
@@ -91,10 +91,10 @@ impl PhysicsWorld {
 
     /// Puts a body's centre somewhere else and stops it. If that is in or under the ground, it
     /// ends on top of it.
-    pub fn teleport(&mut self, body: BodyHandle, centre: Vec3) -> Result<()> {
-        finite("centre", centre)?;
+    pub fn teleport(&mut self, body: BodyHandle, center: Vec3) -> Result<()> {
+        finite("center", center)?;
         let (body, rigid, around) = self.find_mut(body)?;
-        body.place(rigid, centre, around);
+        body.place(rigid, center, around);
         Ok(())
     }
 
@@ -129,11 +129,11 @@ impl PhysicsWorld {
         let around = surroundings!(self);
         let mut rescued = 0;
         for (handle, body) in self.bodies.iter_mut().filter(|(_, body)| !body.is_frozen()) {
-            let centre = self.rapier.bodies[handle.rapier()].translation();
-            let Some(height) = floor(centre) else { continue };
-            let lifted = centre.with_y(height + body.radius);
-            if centre.y < height - self.settings.rescue_depth && finite("floor", lifted).is_ok() {
-                tracing::warn!(?handle, %centre, height, "rescued a body from under the floor");
+            let center = self.rapier.bodies[handle.rapier()].translation();
+            let Some(height) = floor(center) else { continue };
+            let lifted = center.with_y(height + body.radius);
+            if center.y < height - self.settings.rescue_depth && finite("floor", lifted).is_ok() {
+                tracing::warn!(?handle, %center, height, "rescued a body from under the floor");
                 body.place(&mut self.rapier.bodies[handle.rapier()], lifted, around);
                 body.rescues += 1;
                 rescued += 1;

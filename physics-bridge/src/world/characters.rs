@@ -20,11 +20,11 @@ impl PhysicsWorld {
         finite("feet", feet)?;
         let facing = self.heading(facing)?;
         let mut walker = Walker::new(character, facing);
-        let centre = self.stand(walker.place(feet, facing, self.up()), feet, &character);
-        finite("feet", centre)?;
+        let center = self.stand(walker.place(feet, facing, self.up()), feet, &character);
+        finite("feet", center)?;
         let rigid = RigidBodyBuilder::dynamic().lock_rotations();
         let kind = Kind::Character(walker);
-        self.add_sphere(kind, rigid, character.collider(), character.radius, centre)
+        self.add_sphere(kind, rigid, character.collider(), character.radius, center)
     }
 
     /// Puts a character's feet somewhere else, facing this way, and stops it.
@@ -32,8 +32,8 @@ impl PhysicsWorld {
         finite("feet", feet)?;
         let (facing, up) = (self.heading(facing)?, self.up());
         let walker = self.walker(body)?;
-        let (centre, character) = (walker.place(feet, facing, up), walker.settings);
-        self.teleport(body, self.stand(centre, feet, &character))
+        let (center, character) = (walker.place(feet, facing, up), walker.settings);
+        self.teleport(body, self.stand(center, feet, &character))
     }
 
     /// Sets the velocity that a character tries to keep, until it is next set. Only the horizontal
@@ -79,10 +79,10 @@ impl PhysicsWorld {
     }
 
     /// Feet put on a slope facing downhill would leave the sphere ahead of them in the air.
-    fn stand(&self, centre: Vec3, feet: Vec3, character: &Character) -> Vec3 {
+    fn stand(&self, center: Vec3, feet: Vec3, character: &Character) -> Vec3 {
         let standing = self.ground_at(feet).is_some_and(|hit| hit.distance < 0.05);
         let reach = character.radius + character.forward_offset * character.max_slope.tan();
-        let resting = self.resting_position(centre, character.radius);
-        resting.filter(|resting| standing && resting.distance(centre) < reach).unwrap_or(centre)
+        let resting = self.resting_position(center, character.radius);
+        resting.filter(|resting| standing && resting.distance(center) < reach).unwrap_or(center)
     }
 }

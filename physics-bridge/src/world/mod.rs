@@ -100,7 +100,7 @@ impl PhysicsWorld {
 
     fn find(&self, handle: BodyHandle) -> Result<(&Body, &RigidBody)> {
         let found = self.bodies.get(&handle).zip(self.rapier.bodies.get(handle.rapier()));
-        found.ok_or(Error::UnknownBody(handle))
+        found.ok_or(Error::StaleBody(handle))
     }
 
     fn find_mut(
@@ -109,7 +109,7 @@ impl PhysicsWorld {
     ) -> Result<(&mut Body, &mut RigidBody, Surroundings<'_>)> {
         let around = surroundings!(self);
         let found = self.bodies.get_mut(&handle).zip(self.rapier.bodies.get_mut(handle.rapier()));
-        let (body, rigid) = found.ok_or(Error::UnknownBody(handle))?;
+        let (body, rigid) = found.ok_or(Error::StaleBody(handle))?;
         Ok((body, rigid, around))
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::PhysicsWorld;
-use crate::error::{Result, is_usable};
+use crate::error::{LARGEST, Result, is_usable};
 use crate::ground::{Column, Sphere};
 use crate::{BodyHandle, RayHit};
 
@@ -26,9 +26,9 @@ impl PhysicsWorld {
     /// The centre of a sphere that rests on the ground at [`Self::ground_at`] a point. Against a
     /// face steeper than 60° it stands off sideways.
     pub fn resting_position(&self, point: Vec3, radius: f32) -> Option<Vec3> {
-        let hit = self.ground_at(point).filter(|_| radius > 0.0 && radius.is_finite())?;
+        let hit = self.ground_at(point).filter(|_| radius > 0.0 && radius <= LARGEST)?;
         let (radius, up) = (f64::from(radius), self.up().as_dvec3());
-        let sphere = Sphere { centre: hit.point.as_dvec3() + up * radius, radius, up };
+        let sphere = Sphere { center: hit.point.as_dvec3() + up * radius, radius, up };
         Some(self.ground.unbury(sphere).as_vec3())
     }
 
@@ -38,8 +38,8 @@ impl PhysicsWorld {
         if !is_usable(eye) || !margin.is_finite() {
             return eye;
         }
-        let (centre, up) = (eye.as_dvec3(), self.up().as_dvec3());
-        let sphere = Sphere { centre, radius: margin.max(0.0).into(), up };
+        let (center, up) = (eye.as_dvec3(), self.up().as_dvec3());
+        let sphere = Sphere { center, radius: margin.clamp(0.0, LARGEST).into(), up };
         self.ground.unbury(sphere).as_vec3()
     }
 

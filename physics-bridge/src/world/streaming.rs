@@ -39,7 +39,7 @@ impl PhysicsWorld {
     ) -> Result<Vec<GroundHandle>> {
         for (index, &handle) in remove.iter().enumerate() {
             if !self.ground.contains(handle.0) || remove[..index].contains(&handle) {
-                return Err(Error::UnknownGround(handle));
+                return Err(Error::StaleGround(handle));
             }
         }
         let poses = add.iter().map(|&(_, pose)| rigid("world_from_local", pose));

@@ -90,7 +90,7 @@ fn bad_arguments_and_stale_bodies() {
     assert_names(world.advance(-1.0), "seconds");
     assert_names(world.advance(f32::NAN), "seconds");
     for bad in [Vec3::NAN, Vec3::INFINITY] {
-        assert_names(world.teleport(ball, bad), "centre");
+        assert_names(world.teleport(ball, bad), "center");
         assert_names(world.set_velocity(ball, bad), "velocity");
         assert_names(world.steer(fox, bad), "velocity");
         assert_names(world.face(fox, bad), "facing");
@@ -111,4 +111,11 @@ fn spheres_too_small_for_the_tolerances_of_the_ground() {
     assert_names(world.add_character(character, Vec3::ZERO, Vec3::X), "radius");
     let body = crate::host::add_crate(&mut world, Vec3::ZERO);
     assert_names(world.adopt(body, 0.003), "core_radius");
+}
+
+#[test]
+fn a_vast_radius_gives_no_infinite_position() {
+    let world = world_on(flat);
+    assert_eq!(world.resting_position(Vec3::Y, f32::MAX), None);
+    assert!(world.keep_above_ground(Vec3::Y, f32::MAX).length().is_finite());
 }

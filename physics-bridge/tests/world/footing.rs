@@ -72,12 +72,12 @@ fn a_buried_stack_is_lifted_as_a_stack() {
         // Out of order, so that the order of handles is not that of height.
         let heights = [1.5, 0.5, 2.5];
         let stack = heights.map(|y| {
-            let centre = Vec3::new(1.0, y, 2.0);
+            let center = Vec3::new(1.0, y, 2.0);
             if crates {
-                let body = add_crate(&mut world, centre);
+                let body = add_crate(&mut world, center);
                 return world.adopt(body, 0.5).unwrap();
             }
-            world.add_ball(Ball::new(0.5, 5.0), centre).unwrap()
+            world.add_ball(Ball::new(0.5, 5.0), center).unwrap()
         });
         let flying = world.add_ball(toy(), Vec3::new(1.0, 30.0, 2.0)).unwrap();
         swap(&mut world, level, |_, _| f64::from(rise));

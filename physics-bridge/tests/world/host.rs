@@ -6,8 +6,8 @@ use physics_bridge::{Activity, Character, Error, GroundShape, PhysicsWorld, Touc
 
 use crate::scene::*;
 
-pub fn add_crate(world: &mut PhysicsWorld, centre: Vec3) -> RigidBodyHandle {
-    let body = RigidBodyBuilder::dynamic().translation(centre);
+pub fn add_crate(world: &mut PhysicsWorld, center: Vec3) -> RigidBodyHandle {
+    let body = RigidBodyBuilder::dynamic().translation(center);
     world.rapier_mut().insert(body, ColliderBuilder::cuboid(0.5, 0.5, 0.5)).0
 }
 
@@ -76,7 +76,7 @@ fn the_hosts_forces_last_and_its_moves_and_removals_are_noticed() {
     assert_near(clearance(&world, ball), 0.0, 0.005);
 
     world.rapier_mut().remove_body(ball.rapier());
-    assert!(matches!(world.body(ball), Err(Error::UnknownBody(_))));
+    assert!(matches!(world.body(ball), Err(Error::StaleBody(_))));
     run(&mut world, DT);
     add(&mut world, tile([200.0; 2], 10.0, 1, flat));
 }
@@ -92,9 +92,9 @@ fn a_character_climbs_the_hosts_ramps_but_not_its_steep_walls() {
         world.steer(fox, Vec3::X * 8.0).unwrap();
         let mut highest = 0f32;
         watch(&mut world, 3.0, |world| {
-            let centre = state(world, fox).position;
-            assert!(centre.dot(normal) > 0.3 - 0.03, "{degrees}°: it is in the ramp at {centre}");
-            highest = highest.max(centre.y - 0.3);
+            let center = state(world, fox).position;
+            assert!(center.dot(normal) > 0.3 - 0.03, "{degrees}°: it is in the ramp at {center}");
+            highest = highest.max(center.y - 0.3);
         });
         assert!(if climbs { highest > 3.0 } else { highest < 0.15 }, "{degrees}°: {highest}");
     }
@@ -155,3 +155,9 @@ fn a_nan_from_the_host_disables_that_body_alone_until_it_is_enabled() {
         }
     }
 }
+
+/// The compiler checks this: a host may keep any of them on any thread.
+const _: () = {
+    const fn shareable<T: Send + Sync>() {}
+    shareable::<(PhysicsWorld, GroundBuilder, GroundShape, PendingGround, Error)>();
+};

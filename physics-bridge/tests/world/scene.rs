@@ -74,8 +74,8 @@ pub fn lossless(radius: f32) -> Ball {
 }
 
 pub fn rest_ball(world: &mut PhysicsWorld, ball: Ball, x: f32, z: f32) -> BodyHandle {
-    let centre = world.resting_position(Vec3::new(x, 0.0, z), ball.radius).unwrap();
-    world.add_ball(ball, centre).unwrap()
+    let center = world.resting_position(Vec3::new(x, 0.0, z), ball.radius).unwrap();
+    world.add_ball(ball, center).unwrap()
 }
 
 pub fn stand(world: &mut PhysicsWorld, character: Character, x: f32, facing: Vec3) -> BodyHandle {

@@ -1,6 +1,9 @@
 //! Ground heights on a grid that scrolls by whole cells.
 
+mod rectangle;
+
 use glam::{IVec2, UVec2, Vec2};
+use rectangle::Rectangle;
 
 use crate::error::{Result, require};
 use crate::json::{Bounds, Field, Place};
@@ -53,41 +56,6 @@ impl Patch<'_> {
                 *node = height(place).unwrap_or(f32::NAN);
             }
         }
-    }
-}
-
-/// Nodes from `start` up to, and not including, `end`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Rectangle {
-    start: IVec2,
-    end: IVec2,
-}
-
-impl Rectangle {
-    fn within(self, other: Self) -> Option<Self> {
-        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
-        start.cmplt(end).all().then_some(Self { start, end })
-    }
-
-    fn around(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
-    }
-
-    /// The parts outside `hole`.
-    fn without(self, hole: Self) -> Vec<Self> {
-        let Some(Self { start, end }) = hole.within(self) else { return vec![self] };
-        let parts = [
-            (self.start, self.end.with_y(start.y)),
-            (self.start.with_y(end.y), self.end),
-            (start.with_x(self.start.x), end.with_x(start.x)),
-            (start.with_x(end.x), end.with_x(self.end.x)),
-        ];
-        parts.into_iter().filter_map(|(start, end)| Self { start, end }.within(self)).collect()
-    }
-
-    fn index(self, node: IVec2) -> usize {
-        let offset = node - self.start;
-        (offset.y * (self.end.x - self.start.x) + offset.x) as usize
     }
 }
 
@@ -152,8 +120,12 @@ impl Heightmap {
     }
 
     /// Marks stale every node that shapes the ground between two corners in world (x, z). The
-    /// nodes keep their heights until they are baked.
-    pub fn invalidate(&mut self, min: Vec2, max: Vec2) {
+    /// nodes keep their heights until they are baked. A NaN could be anywhere, so it marks them all.
+    pub fn invalidate(&mut self, corner: Vec2, opposite: Vec2) {
+        if corner.is_nan() || opposite.is_nan() {
+            return self.invalidate_all();
+        }
+        let (min, max) = (corner.min(opposite), corner.max(opposite));
         let start = (min / self.cell_size).floor().as_ivec2();
         let end = ((max / self.cell_size).ceil() + 1.0).as_ivec2();
         if let Some(stale) = (Rectangle { start, end }).within(self.covered) {

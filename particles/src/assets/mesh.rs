@@ -1,0 +1,68 @@
+//! The triangles of a mesh particle.
+
+use glam::{Vec2, Vec3};
+
+use crate::error::{Result, require};
+use crate::json::{Bounds, Field, Place};
+
+/// A corner of a mesh's triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex {
+    /// For a particle of size 1.
+    pub position: Vec3,
+    /// Of unit length.
+    pub normal: Vec3,
+    /// From the texture's top left.
+    pub uv: Vec2,
+}
+
+impl Vertex {
+    /// A corner from its parts.
+    pub fn new(position: Vec3, normal: Vec3, uv: Vec2) -> Self {
+        Self { position, normal, uv }
+    }
+}
+
+/// Triangles, anticlockwise from outside. Their backs are not drawn.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    /// Three for each triangle.
+    pub(crate) corners: Vec<Vertex>,
+}
+
+impl Mesh {
+    /// A mesh from three indices for each triangle.
+    pub fn new(vertices: &[Vertex], indices: &[u32]) -> Result<Self> {
+        let problem = format_args!("has {} entries; expected 3 for each triangle", indices.len());
+        require(!indices.is_empty() && indices.len().is_multiple_of(3), "indices", problem)?;
+        for (index, vertex) in vertices.iter().enumerate() {
+            let place = const { &Place::argument("vertices") }.index(index);
+            vertex.position.check(Bounds::ANY, place.key("position"))?;
+            vertex.normal.check(Bounds::ANY, place.key("normal"))?;
+            vertex.uv.check(Bounds::ANY, place.key("uv"))?;
+        }
+        let highest = indices.iter().copied().max().unwrap_or(0) as usize;
+        let problem = format_args!("holds {highest}, and there are {} vertices", vertices.len());
+        require(highest < vertices.len(), "indices", problem)?;
+        Ok(Self { corners: indices.iter().map(|&index| vertices[index as usize]).collect() })
+    }
+
+    /// A cube with sides of 1.
+    pub fn cube() -> Self {
+        let face = |normal: Vec3| {
+            let across = Vec3::new(normal.z, normal.x, normal.y);
+            let up = normal.cross(across);
+            [(0., 1.), (1., 1.), (0., 0.), (0., 0.), (1., 1.), (1., 0.)].map(|(u, v)| Vertex {
+                position: normal * 0.5 + across * (u - 0.5) + up * (0.5 - v),
+                normal,
+                uv: Vec2::new(u, v),
+            })
+        };
+        Self { corners: Vec3::AXES.into_iter().flat_map(|it| [it, -it]).flat_map(face).collect() }
+    }
+
+    pub(crate) fn radius(&self) -> f32 {
+        self.corners.iter().map(|corner| corner.position.length()).fold(0.0, f32::max)
+    }
+}

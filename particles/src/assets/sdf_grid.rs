@@ -1,0 +1,30 @@
+//! A sampled distance field.
+
+use glam::{UVec3, Vec3};
+
+use crate::error::{Result, require};
+use crate::json::{Bounds, Field, Place};
+
+/// Signed distances sampled on a regular grid, and interpolated between the samples.
+#[derive(Clone, Debug)]
+pub struct SdfGrid {
+    pub(crate) min: Vec3,
+    pub(crate) max: Vec3,
+    pub(crate) samples: UVec3,
+    pub(crate) distances: Vec<f32>,
+}
+
+impl SdfGrid {
+    /// The first sample lies at `min` and the last at `max`; x varies fastest, then y.
+    pub fn new(min: Vec3, max: Vec3, samples: UVec3, distances: Vec<f32>) -> Result<Self> {
+        min.check(Bounds::ANY, Place::argument("min"))?;
+        max.check(Bounds::ANY, Place::argument("max"))?;
+        require(min.cmplt(max).all(), "max", "must exceed `min` on every axis")?;
+        require(samples.min_element() >= 2, "samples", "must be at least 2 on every axis")?;
+        let expected: u128 = samples.to_array().map(u128::from).iter().product();
+        let problem = format_args!("has {} entries; expected {expected}", distances.len());
+        require(distances.len() as u128 == expected, "distances", problem)?;
+        distances.check(Bounds::ANY, Place::argument("distances"))?;
+        Ok(Self { min, max, samples, distances })
+    }
+}

@@ -1,0 +1,71 @@
+//! JSON objects, and the structs that are written as one.
+
+use super::{Bounds, Field, Place, Value};
+use crate::error::{Result, invalid, unknown};
+
+/// A JSON object whose keys are all known.
+pub(crate) struct Object<'a> {
+    entries: &'a [(String, Value)],
+    pub place: Place<'a>,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(value: &'a Value, place: Place<'a>) -> Result<Self> {
+        match value {
+            Value::Object(entries) => Ok(Self { entries, place }),
+            other => place.expected("an object", other),
+        }
+    }
+
+    pub fn allow(&self, keys: &[&str]) -> Result<()> {
+        match self.entries.iter().find(|(key, _)| !keys.contains(&&**key)) {
+            Some((key, _)) => unknown(self.place.key(key), "key", key, keys),
+            None => Ok(()),
+        }
+    }
+
+    pub fn get<T: Field>(&self, key: &str) -> Result<Option<T>> {
+        let entry = self.entries.iter().find(|entry| entry.0 == key);
+        entry.map(|(_, value)| T::read(value, self.place.key(key))).transpose()
+    }
+
+    pub fn missing<T>(&self, key: &str) -> Result<T> {
+        let given: Vec<_> = self.entries.iter().map(|(key, _)| format!("`{key}`")).collect();
+        let given = if given.is_empty() { "none".to_owned() } else { given.join(", ") };
+        invalid(self.place.key(key), format_args!("is required; the keys given are {given}"))
+    }
+
+    pub fn need<T: Field>(&self, key: &str) -> Result<T> {
+        self.get(key)?.map_or_else(|| self.missing(key), Ok)
+    }
+}
+
+/// What `record!` implements.
+pub(crate) trait Record: Sized {
+    /// Refuses any key but its own and those `beside` them, which the caller reads.
+    fn from_object(object: &Object, beside: &[&str]) -> Result<Self>;
+
+    /// Each field's key and value, or `None` where it is at its default.
+    fn entries(&self) -> Vec<Option<(&'static str, Value)>>;
+
+    fn check_fields(&self, place: Place) -> Result<()>;
+
+    fn to_object(&self, first: Option<(&'static str, Value)>) -> Value {
+        let entries = [first].into_iter().chain(self.entries()).flatten();
+        Value::Object(entries.map(|(key, value)| (key.to_owned(), value)).collect())
+    }
+}
+
+impl<T: Record> Field for T {
+    fn read(value: &Value, place: Place) -> Result<Self> {
+        Self::from_object(&Object::new(value, place)?, &[])
+    }
+
+    fn write(&self) -> Value {
+        self.to_object(None)
+    }
+
+    fn check(&self, _: Bounds, place: Place) -> Result<()> {
+        self.check_fields(place)
+    }
+}

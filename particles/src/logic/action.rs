@@ -1,0 +1,59 @@
+//! The kinds of [`Action`].
+
+use super::{Attribute, Expr};
+use crate::json::tagged;
+
+tagged! {
+    /// One thing that an expression does to a particle.
+    pub enum Action {
+        /// Replaces an attribute.
+        Set = "set" {
+            /// What to replace.
+            attribute: Attribute,
+            /// Of the attribute's type.
+            value: Expr as Into,
+            /// A condition; always, without one.
+            when: Option<Expr> = None,
+        },
+        /// Adds to an attribute, once a step. Multiply by `dt` for a rate.
+        Add = "add" {
+            /// What to add to.
+            attribute: Attribute,
+            /// Of the attribute's type.
+            value: Expr as Into,
+            /// A condition; always, without one.
+            when: Option<Expr> = None,
+        },
+        /// Ends the particle.
+        Kill = "kill" {
+            /// A condition; always, without one.
+            when: Option<Expr> = None,
+        },
+    }
+}
+
+impl Action {
+    /// Always replaces `attribute` with `value`.
+    pub fn set(attribute: Attribute, value: impl Into<Expr>) -> Self {
+        Set::new(attribute, value).into()
+    }
+
+    /// Always adds `value` to `attribute`.
+    pub fn add(attribute: Attribute, value: impl Into<Expr>) -> Self {
+        Add::new(attribute, value).into()
+    }
+
+    /// Always ends the particle.
+    pub fn kill() -> Self {
+        Kill::new().into()
+    }
+
+    /// The same action, only when `condition` holds.
+    #[must_use]
+    pub fn when(mut self, condition: Expr) -> Self {
+        let (Self::Set(Set { when, .. }) | Self::Add(Add { when, .. }) | Self::Kill(Kill { when })) =
+            &mut self;
+        *when = Some(condition);
+        self
+    }
+}
