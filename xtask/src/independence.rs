@@ -2,23 +2,15 @@
 
 use serde_json::Value;
 
-use crate::process::{Failure, cargo};
+use crate::process::{Failure, refuse};
+use crate::workspace::{self, dependencies, package};
 
 pub const LIBRARIES: [&str; 5] =
     ["geo-terrain", "particles", "physics-bridge", "decals", "render-deferred"];
-const WITHOUT_GPU: [&str; 2] = ["geo-terrain", "physics-bridge"];
+pub const WITHOUT_GPU: [&str; 2] = ["geo-terrain", "physics-bridge"];
 
 pub fn check() -> Result<(), Failure> {
-    let output = cargo(&["metadata", "--format-version", "1", "--no-deps"])
-        .output()
-        .map_err(|error| format!("cannot run cargo metadata: {error}"))?;
-    let metadata = serde_json::from_slice(&output.stdout).map_err(|_| {
-        format!("cargo metadata failed: {}", String::from_utf8_lossy(&output.stderr))
-    })?;
-    let faults = faults(&metadata);
-    if !faults.is_empty() {
-        return Err(faults.join("\n").into());
-    }
+    refuse(faults(&workspace::metadata()?))?;
     println!("The {} libraries are independent of each other.", LIBRARIES.len());
     Ok(())
 }
@@ -29,23 +21,23 @@ fn faults(metadata: &Value) -> Vec<String> {
         if package(metadata, library).is_none() {
             faults.push(format!("{library} is not in the workspace"));
         }
+        let for_users = reach(metadata, library, false);
+        faults.extend(for_users.iter().filter_map(|name| unwelcome(library, name)));
         for name in reach(metadata, library, true) {
-            if name != library && LIBRARIES.contains(&name) {
+            if LIBRARIES.contains(&name) && !for_users.contains(&name) {
                 faults.push(format!("{library} depends on {name}"));
-            }
-        }
-        for name in reach(metadata, library, false) {
-            let is_shell = name == "winit" || name.starts_with("egui");
-            if is_shell || (name == "wgpu" && WITHOUT_GPU.contains(&library)) {
-                faults.push(format!("{library} brings {name} to its users"));
             }
         }
     }
     faults
 }
 
-fn package<'a>(metadata: &'a Value, name: &str) -> Option<&'a Value> {
-    metadata["packages"].as_array()?.iter().find(|package| package["name"] == name)
+/// The fault, if those who use `library` must not get the crate `name` with it.
+pub fn unwelcome(library: &str, name: &str) -> Option<String> {
+    let is_sibling = name != library && LIBRARIES.contains(&name);
+    let is_shell = name == "winit" || name.starts_with("egui");
+    let is_gpu = name.starts_with("wgpu") && WITHOUT_GPU.contains(&library);
+    (is_sibling || is_shell || is_gpu).then(|| format!("{library} brings {name} to its users"))
 }
 
 /// All that `start` depends on, directly or through other members of the workspace.
@@ -53,8 +45,7 @@ fn reach<'a>(metadata: &'a Value, start: &'a str, with_tests: bool) -> Vec<&'a s
     let mut found = vec![start];
     let mut next = 0;
     while let Some(&name) = found.get(next) {
-        let dependencies = package(metadata, name).and_then(|p| p["dependencies"].as_array());
-        for dependency in dependencies.into_iter().flatten() {
+        for dependency in dependencies(metadata, name) {
             let counts = dependency["kind"] != "dev" || (with_tests && name == start);
             let target = dependency["name"].as_str().unwrap_or_default();
             if counts && !found.contains(&target) {
@@ -92,6 +83,8 @@ mod tests {
     fn another_library_is_a_fault_even_through_a_test_dependency() {
         let edges = [("decals", "harness", Some("dev")), ("harness", "particles", None)];
         assert_eq!(faults_with(&edges), ["decals depends on particles"]);
+        let edges = [("decals", "particles", None)];
+        assert_eq!(faults_with(&edges), ["decals brings particles to its users"]);
     }
 
     #[test]

@@ -3,8 +3,10 @@
 mod driver;
 mod fox;
 mod independence;
+mod package;
 mod process;
 mod tasks;
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -20,10 +22,11 @@ Commands:
   bench [CRATE] [ARGS] Run the benchmarks of one crate or all; the arguments go to criterion
   bench peers [ARGS]   Compare the particles with bevy_hanabi (builds Bevy)
   soak DATA            Play 200 reckless runs on DATA/mather-point/terrain, and roam 50 km
+  package              Package the libraries, and try them and the demo from outside the checkout
   assets               Write the built-in fox, demo/assets/fox.glb
 
-demo, test and bench need a GPU driver. Where Linux has none, they install the software one;
---no-install prints the command instead.";
+demo, test, bench and package need a GPU driver. Where Linux has none, they install the software
+one; --no-install prints the command instead.";
 
 fn main() -> ExitCode {
     let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -40,12 +43,15 @@ fn main() -> ExitCode {
         ("soak", [data]) => tasks::soak(data),
         ("soak", _) => Err("`soak` takes one argument, the test data's folder".to_owned().into()),
         ("ci", []) => tasks::ci(),
+        ("package", []) => package::run(install),
         ("assets", []) => tasks::assets(),
         ("help" | "--help" | "-h", _) => {
             println!("{USAGE}");
             Ok(())
         }
-        (name @ ("ci" | "assets"), _) => Err(format!("`{name}` takes no arguments").into()),
+        (name @ ("ci" | "package" | "assets"), _) => {
+            Err(format!("`{name}` takes no arguments").into())
+        }
         (name, _) => Err(format!("there is no command `{name}`\n\n{USAGE}").into()),
     };
     match outcome {

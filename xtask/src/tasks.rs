@@ -15,7 +15,11 @@ pub fn demo(flags: &[OsString], install: bool) -> Result<(), Failure> {
 
 pub fn test(arguments: &[OsString], install: bool) -> Result<(), Failure> {
     driver::ensure(install)?;
-    let names_package = arguments.iter().any(|word| word == "-p" || word == "--package");
+    let names_package = arguments
+        .iter()
+        .map(|word| word.to_string_lossy())
+        .take_while(|word| word != "--")
+        .any(|word| word.starts_with("-p") || word.starts_with("--package"));
     run(cargo(&["test"]).args((!names_package).then_some("--workspace")).args(arguments))
 }
 
