@@ -3,9 +3,10 @@
 /// A request that the renderer refused. Nothing was recorded or changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-pub enum RenderError {
+pub enum Error {
     /// A field holds a value that it may not.
     #[error("{field} {problem}")]
+    #[non_exhaustive]
     Invalid {
         /// The field's path, such as `camera.near`.
         field: String,
@@ -14,6 +15,7 @@ pub enum RenderError {
     },
     /// Something is larger than the device allows.
     #[error("{what} is {size}, over the device's limit of {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// What was measured, and in which unit.
         what: &'static str,
@@ -24,6 +26,7 @@ pub enum RenderError {
     },
     /// A stage was called out of turn.
     #[error("`{called}` was called when `{expected}` was due")]
+    #[non_exhaustive]
     StageOrder {
         /// The stage that was called.
         called: &'static str,
@@ -32,13 +35,13 @@ pub enum RenderError {
     },
 }
 
-pub(crate) type Result<T = ()> = std::result::Result<T, RenderError>;
+pub(crate) type Result<T = ()> = std::result::Result<T, Error>;
 
-pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<String>) -> RenderError {
-    RenderError::Invalid { field: field.into(), problem: problem.into() }
+pub(crate) fn invalid(field: impl Into<String>, problem: impl Into<String>) -> Error {
+    Error::Invalid { field: field.into(), problem: problem.into() }
 }
 
-impl RenderError {
+impl Error {
     /// Prefixes the field's path with the list item that holds it.
     pub(crate) fn in_item(self, list: &str, index: usize) -> Self {
         match self {
@@ -79,5 +82,5 @@ pub(crate) fn rotation(field: &str, rotation: glam::Quat) -> Result {
 }
 
 pub(crate) fn fits(what: &'static str, size: u64, limit: u64) -> Result {
-    if size <= limit { Ok(()) } else { Err(RenderError::TooLarge { what, size, limit }) }
+    if size <= limit { Ok(()) } else { Err(Error::TooLarge { what, size, limit }) }
 }

@@ -33,7 +33,7 @@
 //! queue.submit([encoder.finish()]);
 //! assert_eq!(renderer.stats().draws, 1);
 //! # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-//! # Ok::<(), RenderError>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 mod animation;
@@ -58,7 +58,7 @@ pub use assets::{
     TextureData, TextureMap,
 };
 pub use bounds::Bounds;
-pub use error::RenderError;
+pub use error::Error;
 pub use frame::FrameInfo;
 pub use gpu::PassTime;
 pub use lighting::DecalLayers;

@@ -1,8 +1,8 @@
 //! The facade: four stages in a fixed order.
 
-use glam::{DMat3, DMat4, UVec2};
+use glam::{DAffine3, DMat3, UVec2};
 
-use crate::error::{RenderError, ensure, fits};
+use crate::error::{Error, ensure, fits};
 use crate::frame::Timeline;
 use crate::geometry::{self, Geometry, ShadowMaps};
 use crate::gpu::Context;
@@ -78,7 +78,7 @@ impl Renderer {
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         settings: Settings,
-    ) -> Result<Self, RenderError> {
+    ) -> Result<Self, Error> {
         check_limits(&device.limits())?;
         settings.validate(&device.limits())?;
         let context = Context::new(device, queue);
@@ -116,7 +116,7 @@ impl Renderer {
     }
 
     /// Changes the settings, abandoning any frame in progress.
-    pub fn set_settings(&mut self, settings: Settings) -> Result<(), RenderError> {
+    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
         let device = self.context.device.clone();
         settings.validate(&device.limits())?;
         self.abandon_frame();
@@ -141,7 +141,7 @@ impl Renderer {
 
     /// Sets the targets' size, abandoning any frame in progress if it differs. While either side
     /// is zero the stages record nothing.
-    pub fn resize(&mut self, width: u32, height: u32) -> Result<(), RenderError> {
+    pub fn resize(&mut self, width: u32, height: u32) -> Result<(), Error> {
         let size = UVec2::new(width, height);
         let largest = self.context.device.limits().max_texture_dimension_2d;
         fits("the picture's longer side", size.max_element().into(), largest.into())?;
@@ -158,7 +158,7 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
-    ) -> Result<(), RenderError> {
+    ) -> Result<(), Error> {
         scene.validate(&self.assets)?;
         geometry::check_capacity(scene, &self.context.device.limits())?;
         let was_finished = self.next == Stage::Geometry;
@@ -193,7 +193,7 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         decals: Option<DecalLayers>,
-    ) -> Result<(), RenderError> {
+    ) -> Result<(), Error> {
         if let Some(decals) = decals.filter(|_| !self.is_empty()) {
             decals.validate(self.size)?;
         }
@@ -213,7 +213,7 @@ impl Renderer {
     }
 
     /// Runs TAA and meters the exposure. Afterwards [`Targets::resolved`] can be drawn on.
-    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), RenderError> {
+    pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         self.advance(Stage::Resolve, Stage::Present)?;
         if !self.is_empty() {
             let Self { context, targets, .. } = self;
@@ -233,7 +233,7 @@ impl Renderer {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         output: &wgpu::Texture,
-    ) -> Result<(), RenderError> {
+    ) -> Result<(), Error> {
         post::validate_output(&self.context.device, output)?;
         self.advance(Stage::Present, Stage::Geometry)?;
         if self.is_empty() {
@@ -261,7 +261,7 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         scene: &Scene,
         output: &wgpu::Texture,
-    ) -> Result<(), RenderError> {
+    ) -> Result<(), Error> {
         post::validate_output(&self.context.device, output)?;
         self.geometry(encoder, scene)?;
         self.lighting(encoder, None)?;
@@ -305,14 +305,14 @@ impl Renderer {
 
     /// Tells the renderer, between frames, that the world's coordinates have changed by a
     /// rotation and a translation. TAA's history, motion and the detail layer carry over.
-    pub fn rebase(&mut self, new_from_old: DMat4) -> Result<(), RenderError> {
-        let axes = DMat3::from_mat4(new_from_old);
+    pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<(), Error> {
+        let axes = new_from_old.matrix3;
         let is_rigid = new_from_old.is_finite()
             && (axes * axes.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-4)
             && axes.determinant() > 0.0;
         ensure(is_rigid, "new_from_old", "must be a rotation and a translation")?;
-        self.timeline.rebase(&new_from_old);
-        self.geometry.rebase(&new_from_old);
+        self.timeline.rebase(&new_from_old.into());
+        self.geometry.rebase(&new_from_old.into());
         Ok(())
     }
 
@@ -320,12 +320,9 @@ impl Renderer {
         self.size.min_element() == 0
     }
 
-    fn advance(&mut self, stage: Stage, next: Stage) -> Result<(), RenderError> {
+    fn advance(&mut self, stage: Stage, next: Stage) -> Result<(), Error> {
         if self.next != stage {
-            return Err(RenderError::StageOrder {
-                called: stage.name(),
-                expected: self.next.name(),
-            });
+            return Err(Error::StageOrder { called: stage.name(), expected: self.next.name() });
         }
         self.next = next;
         Ok(())
@@ -355,7 +352,7 @@ impl std::fmt::Debug for Renderer {
 }
 
 /// The limits that a downlevel device, such as WebGL's, falls short of.
-fn check_limits(limits: &wgpu::Limits) -> Result<(), RenderError> {
+fn check_limits(limits: &wgpu::Limits) -> Result<(), Error> {
     let needs = [
         ("the compute workgroup's size", 256, limits.max_compute_invocations_per_workgroup),
         ("the number of sampled textures", 16, limits.max_sampled_textures_per_shader_stage),

@@ -104,6 +104,7 @@ impl Clip {
 
 /// A moment of a clip, and its share in a blend.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ClipSample {
     /// An index into [`Model::clips`](crate::Model::clips).
     pub clip: usize,
@@ -111,6 +112,13 @@ pub struct ClipSample {
     pub time: f32,
     /// Its weight, relative to the others'.
     pub weight: f32,
+}
+
+impl ClipSample {
+    /// The clip of that index at `time` seconds, with `weight` in the blend.
+    pub fn new(clip: usize, time: f32, weight: f32) -> Self {
+        Self { clip, time, weight }
+    }
 }
 
 /// Wraps a time into a loop, which may have no length.

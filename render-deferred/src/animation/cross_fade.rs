@@ -4,7 +4,7 @@ use super::ClipSample;
 use super::clip::looped;
 use super::skeleton::check_clip;
 use crate::error::within;
-use crate::{Clip, Model, RenderError};
+use crate::{Clip, Error, Model};
 
 /// Plays a model's clips in a loop, fading from one to another. A fade can be interrupted.
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ impl CrossFade {
     }
 
     /// Fades to `clip` over `seconds`. It starts from its beginning, unless it is still playing.
-    pub fn play(&mut self, clip: usize, seconds: f32) -> Result<(), RenderError> {
+    pub fn play(&mut self, clip: usize, seconds: f32) -> Result<(), Error> {
         check_clip("clip", clip, self.durations.len())?;
         within("seconds", seconds, 0.0, 1e9)?;
         let sample = match self.samples.iter().position(|sample| sample.clip == clip) {
@@ -36,7 +36,7 @@ impl CrossFade {
     }
 
     /// Moves time on by `seconds`.
-    pub fn advance(&mut self, seconds: f32) -> Result<(), RenderError> {
+    pub fn advance(&mut self, seconds: f32) -> Result<(), Error> {
         within("seconds", seconds, 0.0, 1e9)?;
         let left = (self.seconds_left - seconds).max(0.0);
         let kept = if left > 0.0 { left / self.seconds_left } else { 0.0 };

@@ -7,7 +7,7 @@ use super::clip::looped;
 use super::skeleton::check_clip;
 use super::stride::{Cycle, Stride, mean_phase};
 use crate::error::{ensure, within};
-use crate::{Model, RenderError};
+use crate::{Error, Model};
 
 /// Below this share of the slowest clip's speed, steps shorten into the idle clip.
 const SHORTEST_WALK: f32 = 0.5;
@@ -34,12 +34,7 @@ pub struct Gait {
 
 impl Gait {
     /// Measures the `moving` clips of a Y-up model that is drawn at `scale` metres a unit.
-    pub fn new(
-        model: &Model,
-        idle: usize,
-        moving: &[usize],
-        scale: f32,
-    ) -> Result<Self, RenderError> {
+    pub fn new(model: &Model, idle: usize, moving: &[usize], scale: f32) -> Result<Self, Error> {
         let clips = model.clips();
         check_clip("idle", idle, clips.len())?;
         moving.iter().try_for_each(|&clip| check_clip("a moving clip", clip, clips.len()))?;
@@ -73,7 +68,7 @@ impl Gait {
     }
 
     /// Moves on by `seconds` at `speed` metres a second.
-    pub fn advance(&mut self, speed: f32, seconds: f32) -> Result<(), RenderError> {
+    pub fn advance(&mut self, speed: f32, seconds: f32) -> Result<(), Error> {
         within("speed", speed, 0.0, 1e6)?;
         within("seconds", seconds, 0.0, 1e6)?;
         self.weigh(speed);

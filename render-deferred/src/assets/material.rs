@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::{Allocation, Assets, Texture};
-use crate::error::{RenderError, color_within, ensure, within};
+use crate::error::{Error, color_within, ensure, within};
 use crate::gpu::{self, shared_struct};
 
 /// A texture, and how a mesh's coordinates are mapped onto it.
@@ -142,7 +142,7 @@ impl MaterialData {
         ]
     }
 
-    pub(crate) fn validate(&self) -> Result<(), RenderError> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         color_within("material.base_color", self.base_color.truncate(), 1.0)?;
         within("material.base_color's alpha", self.base_color.w, 0.0, 1.0)?;
         color_within("material.emissive", self.emissive, 60_000.0)?;
@@ -254,7 +254,7 @@ pub(crate) struct MaterialBinding {
 
 impl Assets {
     /// Uploads a material.
-    pub fn material(&self, data: &MaterialData) -> Result<Material, RenderError> {
+    pub fn material(&self, data: &MaterialData) -> Result<Material, Error> {
         data.validate()?;
         let maps = data.maps();
         for (name, map) in maps.iter().filter_map(|(name, map)| Some((name, (*map)?))) {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Mat4, Vec3};
 
-use super::{Allocation, Assets, MeshData};
+use super::{Allocation, Assets, Block, MeshData};
 use crate::bounds::Frustum;
-use crate::error::{RenderError, fits};
+use crate::error::Error;
 use crate::{Bounds, gpu};
 
 /// Indices in each separately culled part of a large mesh.
@@ -18,11 +18,9 @@ const CHUNK: usize = 3 * 256;
 #[derive(Clone, Debug)]
 pub struct Mesh(pub(crate) Arc<MeshBuffer>);
 
-/// One buffer holds the vertex streams and then the indices.
 #[derive(Debug)]
 pub(crate) struct MeshBuffer {
-    buffer: wgpu::Buffer,
-    sections: [Range<u64>; 4],
+    pub block: Arc<Block>,
     pub index_count: u32,
     pub casting_index_count: u32,
     pub solid: bool,
@@ -103,19 +101,11 @@ impl MeshBuffer {
             }
         }
     }
-
-    pub fn bind(&self, pass: &mut wgpu::RenderPass) {
-        let [streams @ .., indices] = &self.sections;
-        for (slot, stream) in (0..).zip(streams).filter(|(_, stream)| !stream.is_empty()) {
-            pass.set_vertex_buffer(slot, self.buffer.slice(stream.clone()));
-        }
-        pass.set_index_buffer(self.buffer.slice(indices.clone()), wgpu::IndexFormat::Uint32);
-    }
 }
 
 impl Assets {
     /// Uploads a mesh.
-    pub fn mesh(&self, data: &MeshData) -> Result<Mesh, RenderError> {
+    pub fn mesh(&self, data: &MeshData) -> Result<Mesh, Error> {
         data.validate()?;
         let flat = data.normals.is_empty().then(|| data.flat_shaded());
         let data = flat.as_ref().unwrap_or(data);
@@ -128,23 +118,18 @@ impl Assets {
             cast_slice(&skin),
             cast_slice(&data.indices),
         ];
-        let mut size = 0;
-        let sections = parts.map(|part| {
-            size += part.len() as u64;
-            size - part.len() as u64..size
-        });
-        fits("the mesh's size in bytes", size, self.device.limits().max_buffer_size)?;
-        let usage = wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX;
+        let skin_stride = if skin.is_empty() { 0 } else { size_of::<Skin>() };
+        let strides = [size_of::<Vec3>(), size_of::<Shading>(), skin_stride, size_of::<u32>()];
+        let strides = strides.map(|stride| stride as u64);
         Ok(Mesh(Arc::new(MeshBuffer {
-            buffer: self.buffer("mesh", usage, &parts.concat()),
-            sections,
+            block: Arc::new(self.arena.upload(&self.device, &self.queue, strides, parts)?),
             index_count: data.indices.len() as u32,
             casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
             bounds: Bounds::around(data.positions.iter().copied().map(Vec3::from)),
             solid: data.solid,
             chunk_bounds: chunk_bounds(data),
             joint_bounds: joint_bounds(data),
-            allocation: self.allocate(size),
+            allocation: self.allocate(parts.iter().map(|part| part.len() as u64).sum()),
         })))
     }
 }

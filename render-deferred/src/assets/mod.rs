@@ -1,13 +1,16 @@
 //! Meshes, textures and materials on the GPU.
 
+mod arena;
 mod material;
 mod mesh;
 mod mesh_data;
+mod ranges;
 mod texture;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub(crate) use arena::Block;
 pub use material::{AlphaMode, Material, MaterialData, NormalSpace, TextureMap};
 pub(crate) use material::{MaterialFeatures, MaterialUniform, Sampling};
 pub use mesh::Mesh;
@@ -25,6 +28,7 @@ pub struct Assets {
     pub(crate) material_layout: wgpu::BindGroupLayout,
     /// Stands in for each map that a material lacks.
     white: wgpu::TextureView,
+    arena: Arc<arena::Arena>,
     ledger: Arc<Ledger>,
 }
 
@@ -57,6 +61,7 @@ impl Assets {
             queue: queue.clone(),
             material_layout: material::layout(device),
             white: texture::upload(device, queue, &white),
+            arena: Arc::default(),
             ledger: Arc::default(),
         }
     }
@@ -69,7 +74,8 @@ impl Assets {
         self.ledger.budget.load(Relaxed)
     }
 
-    /// Bytes held by the meshes, textures and materials that are alive.
+    /// Bytes held by the meshes, textures and materials that are alive. Meshes share buffers of up
+    /// to 24 MB, whose spare room is not counted.
     pub fn resident_bytes(&self) -> u64 {
         self.ledger.resident.load(Relaxed)
     }

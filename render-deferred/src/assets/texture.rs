@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use super::{Allocation, Assets};
-use crate::error::{RenderError, ensure, fits, invalid};
+use crate::error::{Error, ensure, fits, invalid};
 
 /// How a texture's red, green and blue are encoded. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,7 +103,7 @@ impl TextureData {
         result
     }
 
-    fn validate(&self) -> Result<(), RenderError> {
+    fn validate(&self) -> Result<(), Error> {
         ensure(!self.size.contains(&0), "texture size", "is zero")?;
         let possible = self.levels.len() <= self.full_level_count();
         ensure(possible, "texture", "has more mipmaps than its size allows")?;
@@ -136,12 +136,12 @@ pub struct Texture {
 
 impl Assets {
     /// Uploads as many of a texture's mipmaps as the device can hold.
-    pub(crate) fn fitted_texture(&self, data: &TextureData) -> Result<Texture, RenderError> {
+    pub(crate) fn fitted_texture(&self, data: &TextureData) -> Result<Texture, Error> {
         self.texture(&data.no_larger_than(self.device.limits().max_texture_dimension_2d))
     }
 
     /// Uploads a texture.
-    pub fn texture(&self, data: &TextureData) -> Result<Texture, RenderError> {
+    pub fn texture(&self, data: &TextureData) -> Result<Texture, Error> {
         data.validate()?;
         let (side, limits) = (data.size[0].max(data.size[1]), self.device.limits());
         fits("the texture's longer side", side.into(), limits.max_texture_dimension_2d.into())?;

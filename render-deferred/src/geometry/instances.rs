@@ -1,9 +1,8 @@
 //! Sorting a frame's draws and uploading their matrices, with last frame's for motion.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hasher};
 
-use bytemuck::{Pod, bytes_of, cast_slice};
+use bytemuck::{Pod, cast_slice};
 use glam::{DMat4, Mat3A, Mat4, Vec2, Vec3};
 
 use super::pipelines::Variant;
@@ -27,6 +26,10 @@ shared_struct! {
 pub(super) struct Item<'a> {
     pub draw: &'a Draw,
     pub variant: Variant,
+    /// Names the buffer that holds the mesh.
+    pub page: u64,
+    /// The material and the mesh. With the variant, equal for draws that one call can serve.
+    pub state: (u64, u64),
     /// In world space.
     pub bounds: Bounds,
     /// To relative space.
@@ -36,13 +39,6 @@ pub(super) struct Item<'a> {
     pub instance: u32,
     /// The motion id, and how many earlier draws share it.
     motion_key: Option<(u64, u32)>,
-}
-
-impl Item<'_> {
-    /// Equal for draws that one instanced call can serve.
-    pub fn state(&self) -> (Variant, u64, u64) {
-        (self.variant, self.draw.material.0.allocation.id, self.draw.mesh.0.allocation.id)
-    }
 }
 
 struct Placement {
@@ -126,7 +122,7 @@ impl Instances {
     }
 }
 
-/// By pipeline, then roughly front to back for the early depth test, then by material and mesh.
+/// By pipeline, then roughly front to back for the early depth test, then by buffer, material and mesh.
 fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
     let camera = scene.camera.position;
     let mut seen = HashMap::new();
@@ -138,6 +134,8 @@ fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
         Item {
             draw,
             variant: Variant::of(draw),
+            page: mesh.0.block.page.id,
+            state: (draw.material.0.allocation.id, mesh.0.allocation.id),
             bounds,
             model: relative(transform, camera),
             fingerprint: fingerprint(draw),
@@ -148,18 +146,19 @@ fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
     let mut items: Vec<_> = scene.draws.iter().map(item).collect();
     items.sort_by_cached_key(|item| {
         let distance = camera.distance(camera.max(item.bounds.min).min(item.bounds.max));
-        (item.variant, (distance as u32 / 8).checked_ilog2(), item.state())
+        (item.variant, (distance as u32 / 8).checked_ilog2(), item.page, item.state)
     });
     items
 }
 
 fn fingerprint(draw: &Draw) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write_u64(draw.mesh.0.allocation.id);
-    hasher.write_u64(draw.material.0.allocation.id);
-    hasher.write(bytes_of(&draw.transform));
-    hasher.write(cast_slice(&draw.joints));
-    hasher.finish()
+    let matrices = std::iter::once(&draw.transform).chain(&draw.joints);
+    let words = matrices.flat_map(|matrix| bytemuck::cast::<Mat4, [u64; 8]>(*matrix));
+    let ids = [draw.mesh.0.allocation.id, draw.material.0.allocation.id];
+    // Each step can be undone, so a change to one word always shows.
+    let mix =
+        |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    ids.into_iter().chain(words).fold(0, mix)
 }
 
 fn relative(transform: &Mat4, camera: Vec3) -> Mat4 {

@@ -4,6 +4,8 @@ mod cascades;
 mod instances;
 mod pipelines;
 
+use std::sync::Arc;
+
 use bytemuck::bytes_of;
 use glam::{DMat4, Mat4, Vec3};
 
@@ -12,6 +14,7 @@ pub(crate) use instances::{Instance, check_capacity};
 use instances::{Instances, Item};
 use pipelines::{Pipelines, Purpose};
 
+use crate::assets::Block;
 use crate::bounds::Frustum;
 use crate::gpu::{self, Context, shared_struct};
 use crate::settings::MAX_CASCADES;
@@ -32,6 +35,8 @@ pub(crate) struct Geometry {
     pipelines: Pipelines,
     /// The camera's, then each cascade's.
     views: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
+    /// Until a frame is submitted, an upload into the place of a mesh that it draws would land first.
+    in_use: Vec<Arc<Block>>,
 }
 
 /// What a pass drew.
@@ -48,6 +53,7 @@ impl Geometry {
             instances: Instances::new(&context.device),
             pipelines: Pipelines::new(&context.device, assets),
             views: Vec::new(),
+            in_use: Vec::new(),
         }
     }
 
@@ -77,6 +83,8 @@ impl Geometry {
         if buffers_changed || self.views.is_empty() {
             self.views = (0..=MAX_CASCADES).map(|_| self.view_binding(context)).collect();
         }
+        self.in_use.clear();
+        self.in_use.extend(scene.draws.iter().map(|draw| draw.mesh.0.block.clone()));
         self.pipelines.set_anisotropy(settings.anisotropy);
         let mut stats = FrameStats::default();
 
@@ -141,8 +149,11 @@ impl Geometry {
         items: &[&Item],
     ) -> Tally {
         let (mut tally, mut ranges) = (Tally::default(), Vec::new());
-        let (mut variant, mut sampling, mut material, mut mesh) = (None, None, None, None);
-        for run in items.chunk_by(|a, b| a.instance + 1 == b.instance && a.state() == b.state()) {
+        let (mut variant, mut sampling, mut material, mut page) = (None, None, None, None);
+        let follows = |a: &&Item, b: &&Item| {
+            a.instance + 1 == b.instance && (a.variant, a.state) == (b.variant, b.state)
+        };
+        for run in items.chunk_by(follows) {
             let Item { draw, instance, model, .. } = *run[0];
             let buffer = &draw.mesh.0;
             let count = match purpose {
@@ -173,13 +184,16 @@ impl Geometry {
                 }
                 pass.set_bind_group(2, &surface.group, &[]);
             }
-            if mesh.replace(buffer.allocation.id) != Some(buffer.allocation.id) {
-                buffer.bind(pass);
+            let Block { page: wanted, vertices, indices } = &*buffer.block;
+            if page.replace(run[0].page) != Some(run[0].page) {
+                wanted.bind(pass);
             }
             for range in ranges.drain(..) {
                 tally.calls += 1;
                 tally.triangles += (range.len() / 3 * run.len()) as u64;
-                pass.draw_indexed(range, 0, instance..instance + run.len() as u32);
+                let range = indices.start + range.start..indices.start + range.end;
+                let instances = instance..instance + run.len() as u32;
+                pass.draw_indexed(range, vertices.start as i32, instances);
             }
         }
         tally

@@ -46,6 +46,7 @@ pub(crate) const SHADERS: &[&Shader] =
 /// Each is a float texture of the targets' size, holding a premultiplied value and its coverage in
 /// alpha. It applies as `value * (1 - alpha) + layer`, after the detail layer and wetness.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct DecalLayers<'a> {
     /// Linear base colour.
     pub color: &'a wgpu::TextureView,
@@ -57,7 +58,17 @@ pub struct DecalLayers<'a> {
     pub emission: &'a wgpu::TextureView,
 }
 
-impl DecalLayers<'_> {
+impl<'a> DecalLayers<'a> {
+    /// The layers of these names.
+    pub fn new(
+        color: &'a wgpu::TextureView,
+        normal: &'a wgpu::TextureView,
+        roughness: &'a wgpu::TextureView,
+        emission: &'a wgpu::TextureView,
+    ) -> Self {
+        Self { color, normal, roughness, emission }
+    }
+
     fn views(&self) -> [&wgpu::TextureView; 4] {
         [self.color, self.normal, self.roughness, self.emission]
     }

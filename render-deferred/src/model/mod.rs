@@ -17,7 +17,7 @@ use glam::{Mat4, Vec3};
 pub use upload::ModelMeshes;
 
 use crate::animation::Skeleton;
-use crate::{Bounds, Clip, ClipSample, MeshData, Pose, RenderError, TextureData};
+use crate::{Bounds, Clip, ClipSample, Error, MeshData, Pose, TextureData};
 
 /// Why a glTF file could not be loaded.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +25,7 @@ use crate::{Bounds, Clip, ClipSample, MeshData, Pose, RenderError, TextureData};
 pub enum ModelError {
     /// The file, or a buffer or image that it names, could not be read.
     #[error("cannot read {name}: {reason}")]
+    #[non_exhaustive]
     Unreadable {
         /// The path or URI.
         name: String,
@@ -33,6 +34,7 @@ pub enum ModelError {
     },
     /// The file breaks the specification.
     #[error("{part} is malformed: {problem}")]
+    #[non_exhaustive]
     Malformed {
         /// The part at fault, such as `accessor 3`.
         part: String,
@@ -44,6 +46,7 @@ pub enum ModelError {
     UnsupportedExtension(String),
     /// One of the above, in a file that was loaded by path.
     #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
     InFile {
         /// The model's path.
         path: std::path::PathBuf,
@@ -160,12 +163,12 @@ impl Model {
     }
 
     /// A weighted blend of clips. With no weight at all it is the rest pose.
-    pub fn pose(&self, samples: &[ClipSample]) -> Result<Pose, RenderError> {
+    pub fn pose(&self, samples: &[ClipSample]) -> Result<Pose, Error> {
         self.skeleton.blend(&self.clips, samples)
     }
 
     /// Every vertex in a pose, skinned on the CPU, for measuring the model.
-    pub fn posed_vertices(&self, pose: &Pose) -> Result<Vec<Vec3>, RenderError> {
+    pub fn posed_vertices(&self, pose: &Pose) -> Result<Vec<Vec3>, Error> {
         pose.check_node_count(self.skeleton.rest.len())?;
         Ok(self.vertices(pose).collect())
     }

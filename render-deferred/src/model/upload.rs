@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::{Model, Part};
-use crate::{Assets, Draw, Material, MaterialData, Mesh, Pose, RenderError};
+use crate::{Assets, Draw, Error, Material, MaterialData, Mesh, Pose};
 
 /// A [`Model`]'s uploaded meshes and materials, which any number of posed copies can share.
 #[derive(Clone, Debug)]
@@ -16,12 +16,7 @@ pub struct ModelMeshes {
 
 impl ModelMeshes {
     /// The draws of one copy, each with this [`Draw::motion_id`].
-    pub fn draws(
-        &self,
-        pose: &Pose,
-        transform: Mat4,
-        motion_id: u64,
-    ) -> Result<Vec<Draw>, RenderError> {
+    pub fn draws(&self, pose: &Pose, transform: Mat4, motion_id: u64) -> Result<Vec<Draw>, Error> {
         pose.check_node_count(self.node_count)?;
         let draw = |part: &Part| {
             let (local, joints) = part.placement(pose);
@@ -38,7 +33,7 @@ impl ModelMeshes {
 
 impl Assets {
     /// Uploads a model. An image too large for the device is halved until it fits.
-    pub fn model(&self, model: &Model) -> Result<ModelMeshes, RenderError> {
+    pub fn model(&self, model: &Model) -> Result<ModelMeshes, Error> {
         self.model_with(model, |_| {})
     }
 
@@ -47,7 +42,7 @@ impl Assets {
         &self,
         model: &Model,
         mut adjust: impl FnMut(&mut MaterialData),
-    ) -> Result<ModelMeshes, RenderError> {
+    ) -> Result<ModelMeshes, Error> {
         let textures: Vec<_> = model
             .textures
             .iter()

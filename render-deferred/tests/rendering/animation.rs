@@ -10,7 +10,7 @@ use crate::gltf_writer::Gltf;
 use crate::stage::*;
 
 fn at(clip: usize, time: f32, weight: f32) -> ClipSample {
-    ClipSample { clip, time, weight }
+    ClipSample::new(clip, time, weight)
 }
 
 #[test]

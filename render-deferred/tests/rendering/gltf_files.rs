@@ -191,7 +191,7 @@ fn a_matrix_that_shears_or_flattens_is_kept() {
 
         // A clip still moves such a node, though the specification forbids it.
         file.animate("", "STEP", &[0.0], &[(0, "translation", vec![0.0, 5.0, 0.0])]);
-        let pose = file.load().unwrap().pose(&[ClipSample { clip: 0, time: 0.0, weight: 1.0 }]);
+        let pose = file.load().unwrap().pose(&[ClipSample::new(0, 0.0, 1.0)]);
         assert_eq!(pose.unwrap().position(0), Some(Vec3::Y * 5.0));
     }
 }
@@ -253,8 +253,7 @@ fn no_damage_to_a_file_causes_a_panic() {
     (file.json["scenes"], file.json["scene"]) = (json!([{ "nodes": [0] }]), json!(0));
     file.skin(&[(0, Vec3::ZERO)], &[0; 12], &[0.25; 12]);
     file.animate("a", "LINEAR", &[0.0, 1.0], &[(0, "rotation", vec![0.5; 8])]);
-    let use_it =
-        |model: Model| model.pose(&[ClipSample { clip: 0, time: 0.5, weight: 1.0 }]).is_ok();
+    let use_it = |model: Model| model.pose(&[ClipSample::new(0, 0.5, 1.0)]).is_ok();
     assert!(use_it(file.load().unwrap()));
 
     let bytes = file.glb();

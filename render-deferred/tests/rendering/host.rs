@@ -149,6 +149,33 @@ fn assets_are_freed_with_their_last_handle_and_spend_the_budget() {
 }
 
 #[test]
+fn meshes_that_come_and_go_never_disturb_one_another() {
+    let mut stage = Stage::new(32, 32, plain(|_| {}));
+    let assets = stage.renderer.assets().clone();
+    let ball = |radius, rings| assets.mesh(&MeshData::uv_sphere(radius, 2 * rings, rings)).unwrap();
+    stage.add(&MeshData::uv_sphere(0.8, 16, 8), Mat4::IDENTITY, |_| {});
+    let expected = stage.draw(1).depth();
+    let mut others = Vec::new();
+    for round in 0..12 {
+        others.extend([3, 40, 9, 90].map(|rings| ball(2.0, rings + round)));
+        stage.scene.draws[0].mesh = ball(0.8, 8);
+        others.swap_remove(round as usize);
+        others.swap_remove(2 * round as usize);
+        assert_eq!(stage.draw(1).depth(), expected, "round {round}");
+    }
+
+    // A mesh that is dropped between a frame's recording and its submit keeps its place.
+    others.truncate(1);
+    stage.scene.draws[0].mesh = ball(0.8, 8);
+    stage.gpu.run(|encoder| {
+        stage.renderer.render(encoder, &stage.scene, &stage.output).unwrap();
+        stage.scene.draws.clear();
+        others.extend((0..64).map(|_| ball(2.0, 8)));
+    });
+    assert_eq!(stage.depth(), expected);
+}
+
+#[test]
 fn pipelines_are_compiled_only_when_first_needed() {
     let mut stage = Stage::new(8, 8, plain(|_| {}));
     assert_eq!(stage.renderer.pipeline_count(), 0);

@@ -215,12 +215,9 @@ fn decal_layers_blend_as_premultiplied() {
         );
         texture.create_view(&Default::default())
     };
-    let layers = DecalLayers {
-        color: &layer([0.5, 0.0, 0.0, 0.5]),
-        normal: &layer([0.5, 0.0, 0.0, 0.5]),
-        roughness: &layer([0.1, 0.0, 0.0, 0.5]),
-        emission: &layer([0.0, 0.0, 0.25, 0.5]),
-    };
+    let (color, normal) = (layer([0.5, 0.0, 0.0, 0.5]), layer([0.5, 0.0, 0.0, 0.5]));
+    let (roughness, emission) = (layer([0.1, 0.0, 0.0, 0.5]), layer([0.0, 0.0, 0.25, 0.5]));
+    let layers = DecalLayers::new(&color, &normal, &roughness, &emission);
     gpu.run(|encoder| {
         renderer.geometry(encoder, scene).unwrap();
         renderer.lighting(encoder, Some(layers)).unwrap();

@@ -31,7 +31,7 @@ fn each_sample_is_drawn_where_its_posed_vertices_are() {
     for name in ["Fox.glb", "RiggedFigure.glb", "box_animated.gltf"] {
         let model = load(name);
         let time = model.clips()[0].duration() * 0.4;
-        let pose = model.pose(&[ClipSample { clip: 0, time, weight: 1.0 }]).unwrap();
+        let pose = model.pose(&[ClipSample::new(0, time, 1.0)]).unwrap();
         assert_ne!(pose, model.rest_pose());
         let (center, size) = (model.bounds().center(), model.bounds().size().length());
         stage.scene.camera =

@@ -1,6 +1,6 @@
 //! Bad input gets an error that names it, and the renderer carries on.
 
-use render_deferred::glam::{DMat4, DVec3, Mat4, Quat, UVec2, Vec3};
+use render_deferred::glam::{DAffine3, DVec3, Mat4, Quat, UVec2, Vec3};
 use render_deferred::*;
 
 use crate::stage::*;
@@ -8,7 +8,7 @@ use crate::stage::*;
 type Cases<T> = &'static [(&'static str, fn(&mut T))];
 
 #[track_caller]
-fn assert_names<T>(result: Result<T, RenderError>, cause: &str) {
+fn assert_names<T>(result: Result<T, Error>, cause: &str) {
     let message = result.err().unwrap_or_else(|| panic!("{cause} was accepted")).to_string();
     assert!(message.contains(cause), "{message:?} does not name {cause:?}");
 }
@@ -90,7 +90,7 @@ fn bad_scenes_settings_and_calls() {
     assert_names(renderer.set_settings(plain(|s| s.shadow_cascades = 7)), "shadow_cascades is 7");
     assert_names(renderer.set_settings(plain(|s| s.anisotropy = 0)), "anisotropy");
     assert_names(
-        renderer.rebase(DMat4::from_scale(DVec3::splat(2.0))),
+        renderer.rebase(DAffine3::from_scale(DVec3::splat(2.0))),
         "rotation and a translation",
     );
     assert_names(renderer.resolve(encoder), "`resolve` was called when `geometry` was due");
@@ -103,7 +103,7 @@ fn bad_scenes_settings_and_calls() {
     assert_names(renderer.render(encoder, scene, &integers), "colour format");
     renderer.geometry(encoder, scene).unwrap();
     let small = &sampled.create_view(&Default::default());
-    let layers = DecalLayers { color: small, normal: small, roughness: small, emission: small };
+    let layers = DecalLayers::new(small, small, small, small);
     assert_names(renderer.lighting(encoder, Some(layers)), "decals.color is smaller");
     assert_eq!(stage.draw(1).hdr(), before);
 }

@@ -1,6 +1,6 @@
 //! TAA, motion vectors, rebasing and exposure.
 
-use render_deferred::glam::{DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
+use render_deferred::glam::{DAffine3, DMat4, DQuat, DVec3, Mat4, Vec3, Vec4};
 use render_deferred::*;
 
 use crate::stage::*;
@@ -124,13 +124,15 @@ fn a_rebase_keeps_the_history_and_the_detail_layer() {
     stage.draw(11);
 
     let turn = DQuat::from_rotation_y(0.3) * DQuat::from_rotation_x(0.01);
-    let shift = DMat4::from_rotation_translation(turn, DVec3::new(-1900.0, 3.0, 700.0));
+    let shift = DAffine3::from_rotation_translation(turn, DVec3::new(-1900.0, 3.0, 700.0));
     stage.renderer.rebase(shift).unwrap();
     let Scene { camera, draws, environment, .. } = &mut stage.scene;
-    camera.position = shift.as_mat4().transform_point3(camera.position);
+    camera.position = DMat4::from(shift).as_mat4().transform_point3(camera.position);
     (camera.rotation, environment.up) =
         (turn.as_quat() * camera.rotation, turn.as_quat() * Vec3::Y);
-    draws.iter_mut().for_each(|draw| draw.transform = shift.as_mat4() * draw.transform);
+    draws
+        .iter_mut()
+        .for_each(|draw| draw.transform = DMat4::from(shift).as_mat4() * draw.transform);
     let rebased = stage.draw(1).hdr().mean_difference(&expected);
     assert!(rebased < 0.05 * fresh, "{rebased} against {fresh} for a reset");
 }
