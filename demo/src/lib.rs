@@ -11,4 +11,4 @@ pub mod stage;
 pub mod world;
 
 pub use flags::Flags;
-pub use shell::run;
+pub use shell::{FrameTimes, Headless, JOBS, percentile, run};

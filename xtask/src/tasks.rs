@@ -30,7 +30,7 @@ pub fn bench(arguments: &[OsString], install: bool) -> Result<(), Failure> {
             let manifest = root().join("benches/peers/Cargo.toml");
             run(cargo(&["run", "--release", "--manifest-path"]).arg(manifest).arg("--").args(rest))
         }
-        Some((name, rest)) if name == "demo" || LIBRARIES.contains(&name.as_ref()) => {
+        Some((name, rest)) if name == "benches" || LIBRARIES.contains(&name.as_ref()) => {
             run(cargo(&["bench", "--package", &name, "--bench", "*", "--"]).args(rest))
         }
         _ => run(cargo(&["bench", "--workspace", "--bench", "*", "--"]).args(arguments)),

@@ -49,9 +49,10 @@ pub struct ColliderSync {
 }
 
 impl ColliderSync {
-    /// Starts the worker that builds shapes.
+    /// Starts the workers that build shapes.
     pub fn new() -> Result<Self> {
-        Ok(Self { builder: GroundBuilder::new(1)?, building: None, live: HashMap::new() })
+        let threads = std::thread::available_parallelism().map_or(1, |n| (n.get() / 2).clamp(1, 4));
+        Ok(Self { builder: GroundBuilder::new(threads)?, building: None, live: HashMap::new() })
     }
 
     /// Never waits: a proposal is accepted in the first frame in which all its shapes are ready.

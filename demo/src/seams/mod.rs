@@ -7,3 +7,4 @@ pub mod load_gate;
 pub mod reanchor;
 pub mod ripple_trail;
 pub mod terrain_draws;
+pub mod tile_uploads;

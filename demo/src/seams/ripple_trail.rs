@@ -75,11 +75,8 @@ impl RippleTrail {
         let surface = Surface::new(&targets.depth)
             .with_normals(&targets.normal)
             .with_receivers(&targets.receiver_mask);
-        let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| DecalLayers {
-            color: &layers.color,
-            normal: &layers.normal,
-            roughness: &layers.roughness,
-            emission: &layers.emission,
+        let layers = self.decals.render_lit(encoder, &view, &surface)?.map(|layers| {
+            DecalLayers::new(&layers.color, &layers.normal, &layers.roughness, &layers.emission)
         });
         Ok(renderer.lighting(encoder, layers)?)
     }

@@ -1,106 +1,74 @@
-//! Terrain and renderer: tiles are ordinary meshes, uploaded when they come and freed when they go.
+//! Terrain and renderer: tiles are ordinary draws.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use anyhow::Result;
-use geo_terrain::{DrawnTile, GeoFrame, GeoScene, MeshId, TextureId, TileMesh};
-use render_deferred::{
-    Assets, ColorSpace, Draw, Material, MaterialData, Mesh, MeshData, NormalSpace, Texture,
-    TextureData, TextureMap,
-};
+use geo_terrain::{DrawnTile, GeoFrame, GeoScene, MeshId, TextureId};
+use render_deferred::{Assets, ColorSpace, Draw, MaterialData, NormalSpace, TextureMap};
+
+use super::tile_uploads::TileUploads;
 
 /// The receiver bit that only the ground has, so that ripples never land on the fox or the ball.
 pub const GROUND_MASK: u8 = 1;
 
-struct Resident {
-    mesh: Mesh,
-    material: Material,
-    /// Colour and normals.
-    textures: [TextureId; 2],
-}
+/// A tile's mesh, colour and normals.
+type Look = (MeshId, [TextureId; 2]);
 
-/// The GPU's copy of a scene's tiles.
-#[derive(Default)]
+/// Keeps a draw for each of a scene's tiles.
 pub struct TerrainDraws {
-    tiles: HashMap<MeshId, Resident>,
-    textures: HashMap<TextureId, Texture>,
+    assets: Assets,
+    uploads: Arc<TileUploads>,
+    frame: Option<GeoFrame>,
+    /// What each of the draws shows.
+    looks: Vec<Look>,
 }
 
 impl TerrainDraws {
-    /// Appends a draw for every tile. Those out of view go too: they may cast shadows into it.
-    pub fn append(
+    /// Call it before `scene`'s first update, so that its workers do the uploading.
+    pub fn new(scene: &mut GeoScene, assets: &Assets) -> Self {
+        let uploads = TileUploads::follow(scene, assets);
+        Self { assets: assets.clone(), uploads, frame: None, looks: Vec::new() }
+    }
+
+    /// Makes `draws` one for every tile. Those out of view go too: they may cast shadows into it.
+    ///
+    /// `draws` is the list that the last call left, and whatever was pushed since is removed.
+    pub fn refresh(
         &mut self,
         scene: &GeoScene,
         frame: &GeoFrame,
-        assets: &Assets,
         draws: &mut Vec<Draw>,
     ) -> Result<()> {
-        let mut before = std::mem::take(&mut self.tiles);
-        self.tiles.reserve(before.len());
-        let mut changed = false;
-        for tile in scene.tiles() {
-            let textures = [tile.colour.id(), tile.normals.id()];
-            let resident = match before.remove(&tile.mesh.id()) {
-                Some(resident) if resident.textures == textures => resident,
-                known => {
-                    changed = true;
-                    let mesh =
-                        known.map_or_else(|| upload(assets, tile.mesh), |known| Ok(known.mesh))?;
-                    Resident { mesh, material: self.material(assets, &tile)?, textures }
-                }
-            };
-            draws.push(Draw::new(
-                &resident.mesh,
-                &resident.material,
-                tile.mesh.world_from_tile(frame),
-            ));
-            self.tiles.insert(tile.mesh.id(), resident);
+        self.uploads.note_frame();
+        draws.truncate(self.looks.len());
+        let is_moved = self.frame.replace(*frame) != Some(*frame);
+        if !is_moved && scene.tiles().map(|tile| look(&tile)).eq(self.looks.iter().copied()) {
+            return Ok(());
         }
-        if changed {
-            let mut known = std::mem::take(&mut self.textures);
-            let used = self.tiles.values().flat_map(|tile| tile.textures);
-            self.textures.extend(used.filter_map(|id| known.remove_entry(&id)));
+        let mut before: HashMap<_, _> = self.looks.drain(..).zip(draws.drain(..)).collect();
+        for tile in scene.tiles() {
+            let known = before.remove(&look(&tile)).filter(|_| !is_moved);
+            draws.push(known.map_or_else(|| self.draw(&tile, frame), Ok)?);
+            self.looks.push(look(&tile));
         }
         Ok(())
     }
 
-    fn material(&mut self, assets: &Assets, tile: &DrawnTile) -> Result<Material> {
-        let colour = TextureMap::new(self.texture(assets, tile.colour, ColorSpace::Srgb)?);
+    fn draw(&self, tile: &DrawnTile, frame: &GeoFrame) -> Result<Draw> {
+        let color = TextureMap::new(self.uploads.texture(tile.color, ColorSpace::Srgb)?);
+        let normals = TextureMap::new(self.uploads.texture(tile.normals, ColorSpace::Linear)?);
         let mut data = MaterialData::default();
-        data.base_color_map = Some(colour.with_uv(tile.colour_uv.scale, tile.colour_uv.offset));
-        data.normal_map =
-            Some(TextureMap::new(self.texture(assets, tile.normals, ColorSpace::Linear)?));
-        data.normal_space = NormalSpace::Object;
+        data.base_color_map = Some(color.with_uv(tile.color_uv.scale, tile.color_uv.offset));
+        (data.normal_map, data.normal_space) = (Some(normals), NormalSpace::Object);
         (data.metallic, data.roughness) = (0.0, 0.9);
         (data.detail, data.wetness, data.puddles) = (1.0, 1.0, true);
         data.decal_mask = GROUND_MASK;
-        Ok(assets.material(&data)?)
-    }
-
-    fn texture(
-        &mut self,
-        assets: &Assets,
-        source: &geo_terrain::Texture,
-        space: ColorSpace,
-    ) -> Result<Texture> {
-        Ok(match self.textures.entry(source.id()) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(slot) => {
-                let mut mips = source.mips().map(<[u8]>::to_vec);
-                let top = mips.next().unwrap_or_default();
-                let data = TextureData::new(source.width(), source.height(), space, top);
-                slot.insert(assets.texture(&data.with_mips(mips.collect()))?).clone()
-            }
-        })
+        let (mesh, material) = (self.uploads.mesh(tile.mesh)?, self.assets.material(&data)?);
+        Ok(Draw::new(&mesh, &material, tile.mesh.world_from_tile(frame)))
     }
 }
 
-fn upload(assets: &Assets, tile: &TileMesh) -> Result<Mesh> {
-    let mut data = MeshData::new(tile.positions().to_vec(), tile.indices().to_vec());
-    data.normals = tile.normals().to_vec();
-    data.uvs = tile.uvs().to_vec();
-    data.shadowless_indices = (tile.indices().len() - tile.surface_index_count()) as _;
-    data.solid = true;
-    Ok(assets.mesh(&data)?)
+fn look(tile: &DrawnTile) -> Look {
+    (tile.mesh.id(), [tile.color.id(), tile.normals.id()])
 }

@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use geo_terrain::{GeoScene, SceneSettings};
 use glam::Vec3;
 use tracing::info;
 
@@ -12,13 +11,15 @@ use super::gpu::Gpu;
 use super::gpu_clock::GpuClock;
 use super::health::Health;
 use super::hud::{Captions, Hud};
+use super::opening;
 use super::outputs::frame_name;
 use super::profile::Profile;
-use super::report::{FrameTimes, Report};
+use super::report::Report;
 use super::sources::Sources;
+use super::times::{FrameTimes, Stopwatch};
 use crate::Flags;
-use crate::stage::{Setup, Stage};
-use crate::world::{Place, Script, ScriptKind, Start, World};
+use crate::stage::Stage;
+use crate::world::{Place, Script, ScriptKind, World};
 
 /// Frames over which TAA and the occlusion's noise settle.
 const SETTLING_FRAMES: u32 = 8;
@@ -40,14 +41,16 @@ pub struct App {
     credits: String,
     health: Health,
     clock: Option<GpuClock>,
-    times: FrameTimes,
+    /// Kept only when somebody will read them.
+    pub times: Option<FrameTimes>,
     frames: u64,
     frames_drawn: u64,
     /// How many frames in a row have been drawn.
     streak: u32,
     screenshot_is_taken: bool,
     started: Instant,
-    loaded_after_s: Option<f64>,
+    /// Seconds by the clock from the start to the gate's release.
+    pub loaded_after_s: Option<f64>,
 }
 
 impl App {
@@ -67,26 +70,9 @@ impl App {
         }
         let at = flags.at.unwrap_or(Place::MATHER_POINT);
         let sources = Sources::open(&flags, at)?;
-        let setup = Setup {
-            quality: profile.quality,
-            drops: profile.drops,
-            fox: flags.fox.as_deref(),
-            hours: flags.time,
-        };
-        let stage = Stage::new(&gpu.device, &gpu.queue, &setup)?;
-        let mut settings = SceneSettings::default();
-        settings.triangle_budget = profile.triangles;
-        let scene = GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings)?;
-        let reanchor = flags.reanchor || flags.script == Some(ScriptKind::Roam);
-        let start = Start {
-            at,
-            heading: flags.heading,
-            camera: flags.camera,
-            reanchor,
-            nose: stage.nose(),
-        };
+        let (world, stage) = opening::build(&gpu, &flags, profile, &sources, at)?;
         let mut app = Self {
-            world: World::new(scene, start, profile.size)?,
+            world,
             script: flags.script.map(|kind| Script::new(kind, flags.camera.is_none())),
             hud: Hud::new(&gpu, format),
             clock: GpuClock::new(&gpu),
@@ -95,7 +81,7 @@ impl App {
             played: 0.0,
             fps: None,
             shows_log: false,
-            times: FrameTimes::default(),
+            times: flags.report.as_ref().map(|_| FrameTimes::default()),
             frames: 0,
             frames_drawn: 0,
             streak: 0,
@@ -131,36 +117,38 @@ impl App {
         dt: f32,
         output: Option<&wgpu::TextureView>,
     ) -> Result<wgpu::SubmissionIndex> {
-        let began = Instant::now();
+        let mut watch = Stopwatch::start();
         let playing = self.world.gate.is_open();
         self.stream()?;
+        let stream = watch.lap();
         let scripted = self.script.as_mut().map(|script| script.play(&mut self.world, dt));
         let events = self.world.step(scripted.transpose()?.unwrap_or(velocity), dt)?;
         if let Some(new_from_old) = events.rebase {
             self.stage.rebase(new_from_old)?;
         }
+        let step = watch.lap();
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut clock =
-            self.clock.take_if(|_| playing && output.is_some() && self.flags.report.is_some());
+        let mut clock = self.clock.take_if(|_| playing && output.is_some() && self.times.is_some());
         clock.iter().for_each(|clock| clock.start(&mut encoder));
         self.stage.simulate(&mut encoder, &self.world, dt)?;
+        let simulate = watch.lap();
         match output {
             Some(output) => self.draw(&mut encoder, output)?,
             None => self.streak = 0,
         }
         clock.iter_mut().for_each(|clock| clock.stop(&self.gpu, &mut encoder));
         self.clock = self.clock.take().or(clock);
+        let record = watch.lap();
         let submission = self.gpu.queue.submit([encoder.finish()]);
         self.gpu.check()?;
+        let jobs = [stream, step, simulate, record, watch.lap()];
 
         self.frames += 1;
         if playing {
             self.played += f64::from(dt);
-            if self.flags.report.is_some() {
-                self.times.cpu.push(began.elapsed().as_secs_f64() * 1e3);
-                self.collect_gpu_times();
-            }
+            self.times.iter_mut().for_each(|times| times.jobs.push(jobs));
+            self.collect_gpu_times();
         } else if self.world.gate.is_open() {
             self.loaded_after_s = Some(self.started.elapsed().as_secs_f64());
         }
@@ -168,7 +156,9 @@ impl App {
     }
 
     fn collect_gpu_times(&mut self) {
-        self.times.gpu.extend(std::iter::from_fn(|| self.clock.as_mut()?.next()));
+        if let (Some(times), Some(clock)) = (&mut self.times, &mut self.clock) {
+            times.gpu.extend(std::iter::from_fn(|| clock.next()));
+        }
     }
 
     /// Lets the terrain catch up, and reports what goes wrong with it.
@@ -193,13 +183,13 @@ impl App {
         });
         let waiting = !self.world.gate.is_open();
         let captions = Captions {
-            fps: self.fps,
-            credits: &self.credits,
-            notices: &self.sources.notices,
+            fps: self.fps.map(|fps| fps.round() as u32),
+            credits: self.credits.clone(),
+            notices: self.sources.notices.clone(),
             waiting,
             log,
         };
-        self.hud.draw(&self.gpu, encoder, output, &captions);
+        self.hud.draw(&self.gpu, encoder, output, captions);
         self.streak = self.streak.saturating_add(1);
         self.frames_drawn += 1;
         Ok(())
@@ -253,7 +243,7 @@ impl App {
     pub fn finish(&mut self) -> Result<()> {
         self.gpu.wait(None)?;
         self.collect_gpu_times();
-        if let Some(path) = &self.flags.report {
+        if let (Some(path), Some(times)) = (&self.flags.report, &self.times) {
             let report = Report {
                 adapter: &self.gpu.adapter.get_info().name,
                 terrain: &self.sources.terrain.info().name,
@@ -262,7 +252,7 @@ impl App {
                 loaded_after_s: self.loaded_after_s,
                 world: &self.world,
                 counts: self.stage.counts()?,
-                times: &self.times,
+                times,
                 renderer: &self.stage.renderer,
             };
             std::fs::write(path, format!("{:#}\n", report.to_json()?))

@@ -14,7 +14,13 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn instance() -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        // Checking indirect arguments costs a dispatch each, and ours come from our own shaders.
+        // Direct3D needs that dispatch for its built-in values.
+        if cfg!(not(any(debug_assertions, windows))) {
+            descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
+        }
+        wgpu::Instance::new(descriptor.with_env())
     }
 
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {

@@ -13,6 +13,7 @@ use super::canvas::Canvas;
 use super::gpu::Gpu;
 use super::health::last_fault;
 use super::profile::Profile;
+use super::times::FrameTimes;
 use crate::Flags;
 use crate::world::{STEP, ScriptKind, World};
 
@@ -21,51 +22,90 @@ const DEFAULT_SECONDS: f64 = 20.0;
 /// How long a wait for tiles may go on without one arriving.
 const STALL: Duration = Duration::from_secs(60);
 
-pub fn run(mut flags: Flags) -> Result<()> {
-    flags.script.get_or_insert(ScriptKind::Tour);
-    flags.draw_every = flags.draw_every.or(flags.frames.as_ref().map(|_| 1));
-    let seconds = *flags.seconds.get_or_insert(DEFAULT_SECONDS);
-    let gpu = Gpu::open(&Gpu::instance(), None)?;
-    let profile = Profile::choose(&flags, &gpu);
-    let canvas = Canvas::new(&gpu, profile.size, FORMAT)?;
-    let mut app = App::new(gpu, flags, &profile, FORMAT)?;
-    let mut progress = Progress::new(seconds)?;
-    let mut in_flight = None;
-    for step in 0_u64.. {
-        if !wait(&mut app, World::ground_is_ready)? {
+pub fn run(flags: Flags) -> Result<()> {
+    let mut run = Headless::new(flags)?;
+    let mut progress = Progress::new(run.app.flags.seconds.unwrap_or_default())?;
+    while run.frame()? {
+        if run.app.world.gate.is_open() {
+            progress.show(run.app.played);
+        }
+    }
+    drop(progress);
+    run.app.finish()
+}
+
+/// The demo without a window, a frame at a time.
+pub struct Headless {
+    app: App,
+    canvas: Canvas,
+    step: u64,
+    in_flight: Option<wgpu::SubmissionIndex>,
+}
+
+impl Headless {
+    fn new(mut flags: Flags) -> Result<Self> {
+        flags.script.get_or_insert(ScriptKind::Tour);
+        flags.draw_every = flags.draw_every.or(flags.frames.as_ref().map(|_| 1));
+        flags.seconds.get_or_insert(DEFAULT_SECONDS);
+        let gpu = Gpu::open(&Gpu::instance(), None)?;
+        let profile = Profile::choose(&flags, &gpu);
+        let canvas = Canvas::new(&gpu, profile.size, FORMAT)?;
+        Ok(Self { app: App::new(gpu, flags, &profile, FORMAT)?, canvas, step: 0, in_flight: None })
+    }
+
+    /// A run that keeps its [`Self::times`].
+    pub fn timed(flags: Flags) -> Result<Self> {
+        let mut run = Self::new(flags)?;
+        run.app.times.get_or_insert_default();
+        Ok(run)
+    }
+
+    /// Plays one step, and saves the pictures that are due. False once the run's time is up.
+    pub fn frame(&mut self) -> Result<bool> {
+        let Self { app, canvas, .. } = self;
+        if !wait(app, World::ground_is_ready)? {
             bail!("the ground did not load: no tile for {STALL:?}{}", last_fault(&app.sources));
         }
-        let draws = app.flags.draw_every.is_some_and(|every| step.is_multiple_of(every.into()));
+        let draws = app.flags.draw_every.is_some_and(|n| self.step.is_multiple_of(n.into()));
+        self.step += 1;
         let submission = app.frame(Vec3::ZERO, STEP, draws.then_some(&canvas.view))?;
         // One frame may be on the GPU while the next is recorded, as with a window.
-        if let Some(previous) = in_flight.replace(submission) {
+        if let Some(previous) = self.in_flight.replace(submission) {
             app.gpu.wait(Some(previous))?;
         }
 
         let shoots = app.screenshot_is_due(app.is_over());
         if shoots {
             let complete = app.world.scene.is_idle();
-            if !wait(&mut app, |world| Ok(world.scene.is_idle()))? {
+            if !wait(app, |world| Ok(world.scene.is_idle()))? {
                 warn!("Some tiles did not arrive in time for the screenshot.");
             }
             if !complete {
                 app.forget_picture();
             }
-            app.draw_still(&canvas, 0)?;
-            app.save_screenshot(&canvas)?;
+            app.draw_still(canvas, 0)?;
+            app.save_screenshot(canvas)?;
         }
         if draws || shoots {
-            app.save_frame(&canvas)?;
+            app.save_frame(canvas)?;
         }
-        if app.world.gate.is_open() {
-            progress.show(app.played);
-        }
-        if app.is_over() {
-            break;
-        }
+        Ok(!app.is_over())
     }
-    drop(progress);
-    app.finish()
+
+    /// What the frames since the gate's release have cost.
+    pub fn times(&self) -> Option<&FrameTimes> {
+        self.app.times.as_ref()
+    }
+
+    /// Seconds by the clock from the start to the gate's release.
+    pub fn loaded_after_s(&self) -> Option<f64> {
+        self.app.loaded_after_s
+    }
+
+    /// The GPU that it runs on.
+    pub fn adapter(&self) -> wgpu::AdapterInfo {
+        self.app.gpu.adapter.get_info()
+    }
 }
 
 /// Streams until `done`. False if tiles stop coming first.

@@ -11,12 +11,12 @@ const TEXT: Color32 = Color32::from_rgb(214, 222, 236);
 const MARGIN: f32 = 10.0;
 
 /// What the HUD says in a frame.
-#[derive(Default)]
-pub struct Captions<'a> {
+#[derive(PartialEq)]
+pub struct Captions {
     /// Frames a second; with it comes the key help. A headless picture has neither.
-    pub fps: Option<f32>,
-    pub credits: &'a str,
-    pub notices: &'a [String],
+    pub fps: Option<u32>,
+    pub credits: String,
+    pub notices: Vec<String>,
     pub waiting: bool,
     /// The network log's newest lines, when it is open.
     pub log: Option<String>,
@@ -25,12 +25,20 @@ pub struct Captions<'a> {
 pub struct Hud {
     context: egui::Context,
     renderer: egui_wgpu::Renderer,
+    /// What the renderer's buffers hold.
+    laid_out: Option<Layout>,
+}
+
+struct Layout {
+    captions: Captions,
+    screen: egui_wgpu::ScreenDescriptor,
+    shapes: Vec<egui::ClippedPrimitive>,
 }
 
 impl Hud {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let renderer = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
-        Self { context: egui::Context::default(), renderer }
+        Self { context: egui::Context::default(), renderer, laid_out: None }
     }
 
     pub fn draw(
@@ -38,9 +46,24 @@ impl Hud {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
-        captions: &Captions,
+        captions: Captions,
     ) {
-        let size_in_pixels = [target.texture().width(), target.texture().height()];
+        let size = [target.texture().width(), target.texture().height()];
+        let holds = |old: &Layout| old.captions == captions && old.screen.size_in_pixels == size;
+        let kept = self.laid_out.take().filter(holds);
+        let layout = kept.unwrap_or_else(|| self.lay_out(gpu, encoder, size, captions));
+        let pass = overlay(encoder, target, None);
+        self.renderer.render(&mut pass.forget_lifetime(), &layout.shapes, &layout.screen);
+        self.laid_out = Some(layout);
+    }
+
+    fn lay_out(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        size_in_pixels: [u32; 2],
+        captions: Captions,
+    ) -> Layout {
         // Text keeps its share of a large picture, and stays legible in a small one.
         let pixels_per_point = (size_in_pixels[1] as f32 / 200.0).round().max(4.0) / 4.0;
         let points = vec2(size_in_pixels[0] as f32, size_in_pixels[1] as f32) / pixels_per_point;
@@ -48,7 +71,7 @@ impl Hud {
         let mut input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point =
             Some(pixels_per_point);
-        let mut output = self.context.run_ui(input, |ui| paint(ui.painter(), screen, captions));
+        let mut output = self.context.run_ui(input, |ui| paint(ui.painter(), screen, &captions));
 
         let shapes = self.context.tessellate(output.shapes, pixels_per_point);
         for (id, deltas) in output.textures_delta.set.drain() {
@@ -59,11 +82,9 @@ impl Hud {
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
         // The command buffers that this returns come from paint callbacks, and there are none.
         self.renderer.update_buffers(&gpu.device, &gpu.queue, encoder, &shapes, &screen);
-        let pass = overlay(encoder, target, None);
-        self.renderer.render(&mut pass.forget_lifetime(), &shapes, &screen);
-        for id in output.textures_delta.free.drain() {
-            self.renderer.free_texture(&id);
-        }
+        // The only texture is the font's, which is never freed.
+        output.textures_delta.free.clear();
+        Layout { captions, screen, shapes }
     }
 }
 
@@ -78,12 +99,12 @@ fn paint(painter: &Painter, screen: Rect, captions: &Captions) {
         pos2(at.x, if anchor.y() == Align::Min { rect.bottom() + 7.0 } else { rect.top() - 7.0 })
     };
     let small = || FontId::proportional(12.0);
-    label(area.right_bottom(), Align2::RIGHT_BOTTOM, captions.credits, small(), 90);
+    label(area.right_bottom(), Align2::RIGHT_BOTTOM, &captions.credits, small(), 90);
     let mut next = area.left_top();
     if let Some(fps) = captions.fps {
-        next = label(next, Align2::LEFT_TOP, &format!("{fps:.0} FPS · {KEYS}"), small(), 90);
+        next = label(next, Align2::LEFT_TOP, &format!("{fps} FPS · {KEYS}"), small(), 90);
     }
-    for notice in captions.notices {
+    for notice in &captions.notices {
         next = label(next, Align2::LEFT_TOP, notice, small(), 90);
     }
     if let Some(log) = &captions.log {

@@ -8,14 +8,19 @@ mod headless;
 mod health;
 mod hud;
 mod input;
+mod opening;
 mod outputs;
 mod profile;
 mod report;
 mod sources;
+mod times;
 mod window;
 
 use anyhow::Result;
 use tracing::info;
+
+pub use headless::Headless;
+pub use times::{FrameTimes, JOBS, percentile};
 
 use crate::Flags;
 

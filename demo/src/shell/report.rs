@@ -3,15 +3,9 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::times::{FrameTimes, percentile};
 use crate::stage::Counts;
 use crate::world::{Ball, Fox, World};
-
-/// Milliseconds a frame, from the gate's release on.
-#[derive(Default)]
-pub struct FrameTimes {
-    pub cpu: Vec<f64>,
-    pub gpu: Vec<f64>,
-}
 
 pub struct Report<'a> {
     pub adapter: &'a str,
@@ -33,6 +27,7 @@ impl Report<'_> {
         let (fox, ball) = (physics.body(cast.fox.body)?, physics.body(cast.ball.body)?);
         let (fox_at, ball_at) = (frame.to_geodetic(fox.position), frame.to_geodetic(ball.position));
         let tiles = self.world.scene.stats();
+        let cpu = self.times.cpu();
         let passes = self.renderer.timings();
         let passes = passes.iter().map(|pass| (pass.name.to_owned(), json!(pass.milliseconds)));
         Ok(json!({
@@ -71,32 +66,13 @@ impl Report<'_> {
             "reanchors": self.world.reanchors,
             "sinkings": self.world.sinkings,
             "frame_ms": {
-                "cpu_p50": percentile(&self.times.cpu, 50),
-                "cpu_p99": percentile(&self.times.cpu, 99),
-                "cpu_max": percentile(&self.times.cpu, 100),
+                "cpu_p50": percentile(&cpu, 50),
+                "cpu_p99": percentile(&cpu, 99),
+                "cpu_max": percentile(&cpu, 100),
                 "gpu_p50": percentile(&self.times.gpu, 50),
                 "gpu_p99": percentile(&self.times.gpu, 99),
             },
             "last_pass_ms": passes.collect::<serde_json::Map<_, _>>(),
         }))
-    }
-}
-
-/// By nearest rank.
-fn percentile(samples: &[f64], percent: usize) -> Option<f64> {
-    let mut sorted = samples.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get((sorted.len() * percent).div_ceil(100).checked_sub(1)?).copied()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::percentile;
-
-    #[test]
-    fn percentiles_are_samples_and_none_without_any() {
-        let samples: Vec<f64> = (1..=200).rev().map(f64::from).collect();
-        assert_eq!([50, 99, 100].map(|p| percentile(&samples, p)), [100.0, 198.0, 200.0].map(Some));
-        assert_eq!(percentile(&[], 50), None);
     }
 }

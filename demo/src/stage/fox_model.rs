@@ -57,7 +57,7 @@ impl FoxModel {
         let fit = Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, Vec3::ZERO)
             * Mat4::from_translation(-middle);
 
-        let pushing = model.pose(&[ClipSample { clip: moving[0], time: 0.0, weight: 1.0 }])?;
+        let pushing = model.pose(&[ClipSample::new(moving[0], 0.0, 1.0)])?;
         let nose = sphere_offset(
             model.posed_vertices(&pushing)?.into_iter().map(|v| fit.transform_point3(v)),
         );

@@ -3,18 +3,15 @@
 mod fox_model;
 mod rain;
 mod toy_ball;
+mod warm_up;
 mod weather;
 
 use std::path::Path;
 
 use anyhow::Result;
-
 use glam::{DAffine3, Mat4, Quat, Vec3};
 use particles::Particles;
-use render_deferred::{
-    ColorSpace, Draw, Material, MaterialData, Mesh, MeshData, Renderer, Scene, TextureData,
-    TextureMap,
-};
+use render_deferred::{Draw, Material, Mesh, Renderer, Scene};
 
 use fox_model::FoxModel;
 use rain::Rain;
@@ -23,7 +20,7 @@ pub use rain::RainCounts;
 use crate::seams::foot_splash::FootSplash;
 use crate::seams::ripple_trail::RippleTrail;
 use crate::seams::terrain_draws::TerrainDraws;
-use crate::world::{Ball, Camera, World};
+use crate::world::{Camera, World};
 
 // What the renderer knows the moving things by, from frame to frame.
 const FOX: u64 = 1;
@@ -31,8 +28,8 @@ const BALL: u64 = 2;
 
 /// What is chosen once.
 pub struct Setup<'a> {
-    /// The renderer's preset.
-    pub quality: render_deferred::Quality,
+    /// Whether frames will follow one another, so that none should wait for a shader.
+    pub warm_up: bool,
     /// How many are in the air.
     pub drops: u32,
     /// A model in place of the built-in one.
@@ -62,7 +59,6 @@ pub struct Stage {
     particles: Particles,
     rain: Rain,
     foot_splash: FootSplash,
-
     trail: RippleTrail,
     hours: Option<f32>,
     /// Seconds since the last drawn frame.
@@ -70,30 +66,37 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// Builds every pipeline, and loads the fox. The renderer has no size yet.
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, setup: &Setup) -> Result<Self> {
-        let renderer =
-            Renderer::new(device, queue, render_deferred::Settings::preset(setup.quality))?;
+    /// Loads the fox and builds the pipelines. The renderer has to be sized afterwards.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        mut renderer: Renderer,
+        terrain: TerrainDraws,
+        setup: &Setup,
+    ) -> Result<Self> {
         let assets = renderer.assets();
         let fox = FoxModel::load(assets, setup.fox)?;
-        let [width, height] = toy_ball::SIZE;
-        let paint = TextureData::new(width, height, ColorSpace::Srgb, toy_ball::texels());
-        let mut rubber = MaterialData::default();
-        rubber.base_color_map =
-            Some(TextureMap::new(assets.texture(&paint.with_generated_mips())?));
-        (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.24, 0.25);
-        let ball =
-            (assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, 64, 32))?, assets.material(&rubber)?);
-
-        let target = particles::Target::new(wgpu::TextureFormat::Rgba16Float)
-            .depth(wgpu::TextureFormat::Depth32Float, particles::DepthDirection::Reversed);
-        let mut particles = Particles::new(device, target)?;
+        let ball = toy_ball::upload(assets)?;
+        let (effects, warmed) = side_by_side(
+            || -> Result<_> {
+                let target = particles::Target::new(wgpu::TextureFormat::Rgba16Float)
+                    .depth(wgpu::TextureFormat::Depth32Float, particles::DepthDirection::Reversed);
+                let mut particles = Particles::new(device, target)?;
+                let rain = Rain::new(&mut particles, setup.drops)?;
+                let foot_splash = FootSplash::new(&mut particles)?;
+                Ok((particles, rain, foot_splash, RippleTrail::new(device, queue)?))
+            },
+            || setup.warm_up.then(|| warm_up::run(&mut renderer, device, queue)).transpose(),
+        );
+        let (particles, rain, foot_splash, trail) = warmed.and(effects)?;
+        let mut scene = Scene::default();
+        weather::set(&mut scene);
         Ok(Self {
-            rain: Rain::new(&mut particles, setup.drops)?,
-            foot_splash: FootSplash::new(&mut particles)?,
-            trail: RippleTrail::new(device, queue)?,
-            scene: Scene::default(),
-            terrain: TerrainDraws::default(),
+            rain,
+            foot_splash,
+            trail,
+            scene,
+            terrain,
             hours: setup.hours,
             undrawn: 0.0,
             renderer,
@@ -112,7 +115,7 @@ impl Stage {
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         self.particles.rebase(new_from_old)?;
         self.trail.decals.rebase(new_from_old)?;
-        Ok(self.renderer.rebase(new_from_old.into())?)
+        Ok(self.renderer.rebase(new_from_old)?)
     }
 
     /// Lets `dt` seconds pass, whether or not they are drawn.
@@ -160,19 +163,19 @@ impl Stage {
         scene.camera =
             render_deferred::Camera::looking_at(world.camera.eye, world.camera.target, Vec3::Y);
         scene.camera.fov_y = Camera::FOV_Y;
-        weather::dress(scene, world, self.hours);
-        scene.draws.clear();
+        weather::follow(scene, world, self.hours);
+        self.terrain.refresh(&world.scene, &world.frame, &mut scene.draws)?;
         if let Some(cast) = &world.cast {
             self.fox.append(FOX, &mut scene.draws)?;
             let pose = world.physics.pose(cast.ball.body)?;
             // At the start a star faces the opening view, a little upwards.
-            let paint = Quat::from_rotation_y(-(cast.outward + 58.0 * cast.open_side).to_radians())
+            let paint = Quat::from_rotation_y(-(cast.outward + 58.0 * cast.side).to_radians())
                 * Quat::from_rotation_x(1.25);
             let transform =
                 Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);
             scene.draws.push(Draw::new(&self.ball.0, &self.ball.1, transform).moving(BALL));
         }
-        self.terrain.append(&world.scene, &world.frame, self.renderer.assets(), &mut scene.draws)
+        Ok(())
     }
 
     /// As of the last frame that the GPU has finished.
@@ -183,6 +186,17 @@ impl Stage {
             ripples: self.trail.decals.stats().inserted,
         })
     }
+}
+
+/// Runs `there` on a thread of its own while `here` runs on this one.
+pub(crate) fn side_by_side<A: Send, B>(
+    there: impl FnOnce() -> A + Send,
+    here: impl FnOnce() -> B,
+) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (there, here) = (scope.spawn(there), here());
+        (there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), here)
+    })
 }
 
 /// A pass that draws over what `color` holds, and only reads `depth`.

@@ -2,17 +2,31 @@
 
 use std::f32::consts::{PI, TAU};
 
+use anyhow::Result;
 use glam::{Vec2, Vec3, vec3};
+use render_deferred::{
+    Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, TextureData, TextureMap,
+};
+
+use crate::world::Ball;
 
 const YELLOW: Vec3 = vec3(255.0, 205.0, 26.0);
 const BLUE: Vec3 = vec3(22.0, 92.0, 215.0);
 const RED: Vec3 = vec3(222.0, 28.0, 30.0);
 
 /// The texture's width and height.
-pub const SIZE: [u32; 2] = [1024, 512];
+const SIZE: [u32; 2] = [1024, 512];
+
+pub fn upload(assets: &Assets) -> Result<(Mesh, Material)> {
+    let paint = TextureData::new(SIZE[0], SIZE[1], ColorSpace::Srgb, texels());
+    let mut rubber = MaterialData::default();
+    rubber.base_color_map = Some(TextureMap::new(assets.texture(&paint.with_generated_mips())?));
+    (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.24, 0.25);
+    Ok((assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, 64, 32))?, assets.material(&rubber)?))
+}
 
 /// sRGB texels in longitude and latitude, with the stars at the poles.
-pub fn texels() -> Vec<u8> {
+fn texels() -> Vec<u8> {
     let [width, height] = SIZE;
     let texel = |index: u32| {
         let longitude = TAU * ((index % width) as f32 + 0.5) / width as f32;

@@ -5,29 +5,33 @@ use render_deferred::{FrameInfo, Light, Scene, TimeOfDay};
 
 use crate::world::{Camera, World};
 
-/// Sets everything in `scene` but its draws and camera. `hours` is the local solar time.
-pub fn dress(scene: &mut Scene, world: &World, hours: Option<f32>) {
-    let eye = world.frame.to_geodetic(world.camera.eye);
+/// Sets what is the same in every frame.
+pub fn set(scene: &mut Scene) {
+    let environment = &mut scene.environment;
+    (environment.wetness, environment.rain, environment.clouds) = (1.0, 1.0, 0.5);
+    (environment.stars, environment.moon_phase) = (2.6, 1.0);
+    // So low a moon is reddened by the air, which takes this back to a pale blue.
+    environment.moon.illuminance = Vec3::new(0.085, 0.15, 0.36);
+    environment.moon.fill = 0.55;
+    // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
+    (environment.fog.density, environment.fog.falloff) = (3.6e-4, 340.0);
+    scene.look.contrast = 1.52;
+}
 
+/// Sets what follows the camera. `hours` is the local solar time.
+pub fn follow(scene: &mut Scene, world: &World, hours: Option<f32>) {
+    let eye = world.frame.to_geodetic(world.camera.eye);
     // The moon is wherever the opening view is best: clear of the ball, and nearly behind the fox,
     // so that its dark legs and its ripples stand in the glitter on the ground.
     let moon =
-        world.cast.as_ref().map_or(0.0, |cast| cast.view(cast.outward).yaw + 11.0 * cast.open_side);
-    let mut time = TimeOfDay::new(TimeOfDay::DUSK_HOURS, eye.lat as f32).with_moon_at(moon, 10.5);
+        world.cast.as_ref().map_or(0.0, |cast| cast.view(cast.outward).yaw + 11.0 * cast.side);
+    let mut time = TimeOfDay::new(TimeOfDay::DUSK_HOURS, eye.lat as f32).with_moon_at(moon, 7.5);
     time.hours = hours.unwrap_or(time.hours);
     let environment = &mut scene.environment;
     environment.altitude = eye.height as f32;
     environment.up = world.frame.up_at(world.camera.eye);
     environment.set_time_of_day(&time);
-    environment.wetness = 1.0;
-    environment.rain = 1.0;
-    environment.clouds = 0.5;
-    (environment.stars, environment.moon_phase, environment.moon.fill) = (2.2, 1.0, 0.55);
-    // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
-    let fog = &mut environment.fog;
-    let ground = world.frame.to_geodetic(world.camera.target).height as f32;
-    (fog.density, fog.altitude, fog.falloff) = (2.4e-4, ground - 1000.0, 430.0);
-    scene.look.contrast = 1.52;
+    environment.fog.altitude = world.frame.to_geodetic(world.camera.target).height as f32 - 1000.0;
     scene.lights.clear();
     scene.lights.push(subject_light(&world.camera));
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use glam::{Affine3A, Vec2, Vec3, vec3};
-use physics_bridge::PhysicsWorld;
+use physics_bridge::{CharacterState, PhysicsWorld};
 
 /// The horizontal unit vector of a compass bearing in degrees.
 pub fn direction(bearing: f32) -> Vec3 {
@@ -59,16 +59,18 @@ pub struct Camera {
     /// What it looks at.
     pub target: Vec3,
     subject: Vec3,
+    /// The way that the subject faces, lag included.
+    facing: Vec3,
 }
 
 impl Camera {
     /// The vertical field of view, in radians.
-    pub const FOV_Y: f32 = 0.92;
+    pub const FOV_Y: f32 = 0.8;
     const GROUND_MARGIN: f32 = 0.5;
 
-    /// A camera that is already settled on `subject`.
-    pub fn new(orbit: Orbit, subject: Vec3) -> Self {
-        let mut camera = Self { orbit, eye: subject, target: subject, subject };
+    /// A camera that is already settled on `subject`, which faces `facing`.
+    pub fn new(orbit: Orbit, subject: Vec3, facing: Vec3) -> Self {
+        let mut camera = Self { orbit, eye: subject, target: subject, subject, facing };
         camera.aim();
         camera
     }
@@ -78,9 +80,10 @@ impl Camera {
         self.subject
     }
 
-    /// Moves after `subject`, the place of the fox's feet.
-    pub fn follow(&mut self, subject: Vec3, physics: &PhysicsWorld, dt: f32) {
-        self.subject = self.subject.lerp(subject, 1.0 - (-9.0 * dt).exp());
+    /// Moves after the fox.
+    pub fn follow(&mut self, fox: &CharacterState, physics: &PhysicsWorld, dt: f32) {
+        self.subject = self.subject.lerp(fox.feet, 1.0 - (-9.0 * dt).exp());
+        self.facing = self.facing.lerp(fox.facing, 1.0 - (-1.2 * dt).exp());
         self.aim();
         self.eye = physics.keep_above_ground(self.eye, Self::GROUND_MARGIN);
     }
@@ -88,6 +91,7 @@ impl Camera {
     /// Carries the camera over to another origin.
     pub fn rebase(&mut self, new_from_old: Affine3A) {
         self.orbit.yaw = bearing(new_from_old.transform_vector3(direction(self.orbit.yaw)));
+        self.facing = new_from_old.transform_vector3(self.facing);
         for point in [&mut self.eye, &mut self.target, &mut self.subject] {
             *point = new_from_old.transform_point3(*point);
         }
@@ -95,8 +99,10 @@ impl Camera {
 
     fn aim(&mut self) {
         let Orbit { yaw, pitch, distance } = self.orbit;
-        // Aiming above the fox leaves most of the picture to the canyon and the sky.
-        self.target = self.subject + Vec3::Y * (0.3 + 0.27 * distance.min(15.0));
+        // Aiming above the fox, and ahead of it, leaves most of the picture to the canyon and the sky.
+        let ahead = self.facing.project_onto_normalized(direction(yaw + 90.0));
+        let lead = Vec3::Y * 0.27 + ahead * 0.34;
+        self.target = self.subject + Vec3::Y * 0.3 + lead * distance.min(15.0);
         let (sin, cos) = pitch.to_radians().sin_cos();
         self.eye = self.target + (Vec3::Y * sin - direction(yaw) * cos) * distance;
     }

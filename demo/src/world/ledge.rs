@@ -1,5 +1,7 @@
 //! Finding the ball's ledge in any terrain.
 
+use std::f32::consts::FRAC_PI_4;
+
 use glam::{IVec2, Vec2};
 
 /// How far from the start a drop may lie, in metres.
@@ -57,6 +59,19 @@ pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
         let spot = nearest(flats.iter().copied(), IVec2::ZERO).or_else(flattest)?;
         Some(Ledge { spot: place(spot), outward: None })
     })
+}
+
+/// Moves a spot along `way` for as long as the ground within `radius` of it stays flat. The survey
+/// alone can leave it two cells short of the lip.
+pub fn edge_out(spot: Vec2, way: Vec2, radius: f32, ground: impl Fn(Vec2) -> Option<f32>) -> Vec2 {
+    const STEPS: u8 = 32;
+    let is_flat = |at: &Vec2| {
+        let around = (0..8_u8).map(|i| *at + Vec2::from_angle(f32::from(i) * FRAC_PI_4) * radius);
+        let mut rises = around.map(|probe| Some(ground(probe)? - ground(*at)?));
+        rises.all(|rise| rise.is_some_and(|rise| rise.abs() < FLAT * radius))
+    };
+    let path = (1..=STEPS).map(|i| spot + way * 2.0 * CELL * f32::from(i) / f32::from(STEPS));
+    path.take_while(is_flat).last().unwrap_or(spot)
 }
 
 struct Survey<'a> {
@@ -184,6 +199,13 @@ mod tests {
     fn on_a_narrow_ridge_the_way_out_is_to_one_side() {
         let found = ledge(|p| cliff(p.x.abs(), 8.0, 400.0)).unwrap();
         assert!(found.outward.unwrap().x.abs() > 0.99, "{found:?}");
+    }
+
+    #[test]
+    fn the_spot_edges_out_to_a_ball_s_radius_from_the_lip() {
+        let spot = edge_out(Vec2::ZERO, Vec2::X, 1.5, |p| Some(cliff(p.x, 7.0, 400.0)));
+        assert_eq!(spot, Vec2::new(5.5, 0.0));
+        assert_eq!(edge_out(Vec2::ZERO, Vec2::X, 1.5, |p| Some(-0.06 * p.x)), Vec2::ZERO);
     }
 
     #[test]

@@ -5,6 +5,7 @@ mod camera;
 mod cast;
 mod fox;
 mod ledge;
+mod outlook;
 mod script;
 
 use anyhow::{Result, bail};
@@ -87,7 +88,8 @@ pub struct World {
     /// How often a body sank into fully loaded ground. Physics lifts it out within the
     /// step, so its clearance does not show that.
     pub sinkings: u32,
-    start: Start,
+    /// It counts until the fox and the ball are placed.
+    pub start: Start,
     colliders: ColliderSync,
     changed_near_ball: bool,
     gravity: Vec3,
@@ -113,7 +115,11 @@ impl World {
             frame,
             physics: PhysicsWorld::new(settings)?,
             cast: None,
-            camera: Camera::new(start.camera.unwrap_or(Cast::opening_view(0.0)), Vec3::ZERO),
+            camera: Camera::new(
+                start.camera.unwrap_or(Cast::opening_view(0.0)),
+                Vec3::ZERO,
+                Vec3::ZERO,
+            ),
             viewport,
             gate: LoadGate::default(),
             releases: 0,
@@ -128,6 +134,21 @@ impl World {
 
     /// Lets terrain and colliders catch up with the camera and the bodies. No time passes.
     pub fn stream(&mut self) -> Result<()> {
+        self.load()?;
+        // With no ground at the start, the source first gets the time to say what is wrong.
+        let is_known =
+            || self.scene.ground_y(&self.frame, 0.0, 0.0).is_some() || self.scene.is_idle();
+        if self.cast.is_none() && self.ground_is_ready()? && is_known() {
+            let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
+            self.camera.orbit = self.start.camera.unwrap_or(cast.view(cast.fox.home_bearing));
+            self.cast = Some(cast);
+            self.settle_camera()?;
+        }
+        Ok(())
+    }
+
+    /// [`Self::stream`] without ever placing the fox and the ball, for while `start` may still change.
+    pub fn load(&mut self) -> Result<()> {
         let Camera { eye, target, .. } = self.camera;
         let view = View::new(&self.frame, eye, target - eye, Vec3::Y, Camera::FOV_Y, self.viewport);
         let mut points = self.needs(AHEAD)?;
@@ -139,23 +160,19 @@ impl World {
             bail!("cannot load the terrain: {error}");
         }
         let change = self.colliders.sync(&mut self.scene, &self.frame, &mut self.physics)?;
-        let ground = self.scene.ground_y(&self.frame, 0.0, 0.0);
-        match &self.cast {
-            Some(cast) => {
-                self.changed_near_ball |=
-                    change.near(cast.ball.state(&self.physics)?.position, AHEAD)
-            }
-            // With no ground at the start, the source first gets the time to say what is wrong.
-            None if self.ground_is_ready()? && (ground.is_some() || self.scene.is_idle()) => {
-                let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
-                let orbit = self.start.camera.unwrap_or(cast.view(cast.fox.home_bearing));
-                self.camera = Camera::new(orbit, cast.fox.state(&self.physics)?.feet);
-                self.cast = Some(cast);
-            }
-            None => {
-                self.camera =
-                    Camera::new(self.camera.orbit, Vec3::Y * (ground.unwrap_or(0.0) + 20.0));
-            }
+        if let Some(cast) = &self.cast {
+            self.changed_near_ball |= change.near(cast.ball.state(&self.physics)?.position, AHEAD);
+        } else {
+            let above = self.scene.ground_y(&self.frame, 0.0, 0.0).unwrap_or(0.0) + 20.0;
+            self.camera = Camera::new(self.camera.orbit, Vec3::Y * above, Vec3::ZERO);
+        }
+        Ok(())
+    }
+
+    fn settle_camera(&mut self) -> Result<()> {
+        if let Some(cast) = &self.cast {
+            let fox = cast.fox.state(&self.physics)?;
+            self.camera = Camera::new(self.camera.orbit, fox.feet, fox.facing);
         }
         Ok(())
     }
@@ -211,10 +228,13 @@ impl World {
         let bodies = [fox.body, ball.body];
         let before = [self.physics.body(fox.body)?.lifts, self.physics.body(ball.body)?.lifts];
         self.physics.advance(dt)?;
-        self.physics.rescue(|at| self.scene.ground_y(&self.frame, at.x, at.z));
+        self.physics.rescue(|at| {
+            let Geodetic { lon, lat, height } = self.frame.to_geodetic(at);
+            Some(at.y + (self.scene.height_at(lon, lat)?.height - height) as f32)
+        });
         fox.keep_score(&self.physics, dt)?;
         ball.keep_score(&self.physics, fox.body)?;
-        self.camera.follow(fox.state(&self.physics)?.feet, &self.physics, dt);
+        self.camera.follow(&fox.state(&self.physics)?, &self.physics, dt);
         for (body, before) in bodies.into_iter().zip(before) {
             let now = self.physics.body(body)?;
             // A neighbour that is still coarse can stand higher, and a body steps up onto it.
@@ -242,9 +262,8 @@ impl World {
         if let Some(Cast { fox, ball, .. }) = &mut self.cast {
             fox.go_home(&mut self.physics, &self.frame)?;
             ball.go_home(&mut self.physics, &self.frame)?;
-            self.camera = Camera::new(self.camera.orbit, fox.state(&self.physics)?.feet);
         }
-        Ok(())
+        self.settle_camera()
     }
 
     /// The flags that start the fox and the camera where they are now.

@@ -71,8 +71,7 @@ impl Script {
         if self.ball_is_away {
             let way = to_ball.normalize_or(outward);
             self.watching |= !is_walkable(world, feet, way, 2.5);
-            let view =
-                Orbit { yaw: bearing(way) + 22.0 * cast.open_side, pitch: 20.0, distance: 6.5 };
+            let view = Orbit { yaw: bearing(way) + 22.0 * cast.side, pitch: 20.0, distance: 6.5 };
             return Ok((if self.watching { Vec3::ZERO } else { way * Fox::WALK }, view));
         }
 

@@ -4,6 +4,7 @@ use demo::seams::foot_splash::FootSplash;
 use demo::seams::terrain_draws::TerrainDraws;
 use demo::stage::{Setup, Stage};
 use demo::world::{Fox, STEP, Start, World, direction};
+use geo_terrain::View;
 use glam::{Vec3, vec3};
 use harness::Gpu;
 use particles::{Particles, Target};
@@ -36,32 +37,34 @@ fn foot_splashes_follow_the_speed_and_stop_at_rest_and_in_the_air() {
 }
 
 #[test]
-fn tiles_are_uploaded_as_they_come_and_freed_as_they_go() {
-    let gpu = Gpu::with_defaults();
-    let renderer = Renderer::new(&gpu.device, &gpu.queue, Settings::preset(Quality::Low)).unwrap();
-    let textures = || {
-        gpu.run(|_| ());
-        gpu.device.get_internal_counters().hal.texture_views.read() as usize
-    };
-    let before = textures();
+fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
+    let Gpu { device, queue, .. } = Gpu::shared();
+    let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
+    let resident = || renderer.assets().resident_bytes();
     let mut world = rig::world("generated", Start::default());
-    let mut terrain = TerrainDraws::default();
-    let mut seen = std::collections::HashSet::new();
-    while world.cast.is_none() || !world.scene.is_idle() {
-        rig::stream_until(&mut world, |_| true);
-        let mut draws = Vec::new();
-        terrain.append(&world.scene, &world.frame, renderer.assets(), &mut draws).unwrap();
-        assert_eq!(draws.len(), world.scene.tiles().count());
-        seen.extend(world.scene.tiles().map(|tile| tile.mesh.id()));
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    let tiles = world.scene.tiles().count();
-    assert!(seen.len() > tiles + 4, "no tile has gone");
-    assert!(
-        (1..=2 * tiles).contains(&(textures() - before)),
-        "{} for {tiles} tiles",
-        textures() - before
-    );
+    let mut terrain = TerrainDraws::new(&mut world.scene, renderer.assets());
+    let mut draws = Vec::new();
+    let mut look_from = |place: Vec3| {
+        let view = View::new(&world.frame, place, Vec3::NEG_Z, Vec3::Y, 1.0, [640, 360]);
+        loop {
+            world.scene.update(&view, &[]);
+            if world.scene.is_idle() {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        let before = resident();
+        terrain.refresh(&world.scene, &world.frame, &mut draws).unwrap();
+        let tiles = world.scene.tiles().map(|tile| tile.mesh.world_from_tile(&world.frame));
+        assert!(draws.iter().map(|draw| draw.transform).eq(tiles));
+        assert!(resident() <= before + 256 * draws.len() as u64, "only materials are made here");
+        (before, world.scene.stats().loaded)
+    };
+    let (bytes, loaded) = look_from(Vec3::Y * 50.0);
+    let journey = (1..=8_u8).map(|leg| look_from(vec3(f32::from(leg) * 9000.0, 50.0, 0.0)));
+    let (bytes_after, loaded_after) = journey.last().unwrap();
+    println!("{bytes} bytes for {loaded} tiles, then {bytes_after} for {loaded_after}");
+    assert!(bytes > 1 << 20 && loaded_after > 4 * loaded && bytes_after < 3 * bytes);
 }
 
 struct Theatre {
@@ -73,8 +76,11 @@ struct Theatre {
 impl Theatre {
     fn new() -> Self {
         let Gpu { device, queue, .. } = Gpu::shared();
-        let setup = Setup { quality: Quality::Medium, drops: 3000, fox: None, hours: Some(10.0) };
-        let mut stage = Stage::new(device, queue, &setup).unwrap();
+        let setup = Setup { warm_up: false, drops: 3000, fox: None, hours: Some(10.0) };
+        let renderer = Renderer::new(device, queue, Settings::preset(Quality::Medium)).unwrap();
+        let mut world = rig::world("generated", Start::default());
+        let terrain = TerrainDraws::new(&mut world.scene, renderer.assets());
+        let mut stage = Stage::new(device, queue, renderer, terrain, &setup).unwrap();
         stage.renderer.resize(SIZE[0], SIZE[1]).unwrap();
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -86,7 +92,8 @@ impl Theatre {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: &[],
         });
-        let world = rig::loaded("generated", Start { nose: stage.nose(), ..Start::default() });
+        world.start.nose = stage.nose();
+        rig::open_gate(&mut world);
         Self { world, stage, picture: texture.create_view(&Default::default()) }
     }
 

@@ -33,11 +33,15 @@ pub fn world(source: &str, start: Start) -> World {
 /// A world whose gate has just opened.
 pub fn loaded(source: &str, start: Start) -> World {
     let mut world = world(source, start);
+    open_gate(&mut world);
+    world
+}
+
+pub fn open_gate(world: &mut World) {
     while !world.gate.is_open() {
-        step(&mut world, Vec3::ZERO);
+        step(world, Vec3::ZERO);
         assert!(world.gate.waited() < 120.0, "the gate stays shut");
     }
-    world
 }
 
 pub fn stream_until(world: &mut World, done: impl Fn(&World) -> bool) {
