@@ -2,7 +2,9 @@
 
 use physics_bridge::glam::{DAffine3, Vec3};
 use physics_bridge::rapier3d::prelude::*;
-use physics_bridge::{Activity, Character, Error, GroundShape, PhysicsWorld, Touched};
+use physics_bridge::{
+    Activity, Character, Error, GroundBuilder, GroundShape, PendingGround, PhysicsWorld, Touched,
+};
 
 use crate::scene::*;
 
