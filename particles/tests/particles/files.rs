@@ -64,6 +64,35 @@ fn builders_and_files_agree_on_names_and_defaults() {
 }
 
 #[test]
+fn fields_and_logic_built_in_rust_save_as_the_manual_says() {
+    let mut two = node::Constant::new("two", 2.0);
+    two.editor = Some(EditorData::from_json(r#"{"x": 40}"#).unwrap());
+    assert_eq!(two.editor.as_ref().unwrap().to_json(), r#"{ "x": 40 }"#);
+    let layer = Layer::new("a", 1, Initial::new(2.0..=3.0).size(0.01))
+        .modifier(modifier::Expression::new(Graph::Actions(vec![
+            Action::kill().when(expr::stuck()),
+        ])))
+        .modifier(modifier::Expression::new(Graph::Nodes {
+            nodes: vec![two.into()],
+            editor: None,
+        }));
+    let saved = Effect::new([layer]).sdf(Some(sdf::Torus::new(2.0, 0.3).into())).to_json().unwrap();
+    let nodes = json!([{ "type": "constant", "id": "two", "value": 2, "editor": { "x": 40 } }]);
+    let expected = json!({
+        "version": 1,
+        "sdf": { "type": "torus", "major_radius": 2, "minor_radius": 0.3 },
+        "layers": [{
+            "name": "a", "capacity": 1, "initial": { "lifetime": [2, 3], "size": 0.01 },
+            "modifiers": [
+                { "type": "expression", "graph": { "actions": [{ "type": "kill", "when": "stuck" }] } },
+                { "type": "expression", "graph": { "nodes": nodes } },
+            ],
+        }],
+    });
+    assert_eq!(serde_json::from_str::<Value>(&saved).unwrap(), expected);
+}
+
+#[test]
 fn a_file_loads_the_same_however_an_editor_saved_it() {
     let clean = Effect::from_json(VERSION_1).unwrap();
     let texts = [
