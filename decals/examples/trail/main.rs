@@ -7,6 +7,7 @@ mod renderer;
 
 use std::error::Error;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use decals::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use decals::glam::{Quat, UVec2, Vec2, Vec3, Vec4};
@@ -15,10 +16,18 @@ use renderer::{PICTURE_FORMAT, Renderer};
 
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let mut arguments = std::env::args().skip(1);
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args_os().skip(1);
     let path = PathBuf::from(arguments.next().unwrap_or("target/trail.png".into()));
-    let azimuth: f32 = arguments.next().map_or(Ok(8.0), |degrees| degrees.parse())?;
+    let degrees = arguments.next().unwrap_or("8".into());
+    let azimuth = degrees.to_string_lossy().parse::<f32>().ok().filter(|it| it.is_finite());
+    let azimuth = azimuth.ok_or(format!("the moon's azimuth is {degrees:?}; expected degrees"))?;
     let gpu = harness::Gpu::shared();
 
     let mut host = Host::new(DepthDirection::Reversed);
@@ -46,11 +55,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         decals.render_unlit(encoder, &view, &surface, &renderer.picture)
     })?;
 
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
-    }
     let pixels = gpu.read_texture(renderer.picture.texture());
-    image::save_buffer(&path, &pixels, SIZE.x, SIZE.y, image::ColorType::Rgba8)?;
+    let save = || -> Result<(), Box<dyn Error>> {
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        Ok(image::save_buffer(&path, &pixels, SIZE.x, SIZE.y, image::ColorType::Rgba8)?)
+    };
+    save().map_err(|error| format!("{}: {error}", path.display()))?;
     println!("{} decals drawn to {}", decals.stats().alive, path.display());
     Ok(())
 }

@@ -25,8 +25,8 @@ struct Host {
     group: wgpu::BindGroup,
 }
 
-fn main() -> Result<()> {
-    shell::run("particles in a host's pass", Host::new)
+fn main() -> std::process::ExitCode {
+    shell::exit(shell::run("particles in a host's pass", Host::new))
 }
 
 impl Host {

@@ -60,12 +60,23 @@ pub fn color_attachment(
     Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }
 
+/// Ends a program, with one line if it failed.
+pub fn exit(outcome: Result<()>) -> std::process::ExitCode {
+    let Err(error) = outcome else { return std::process::ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    std::process::ExitCode::FAILURE
+}
+
 /// Shows the scene that `create` makes until the window is closed.
 pub fn run<S: Scene>(
     title: &str,
     create: impl FnMut(&wgpu::Device, &wgpu::Queue, wgpu::TextureFormat) -> Result<S>,
 ) -> Result<()> {
-    let events = EventLoop::new().map_err(|error| format!("cannot open a window: {error}"))?;
+    let events = EventLoop::new().map_err(|error| {
+        // winit puts the place in its own source before the cause.
+        let error = error.to_string();
+        format!("cannot open a window: {}", error.split_once(": ").map_or(&*error, |cut| cut.1))
+    })?;
     let mut shell = Shell { title, create, open: None, outcome: Ok(()) };
     events.run_app(&mut shell)?;
     shell.outcome
