@@ -72,7 +72,7 @@ impl fmt::Display for TileId {
 }
 
 /// A map coordinate in fixed point, whose bits spell the way down the pyramid. A step is under 20 nm.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Fixed(u64);
 
 impl Fixed {
@@ -97,12 +97,6 @@ impl Fixed {
     #[inline(always)]
     pub fn within(self, zoom: u8) -> u64 {
         self.0 << (64 - Self::BITS + u32::from(zoom))
-    }
-
-    /// The deepest zoom at which two places lie in one tile, if there is any.
-    #[inline(always)]
-    pub fn common_zoom(a: [Self; 2], b: [Self; 2]) -> Option<u32> {
-        ((a[0].0 ^ b[0].0) | (a[1].0 ^ b[1].0) | 1).leading_zeros().checked_sub(64 - Self::BITS)
     }
 }
 

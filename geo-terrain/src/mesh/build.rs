@@ -2,7 +2,7 @@
 
 use super::intersect::CHUNK;
 use super::split_tree::SplitTree;
-use super::{MeshId, TileMesh, Triangulation};
+use super::{HeightIndex, MeshId, TileMesh, Triangulation};
 use crate::geodesy::{EQUATORIAL_RADIUS, Meridian, Parallel};
 use crate::lattice::Patch;
 use crate::source::Geoid;
@@ -37,14 +37,14 @@ pub(crate) fn build(
     geoid: Option<&Geoid>,
 ) -> Option<TileMesh> {
     let (cells, side) = (patch.cells, patch.cells + 1);
-    let Triangulation { vertices, mut triangles, splits, error } = Triangulation::within(
+    let triangulation = Triangulation::within(
         &curved(patch),
         cells,
         target.tolerance,
         target.most_triangles,
         target.whole_edges,
     );
-    if triangles.is_empty() {
+    if triangulation.triangles.is_empty() {
         return None;
     }
     let meridians: Vec<_> = patch.lons.iter().map(|&lon| Meridian::new(lon)).collect();
@@ -55,7 +55,16 @@ pub(crate) fn build(
         let height = f64::from(patch.heights[y * side + x] - drop) + sea_level;
         frame.ecef_to_world(parallels[y].point(meridians[x], height)).as_vec3().to_array()
     };
-    let mut positions: Vec<_> = vertices.iter().map(|&vertex| position(vertex, 0.0)).collect();
+    let mut positions: Vec<_> =
+        triangulation.vertices.iter().map(|&vertex| position(vertex, 0.0)).collect();
+    let corner = |index: u32| Vec3::from(positions[index as usize]).as_dvec3();
+    let heights = HeightIndex::new(
+        SplitTree::new(&triangulation.splits, cells),
+        triangulation.leaves().map(|leaf| leaf.map(|triangle| triangle.map(corner))),
+        &frame,
+        [patch.tile.zoom, source_zoom],
+    );
+    let Triangulation { vertices, mut triangles, error, .. } = triangulation;
     let corners = |run: &[[u32; 3]]| {
         Aabb::around(run.as_flattened().iter().map(|&i| positions[i as usize].into()))
     };
@@ -68,12 +77,12 @@ pub(crate) fn build(
     positions.extend(skirt_vertices.iter().map(|&vertex| position(vertex, depth)));
     triangles.extend(skirt_triangles);
     triangles.shrink_to_fit();
+    positions.shrink_to_fit();
 
     let samples = || vertices.iter().chain(&skirt_vertices);
     Some(TileMesh {
         id: MeshId::next(),
         tile: patch.tile,
-        source_zoom,
         frame,
         normals: samples()
             .map(|&[x, y]| normals[usize::from(y) * side + usize::from(x)].to_array())
@@ -86,7 +95,7 @@ pub(crate) fn build(
         surface_vertices,
         surface_triangles,
         error,
-        tree: SplitTree::new(&splits, cells),
+        heights,
         chunks,
     })
 }

@@ -1,7 +1,6 @@
 //! Where lines meet a tile's surface.
 
 use super::TileMesh;
-use crate::tiling::Fixed;
 use crate::{Aabb, GeoFrame, Grid, Rigid};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
@@ -46,20 +45,6 @@ impl TileMesh {
     /// Neighbours round their shared vertices differently. Triangles are widened by this many metres to close that crack.
     pub(crate) fn slack(&self) -> f64 {
         f64::from(self.surface_bounds.half_size().max_element()) * 4e-7 + 1e-4
-    }
-
-    /// The triangle at a place in the tile.
-    #[inline(always)]
-    pub(crate) fn locate(&self, [x, y]: [Fixed; 2]) -> Option<usize> {
-        self.tree.locate([x.within(self.tile.zoom), y.within(self.tile.zoom)])
-    }
-
-    /// A triangle's plane in ECEF: its upward normal, of any length, and that normal's product with its points.
-    #[inline(always)]
-    pub(crate) fn plane(&self, triangle: usize) -> (DVec3, f64) {
-        let [a, b, c] = self.corners(&self.triangles[triangle]);
-        let normal = *self.frame.axes() * (b - a).cross(c - a);
-        (normal, normal.dot(self.frame.world_to_ecef(a)))
     }
 
     /// The distance to the first triangle that the ray meets from above, and that triangle's normal.

@@ -2,12 +2,14 @@
 
 mod build;
 mod error_bound;
+mod height_index;
 mod intersect;
 mod rtin;
 mod split_tree;
 mod tile_mesh;
 
 pub(crate) use build::{MeshTarget, build, tile_frame};
+pub(crate) use height_index::HeightIndex;
 pub(crate) use intersect::Ray;
 pub use rtin::Triangulation;
 pub use tile_mesh::{MeshId, TileMesh};

@@ -1,7 +1,7 @@
 //! Right-triangulated irregular networks (Evans, Kirkpatrick and Townsend 2001), with a true bound on the error.
 
 use super::error_bound::{self, SPLIT};
-use super::split_tree::{HOLE, LEAF};
+use super::split_tree::LEAF;
 use crate::Error;
 
 const UNUSED: u32 = u32::MAX;
@@ -13,6 +13,8 @@ pub struct Triangulation {
     pub(super) triangles: Vec<[u32; 3]>,
     /// The nodes of a split tree.
     pub(super) splits: Vec<u32>,
+    /// Those of its leaves that are holes, in order.
+    holes: Vec<u32>,
     pub(super) error: f32,
 }
 
@@ -58,6 +60,7 @@ impl Triangulation {
             vertices: Vec::with_capacity(count / 2 + 2 * cells),
             triangles: Vec::with_capacity(count),
             splits: Vec::with_capacity(2 * count),
+            holes: Vec::new(),
             error: 0.0,
         };
         let side = cells as u32 + 1;
@@ -66,10 +69,21 @@ impl Triangulation {
         let last = cells as u32;
         let [north_west, north_east, south_west, south_east] =
             [0, last, last * side, last * side + last].map(|at| walk.corner(at));
-        walk.mesh.splits.extend([HOLE; 2]);
+        walk.mesh.splits.extend([LEAF; 2]);
         walk.descend(0, [north_west, south_east, north_east], 2 * cells.ilog2());
         walk.descend(1, [south_east, north_west, south_west], 2 * cells.ilog2());
         walk.mesh
+    }
+
+    /// The triangle of each of the split tree's leaves, or `None` for a hole.
+    pub(super) fn leaves(&self) -> impl Iterator<Item = Option<&[u32; 3]>> {
+        let (mut holes, mut triangles) = (self.holes.iter().peekable(), self.triangles.iter());
+        (0..self.leaf_count())
+            .map(move |leaf| holes.next_if_eq(&&leaf).map_or_else(|| triangles.next(), |_| None))
+    }
+
+    fn leaf_count(&self) -> u32 {
+        (self.triangles.len() + self.holes.len()) as u32
     }
 
     /// The column and row of each vertex.
@@ -121,13 +135,19 @@ impl Walk<'_> {
         if bound == SPLIT {
             let (middle, children) = (self.corner(middle), self.mesh.splits.len());
             self.mesh.splits[node] = children as u32;
-            self.mesh.splits.extend([HOLE; 2]);
+            self.mesh.splits.extend([LEAF; 2]);
             self.descend(children, [c, a, middle], splits_left - 1);
             self.descend(children + 1, [b, c, middle], splits_left - 1);
         } else if a.vertex.max(b.vertex).max(c.vertex) != UNUSED {
-            self.mesh.splits[node] = LEAF | self.mesh.triangles.len() as u32;
+            self.mesh.splits[node] = LEAF | self.mesh.leaf_count();
             self.mesh.triangles.push([a.vertex, b.vertex, c.vertex]);
             self.mesh.error = self.mesh.error.max(bound);
+        } else {
+            let next = self.mesh.leaf_count();
+            if self.mesh.holes.last().is_none_or(|hole| hole + 1 != next) {
+                self.mesh.holes.push(next);
+            }
+            self.mesh.splits[node] = LEAF | (self.mesh.leaf_count() - 1);
         }
     }
 }

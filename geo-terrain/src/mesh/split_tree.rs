@@ -1,13 +1,14 @@
-//! Finds the triangle at a point, in one look-up, from the splits that made the triangulation.
+//! Finds the leaf at a point, in one look-up, from the splits that made the triangulation. A leaf is a triangle, or a
+//! hole: a run of triangles that have no data.
 //!
-//! The grid is cut into blocks of 8 × 8 cells. Six splits turn half a block into 64 half cells, and triangles are numbered
-//! in the order of those splits. So one word marks the half cells at which a triangle starts, and counting its bits
-//! gives the triangle. Walking the splits would cost a cache miss and a mispredicted branch every few steps.
+//! The grid is cut into blocks of 8 × 8 cells. Six splits turn half a block into 64 half cells, and leaves are numbered
+//! in the order of those splits. So one word marks the half cells at which a leaf starts, and counting its bits
+//! gives the leaf. Walking the splits would cost a cache miss and a mispredicted branch every few steps.
 
-/// Marks a leaf; the other bits are its triangle.
+use std::sync::Arc;
+
+/// Marks a leaf; the other bits are its number.
 pub(super) const LEAF: u32 = 1 << 31;
-/// A leaf that has no data, and no triangle.
-pub(super) const HOLE: u32 = u32::MAX;
 /// Cells along a block's side.
 const BLOCK: usize = 8;
 const HALF_CELLS: usize = BLOCK * BLOCK;
@@ -53,38 +54,35 @@ static WAYS: [[[u8; 2]; 2 * BLOCK]; 2 * BLOCK] = {
 #[derive(Clone, Copy, Default)]
 #[repr(C, packed(4))]
 struct HalfBlock {
-    /// The half cells at which a triangle starts.
+    /// The half cells at which a leaf starts.
     starts: u64,
-    /// The first of those triangles.
+    /// The first of those leaves.
     first: u32,
 }
 
 impl HalfBlock {
-    /// Records the triangles under a node that spans `count` half cells. Returns those half cells that have none.
-    fn record(&mut self, nodes: &[u32], node: u32, from: usize, count: usize) -> u64 {
-        if node == HOLE {
-            return u64::MAX >> (HALF_CELLS - count) << from;
-        }
+    /// Records the leaves under a node that spans `count` half cells.
+    fn record(&mut self, nodes: &[u32], node: u32, from: usize, count: usize) {
         if node & LEAF == 0 {
             let (children, half) = (&nodes[node as usize..], count / 2);
-            return self.record(nodes, children[0], from, half)
-                | self.record(nodes, children[1], from + half, half);
+            self.record(nodes, children[0], from, half);
+            return self.record(nodes, children[1], from + half, half);
         }
         if self.starts == 0 {
             self.first = node & !LEAF;
         }
-        self.starts |= 1 << from;
-        0
+        // A hole that goes on has been counted.
+        let is_next = node & !LEAF == self.first + self.starts.count_ones();
+        self.starts |= u64::from(is_next) << from;
     }
 }
 
+#[derive(Clone)]
 pub(super) struct SplitTree {
     /// The binary logarithm of the cells along a side.
     bits: u32,
     /// Two for each block, in rows.
-    halves: Vec<HalfBlock>,
-    /// The half cells of each that have no data. Empty if all have.
-    holes: Vec<u64>,
+    halves: Arc<[HalfBlock]>,
 }
 
 impl SplitTree {
@@ -92,8 +90,7 @@ impl SplitTree {
     /// which is at least a block wide.
     pub fn new(nodes: &[u32], cells: usize) -> Self {
         let blocks = cells / BLOCK;
-        let (mut halves, mut holes) = (Vec::with_capacity(2 * blocks * blocks), Vec::new());
-        for index in 0..2 * blocks * blocks {
+        let half_block = |index: usize| {
             let (column, row) = (index / 2 % blocks, index / 2 / blocks);
             let (way, splits) =
                 (way(column, row, index % 2 == 1, blocks, true), 2 * blocks.ilog2());
@@ -101,33 +98,27 @@ impl SplitTree {
                 if node & LEAF == 0 { nodes[node as usize + (way >> bit & 1)] } else { node }
             });
             let mut half = HalfBlock::default();
-            holes.push(half.record(nodes, node, 0, HALF_CELLS));
-            halves.push(half);
-        }
-        if holes.iter().all(|&holes| holes == 0) {
-            holes = Vec::new();
-        }
-        Self { bits: cells.ilog2(), halves, holes }
+            half.record(nodes, node, 0, HALF_CELLS);
+            half
+        };
+        Self { bits: cells.ilog2(), halves: (0..2 * blocks * blocks).map(half_block).collect() }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.halves) + size_of_val(&*self.holes)
+        size_of_val(&*self.halves)
     }
 
-    /// The triangle at a point given in 2⁻⁶⁴ths of the grid's side.
+    /// The leaf at a point given in 2⁻⁶⁴ths of the grid's side.
     #[inline(always)]
-    pub fn locate(&self, [u, v]: [u64; 2]) -> Option<usize> {
+    pub fn locate(&self, [u, v]: [u64; 2]) -> usize {
         let (column, row) = ((u >> (64 - self.bits)) as usize, (v >> (64 - self.bits)) as usize);
         let diagonal = (u << self.bits) ^ u64::from(falls(column, row)).wrapping_sub(1);
         let lower = usize::from(v << self.bits > diagonal);
         let way = usize::from(WAYS[row % (2 * BLOCK)][column % (2 * BLOCK)][lower]);
         let block = (((row / BLOCK) << self.bits) + column) / BLOCK;
         let (index, half_cell) = (2 * block + way / HALF_CELLS, way % HALF_CELLS);
-        if self.holes.get(index).is_some_and(|holes| holes >> half_cell & 1 == 1) {
-            return None;
-        }
         let HalfBlock { starts, first } = self.halves[index];
-        Some((first + (starts << (HALF_CELLS - 1 - half_cell)).count_ones() - 1) as usize)
+        (first + (starts << (HALF_CELLS - 1 - half_cell)).count_ones() - 1) as usize
     }
 }
 
@@ -152,7 +143,7 @@ mod tests {
             let mut expected = vec![[None; 4]; cells * cells];
             let spots = [(0.5, 0.1), (0.9, 0.5), (0.5, 0.9), (0.1, 0.5)].map(DVec2::from);
             let at = |cell: usize| DVec2::new((cell % cells) as f64, (cell / cells) as f64);
-            for (index, triangle) in mesh.triangles().iter().enumerate() {
+            for triangle in mesh.triangles() {
                 let [a, b, c] =
                     triangle.map(|i| DVec2::from(mesh.vertices()[i as usize].map(f64::from)));
                 let (low, high) = (a.min(b).min(c), a.max(b).max(c));
@@ -162,19 +153,17 @@ mod tests {
                     for (spot, expected) in spots.iter().zip(&mut expected[cell]) {
                         let side = |from: DVec2, to| (at(cell) + spot - from).perp_dot(to - from);
                         if side(a, b).min(side(b, c)).min(side(c, a)) > 0.0 {
-                            *expected = Some(index);
+                            *expected = Some(triangle);
                         }
                     }
                 }
             }
             assert_eq!(expected.as_flattened().contains(&None), voids);
+            let leaves: Vec<_> = mesh.leaves().collect();
             for (cell, expected) in expected.into_iter().enumerate() {
                 let found = spots.map(|spot| {
-                    tree.locate(
-                        ((at(cell) + spot) * (2f64.powi(64) / cells as f64))
-                            .to_array()
-                            .map(|at| at as u64),
-                    )
+                    let point = (at(cell) + spot) * (2f64.powi(64) / cells as f64);
+                    leaves[tree.locate(point.to_array().map(|at| at as u64))]
                 });
                 assert_eq!(found, expected, "cell {cell} of {cells}²");
             }

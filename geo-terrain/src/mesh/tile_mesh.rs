@@ -1,6 +1,6 @@
 //! The triangles of one tile.
 
-use super::split_tree::SplitTree;
+use super::HeightIndex;
 use crate::{Aabb, GeoFrame, Rigid, TileId};
 use glam::Mat4;
 use std::fmt;
@@ -29,7 +29,6 @@ impl MeshId {
 pub struct TileMesh {
     pub(super) id: MeshId,
     pub(super) tile: TileId,
-    pub(super) source_zoom: u8,
     pub(crate) frame: GeoFrame,
     pub(super) positions: Vec<[f32; 3]>,
     pub(super) normals: Vec<[f32; 3]>,
@@ -40,7 +39,7 @@ pub struct TileMesh {
     pub(super) error: f32,
     pub(super) bounds: Aabb,
     pub(crate) surface_bounds: Aabb,
-    pub(super) tree: SplitTree,
+    pub(crate) heights: HeightIndex,
     /// Around each run of [`CHUNK`](super::intersect::CHUNK) surface triangles, which lie close together.
     pub(super) chunks: Vec<Aabb>,
 }
@@ -60,7 +59,7 @@ impl TileMesh {
     /// The zoom of the source's tile that its heights came from.
     #[inline]
     pub fn source_zoom(&self) -> u8 {
-        self.source_zoom
+        self.heights.source_zoom
     }
 
     /// The most by which the surface departs from the heights that it was made from, in metres.
@@ -126,7 +125,7 @@ impl TileMesh {
     pub(crate) fn bytes(&self) -> usize {
         32 * self.positions.len()
             + size_of_val(&*self.triangles)
-            + self.tree.bytes()
+            + self.heights.bytes()
             + size_of_val(&*self.chunks)
     }
 }

@@ -1,83 +1,82 @@
-//! Finds the mesh of the cut at a place.
+//! Finds the tile of the cut at a place.
+//!
+//! It is a copy of the cut that takes four levels a step. Every look-up takes the same steps, with no branch on the
+//! place, so that a processor can start on the next query while this one waits for memory.
 
 use super::tree::{NodeId, Tree};
-use crate::TileMesh;
+use crate::mesh::HeightIndex;
 use crate::tiling::Fixed;
-use std::sync::Arc;
+use std::hint::select_unpredictable;
 
-/// Marks a link to a mesh. Any other link is the index of the first of four links.
+/// Marks a link to a tile. Any other link is the index of a table's first link.
 const LEAF: u32 = 1 << 31;
-/// A leaf past the end of the meshes.
+/// A leaf past the end of the tiles.
 const NO_GROUND: u32 = u32::MAX;
+/// Levels of the tree that one table spans.
+const STRIDE: u32 = 4;
+/// Links along a table's side.
+const SIDE: usize = 1 << STRIDE;
 
-/// A copy of the cut that is small enough to stay in the processor's cache.
 #[derive(Default)]
 pub(super) struct Locator {
-    /// The roots come first.
+    /// Tables, in rows. The first has the roots in its north-west corner.
     links: Vec<u32>,
-    meshes: Vec<Arc<TileMesh>>,
+    tiles: Vec<HeightIndex>,
+    /// The zooms of the first table's links and of the deepest table's.
+    zooms: [u32; 2],
     /// The scene's revision when the copy was made.
     revision: Option<u64>,
-    focus: [Fixed; 2],
-    /// The links from a root to the tile under the camera. Tiles grow with their distance from there, so any
-    /// other tile lies only a level or two below the node at which its own way parts from this one.
-    way: Vec<u32>,
 }
 
 impl Locator {
-    /// A camera beyond the map's edge leaves the focus where it was.
-    pub fn look_from(&mut self, place: Option<[Fixed; 2]>) {
-        self.focus = place.unwrap_or(self.focus);
-    }
-
-    /// To be called whenever the cut or the focus may have changed.
+    /// To be called whenever the cut may have changed.
     pub fn refresh(&mut self, tree: &Tree, revision: u64) {
-        if self.revision.replace(revision) != Some(revision) {
-            self.meshes.clear();
-            self.links.clear();
-            self.copy(tree, tree.roots());
+        if self.revision.replace(revision) == Some(revision) {
+            return;
         }
-        let mut link = self.links[self.focus[0].tile(0)];
-        self.way.clear();
-        self.way.push(link);
-        while link & LEAF == 0 {
-            link = self.child(link, self.way.len() as u32, self.focus);
-            self.way.push(link);
-        }
+        let mut deepest = 0;
+        tree.walk_cut(tree.roots(), &|_| true, &mut |_, node| {
+            deepest = deepest.max(u32::from(node.tile.zoom))
+        });
+        self.zooms = [deepest % STRIDE, deepest];
+        self.tiles.clear();
+        self.links.clear();
+        self.links.resize(SIDE * SIDE, NO_GROUND);
+        let width = 1 << self.zooms[0];
+        tree.roots().for_each(|root| self.copy(tree, root, root as usize * width, width));
     }
 
-    /// Returns the index of the siblings' first link.
-    fn copy(&mut self, tree: &Tree, siblings: std::ops::Range<NodeId>) -> u32 {
-        let first = self.links.len();
-        self.links.resize(first + siblings.len(), NO_GROUND);
-        for (slot, id) in (first..).zip(siblings) {
-            if tree[id].split {
-                self.links[slot] = self.copy(tree, tree.children(id));
-            } else if let Some(mesh) = tree[id].mesh() {
-                self.links[slot] = LEAF | self.meshes.len() as u32;
-                self.meshes.push(mesh.clone());
+    /// Fills the square of links that a node covers, `width` wide from `corner`.
+    fn copy(&mut self, tree: &Tree, id: NodeId, mut corner: usize, mut width: usize) {
+        if tree[id].split {
+            if width == 1 {
+                let table = self.links.len();
+                self.links.resize(table + SIDE * SIDE, NO_GROUND);
+                self.links[corner] = table as u32;
+                (corner, width) = (table, SIDE);
             }
+            for (child, step) in tree.children(id).zip([0, 1, SIDE, SIDE + 1]) {
+                self.copy(tree, child, corner + step * width / 2, width / 2);
+            }
+        } else if let Some(mesh) = tree[id].mesh() {
+            for row in 0..width {
+                self.links[corner + row * SIDE..][..width].fill(LEAF | self.tiles.len() as u32);
+            }
+            self.tiles.push(mesh.heights.clone());
         }
-        first as u32
     }
 
-    /// The child at `zoom` on the way to a place.
     #[inline(always)]
-    fn child(&self, link: u32, zoom: u32, [x, y]: [Fixed; 2]) -> u32 {
-        self.links[link as usize + (x.tile(zoom) & 1) + 2 * (y.tile(zoom) & 1)]
-    }
-
-    #[inline(always)]
-    pub fn mesh_at(&self, place: [Fixed; 2]) -> Option<&TileMesh> {
-        let deepest = self.way.len().checked_sub(1)?;
-        let (mut link, mut zoom) = match Fixed::common_zoom(place, self.focus) {
-            Some(zoom) => (self.way[deepest.min(zoom as usize)], zoom),
-            None => (self.links[place[0].tile(0)], 0),
-        };
-        while link & LEAF == 0 {
-            zoom += 1;
-            link = self.child(link, zoom, place);
+    pub fn tile_at(&self, [x, y]: [Fixed; 2]) -> Option<&HeightIndex> {
+        let cell = |zoom| x.tile(zoom) % SIDE + y.tile(zoom) % SIDE * SIDE;
+        let [mut zoom, deepest] = self.zooms;
+        let mut link = *self.links.get(cell(zoom))?;
+        while zoom < deepest {
+            zoom += STRIDE;
+            // A leaf points past the links, so it reads the last one and ignores it.
+            let below = self.links[(link as usize | cell(zoom)).min(self.links.len() - 1)];
+            link = select_unpredictable(link & LEAF == 0, below, link);
         }
-        self.meshes.get((link & !LEAF) as usize).map(|mesh| &**mesh)
+        self.tiles.get((link & !LEAF) as usize)
     }
 }

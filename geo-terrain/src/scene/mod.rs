@@ -168,7 +168,6 @@ impl GeoScene {
         if let Some(imagery) = &mut self.imagery {
             imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
         }
-        self.locator.look_from(info.tiling.fixed(view.place.lon, view.place.lat));
         self.request(&view);
         if stirred || !self.is_idle() {
             self.evict();

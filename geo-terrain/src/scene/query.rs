@@ -11,8 +11,6 @@ use glam::{DVec2, DVec3, Vec3};
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
 const SKY: f64 = 30_000.0;
 const EARTH_DEPTH: f64 = 6.4e6;
-/// Planes that a grid keeps, by triangle, for its next nodes and rows.
-const PLANES_KEPT: usize = 1024;
 
 /// The drawn surface at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,22 +78,17 @@ impl Grid {
     }
 }
 
-/// The height at which the ellipsoid's normal at a place meets a plane.
-#[inline]
-fn height_on((normal, offset): (DVec3, f64), meridian: Meridian, parallel: Parallel) -> f64 {
-    (offset - normal.dot(parallel.point(meridian, 0.0))) / normal.dot(parallel.up(meridian))
-}
-
 impl GeoScene {
     /// The drawn triangle at a longitude and latitude. `None` where nothing has loaded or the source has no data.
     pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
         let place = self.recipe.info.tiling.fixed(lon, lat)?;
-        let mesh = self.locator.mesh_at(place)?;
-        let plane = mesh.plane(mesh.locate(place)?);
-        let (meridian, parallel) = (Meridian::new(lon), Parallel::new(lat));
-        let slope = arc_cosine(plane.0.dot(parallel.up(meridian)) / plane.0.length());
-        let height = height_on(plane, meridian, parallel) - self.sea_level(lon, lat);
-        Some(Ground { height, zoom: mesh.source_zoom(), slope })
+        let tile = self.locator.tile_at(place)?;
+        let footing = tile.footing(place, Meridian::new(lon), Parallel::new(lat))?;
+        Some(Ground {
+            height: footing.height - self.sea_level(lon, lat),
+            zoom: tile.source_zoom,
+            slope: arc_cosine(footing.level),
+        })
     }
 
     /// [`Self::height_at`] for a grid of longitudes and latitudes. Row `r` starts at `out[r * row_stride]`; NaN is unknown.
@@ -112,31 +105,24 @@ impl GeoScene {
             Some((index, lon, Fixed::new(tiling.x(lon), tiling.roots())?, Meridian::new(lon)))
         };
         let columns: Vec<_> = lons.enumerate().filter_map(column).collect();
-        let slots = (grid.columns * grid.rows).min(PLANES_KEPT).next_power_of_two();
-        let mut planes = vec![(None, (DVec3::ZERO, 0.0)); slots];
         for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
             let lat = grid.origin.y + index as f64 * grid.step.y;
             let (parallel, Some(y)) = (Parallel::new(lat), Fixed::new(tiling.y(lat), 1)) else {
                 continue;
             };
             let mut rest = &columns[..];
-            while let Some(&(_, _, x, _)) = rest.first() {
-                let Some(mesh) = self.locator.mesh_at([x, y]) else {
+            while let Some(&(_, _, first, _)) = rest.first() {
+                let Some(tile) = self.locator.tile_at([first, y]) else {
                     rest = &rest[1..];
                     continue;
                 };
-                let tile = mesh.tile();
                 while let Some((&(column, lon, x, meridian), later)) = rest.split_first()
-                    && x.tile(tile.zoom.into()) == tile.x as usize
+                    && x.tile(tile.zoom.into()) == first.tile(tile.zoom.into())
                 {
                     rest = later;
-                    let Some(triangle) = mesh.locate([x, y]) else { continue };
-                    let (key, plane) = &mut planes[triangle & (slots - 1)];
-                    if *key != Some((mesh.id(), triangle)) {
-                        (*key, *plane) = (Some((mesh.id(), triangle)), mesh.plane(triangle));
+                    if let Some(footing) = tile.footing([x, y], meridian, parallel) {
+                        row[column] = (footing.height - self.sea_level(lon, lat)) as f32;
                     }
-                    row[column] =
-                        (height_on(*plane, meridian, parallel) - self.sea_level(lon, lat)) as f32;
                 }
             }
         }
