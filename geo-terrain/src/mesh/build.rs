@@ -1,6 +1,7 @@
 //! Puts a triangulation on the ellipsoid and hangs skirts from it.
 
 use super::intersect::CHUNK;
+use super::rtin::{Demand, MeshTarget};
 use super::split_tree::SplitTree;
 use super::{HeightIndex, MeshId, TileMesh, Triangulation};
 use crate::geodesy::{EQUATORIAL_RADIUS, Meridian, Parallel};
@@ -12,15 +13,6 @@ use glam::Vec3;
 /// A neighbour may be many levels coarser, and miss a whole cliff. Skirts are hidden, so depth costs little.
 const LEAST_SKIRT: f32 = 300.0;
 const MOST_SKIRT: f32 = 200_000.0;
-
-#[derive(Clone, Copy)]
-pub(crate) struct MeshTarget {
-    /// Metres.
-    pub tolerance: f32,
-    pub most_triangles: usize,
-    /// Makes the edges the same polylines as those of neighbours that are built alike.
-    pub whole_edges: bool,
-}
 
 pub(crate) fn tile_frame(tile: TileId, tiling: Tiling, [low, high]: [f32; 2]) -> GeoFrame {
     let (lon, lat) = tiling.lon_lat(tile, 0.5, 0.5);
@@ -35,15 +27,9 @@ pub(crate) fn build(
     source_zoom: u8,
     target: MeshTarget,
     geoid: Option<&Geoid>,
-) -> Option<TileMesh> {
+) -> Option<(TileMesh, Demand)> {
     let (cells, side) = (patch.cells, patch.cells + 1);
-    let triangulation = Triangulation::within(
-        &curved(patch),
-        cells,
-        target.tolerance,
-        target.most_triangles,
-        target.whole_edges,
-    );
+    let (triangulation, demand) = Triangulation::within(&curved(patch), cells, target);
     if triangulation.triangles.is_empty() {
         return None;
     }
@@ -80,7 +66,7 @@ pub(crate) fn build(
     positions.shrink_to_fit();
 
     let samples = || vertices.iter().chain(&skirt_vertices);
-    Some(TileMesh {
+    let mesh = TileMesh {
         id: MeshId::next(),
         tile: patch.tile,
         frame,
@@ -97,7 +83,8 @@ pub(crate) fn build(
         error,
         heights,
         chunks,
-    })
+    };
+    Some((mesh, demand))
 }
 
 /// The heights less the fall of the Earth's surface away from the centre, so that a chord's sag counts as error.

@@ -12,7 +12,7 @@ fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Writes each diamond's error bound, or [`SPLIT`], to `bounds`. Returns about how many triangles that makes.
+/// Writes each diamond's error bound, or [`SPLIT`], to `bounds`. Returns about how many triangles that makes, with skirts.
 pub(super) fn mark(
     heights: &[f32],
     cells: usize,
@@ -21,13 +21,15 @@ pub(super) fn mark(
     bounds: &mut [f32],
 ) -> usize {
     let side = cells + 1;
+    let on_border =
+        |along: usize| [along, cells * side + along, along * side, along * side + cells];
     let mut pass = Pass { heights, bounds, cells, side, tolerance };
     for y in 0..side {
         pass.finest_row(y);
     }
     if whole_edges {
         for along in (1..cells).step_by(2) {
-            for index in [along, cells * side + along, along * side, along * side + cells] {
+            for index in on_border(along) {
                 pass.bounds[index] = SPLIT;
             }
         }
@@ -45,7 +47,9 @@ pub(super) fn mark(
         .zip(heights)
         .map(|(&bound, height)| u32::from(bound == SPLIT && !height.is_nan()))
         .sum();
-    2 * splits as usize + 2
+    // A split adds two triangles or, on the border, one and two of skirt.
+    let edges = (1..cells).flat_map(on_border).filter(|&index| bounds[index] == SPLIT).count();
+    2 * splits as usize + edges + 10
 }
 
 struct Pass<'a> {

@@ -8,8 +8,9 @@ mod rtin;
 mod split_tree;
 mod tile_mesh;
 
-pub(crate) use build::{MeshTarget, build, tile_frame};
+pub(crate) use build::{build, tile_frame};
 pub(crate) use height_index::HeightIndex;
 pub(crate) use intersect::Ray;
+pub(crate) use rtin::MeshTarget;
 pub use rtin::Triangulation;
 pub use tile_mesh::{MeshId, TileMesh};

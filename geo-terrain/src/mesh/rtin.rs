@@ -6,6 +6,26 @@ use crate::Error;
 
 const UNUSED: u32 = u32::MAX;
 
+/// Its numbers of triangles include two for the skirt under each edge of the border.
+#[derive(Clone, Copy)]
+pub(crate) struct MeshTarget {
+    /// Metres. It is loosened until `most_triangles` suffice.
+    pub tolerance: f32,
+    pub most_triangles: usize,
+    /// The number for which [`Demand::error`] is found.
+    pub judged_triangles: usize,
+    /// Makes every sample on an edge a vertex, and so the edges the same polylines as those of neighbours that are built alike.
+    pub whole_edges: bool,
+}
+
+/// How hard some ground is to mesh. It does not depend on [`MeshTarget::most_triangles`].
+pub(crate) struct Demand {
+    /// What the tolerance takes, unloosened.
+    pub triangles: usize,
+    /// The tolerance that the judged number of triangles can keep.
+    pub error: f32,
+}
+
 /// A crack-free triangulation of a square grid of heights that stays within an error of every sample.
 #[derive(Clone, Debug)]
 pub struct Triangulation {
@@ -34,28 +54,42 @@ impl Triangulation {
         if !(0.0..f32::MAX).contains(&max_error) {
             return Err(Error::invalid("max_error", format!("{max_error} is not a distance")));
         }
-        Ok(Self::within(heights, cells, max_error, usize::MAX, false))
+        let target = MeshTarget {
+            tolerance: max_error,
+            most_triangles: usize::MAX,
+            judged_triangles: usize::MAX,
+            whole_edges: false,
+        };
+        Ok(Self::within(heights, cells, target).0)
     }
 
-    /// Loosens `tolerance` until about `most_triangles` suffice. With `whole_edges`, every sample on an edge is a vertex.
-    pub(super) fn within(
-        heights: &[f32],
-        cells: usize,
-        mut tolerance: f32,
-        most_triangles: usize,
-        whole_edges: bool,
-    ) -> Self {
-        let mut bounds = vec![0.0; heights.len()];
-        let mut count = error_bound::mark(heights, cells, tolerance, whole_edges, &mut bounds);
-        // The shore of a void is always at full detail, so the count may never come down.
-        for _ in 0..10 {
-            if count <= most_triangles {
-                break;
+    pub(super) fn within(heights: &[f32], cells: usize, target: MeshTarget) -> (Self, Demand) {
+        let (mut bounds, mut latest) = (vec![0.0; heights.len()], (f32::NAN, 0));
+        let mut mark = |tolerance| {
+            if tolerance != latest.0 {
+                let count =
+                    error_bound::mark(heights, cells, tolerance, target.whole_edges, &mut bounds);
+                latest = (tolerance, count);
             }
-            // On real ground the count falls a little faster than the tolerance grows.
-            tolerance *= 1.08 * (count as f32 / most_triangles as f32).powf(0.8);
-            count = error_bound::mark(heights, cells, tolerance, whole_edges, &mut bounds);
-        }
+            latest
+        };
+        let exact = mark(target.tolerance);
+        let mut loosen = |(mut tolerance, mut count): (f32, usize), most: usize| {
+            // The shore of a void is always at full detail, so the count may never come down.
+            for _ in 0..10 {
+                if count <= most {
+                    break;
+                }
+                // On real ground the count falls a little faster than the tolerance grows.
+                (tolerance, count) =
+                    mark(tolerance * 1.06 * (count as f32 / most as f32).powf(0.8));
+            }
+            (tolerance, count)
+        };
+        let judged = loosen(exact, target.judged_triangles);
+        let start = if target.most_triangles <= target.judged_triangles { judged } else { exact };
+        let (tolerance, count) = loosen(start, target.most_triangles);
+        mark(tolerance);
         let mesh = Self {
             vertices: Vec::with_capacity(count / 2 + 2 * cells),
             triangles: Vec::with_capacity(count),
@@ -72,7 +106,7 @@ impl Triangulation {
         walk.mesh.splits.extend([LEAF; 2]);
         walk.descend(0, [north_west, south_east, north_east], 2 * cells.ilog2());
         walk.descend(1, [south_east, north_west, south_west], 2 * cells.ilog2());
-        walk.mesh
+        (walk.mesh, Demand { triangles: exact.1, error: judged.0 })
     }
 
     /// The triangle of each of the split tree's leaves, or `None` for a hole.

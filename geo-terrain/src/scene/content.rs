@@ -14,6 +14,11 @@ use std::sync::Arc;
 const FINEST_TOLERANCE: f32 = 0.1;
 /// Room for one plain colour texture. It is the same with imagery and without, so imagery never changes the selection.
 const COLOUR_BYTES: usize = 460_000;
+/// A view to the horizon shows about this many tiles, and each gets an equal share of the triangle budget.
+const TILES_IN_VIEW: usize = 100;
+/// Selection judges a tile by its error with this many triangles, whatever its share. If it went by the mesh's own, a tighter
+/// budget would make rougher meshes, and those would call for more tiles.
+const JUDGED_TRIANGLES: usize = 5000;
 /// A regional source is looked for from this many times further away than its tiles would be refined.
 const SEARCH_REACH: f32 = 8.0;
 
@@ -75,8 +80,7 @@ impl Recipe {
             geoid: terrain.geoid.clone(),
             palette: settings.palette.clone().unwrap_or_else(|| info.palette.clone()),
             paint_cells: if has_imagery { 128 } else { 256 },
-            // A view to the horizon shows about a hundred tiles.
-            most_triangles: (settings.triangle_budget / 120).clamp(128, 16_384),
+            most_triangles: (settings.triangle_budget / TILES_IN_VIEW).clamp(128, 16_384),
             info,
         }
     }
@@ -135,20 +139,22 @@ impl Recipe {
         let frame = mesh::tile_frame(tile, self.info.tiling, [low, high]);
         let normals = tile_normals(&patch, &frame);
         let target = if tile.zoom == self.finest {
-            // Whole edges take about 16 triangles a cell.
+            // Whole edges take about 24 triangles a cell, skirts included.
             MeshTarget {
                 tolerance: FINEST_TOLERANCE,
-                most_triangles: self.most_triangles + 20 * cells,
+                most_triangles: self.most_triangles + 28 * cells,
+                judged_triangles: usize::MAX,
                 whole_edges: true,
             }
         } else {
             MeshTarget {
                 tolerance: (nominal / 3.0).max(FINEST_TOLERANCE),
                 most_triangles: self.most_triangles,
+                judged_triangles: JUDGED_TRIANGLES,
                 whole_edges: false,
             }
         };
-        let mesh = mesh::build(
+        let (mesh, demand) = mesh::build(
             &patch,
             frame,
             &normals,
@@ -157,12 +163,14 @@ impl Recipe {
             self.geoid.as_ref(),
         )?;
         let normals = normal_texture(&normals, cells + 1);
+        let triangles = mesh.indices().len() / 3;
         let facts = Facts {
-            volume: Volume::new(&frame, mesh.surface_bounds, mesh.error()),
+            volume: Volume::of(&mesh, self.info.tiling, [low, high], self.geoid.as_ref()),
             heights: [low, high],
             skirt: mesh.surface_bounds.min.y - mesh.bounds().min.y,
-            error: mesh.error().max(nominal),
-            triangles: (mesh.indices().len() / 3) as u32,
+            error: demand.error.max(nominal),
+            triangles: triangles as u32,
+            allotment: demand.triangles.min(target.most_triangles).max(triangles) as u32,
             bytes: (mesh.bytes() + normals.bytes() + COLOUR_BYTES) as u32,
             known: true,
             refinable: true,

@@ -23,6 +23,8 @@ pub(super) struct Imagery {
     pub waiting: usize,
     ground_tiling: Tiling,
     wishes: Vec<(NodeId, u8)>,
+    /// Whether sharp textures are dealt out afresh, nearest first, and do not stay with the tiles that had them first.
+    redealing: bool,
 }
 
 fn extra_bytes(sharpness: u8) -> usize {
@@ -31,7 +33,14 @@ fn extra_bytes(sharpness: u8) -> usize {
 
 impl Imagery {
     pub fn new(store: Store<ImageTile>, ground_tiling: Tiling) -> Self {
-        Self { store, arrived: VecDeque::new(), waiting: 0, ground_tiling, wishes: Vec::new() }
+        Self {
+            store,
+            arrived: VecDeque::new(),
+            waiting: 0,
+            ground_tiling,
+            wishes: Vec::new(),
+            redealing: false,
+        }
     }
 
     /// Puts up to `room` finished textures on their tiles.
@@ -62,7 +71,23 @@ impl Imagery {
             )
     }
 
+    /// `at_rest` says that neither the view nor the cut is changing. The textures then end up the same whatever came before.
     pub fn request(
+        &mut self,
+        tree: &Tree,
+        view: &View,
+        settings: &SceneSettings,
+        at_rest: bool,
+        jobs: &mut Vec<Ordered>,
+    ) {
+        self.redealing &= at_rest;
+        self.deal(tree, view, settings, jobs);
+        if at_rest && self.waiting == 0 && !std::mem::replace(&mut self.redealing, true) {
+            self.deal(tree, view, settings, jobs);
+        }
+    }
+
+    fn deal(
         &mut self,
         tree: &Tree,
         view: &View,
@@ -80,11 +105,16 @@ impl Imagery {
                 &mut sharp_bytes,
             );
         }
-        wishes.sort_unstable_by(|a, b| {
-            tree[a.0].verdict.order.total_cmp(&tree[b.0].verdict.order).then(a.0.cmp(&b.0))
-        });
+        wishes.sort_unstable_by(|a, b| tree.loading_order(a.0, b.0));
         let (budget, most_jobs) = (settings.bytes_for(Share::SharpImagery), jobs.len() + MOST_JOBS);
-        let crowded = sharp_bytes > budget / 4 * 3;
+        if self.redealing {
+            let mut left = budget;
+            for (_, wish) in &mut wishes {
+                *wish = (0..=*wish).rfind(|&level| extra_bytes(level) <= left).unwrap_or(0);
+                left -= extra_bytes(*wish);
+            }
+        }
+        let crowded = self.redealing || sharp_bytes > budget / 4 * 3;
         self.waiting = self.arrived.len();
         for (id, wish) in wishes.drain(..) {
             let node = &tree[id];
@@ -144,10 +174,11 @@ impl Imagery {
                 }
             }
             *sharp_bytes += node.drape.as_ref().map_or(0, |drape| extra_bytes(drape.sharpness));
-            if node
-                .drape
-                .as_ref()
-                .is_none_or(|drape| drape.sharpness != wish || !drape.lacking.is_empty())
+            if wish > 0 && self.redealing
+                || node
+                    .drape
+                    .as_ref()
+                    .is_none_or(|drape| drape.sharpness != wish || !drape.lacking.is_empty())
             {
                 wishes.push((id, wish));
             }

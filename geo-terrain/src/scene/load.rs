@@ -46,13 +46,7 @@ pub(super) fn request(
     recipe: &Arc<Recipe>,
     jobs: &mut Vec<Ordered>,
 ) -> usize {
-    nodes.sort_unstable_by(|&a, &b| {
-        tree[a]
-            .verdict
-            .order
-            .total_cmp(&tree[b].verdict.order)
-            .then(tree[a].tile.cmp(&tree[b].tile))
-    });
+    nodes.sort_unstable_by(|&a, &b| tree.loading_order(a, b));
     let mut waiting = 0;
     for &id in nodes.iter() {
         let (tile, mut lacking) = (tree[id].tile, Vec::new());

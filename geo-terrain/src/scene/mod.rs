@@ -1,5 +1,6 @@
 //! The streamed surface: selection, loading, swapping and queries.
 
+mod budget;
 mod built;
 mod content;
 mod drawn;
@@ -24,12 +25,13 @@ pub use view::{PointOfInterest, View};
 use crate::lattice::Heights;
 use crate::stream::{Pool, Store};
 use crate::{Error, ImagerySource, TerrainSource, TileMesh};
+use budget::Grant;
 use content::Recipe;
 use drawn::Drawn;
 use imagery::Imagery;
 use load::{Product, Task};
 use locator::Locator;
-use select::Selection;
+use select::{REST, Selection};
 use settings::Share;
 use std::fmt;
 use std::sync::Arc;
@@ -82,6 +84,8 @@ pub struct GeoScene {
     locator: Locator,
     /// The latest valid one.
     view: Option<View>,
+    /// Updates since it changed, up to [`REST`].
+    still_for: u32,
     frame: u64,
     /// Nodes that wait for content.
     waiting: usize,
@@ -114,6 +118,7 @@ impl GeoScene {
             drawn: Vec::new(),
             locator: Locator::default(),
             view: None,
+            still_for: REST,
             frame: 0,
             waiting: 0,
             node_bytes: 0,
@@ -139,8 +144,9 @@ impl GeoScene {
         let _span = tracing::trace_span!("update").entered();
         self.invalid_inputs += u64::from(!view.is_valid())
             + points.iter().filter(|point| !point.is_valid()).count() as u64;
-        self.view = Some(*view).filter(View::is_valid).or(self.view);
-        let Some(view) = self.view else { return };
+        let Some(view) = Some(*view).filter(View::is_valid).or(self.view) else { return };
+        let moved = self.view.replace(view).is_some_and(|before| before != view);
+        self.still_for = if moved { 0 } else { REST.min(self.still_for + 1) };
         self.frame += 1;
         // What the previous update merged away becomes spare only in this one.
         let stirred = !self.is_idle() | self.receive();
@@ -151,19 +157,21 @@ impl GeoScene {
         };
         let discs: Vec<_> =
             points.iter().filter(|point| point.is_valid()).filter_map(disc).collect();
-        let least_urge = Selection {
+        Selection {
             info,
             settings,
             view: &view,
             discs: &discs,
             finest: self.recipe.finest,
             frame,
+            resting: self.still_for == REST,
         }
         .run(&mut self.tree);
+        let grant = Grant::new(&self.tree, settings);
         let triangles = i64::try_from(settings.triangle_budget).unwrap_or(i64::MAX);
         let new_tiles = self.swapper.run(
             &mut self.tree,
-            Allowance { frame, least_urge, new_tiles: settings.max_new_tiles, triangles },
+            Allowance { frame, grant, new_tiles: settings.max_new_tiles, triangles },
         );
         if let Some(imagery) = &mut self.imagery {
             imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
@@ -203,8 +211,15 @@ impl GeoScene {
     }
 
     /// Whether the latest update found nothing to load, swap or propose.
+    ///
+    /// A moving camera keeps detail a little longer than it needs it. When the view stops changing, the scene takes
+    /// 30 updates before it lets that go, and is not idle meanwhile.
     pub fn is_idle(&self) -> bool {
-        self.frame > 0 && self.pending() == 0 && !self.swapper.busy && self.proposal().is_none()
+        self.frame > 0
+            && !(1..REST).contains(&self.still_for)
+            && self.pending() == 0
+            && !self.swapper.busy
+            && self.proposal().is_none()
     }
 
     /// Why the terrain source as a whole is of no use: a rejected key, a wrong encoding, or not one tile.
@@ -289,7 +304,8 @@ impl GeoScene {
         let settled = self.waiting == 0 && !self.swapper.busy;
         self.terrain.judge(settled);
         if let Some(imagery) = &mut self.imagery {
-            imagery.request(&self.tree, view, &self.settings, &mut jobs);
+            let at_rest = settled && self.still_for == REST;
+            imagery.request(&self.tree, view, &self.settings, at_rest, &mut jobs);
             imagery.store.dispatch(source_bytes);
             imagery.store.judge(settled && imagery.waiting == 0);
         }

@@ -1,9 +1,8 @@
 //! Which tiles should be split: a function of the view, the points of interest and the tiles' facts.
 //!
-//! Every node gets an *urge*, its error on the screen on a logarithmic scale, never above its parent's. Adding up what
-//! the splits of each urge cost gives the least urge that the budgets can afford, with no sorting.
+//! Every node gets an *urge*, its error on the screen on a logarithmic scale, never above its parent's. No budget has a
+//! say in it, so a tighter one selects a part of what a looser one does.
 
-use super::settings::Share;
 use super::tree::{NodeId, Tree, Verdict};
 use super::volume::Disc;
 use super::{SceneSettings, View};
@@ -15,6 +14,8 @@ pub(super) const FORCED: u8 = u8::MAX;
 const UNSEEN: f32 = 0.3;
 /// A split tile stays so until its error is this much smaller, so that a swaying camera swaps nothing.
 const HYSTERESIS: f32 = 1.2;
+/// Updates for which the view must stay the same before that ends, and the selection forgets how it came about.
+pub(super) const REST: u32 = 30;
 /// The ellipsoid's greatest radius of curvature, which gives the furthest horizon.
 const EARTH_RADIUS: f32 = 6.4e6;
 /// Ground between the eye and a tile may lie this far below both, and below sea level.
@@ -27,52 +28,17 @@ pub(super) struct Selection<'a> {
     pub discs: &'a [Disc],
     pub finest: u8,
     pub frame: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    triangles: i64,
-    bytes: i64,
+    /// Whether the view has been the same from the start, or for [`REST`] updates.
+    pub resting: bool,
 }
 
 impl Selection<'_> {
-    /// Gives each node its verdict, and returns the least urge that is granted.
-    pub fn run(&self, tree: &mut Tree) -> u8 {
-        let mut costs = [Cost::default(); 256];
-        let mut total = Cost::default();
-        for root in tree.roots() {
-            self.visit(tree, root, FORCED, true, &mut costs);
-            total.triangles += tree[root].visible_triangles();
-            total.bytes += i64::from(tree[root].facts.bytes);
-        }
-        let budget = |amount: usize| i64::try_from(amount).unwrap_or(i64::MAX);
-        let (triangles, bytes) = (
-            budget(self.settings.triangle_budget),
-            budget(self.settings.bytes_for(Share::Selected)),
-        );
-        for urge in (1..=FORCED).rev() {
-            let cost = costs[usize::from(urge)];
-            total.triangles += cost.triangles;
-            total.bytes += cost.bytes;
-            if urge < FORCED
-                && (cost.triangles > 0 && total.triangles > triangles
-                    || cost.bytes > 0 && total.bytes > bytes)
-            {
-                return urge + 1;
-            }
-        }
-        1
+    /// Gives its verdict to each node that is shown or wanted.
+    pub fn run(&self, tree: &mut Tree) {
+        tree.roots().for_each(|root| self.visit(tree, root, FORCED, true));
     }
 
-    fn visit(
-        &self,
-        tree: &mut Tree,
-        id: NodeId,
-        parent_urge: u8,
-        parent_near: bool,
-
-        costs: &mut [Cost; 256],
-    ) {
+    fn visit(&self, tree: &mut Tree, id: NodeId, parent_urge: u8, parent_near: bool) {
         let node = &mut tree[id];
         let facts = &node.facts;
         let offset = facts.volume.offset_from(self.view.eye);
@@ -82,7 +48,8 @@ impl Selection<'_> {
         let horizon =
             |height: f32| ((height - floor) * (2.0 * EARTH_RADIUS + height - floor)).sqrt();
         let above_horizon = distance <= horizon(eye_height) + horizon(facts.heights[1]);
-        let visible = above_horizon && facts.volume.in_frustum(offset, facts.skirt, self.view);
+        let [ground_in_view, visible] =
+            facts.volume.in_frustum(offset, facts.skirt, self.view).map(|is| is && above_horizon);
 
         // A tile stays near a little longer than it takes to become so, or a body on the line would swap it every frame.
         let was_near = node.verdict.near && node.verdict.frame + 1 == self.frame;
@@ -96,8 +63,8 @@ impl Selection<'_> {
         } else if near {
             FORCED
         } else if facts.known && above_horizon {
-            let weight =
-                if visible { 1.0 } else { UNSEEN } * if node.split { HYSTERESIS } else { 1.0 };
+            let weight = if ground_in_view { 1.0 } else { UNSEEN }
+                * if node.split && !self.resting { HYSTERESIS } else { 1.0 };
             let pixels = weight * facts.error * self.view.focal_length / distance.max(1.0);
             quantise(pixels / self.settings.max_screen_error).min(parent_urge)
         } else {
@@ -114,17 +81,10 @@ impl Selection<'_> {
             return;
         }
 
-        let mut cost = Cost { triangles: -node.visible_triangles(), bytes: 0 };
         if node.children.is_none() {
             tree.grow(id, self.info);
         }
-        for child in tree.children(id) {
-            self.visit(tree, child, urge, near, costs);
-            cost.triangles += tree[child].visible_triangles();
-            cost.bytes += i64::from(tree[child].facts.bytes);
-        }
-        costs[usize::from(urge)].triangles += cost.triangles;
-        costs[usize::from(urge)].bytes += cost.bytes;
+        tree.children(id).for_each(|child| self.visit(tree, child, urge, near));
     }
 }
 

@@ -6,7 +6,8 @@ use crate::{Error, Palette};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SceneSettings {
-    /// The most triangles in the visible tiles, skirts included. Only points of interest can force more. Default: 500,000.
+    /// The most triangles in the visible tiles, skirts included. Only points of interest can force more.
+    /// A smaller budget makes lighter meshes of the same tiles, or of fewer. Default: 500,000.
     pub triangle_budget: usize,
     /// A tile is refined while its error covers more pixels than this, and the budgets allow. Default: 2.
     pub max_screen_error: f32,

@@ -2,6 +2,7 @@
 //!
 //! Far from the points of interest a swap happens at once. Near one it goes into a proposal.
 
+use super::budget::Grant;
 use super::tree::{Node, NodeId, Tree};
 use crate::{MeshId, TileMesh};
 use std::sync::Arc;
@@ -41,7 +42,7 @@ struct Pending {
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
     pub frame: u64,
-    pub least_urge: u8,
+    pub grant: Grant,
     pub new_tiles: usize,
     pub triangles: i64,
 }
@@ -94,7 +95,7 @@ impl Swapper {
         }
         self.busy = !self.merges.is_empty();
         let mut ripe = std::mem::take(&mut self.ripe);
-        ripe.sort_unstable_by(|&a, &b| tree[a].verdict.order.total_cmp(&tree[b].verdict.order));
+        ripe.sort_unstable_by(|&a, &b| tree.loading_order(a, b));
         let (near, far) = ripe.split_at(ripe.partition_point(|&id| tree[id].verdict.near));
 
         let mut new_tiles = self.merge(tree, allowance);
@@ -118,24 +119,16 @@ impl Swapper {
         allowance: Allowance,
     ) {
         let node = &mut tree[id];
-        node.needed = allowance.frame;
         let on_cut = shown && !node.split;
-        if node.successor.is_some() && !on_cut && !node.promised {
-            renew(node);
-        }
-        if selected
-            && node.successor.is_none()
-            && node.content.as_ref().is_none_or(|content| !content.lacking.is_empty())
-        {
-            self.unfinished.push(id);
-        }
-        let (split, wants_split) =
-            (node.split, selected && node.verdict.urge >= allowance.least_urge);
+        self.need(id, node, selected, on_cut, allowance.frame);
+        let Grant { split: for_new, keep } = allowance.grant;
+        let (split, urge) = (node.split, node.verdict.urge);
+        let wants_split = selected && urge >= if split { keep } else { for_new };
         if on_cut {
             self.triangles += node.visible_triangles();
             if selected
                 && (node.successor.is_some()
-                    || wants_split && can_split(tree, id, allowance.least_urge))
+                    || wants_split && can_split(tree, id, allowance.grant.split))
             {
                 self.ripe.push(id);
             }
@@ -146,6 +139,33 @@ impl Swapper {
             for child in tree.children(id) {
                 self.survey(tree, child, wants_split, split, allowance);
             }
+        } else if selected {
+            self.scout(tree, id, allowance);
+        }
+    }
+
+    /// Loads the tiles of the first urge that was refused, for their facts: only a guess may have ruled them out.
+    fn scout(&mut self, tree: &mut Tree, id: NodeId, allowance: Allowance) {
+        if tree[id].verdict.urge < (allowance.grant.split - 1).max(1) {
+            return;
+        }
+        for child in tree.children(id) {
+            let node = &mut tree[child];
+            if !node.facts.known || node.is_makeshift() {
+                self.need(child, node, true, false, allowance.frame);
+            }
+            self.scout(tree, child, allowance);
+        }
+    }
+
+    /// Keeps a node's content for this update and, if it is `wanted`, asks for what that lacks.
+    fn need(&mut self, id: NodeId, node: &mut Node, wanted: bool, on_cut: bool, frame: u64) {
+        node.needed = frame;
+        if node.successor.is_some() && !on_cut && !node.promised {
+            renew(node);
+        }
+        if wanted && node.successor.is_none() && (node.content.is_none() || node.is_makeshift()) {
+            self.unfinished.push(id);
         }
     }
 
@@ -220,7 +240,7 @@ impl Swapper {
                 swaps.push(Swap::Split(id));
                 promised.extend(tree.children(id).chain([id]));
                 queue.extend(tree.children(id).filter(|&child| {
-                    tree[child].verdict.near && can_split(tree, child, allowance.least_urge)
+                    tree[child].verdict.near && can_split(tree, child, allowance.grant.split)
                 }));
             }
         }

@@ -23,6 +23,8 @@ pub(super) struct Facts {
     /// Metres; selection projects it onto the screen.
     pub error: f32,
     pub triangles: u32,
+    /// What the triangle budget sets aside for it: no fewer, and never a smaller share of a tighter budget.
+    pub allotment: u32,
     pub bytes: u32,
     /// Whether these were measured, and not guessed from the parent's.
     pub known: bool,
@@ -73,7 +75,8 @@ impl Node {
             heights,
             skirt: 0.0,
             error: parent.map_or(0.0, |parent| parent.error / 2.0),
-            triangles: parent.map_or(0, |parent| parent.triangles),
+            triangles: 0,
+            allotment: parent.map_or(0, |parent| parent.allotment),
             bytes: parent.map_or(0, |parent| parent.bytes),
             known: false,
             refinable: info.overlaps(tile),
@@ -97,6 +100,11 @@ impl Node {
     #[inline]
     pub fn mesh(&self) -> Option<&Arc<TileMesh>> {
         Some(&self.content.as_ref()?.surface.as_ref()?.mesh)
+    }
+
+    /// Whether its content was made without a source tile that may yet come.
+    pub fn is_makeshift(&self) -> bool {
+        self.content.as_ref().is_some_and(|content| !content.lacking.is_empty())
     }
 
     /// Its triangles that count against the budget, were it on the cut.
@@ -137,6 +145,11 @@ impl Tree {
     #[inline]
     pub fn children(&self, id: NodeId) -> Range<NodeId> {
         self[id].children.map_or(0..0, |first| first..first + 4)
+    }
+
+    pub fn loading_order(&self, a: NodeId, b: NodeId) -> std::cmp::Ordering {
+        let (a, b) = (&self[a], &self[b]);
+        a.verdict.order.total_cmp(&b.verdict.order).then(a.tile.cmp(&b.tile))
     }
 
     pub fn grow(&mut self, id: NodeId, info: &SourceInfo) {
@@ -213,6 +226,7 @@ impl Facts {
             skirt: 0.0,
             error,
             triangles: 0,
+            allotment: 0,
             bytes: 0,
             known: true,
             refinable: info.overlaps(tile),

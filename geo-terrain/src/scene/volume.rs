@@ -2,7 +2,8 @@
 
 use super::View;
 use crate::mesh::tile_frame;
-use crate::{Aabb, GeoFrame, Geodetic, TileId, Tiling};
+use crate::source::Geoid;
+use crate::{Aabb, GeoFrame, Geodetic, TileId, TileMesh, Tiling};
 use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
 
 /// A box around a tile, along the tile's own axes.
@@ -14,36 +15,48 @@ pub(super) struct Volume {
     half: Vec3A,
 }
 
+/// A box in `frame` around a tile between two heights, from `steps + 1` points along each side.
+fn span(
+    tile: TileId,
+    tiling: Tiling,
+    heights: [f32; 2],
+    frame: &GeoFrame,
+    steps: u32,
+    geoid: Option<&Geoid>,
+) -> Aabb {
+    let points = (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
+        let [u, v] = [i, j].map(|step| f64::from(step) / f64::from(steps));
+        let (lon, lat) = tiling.lon_lat(tile, u, v);
+        let sea_level = geoid.map_or(0.0, |geoid| geoid(lon, lat));
+        let place = Geodetic::new(lon, lat, f64::from(heights[0]) + sea_level);
+        let low = place.to_ecef();
+        [low, low + place.up() * f64::from(heights[1] - heights[0])]
+            .map(|point| frame.ecef_to_world(point).as_vec3())
+    });
+    Aabb::around(points)
+}
+
 impl Volume {
-    pub fn new(frame: &GeoFrame, aabb: Aabb, margin: f32) -> Self {
-        let half = Vec3A::from(aabb.half_size() + Vec3::Y * margin);
+    fn new(frame: &GeoFrame, aabb: Aabb) -> Self {
         Self {
             centre: frame.world_to_ecef(aabb.centre().as_dvec3()),
             axes: frame.axes().as_mat3().into(),
-            half,
+            half: aabb.half_size().into(),
         }
     }
 
     /// For a tile that has no mesh yet.
     pub fn estimate(tile: TileId, tiling: Tiling, heights: [f32; 2]) -> Self {
         let (frame, steps) = (tile_frame(tile, tiling, heights), if tile.zoom < 3 { 8 } else { 1 });
-        let points =
-            (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
-                let (lon, lat) = tiling.lon_lat(
-                    tile,
-                    f64::from(i) / f64::from(steps),
-                    f64::from(j) / f64::from(steps),
-                );
-                let place = Geodetic::new(lon, lat, heights[0].into());
-                let low = place.to_ecef();
-                [low, low + place.up() * f64::from(heights[1] - heights[0])]
-                    .map(|point| frame.ecef_to_world(point).as_vec3())
-            });
-        Self::new(
-            &frame,
-            Aabb::around(points.chain([Vec3::Y * (heights[1] - heights[0]) / 2.0])),
-            0.0,
-        )
+        let Aabb { min, max } = span(tile, tiling, heights, &frame, steps, None);
+        Self::new(&frame, Aabb::around([min, max, Vec3::Y * (heights[1] - heights[0]) / 2.0]))
+    }
+
+    /// Around all the heights that a mesh was made from, however few of them are its vertices.
+    pub fn of(mesh: &TileMesh, tiling: Tiling, heights: [f32; 2], geoid: Option<&Geoid>) -> Self {
+        let (all, own) =
+            (span(mesh.tile(), tiling, heights, &mesh.frame, 8, geoid), mesh.surface_bounds);
+        Self::new(&mesh.frame, Aabb::around([all.min, all.max, own.min, own.max]))
     }
 
     pub fn offset_from(&self, eye: DVec3) -> Vec3A {
@@ -54,14 +67,15 @@ impl Volume {
         ((self.axes.transpose() * offset).abs() - self.half).max(Vec3A::ZERO).length()
     }
 
-    /// Whether any of it, extended downwards by `skirt`, is inside the view's four planes.
-    pub fn in_frustum(&self, offset: Vec3A, skirt: f32, view: &View) -> bool {
+    /// Whether any of it is inside the view's four planes: as it is, and extended downwards by `skirt`.
+    pub fn in_frustum(&self, offset: Vec3A, skirt: f32, view: &View) -> [bool; 2] {
         let along = |v: Vec3A| view.planes[0] * v.x + view.planes[1] * v.y + view.planes[2] * v.z;
         let up = along(self.axes.y_axis);
         let reach = along(self.axes.x_axis).abs() * self.half.x
             + up.abs() * self.half.y
             + along(self.axes.z_axis).abs() * self.half.z;
-        (along(offset) + reach + (-up * skirt).max(Vec4::ZERO)).cmpge(Vec4::ZERO).all()
+        let inside = along(offset) + reach;
+        [inside, inside + (-up * skirt).max(Vec4::ZERO)].map(|by| by.cmpge(Vec4::ZERO).all())
     }
 
     pub fn world_bounds(&self, frame: &GeoFrame) -> Aabb {

@@ -152,3 +152,9 @@ pub fn elevation(source: &TerrainSource, lon: f64, lat: f64) -> Result<Option<(f
         .wait()?
         .map(|found| (found.height, found.zoom)))
 }
+
+/// Whether `small` is a descendant of `big`.
+pub fn holds(big: TileId, small: TileId) -> bool {
+    big.zoom < small.zoom
+        && [small.x, small.y].map(|i| i >> (small.zoom - big.zoom)) == [big.x, big.y]
+}

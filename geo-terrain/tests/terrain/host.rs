@@ -70,13 +70,14 @@ impl Host {
     }
 
     pub fn settle_with(&mut self, mut each: impl FnMut(&Self)) -> &mut Self {
-        let start = Instant::now();
+        let (start, first) = (Instant::now(), self.updates);
         loop {
             let before = self.scene.stats();
             self.update();
             self.accept();
             each(self);
-            if self.scene.is_idle() {
+            // The update that takes in a new view does not yet know that the camera will stay there.
+            if self.scene.is_idle() && self.updates > first + 1 {
                 return self;
             }
             assert!(
@@ -84,7 +85,7 @@ impl Host {
                 "the scene never settles: {:?}",
                 self.scene
             );
-            if before == self.scene.stats() {
+            if before == self.scene.stats() && before.pending > 0 {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
@@ -122,4 +123,13 @@ impl Host {
         );
         assert!(self.colliders.is_subset(&self.scene.tiles().map(|tile| tile.mesh.id()).collect()));
     }
+}
+
+pub fn assert_still(host: &mut Host, asked: &Asked) {
+    let before = (asked.lock().unwrap().len(), host.scene.revision());
+    for _ in 0..200 {
+        host.update();
+        assert!(host.scene.is_idle());
+    }
+    assert_eq!((asked.lock().unwrap().len(), host.scene.revision()), before);
 }

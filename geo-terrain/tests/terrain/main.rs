@@ -1,5 +1,6 @@
 //! The crate from outside, against fake sources, temporary folders and loopback servers.
 
+mod budgets;
 mod cache;
 mod canyon;
 mod encodings;

@@ -1,76 +1,9 @@
-//! What is loaded and drawn, in what order, and within which budgets.
+//! What is loaded and drawn, and in what order.
 
 use crate::fixtures::*;
 use crate::host::*;
 use geo_terrain::glam::Vec3;
 use geo_terrain::*;
-
-fn assert_still(host: &mut Host, asked: &Asked) {
-    let before = (asked.lock().unwrap().len(), host.scene.revision());
-    for _ in 0..200 {
-        host.update();
-        assert!(host.scene.is_idle());
-    }
-    assert_eq!((asked.lock().unwrap().len(), host.scene.revision()), before);
-}
-
-#[test]
-fn tight_budgets_make_the_ground_coarser_and_a_still_camera_asks_for_nothing() {
-    let triangles = |triangles, bytes, error| {
-        let ((source, asked), mut settings) = (fake(world(), raster), settings());
-        (settings.triangle_budget, settings.memory_budget, settings.max_screen_error) =
-            (triangles, bytes, error);
-        let mut host = Host::new(source, None, settings);
-        host.settle_with(|host| {
-            assert!(
-                host.scene.stats().triangles <= triangles
-                    && host.scene.stats().memory_bytes <= bytes
-            )
-        });
-        assert_still(&mut host, &asked);
-        assert_eq!(host.coverage(), 1.0);
-        host.scene.stats().triangles
-    };
-    let ample = triangles(1_000_000, 1 << 30, 6.0);
-    assert!(triangles(8000, 1 << 30, 6.0) < ample);
-    assert!(triangles(1_000_000, 40 << 20, 6.0) < ample);
-    assert!(triangles(1_000_000, 1 << 30, 20.0) < ample);
-}
-
-#[test]
-fn the_triangle_budget_holds_while_the_camera_turns() {
-    let mut settings = settings();
-    (settings.triangle_budget, settings.max_screen_error) = (12_000, 2.0);
-    let mut host = Host::new(hill_source(), None, settings);
-    host.settle();
-    assert!(host.scene.stats().triangles > 9000);
-    for step in 0..60 {
-        let (sin, cos) = (step as f32 * 0.4).sin_cos();
-        host.look(Geodetic::new(LON, LAT, 1900.0), Vec3::new(sin, -0.3, cos)).update();
-        assert!(host.scene.stats().triangles <= 12_000);
-    }
-}
-
-#[test]
-fn a_flight_of_1000_km_ends_with_the_memory_it_had_after_100() {
-    let mut settings = settings();
-    (settings.memory_budget, settings.max_screen_error) = (1 << 30, 12.0);
-    let (mut host, mut memory) = (Host::new(hill_source(), None, settings), Vec::new());
-    host.settle();
-    for km in (0..=1000).step_by(2) {
-        host.look(
-            Geodetic::new(LON + f64::from(km) / 90.0, LAT, 2200.0),
-            Vec3::new(1.0, -0.3, 0.0),
-        );
-        (0..2).for_each(|_| host.update());
-        memory.push(host.scene.stats().memory_bytes);
-    }
-    // The figure wavers with the place, so each end takes the peak of 50 km.
-    let (early, late) =
-        (memory[25..=50].iter().max().unwrap(), memory[475..].iter().max().unwrap());
-    assert!(*late < early + early / 10, "{early} then {late}");
-    assert!(host.scene.height_at(host.frame.anchor().lon, LAT).unwrap().zoom >= 9);
-}
 
 #[test]
 fn near_and_central_tiles_load_first() {
@@ -140,6 +73,39 @@ fn from_orbit_the_far_side_is_culled() {
             .abs()
             < 3000.0
     );
+}
+
+#[test]
+fn the_horizon_hides_nothing_that_can_be_seen_and_all_that_lies_well_beyond_it() {
+    let mut settings = settings();
+    settings.max_screen_error = 3.0;
+    let mut host = Host::new(hill_source(), None, settings);
+    for (lon, lat, height) in
+        [(10.0, 5.0, 7e6), (179.0, -60.0, 4e5), (-70.0, 80.0, 3e4), (LON, LAT, 2500.0)]
+    {
+        let eye = Geodetic::new(lon, lat, height);
+        host.look(eye, Vec3::NEG_Y);
+        // Straight down, and so wide that the frustum holds the whole Earth.
+        host.view = View::new(&host.frame, Vec3::ZERO, Vec3::NEG_Y, Vec3::X, 3.135, [20_000; 2]);
+        let (mut seen, mut culled) = (0, 0);
+        for tile in host.settle().scene.tiles() {
+            let points: Vec<_> = (0..81)
+                .map(|i| [i % 9, i / 9].map(|step| f64::from(step) / 8.0))
+                .map(|[u, v]| Tiling::WebMercator.lon_lat(tile.mesh.tile(), u, v))
+                .map(|(lon, lat)| Geodetic::new(lon, lat, hills(lon, lat).into()))
+                .collect();
+            let in_sight = points.iter().any(|at| at.up().dot(eye.to_ecef() - at.to_ecef()) > 0.0);
+            assert!(tile.visible || !in_sight, "{} from {eye:?}", tile.mesh.tile());
+            // In radians: the horizon of the eye, that of the highest hill, and the tile's own width for its box.
+            let horizon = |height: f64| (6.356e6 / (6.357e6 + height)).acos();
+            let width = std::f64::consts::TAU / f64::from(1 << tile.mesh.tile().zoom);
+            let reach = horizon(height) + horizon(2000.0) + width / 2.0;
+            let beyond = points.iter().all(|at| at.up().angle_between(eye.up()) > reach);
+            assert!(!(tile.visible && beyond), "{} from {eye:?}", tile.mesh.tile());
+            (seen, culled) = (seen + u32::from(in_sight), culled + u32::from(beyond));
+        }
+        assert!(seen > 3 && culled > 0, "{seen} and {culled} from {eye:?}");
+    }
 }
 
 #[test]

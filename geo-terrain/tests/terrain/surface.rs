@@ -61,15 +61,48 @@ fn detail_never_goes_back_under_a_still_camera_and_comes_a_few_tiles_at_a_time()
         Host::new(hill_source(), None, settings).settle_with(|host| {
             let now = host.tiles();
             greatest = greatest.max(now.iter().filter(|tile| !before.contains(tile)).count());
-            let holds = |big: &TileId, small: &TileId| {
-                big.zoom < small.zoom
-                    && [small.x, small.y].map(|i| i >> (small.zoom - big.zoom)) == [big.x, big.y]
-            };
-            assert!(!now.iter().any(|new| before.iter().any(|old| holds(new, old))));
+            assert!(!now.iter().any(|new| before.iter().any(|old| holds(*new, *old))));
             before = now;
         });
         assert!(greatest <= most && greatest > most - 8.min(most), "{greatest} of {most}");
     }
+}
+
+#[test]
+fn detail_that_an_advancing_camera_needs_stays_while_finer_tiles_are_late() {
+    let late = Arc::new(AtomicBool::new(false));
+    let is_late = late.clone();
+    let (source, _) = fake(world(), move |tile| {
+        if is_late.load(Relaxed) && tile.zoom > 11 { Err(passing_fault()) } else { raster(tile) }
+    });
+    let mut host = Host::of(source.with_retry(eager(u32::MAX)));
+    let ahead: Vec<_> = (0..12).map(|step| (LON + 0.004 * f64::from(step), LAT + 0.001)).collect();
+    let zooms = |host: &Host| -> Vec<_> {
+        ahead.iter().map(|&(lon, lat)| host.scene.height_at(lon, lat).unwrap().zoom).collect()
+    };
+    // All these places stay in view, and come nearer with every step.
+    let fly = |host: &mut Host, step: u32| {
+        let left = 1.0 - f64::from(step) / 100.0;
+        let place = Geodetic::new(LON - 0.015 - 0.2 * left, LAT, 2000.0 + 3000.0 * left);
+        host.look(place, Vec3::new(1.0, -0.3, 0.0)).update();
+    };
+    fly(&mut host, 0);
+    let first = zooms(host.settle());
+    let (mut before, mut waited) = (first.clone(), 0);
+    for step in 1..=100 {
+        late.store(step % 40 < 30, Relaxed);
+        fly(&mut host, step);
+        let now = zooms(&host);
+        assert!(
+            now.iter().zip(&before).all(|(now, before)| now >= before),
+            "{before:?}, then {now:?}"
+        );
+        assert_eq!(host.coverage(), 1.0);
+        waited += usize::from(late.load(Relaxed) && host.scene.stats().pending > 0);
+        before = now;
+    }
+    late.store(false, Relaxed);
+    assert!(waited > 30 && zooms(host.settle())[0] >= first[0] + 3);
 }
 
 /// The surface's vertices on one side of a tile, in ECEF and in order. `axis` is 0 for west or east.
