@@ -58,6 +58,9 @@ fn run() -> Result<(), Box<dyn Error>> {
             .map_err(|fault| format!("line {}: {fault}", index + 1))?
         {
             Some(found) => {
+                if let Some(fault) = &found.fault {
+                    eprintln!("elevation: warning: line {} has coarser data: {fault}", index + 1);
+                }
                 writeln!(io::stdout(), "{lon},{lat},{:.3},{}", found.height, found.zoom)?
             }
             None => writeln!(io::stdout(), "{lon},{lat},,")?,

@@ -9,6 +9,7 @@ use std::time::Duration;
 pub enum Error {
     /// A setting or an argument is out of range.
     #[error("invalid {field}: {cause}")]
+    #[non_exhaustive]
     Invalid {
         /// The setting or argument.
         field: String,
@@ -33,6 +34,7 @@ pub enum Error {
     },
     /// The data is past one of the [`Limits`](crate::Limits).
     #[error("{what} is too large: over the limit of {limit} {unit}")]
+    #[non_exhaustive]
     TooLarge {
         /// The file, URL or format.
         what: String,
@@ -48,8 +50,17 @@ pub enum Error {
         what: String,
         /// The fault.
         cause: String,
-        /// How long the server asked us to wait.
+        /// How long the server asked us to wait. All of its tiles wait that long, up to five minutes.
         retry_after: Option<Duration>,
+    },
+    /// No request was sent, since the server has asked for a pause. It does not count as a try.
+    #[error("{what} was not asked for: its server wants a pause of {remaining:.1?} more")]
+    #[non_exhaustive]
+    Paused {
+        /// The URL or tile.
+        what: String,
+        /// How long the pause still lasts.
+        remaining: Duration,
     },
     /// The service wants an API key, or refuses the one given.
     #[error("{what} rejected the API key, or needs one (status {status})")]
@@ -61,6 +72,7 @@ pub enum Error {
     },
     /// Every tile that was asked for is absent.
     #[error("{what} has no tiles: {cause}")]
+    #[non_exhaustive]
     NoTiles {
         /// The source.
         what: String,
@@ -69,6 +81,7 @@ pub enum Error {
     },
     /// The pixels make sense only in another encoding than the declared one.
     #[error("{what} is declared as {declared}, but its pixels are {found}")]
+    #[non_exhaustive]
     WrongEncoding {
         /// The file or URL.
         what: String,
@@ -110,6 +123,15 @@ impl Error {
             place.clone_into(what);
         }
         self
+    }
+
+    /// Whether asking again later may help.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Self::Transient { .. } | Self::Paused { .. })
+    }
+
+    pub(crate) fn no_thread(cause: std::io::Error) -> Self {
+        Self::invalid("workers", format!("cannot start a thread: {cause}"))
     }
 
     /// Whether the fault is the whole source's, so that no other tile is worth asking for.

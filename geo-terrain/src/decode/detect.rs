@@ -87,16 +87,15 @@ impl EncodingDetector {
         search: &dyn Fn() -> Result<(), Error>,
     ) -> Result<HeightRaster, Error> {
         let image = exact_colours(bytes, limits)?;
-        let encoding = match (self.declared, evident_in(&image)?) {
-            (Some(declared), Some(found)) if declared != found => {
-                return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
-            }
-            (Some(declared), _) => declared,
-            (None, Some(found)) => {
+        let found = match (evident_in(&image)?, self.declared) {
+            (Some(found), _) => {
                 self.seen.get_or_init(|| found);
                 found
             }
-            (None, None) => {
+            // Without red it is deep sea in Terrain-RGB, or no data in both. Only Terrarium could lose something.
+            (None, Some(Encoding::TerrainRgb)) => Encoding::TerrainRgb,
+            (None, Some(declared)) if guess(&image) == declared => declared,
+            (None, _) => {
                 let open = self.seen.get().is_none() && !self.searched.load(Ordering::Acquire);
                 if open && data(&image).next().is_some() {
                     search()?;
@@ -105,9 +104,12 @@ impl EncodingDetector {
                 self.seen.get().copied().unwrap_or_else(|| guess(&image))
             }
         };
+        if let Some(declared) = self.declared.filter(|&declared| declared != found) {
+            return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
+        }
         HeightRaster::new(
             image.size,
-            image.pixels().iter().map(|&pixel| encoding.height(pixel)).collect(),
+            image.pixels().iter().map(|&pixel| found.height(pixel)).collect(),
         )
     }
 }

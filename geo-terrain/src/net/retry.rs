@@ -1,23 +1,24 @@
 //! Back-off after passing faults.
 
+use super::pause::LONGEST_PAUSE;
 use crate::{Error, noise};
 use std::time::Duration;
 
-/// No `Retry-After` makes a tile wait longer than this.
-const LONGEST_REQUESTED_WAIT: Duration = Duration::from_secs(300);
+/// Tries for a tile when its source seems to be down.
+const TRIES_WHEN_DOWN: u32 = 2;
 
 /// How often and how soon a request is repeated after a passing fault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Retry {
     /// Tries before a tile counts as failed and its ancestor stands in. Default: 12.
-    /// Once one has failed so, a scene gives the others two tries each until the source has delivered a tile.
+    /// Once one has failed so, the others get two tries each until the source has delivered a tile.
     pub attempts: u32,
     /// The wait after the first fault. It doubles with each further one. Default: 0.1 s.
     pub first_delay: Duration,
     /// The longest wait, unless the server asks for more. Default: 4 s.
     pub max_delay: Duration,
-    /// The wait before a scene tries a failed tile again, so that it recovers when the network does. Default: 30 s.
+    /// The wait before a failed tile is tried again, so that the ground comes back when the network does. Default: 30 s.
     pub revisit_after: Duration,
 }
 
@@ -33,6 +34,11 @@ impl Default for Retry {
 }
 
 impl Retry {
+    /// For a source that seems to be down, so that saying so does not take minutes.
+    pub(crate) fn curtailed(self) -> Self {
+        Self { attempts: self.attempts.min(TRIES_WHEN_DOWN), ..self }
+    }
+
     /// How long to wait after `fault` ended try number `attempt` (from 1), or `None` to give up.
     /// `salt` spreads out requests that failed together.
     pub(crate) fn delay(&self, fault: &Error, attempt: u32, salt: u64) -> Option<Duration> {
@@ -43,16 +49,19 @@ impl Retry {
             .min(self.max_delay);
         let spread = doubled - (doubled / 4).mul_f32(noise::random(attempt.into(), 0, salt));
         (attempt < self.attempts)
-            .then(|| spread.max(retry_after.unwrap_or_default().min(LONGEST_REQUESTED_WAIT)))
+            .then(|| spread.max(retry_after.unwrap_or_default().min(LONGEST_PAUSE)))
     }
 
     /// Repeats `attempt`, sleeping in between.
     pub(crate) fn run<T>(&self, mut attempt: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
         let mut tries = 0;
         loop {
-            tries += 1;
             match attempt() {
-                Err(fault) => std::thread::sleep(self.delay(&fault, tries, 0).ok_or(fault)?),
+                Err(Error::Paused { remaining, .. }) => std::thread::sleep(remaining),
+                Err(fault) => {
+                    tries += 1;
+                    std::thread::sleep(self.delay(&fault, tries, 0).ok_or(fault)?)
+                }
                 done => return done,
             }
         }

@@ -43,7 +43,7 @@ use volume::Disc;
 const PRUNE_EVERY: u64 = 64;
 
 /// A scene's counters. Those of source tiles add up terrain and imagery.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SceneStats {
     /// Source tiles loaded so far.

@@ -1,7 +1,7 @@
 //! The URLs or paths of a source's tiles, and the reading of one.
 
 use super::SourceOptions;
-use crate::net::{DiskCache, Fetched, Http, Outcome, Redactor};
+use crate::net::{Client, DiskCache, Fetched, Http, Outcome, Redactor, Trust};
 use crate::{Error, Limits, NetworkLog, TileId};
 use std::fs::File;
 use std::io::ErrorKind;
@@ -20,31 +20,22 @@ pub(super) struct Endpoint {
     pub tms: bool,
     pub http: Http,
     pub redactor: Redactor,
-    pub limits: Limits,
+    limits: Limits,
     log: NetworkLog,
 }
 
 impl Endpoint {
     /// One with no tiles yet, which can read a manifest.
-    pub fn new(options: &SourceOptions) -> Self {
-        let http = Http {
-            offline: options.offline,
-            timeout: options.timeout,
-            limits: options.limits,
-            cache: None,
-            serve_stale: true,
-            accept: "*/*".into(),
-            state: Default::default(),
-        };
-        let redactor = Redactor::new(options.api_key.as_deref());
-        Self {
+    pub fn new(options: &SourceOptions) -> Result<Self, Error> {
+        let trust = Trust::new(options.root_certificates.as_deref())?;
+        Ok(Self {
             templates: Vec::new(),
             tms: false,
-            http,
-            redactor,
+            http: Http::new(Client::new(options.offline, options.limits, trust), options.timeout),
+            redactor: Redactor::new(options.api_key.as_deref()),
             limits: options.limits,
             log: options.log.clone(),
-        }
+        })
     }
 
     /// Checks a URL or path before its first use. Only a URL needs the cache.
@@ -106,6 +97,7 @@ impl Endpoint {
         };
         let (outcome, bytes) = match &result {
             Ok((_, outcome, bytes)) => (outcome.clone(), *bytes),
+            Err(paused @ Error::Paused { .. }) => return Err(paused.clone()),
             Err(fault) => (Outcome::Failed(fault.to_string()), 0),
         };
         self.log.record(address.shown, outcome, bytes, start.elapsed());
@@ -145,8 +137,8 @@ impl Endpoint {
                 &address.shown,
                 within.saturating_sub(start.elapsed()),
             ) {
-                Err(Error::Transient { .. })
-                    if tries < 4 && start.elapsed() + 2 * PAUSE < within =>
+                Err(fault)
+                    if fault.is_passing() && tries < 4 && start.elapsed() + 2 * PAUSE < within =>
                 {
                     std::thread::sleep(PAUSE)
                 }

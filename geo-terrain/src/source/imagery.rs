@@ -1,20 +1,12 @@
 //! Sources of pictures to drape over the ground.
 
 use super::open::{Opened, open};
-use super::{Feed, Reach, SourceInfo, SourceOptions, TileSource};
+use super::{Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
 use crate::{Error, ImageTile, Retry};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-const USGS_TEMPLATE: &str = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{z}/{y}/{x}";
-const USGS_CREDIT: &str = "Imagery: USDA, USGS The National Map";
-/// `blankTile=false` turns the grey placeholder into a 404.
-const ESRI_PATH: &str =
-    "arcgis/rest/services/World_Imagery/MapServer/tile/{z}/{y}/{x}?blankTile=false";
-const ESRI_CREDIT: &str =
-    "Powered by Esri. Imagery: Esri, Vantor, Earthstar Geographics and the GIS User Community";
-const ESRI_NOTICE: &str = "Esri's terms require an ArcGIS account, and no API key was given";
 const DEFAULT_MAX_ZOOM: u8 = 19;
 
 /// An open source of imagery. Clones share its connections and cache.
@@ -27,31 +19,10 @@ impl ImagerySource {
     /// Opens `usgs`, `esri`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON.
     /// It blocks while it reads that manifest, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
-        let preset = |template: &str, credit: &str, max_zoom: u8| {
-            let mut opened = open(template, options, max_zoom)?;
-            opened.info.max_zoom = opened.info.max_zoom.min(max_zoom);
-            (opened.info.name, opened.info.credit) = (source.into(), credit.into());
-            Ok::<_, Error>(opened)
-        };
         match source {
             // Outside the United States its deeper tiles are white.
-            "usgs" => {
-                Self::from_endpoint(preset(USGS_TEMPLATE, USGS_CREDIT, 16)?, options, is_white)
-            }
-            "esri" => {
-                let keyed = options.api_key.as_ref().is_some_and(|key| !key.is_empty());
-                let (host, token) = if keyed {
-                    ("ibasemaps-api.arcgis.com", "&token={key}")
-                } else {
-                    ("server.arcgisonline.com", "")
-                };
-                let mut opened =
-                    preset(&format!("https://{host}/{ESRI_PATH}{token}"), ESRI_CREDIT, 19)?;
-                opened.info.notice = (!keyed).then(|| ESRI_NOTICE.into());
-                // Its terms do not allow use offline beyond what its headers do.
-                opened.endpoint.http.serve_stale = false;
-                Self::from_endpoint(opened, options, |_| false)
-            }
+            "usgs" => Self::from_endpoint(presets::usgs(options)?, options, is_white),
+            "esri" => Self::from_endpoint(presets::esri(options)?, options, |_| false),
             place => {
                 Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?, options, |_| false)
             }
@@ -60,7 +31,8 @@ impl ImagerySource {
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = ImageTile>) -> Result<Self, Error> {
-        Ok(Self { feed: Feed::new(source.info(), move |tile| source.load(tile))? })
+        let info = source.info();
+        Ok(Self { feed: Feed::new(info.clone(), patient(source, info))? })
     }
 
     /// Sets what happens after a passing fault.

@@ -76,6 +76,10 @@ impl SourceInfo {
         Ok(())
     }
 
+    pub(super) fn name_of(&self, tile: TileId) -> String {
+        format!("tile {tile} of {}", self.name)
+    }
+
     /// Whether any of the tile lies within the bounds.
     pub(crate) fn overlaps(&self, tile: TileId) -> bool {
         let [west, south, east, north] = self.bounds;

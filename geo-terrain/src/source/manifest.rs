@@ -129,10 +129,17 @@ impl Manifest {
     }
 }
 
+/// The path that a `file://` URL names, with its escapes undone and its drive letter in place. Anything else stays as it is.
+pub(super) fn without_file_scheme(place: &str) -> String {
+    let Some(rest) = place.strip_prefix("file://") else { return place.into() };
+    let path = reqwest::Url::parse(place).ok().and_then(|url| url.to_file_path().ok());
+    path.map_or_else(|| rest.into(), |path| path.to_string_lossy().into_owned())
+}
+
 /// A template on disk as a path, whichever system it was written for.
 pub(super) fn local_template(template: &str) -> String {
-    let path = template.strip_prefix("file://").unwrap_or(template);
-    if cfg!(windows) { path.into() } else { path.replace('\\', "/") }
+    let path = without_file_scheme(template);
+    if cfg!(windows) { path } else { path.replace('\\', "/") }
 }
 
 /// A URL parser would escape the braces. The base's query is passed on, since that is where its key is.

@@ -9,6 +9,7 @@ mod json;
 mod manifest;
 mod open;
 mod options;
+mod presets;
 mod terrain;
 
 pub use imagery::ImagerySource;
@@ -17,6 +18,7 @@ pub use options::SourceOptions;
 pub(crate) use terrain::Geoid;
 pub use terrain::{TerrainSource, TerrainTile};
 
+use crate::net::Pauses;
 use crate::{Error, Retry, TileId};
 use endpoint::Endpoint;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -35,6 +37,15 @@ pub trait TileSource: Send + Sync + 'static {
     ///
     /// `Ok(None)` means that the tile does not exist, and [`Error::Transient`] that it is worth asking again.
     fn load(&self, tile: TileId) -> Result<Option<Self::Tile>, Error>;
+}
+
+/// The loader of a host's source, which leaves it alone for as long as its faults ask.
+fn patient<S: TileSource>(
+    source: S,
+    info: SourceInfo,
+) -> impl Fn(TileId) -> Result<Option<S::Tile>, Error> {
+    let pauses = Pauses::new();
+    move |tile| pauses.respect(&info.name, &info.name_of(tile), || source.load(tile))
 }
 
 /// How a source can be had, as found by [`TerrainSource::probe`].
@@ -90,18 +101,17 @@ impl<T> Feed<T> {
     pub fn load(&self, tile: TileId) -> Result<Option<T>, Error> {
         let _span = tracing::debug_span!("load_tile", source = self.info.name, %tile).entered();
         catch_unwind(AssertUnwindSafe(|| (self.load)(tile))).unwrap_or_else(|_| {
-            Err(Error::unreadable(
-                format!("tile {tile} of {}", self.info.name),
-                "the source panicked",
-            ))
+            Err(Error::unreadable(self.info.name_of(tile), "the source panicked"))
         })
     }
 
-    pub fn wrong_size(&self, tile: TileId, size: usize, expected: usize) -> Error {
-        Error::malformed(
-            format!("tile {tile} of {}", self.info.name),
-            format!("it is {size} pixels wide, and others are {expected}"),
-        )
+    /// All tiles of a source must be equally wide.
+    pub fn check_size(&self, tile: TileId, size: usize, expected: usize) -> Result<(), Error> {
+        if size == expected {
+            return Ok(());
+        }
+        let cause = format!("it is {size} pixels wide, and others are {expected}");
+        Err(Error::malformed(self.info.name_of(tile), cause))
     }
 
     /// Why all of `asked` tiles were absent.
@@ -113,7 +123,7 @@ impl<T> Feed<T> {
             }
             _ => self.cut_off().unwrap_or(Error::NoTiles {
                 what,
-                cause: format!("all {asked} that were asked for are absent"),
+                cause: format!("all {asked} that were asked for are absent or hold no data"),
             }),
         }
     }

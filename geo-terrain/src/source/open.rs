@@ -1,7 +1,7 @@
 //! From what the user typed to an endpoint and its description.
 
 use super::endpoint::{Endpoint, is_url};
-use super::manifest::{Manifest, local_template};
+use super::manifest::{Manifest, local_template, without_file_scheme};
 use super::{Datum, SourceInfo, SourceOptions, folder};
 use crate::Error;
 use std::path::Path;
@@ -24,8 +24,8 @@ pub(super) fn open(
     options: &SourceOptions,
     default_max_zoom: u8,
 ) -> Result<Opened, Error> {
-    let place = place.strip_prefix("file://").unwrap_or(place);
-    let mut endpoint = Endpoint::new(options);
+    let place = &*without_file_scheme(place);
+    let mut endpoint = Endpoint::new(options)?;
     let name = endpoint.redactor.redact(place);
     endpoint.prepare(place, options)?;
     let is_template = ["{z}", "{x}", "{y}"].iter().any(|part| place.contains(part));

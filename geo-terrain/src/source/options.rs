@@ -17,6 +17,8 @@ pub struct SourceOptions {
     pub cache_bytes: u64,
     /// The key for `esri`, and for `{key}` in a URL.
     pub api_key: Option<String>,
+    /// The text of a PEM file whose certificates HTTPS trusts beside Mozilla's, for a private server or a proxy.
+    pub root_certificates: Option<String>,
     /// How rasters spell heights. Default: as the TileJSON says, else as the pixels show.
     pub encoding: Option<Encoding>,
     /// What heights are measured from. Default: the ellipsoid for quantized meshes, else sea level.
@@ -44,6 +46,7 @@ impl Default for SourceOptions {
             cache_dir: None,
             cache_bytes: 1 << 30,
             api_key: None,
+            root_certificates: None,
             encoding: None,
             datum: None,
             max_zoom: None,

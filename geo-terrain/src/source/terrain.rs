@@ -2,7 +2,7 @@
 
 use super::availability::Availability;
 use super::open::{Opened, open};
-use super::{Datum, Feed, Reach, SourceInfo, SourceOptions, TileSource};
+use super::{Datum, Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
 use crate::decode::EncodingDetector;
 use crate::generated::Canyon;
 use crate::lattice::{Heights, Tin};
@@ -11,9 +11,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-const AWS_TEMPLATE: &str =
-    "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png";
-const AWS_CREDIT: &str = "Terrain Tiles: Mapzen, USGS, NOAA and others (github.com/tilezen/joerd)";
 const DEFAULT_MAX_ZOOM: u8 = 15;
 /// Where a query for the finest data starts in a source that does not say how deep it goes.
 const DEEPEST_GUESS: u8 = 20;
@@ -50,20 +47,15 @@ impl TerrainSource {
                 source.feed.waits = false;
                 Ok(source)
             }
-            "aws" => {
-                let mut opened = open(AWS_TEMPLATE, options, DEFAULT_MAX_ZOOM)?;
-                opened.info.max_zoom = opened.info.max_zoom.min(15);
-                (opened.info.name, opened.info.credit) = ("aws".into(), AWS_CREDIT.into());
-                opened.manifest.encoding = Some("terrarium".into());
-                Self::from_endpoint(Opened { open_ended: false, ..opened }, options)
-            }
+            "aws" => Self::from_endpoint(presets::aws(options)?, options),
             place => Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?, options),
         }
     }
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = TerrainTile>) -> Result<Self, Error> {
-        Self::from_loader(source.info(), move |tile| source.load(tile))
+        let info = source.info();
+        Self::from_loader(info.clone(), patient(source, info))
     }
 
     /// Sets what happens after a passing fault.
@@ -104,7 +96,7 @@ impl TerrainSource {
             } else {
                 format!(";extensions={}", wanted.join("-"))
             };
-            endpoint.http.accept = format!(
+            endpoint.http.client.accept = format!(
                 "application/vnd.quantized-mesh{extensions},application/octet-stream;q=0.9"
             );
         }
@@ -129,7 +121,7 @@ impl TerrainSource {
                     for ancestor in (min_zoom..tile.zoom).rev().map(|zoom| tile.ancestor(zoom)) {
                         match tiles.load(ancestor, &|bytes| detector.study(bytes, &limits)) {
                             Ok(Some(true)) => break,
-                            Err(fault @ Error::Transient { .. }) => return Err(fault),
+                            Err(fault) if fault.is_passing() => return Err(fault),
                             _ => {}
                         }
                     }
@@ -151,8 +143,8 @@ impl TerrainSource {
         info: SourceInfo,
         load: impl Fn(TileId) -> Result<Option<TerrainTile>, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        let (name, tiling, meshes, deepest_zoom) =
-            (info.name.clone(), info.tiling, info.meshes, info.max_zoom);
+        let (own, tiling, meshes, deepest_zoom) =
+            (info.clone(), info.tiling, info.meshes, info.max_zoom);
         let prepare = move |tile| match load(tile)? {
             Some(TerrainTile::Raster(mut raster)) if !meshes => {
                 raster.repair((tiling.size(tile).max_element() / raster.size as f64) as f32);
@@ -166,7 +158,7 @@ impl TerrainSource {
                 Ok(Tin::new(mesh, tile, tiling).map(Heights::Tin))
             }
             Some(_) => Err(Error::malformed(
-                format!("tile {tile} of {name}"),
+                own.name_of(tile),
                 "its kind is not what `SourceInfo::meshes` says",
             )),
             None => Ok(None),

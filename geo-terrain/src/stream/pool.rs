@@ -60,9 +60,7 @@ impl<K: Copy + PartialEq + Send + 'static, R: Send + 'static> Pool<K, R> {
             let shared = pool.shared.clone();
             let spawned =
                 std::thread::Builder::new().name(name.into()).spawn(move || shared.work());
-            spawned.map_err(|cause| {
-                Error::invalid("workers", format!("cannot start a thread: {cause}"))
-            })?;
+            spawned.map_err(Error::no_thread)?;
         }
         Ok(pool)
     }

@@ -14,8 +14,6 @@ const REMEMBERED: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
 const MOST_KEPT: usize = 512;
 /// Requests handed to the workers in one frame. The rest wait for the next.
 const MOST_QUEUED: usize = 64;
-/// Tries for a tile once another has used up all of its own, while the source has yet to deliver any.
-const TRIES_WHEN_DOWN: u32 = 2;
 
 pub(crate) trait Stored: Send + Sync + 'static {
     fn bytes(&self) -> usize;
@@ -124,33 +122,32 @@ impl<T: Stored> Store<T> {
     }
 
     fn check_size(&mut self, tile: TileId, data: T) -> Result<T, Error> {
-        match *self.size.get_or_insert(data.size()) {
-            size if size == data.size() => Ok(data),
-            size => Err(self.feed.wrong_size(tile, data.size(), size)),
-        }
+        let size = *self.size.get_or_insert(data.size());
+        self.feed.check_size(tile, data.size(), size).map(|()| data)
     }
 
     fn note_fault(&mut self, tile: TileId, fault: Error) {
         let (mut retry, salt) =
             (self.feed.retry, noise::hash(tile.x.into(), tile.y.into(), tile.zoom.into()));
         if self.counts.loaded == 0 && matches!(self.last_fault, Some(Error::Transient { .. })) {
-            retry.attempts = retry.attempts.min(TRIES_WHEN_DOWN);
+            retry = retry.curtailed();
         }
         let trouble = self.trouble.get_or_insert_mut(tile, || Trouble {
             attempts: 0,
             retry_at: None,
             given_up: false,
         });
+        if let Error::Paused { remaining, .. } = fault {
+            trouble.retry_at = self.now.checked_add(remaining);
+            return;
+        }
         trouble.attempts += 1;
         if let Some(delay) = retry.delay(&fault, trouble.attempts, salt) {
             trouble.retry_at = self.now.checked_add(delay);
             self.counts.retries += 1;
             return;
         }
-        trouble.retry_at = self
-            .now
-            .checked_add(retry.revisit_after)
-            .filter(|_| matches!(fault, Error::Transient { .. }));
+        trouble.retry_at = self.now.checked_add(retry.revisit_after).filter(|_| fault.is_passing());
         if !std::mem::replace(&mut trouble.given_up, true) {
             tracing::warn!(%tile, %fault, "a tile failed");
             self.counts.failed += 1;

@@ -82,25 +82,20 @@ fn a_stale_entry_stands_in_for_a_dead_server_unless_forbidden() {
     }
 }
 
-/// Also pins the stored format: an entry written by any release must stay readable.
+/// `cache-v1` holds the entry for tile 0/0/0, level at 42 m, in version 1 of the format. It must never be rewritten.
 #[test]
-fn offline_a_remote_source_is_served_from_the_cache() {
-    let (folder, url) = (tempfile::tempdir().unwrap(), "https://tiles.invalid/0/0/0.png?key=***");
-    let name = url.bytes().fold(0x6c62272e07bb014262b821756295c58d_u128, |hash, byte| {
-        (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b)
-    });
-    let content = [
-        &b"{\"expires\":0,\"must_revalidate\":false,\"etag\":null,\"last_modified\":null}\n"[..],
-        &level_png(42.0),
-    ]
-    .concat();
-    let mut crc = flate2::Crc::new();
-    crc.update(&content);
-    write(
-        folder.path(),
-        &format!("v1/{name:032x}.tile"),
-        [&b"GEOT"[..], &crc.sum().to_le_bytes(), &content].concat(),
+fn a_stored_cache_of_version_1_opens_and_serves_offline() {
+    let (folder, stored) = (
+        tempfile::tempdir().unwrap(),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cache-v1"),
     );
+    for file in files(&stored) {
+        write(
+            &folder.path().join("v1"),
+            file.file_name().unwrap().to_str().unwrap(),
+            std::fs::read(&file).unwrap(),
+        );
+    }
     let source =
         cached_source("https://tiles.invalid/{z}/{x}/{y}.png?key=any", folder.path(), 4, 1 << 20);
     assert_eq!(elevation(&source, LON, LAT), Ok(Some((42.0, 0))));
@@ -122,34 +117,56 @@ fn a_corrupt_entry_heals() {
     }
 }
 
+const CAP: u64 = 20_000;
+
+/// Checks the height in one of a row of tiles.
+fn visit(source: &TerrainSource, step: u32) {
+    let tile = TileId { x: here(17).x - 5 - step, ..here(17) };
+    let (lon, lat) = Tiling::WebMercator.lon_lat(tile, 0.5, 0.5);
+    let (height, zoom) = elevation(source, lon, lat).unwrap().unwrap();
+    assert!(zoom == 17 && (height - f64::from(hills(lon, lat))).abs() < 1.0);
+}
+
 #[test]
-fn two_writers_share_a_folder_and_keep_its_cap() {
-    const CAP: u64 = 20_000;
-    let (server, folder) = (
-        Server::new(|request| reply(200, FRESH, &hill_png(request.tile()))),
-        tempfile::tempdir().unwrap(),
-    );
-    let visit = |source: &TerrainSource, step: u32| {
-        let (lon, lat) =
-            Tiling::WebMercator.lon_lat(TileId { x: here(17).x - 5 - step, ..here(17) }, 0.5, 0.5);
-        assert!(
-            (elevation(source, lon, lat).unwrap().unwrap().0 - f64::from(hills(lon, lat))).abs()
-                < 1.0
-        );
-    };
-    // Each has its own state, as two processes would, and they meet only in the folder.
-    let sources = [(); 2].map(|()| cached_source(&server.template(), folder.path(), 17, CAP));
-    std::thread::scope(|scope| {
-        for source in &sources {
-            scope.spawn(move || (0..80).for_each(|step| visit(source, step)));
+fn two_processes_share_a_folder_and_keep_its_cap() {
+    const TEMPLATE: &str = "GEO_TERRAIN_TEST_TEMPLATE";
+    const FOLDER: &str = "GEO_TERRAIN_TEST_FOLDER";
+    if let (Ok(template), Some(folder)) = (std::env::var(TEMPLATE), std::env::var_os(FOLDER)) {
+        let source = cached_source(&template, folder.as_ref(), 17, CAP);
+        return (0..80).for_each(|step| visit(&source, step));
+    }
+    // Neither gets its first tile before both have asked, so they write the same entries at the same time.
+    let (first, both) = (TileId { x: here(17).x - 5, ..here(17) }, std::sync::Barrier::new(2));
+    let server = Server::new(move |request| {
+        if request.tile() == first && request.repeat < 2 {
+            both.wait();
         }
+        reply(200, FRESH, &hill_png(request.tile()))
     });
-    let total: u64 = files(folder.path()).iter().map(|file| file.metadata().unwrap().len()).sum();
+    let folder = tempfile::tempdir().unwrap();
+    let children = [(); 2].map(|()| {
+        std::process::Command::new(std::env::current_exe().unwrap())
+            .args(["--exact", "cache::two_processes_share_a_folder_and_keep_its_cap"])
+            .env(TEMPLATE, server.template())
+            .env(FOLDER, folder.path())
+            .stdout(std::process::Stdio::piped())
+            .spawn()
+            .unwrap()
+    });
+    for output in children.map(|child| child.wait_with_output().unwrap()) {
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+    }
+    let files = files(folder.path());
+    let total: u64 = files.iter().map(|file| file.metadata().unwrap().len()).sum();
     assert!(total > CAP / 2 && total <= CAP, "{total}");
-    let before = server.requests().len();
-    visit(&sources[0], 79);
+    assert!(files.iter().all(|file| file.extension().unwrap() == "tile"));
+
+    // This third process finds their latest tile, and not their first.
+    let (source, before) =
+        (cached_source(&server.template(), folder.path(), 17, CAP), server.requests().len());
+    visit(&source, 79);
     assert_eq!(server.requests().len(), before);
-    visit(&sources[0], 0);
+    visit(&source, 0);
     assert_eq!(server.requests().len(), before + 1);
 }
 

@@ -66,6 +66,28 @@ fn a_tile_without_red_takes_its_encoding_from_an_ancestor() {
 }
 
 #[test]
+fn deep_sea_that_is_declared_as_terrarium_is_reported() {
+    let sea = png(&[colour_of(-4000.0, Encoding::TerrainRgb); SIZE * SIZE]);
+    let (folder, mut options) = (tempfile::tempdir().unwrap(), options());
+    options.encoding = Some(Encoding::Terrarium);
+    let open = || TerrainSource::open(folder.path().to_str().unwrap(), &options).unwrap();
+    let is_wrong =
+        |fault: &Error| matches!(fault, Error::WrongEncoding { found: Encoding::TerrainRgb, .. });
+    for zoom in [11, 12] {
+        write(folder.path(), &format!("{}.png", here(zoom)), &sea);
+    }
+    assert!(is_wrong(&elevation(&open(), LON, LAT).unwrap_err()));
+    assert!(is_wrong(Host::of(open()).settle().scene.error().unwrap()));
+    assert!(is_wrong(
+        &HeightRaster::decode(&sea, options.encoding, &Limits::default()).unwrap_err()
+    ));
+
+    // Where an ancestor shows that the source is Terrarium, the same pixels are a void.
+    write(folder.path(), &format!("{}.png", here(10)), level_png(777.0));
+    assert_eq!(elevation(&open(), LON, LAT), Ok(Some((777.0, 10))));
+}
+
+#[test]
 fn at_a_coarse_zoom_a_spike_goes_and_a_volcano_stays() {
     for (summit, expected) in [(8000.0, 1300.0), (4300.0, 4300.0)] {
         let (folder, mut image) =

@@ -1,5 +1,6 @@
 //! The crate from outside, against fake sources, temporary folders and loopback servers.
 
+mod api;
 mod budgets;
 mod cache;
 mod canyon;
@@ -7,6 +8,7 @@ mod encodings;
 mod fixtures;
 mod geodesy;
 mod host;
+mod https;
 mod imagery;
 mod manifests;
 mod meshing;

@@ -25,6 +25,9 @@ fn loose_spellings_are_read() {
             assert_eq!(elevation(&source, LON, LAT), Ok(Some((700.0, 9))));
         }
     }
+    let escaped = absolute.replace("/data/", "/d%61ta/").replace("{y}", "{-y}");
+    let escaped = geo_terrain::TerrainSource::open(&escaped, &options()).unwrap();
+    assert_eq!(elevation(&escaped, LON, LAT), Ok(Some((700.0, 9))));
     let typed = open(&folder.path().join(r"data\{z}\{x}\{-y}.png")).unwrap();
     assert_eq!(elevation(&typed, LON, LAT), Ok(Some((700.0, 9))));
 }

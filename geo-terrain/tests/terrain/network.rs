@@ -93,6 +93,60 @@ fn retries_back_off_and_honour_retry_after() {
 }
 
 #[test]
+fn retry_after_holds_back_every_source_on_that_server_and_costs_no_tries() {
+    let limiting = AtomicBool::new(true);
+    let server = Server::new(move |request| match request.tile() {
+        tile if tile.zoom == 3 && limiting.swap(false, Ordering::Relaxed) => {
+            reply(429, "Retry-After: 1\r\n", b"")
+        }
+        tile => reply(200, FRESH, &hill_png(tile)),
+    });
+    let mut options = patient(4);
+    options.retry = eager(2);
+    let terrain = TerrainSource::open(&server.template(), &options).unwrap();
+    let imagery = ImagerySource::open(&(server.template() + "?layer=photo"), &options).unwrap();
+    // With no workers, no other request is under way when the pause begins.
+    let mut host = Host::new(terrain, Some(imagery), settings());
+    let stats = host.settle().scene.stats();
+    assert_eq!((stats.retries, stats.failed, stats.max_zoom), (1, 0, 4));
+    let requests = server.requests();
+    let refused = requests.iter().position(|request| request.tile().zoom == 3).unwrap();
+    assert!(requests[refused + 1].time - requests[refused].time >= Duration::from_secs(1));
+    assert!(requests[refused..].iter().any(|request| request.path.ends_with("photo")));
+}
+
+#[test]
+fn a_pause_holds_back_neither_the_cache_nor_another_server() {
+    let server = Server::new(|request| match request.tile().zoom {
+        0 => reply(200, "Cache-Control: max-age=0\r\n", &level_png(1.0)),
+        _ => reply(503, "Retry-After: 200\r\n", b""),
+    });
+    let (other, cache) =
+        (Server::new(|_| reply(200, "", &level_png(2.0))), tempfile::tempdir().unwrap());
+    let open = |server: &Server, zoom| {
+        let mut options = options();
+        (options.max_zoom, options.cache_dir) = (Some(zoom), Some(cache.path().into()));
+        TerrainSource::open(&server.template(), &options).unwrap()
+    };
+    assert_eq!(elevation(&open(&server, 0), LON, LAT), Ok(Some((1.0, 0))));
+    assert_eq!(elevation(&open(&server, 1), LON, LAT), Ok(Some((1.0, 0))));
+    assert_eq!(elevation(&open(&other, 0), LON, LAT), Ok(Some((2.0, 0))));
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_source_of_the_host_can_ask_for_a_pause_too() {
+    let retry_after = Some(Duration::from_secs(200));
+    let (source, asked) = fake(world(), move |_| {
+        Err(Error::Transient { what: "the fake".into(), cause: "busy".into(), retry_after })
+    });
+    let mut host = Host::of(source).with_point(30.0);
+    (0..20).for_each(|_| host.update());
+    assert!(host.scene.stats().pending > 20 && host.scene.stats().failed == 0);
+    assert_eq!(asked.lock().unwrap().len(), 1);
+}
+
+#[test]
 fn a_server_that_never_answers_times_out_and_is_reported() {
     let server = Server::new(|_| {
         std::thread::sleep(Duration::from_secs(600));

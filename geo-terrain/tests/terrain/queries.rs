@@ -187,3 +187,41 @@ fn heights_follow_the_surface_through_every_update() {
     host.look(Geodetic::new(LON + 1.0, LAT, 60_000.0), Vec3::NEG_Y).settle_with(&mut compare);
     assert!(zooms.len() > 10);
 }
+
+#[test]
+fn a_deferred_query_falls_back_from_a_failed_tile_and_says_so() {
+    let down = std::sync::Arc::new(std::sync::Mutex::new(vec![here(17), here(16)]));
+    let broken = down.clone();
+    let (source, asked) = fake(world(), move |tile| {
+        if broken.lock().unwrap().contains(&tile) { Err(passing_fault()) } else { raster(tile) }
+    });
+    let ask = |service: &ElevationService, u| {
+        let (lon, lat) = Tiling::WebMercator.lon_lat(here(17), u, 0.5);
+        let found = service.request(lon, lat).wait().unwrap().unwrap();
+        assert!((found.height - f64::from(hills(lon, lat))).abs() < 5.0);
+        (found.zoom, found.fault)
+    };
+    let service = ElevationService::new(source.clone()).unwrap();
+    assert_eq!(ask(&service, 0.5), (15, Some(passing_fault())));
+    // Beside it, one of the four samples is missing; further off, none.
+    assert_eq!([1.01, 1.5].map(|u| ask(&service, u)), [(17, Some(passing_fault())), (17, None)]);
+    assert_eq!(asked.lock().unwrap().iter().filter(|&&tile| tile == here(17)).count(), 40);
+
+    let mut retry = eager(1);
+    retry.revisit_after = std::time::Duration::ZERO;
+    let service = ElevationService::new(source.with_retry(retry)).unwrap();
+    assert_eq!(ask(&service, 0.5).0, 15);
+    down.lock().unwrap().clear();
+    assert_eq!(ask(&service, 0.5), (17, None));
+}
+
+#[test]
+fn a_deferred_query_fails_if_no_level_answers_or_the_key_is_refused() {
+    let (source, asked) = fake(world(), |_| Err(passing_fault()));
+    assert_eq!(elevation(&source, LON, LAT), Err(passing_fault()));
+    assert_eq!(asked.lock().unwrap().len(), 2 * 40 + 16 * 2);
+    let refusal = || Error::KeyRejected { what: "the fake".into(), status: 401 };
+    let (source, _) =
+        fake(world(), move |tile| if tile.zoom == 17 { Err(refusal()) } else { raster(tile) });
+    assert_eq!(elevation(&source, LON, LAT), Err(refusal()));
+}

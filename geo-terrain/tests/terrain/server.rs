@@ -1,9 +1,10 @@
 //! A loopback server that can also misbehave in ways that an HTTP library would not allow.
 
 use geo_terrain::TileId;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 #[derive(Clone)]
 pub struct Request {
@@ -12,6 +13,7 @@ pub struct Request {
     pub headers: String,
     /// How often this path was asked for before.
     pub repeat: usize,
+    pub time: Instant,
 }
 
 impl Request {
@@ -36,6 +38,16 @@ pub fn reply(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
 
 pub const FRESH: &str = "Cache-Control: max-age=3600\r\n";
 
+fn receive(stream: impl Read, earlier: &Mutex<Vec<Request>>) -> Option<Request> {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let lines: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let (path, mut earlier) = (lines.first()?.split(' ').nth(1)?, earlier.lock().unwrap());
+    let repeat = earlier.iter().filter(|earlier| earlier.path == path).count();
+    let headers = lines.join("\n").to_lowercase();
+    earlier.push(Request { path: path.into(), headers, repeat, time: Instant::now() });
+    earlier.last().cloned()
+}
+
 pub struct Server {
     pub url: String,
     requests: Arc<Mutex<Vec<Request>>>,
@@ -44,34 +56,26 @@ pub struct Server {
 impl Server {
     /// `answer` gives the bytes to send before the connection is closed.
     pub fn new(answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static) -> Self {
+        Self::through("http", |stream| stream, answer)
+    }
+
+    /// The same behind a layer such as TLS.
+    pub fn through<S: Read + Write + Send + 'static>(
+        scheme: &str,
+        wrap: impl Fn(TcpStream) -> S + Send + 'static,
+        answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self {
-            url: format!("http://{}", listener.local_addr().unwrap()),
-            requests: Arc::default(),
-        };
+        let url = format!("{scheme}://{}", listener.local_addr().unwrap());
+        let server = Self { url, requests: Arc::default() };
         let (requests, answer) = (server.requests.clone(), Arc::new(answer));
         std::thread::spawn(move || {
-            for mut stream in listener.incoming().flatten() {
+            for mut stream in listener.incoming().flatten().map(wrap) {
                 let (requests, answer) = (requests.clone(), answer.clone());
                 std::thread::spawn(move || {
-                    let lines: Vec<_> = BufReader::new(&stream)
-                        .lines()
-                        .map_while(Result::ok)
-                        .take_while(|line| !line.is_empty())
-                        .collect();
-                    let Some(path) = lines.first().and_then(|line| line.split(' ').nth(1)) else {
-                        return;
-                    };
-                    let mut requests = requests.lock().unwrap();
-                    let repeat = requests.iter().filter(|earlier| earlier.path == path).count();
-                    let request = Request {
-                        path: path.into(),
-                        headers: lines.join("\n").to_lowercase(),
-                        repeat,
-                    };
-                    requests.push(request.clone());
-                    drop(requests);
-                    let _ = stream.write_all(&answer(&request));
+                    if let Some(request) = receive(&mut stream, &requests) {
+                        let _ = stream.write_all(&answer(&request)).and_then(|()| stream.flush());
+                    }
                 });
             }
         });

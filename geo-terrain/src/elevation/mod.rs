@@ -1,0 +1,94 @@
+//! Heights from the finest data that a source has, whatever any scene has loaded.
+
+mod sampler;
+mod tiles;
+
+use crate::{Error, TerrainSource};
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
+use sampler::Sampler;
+use std::sync::Arc;
+use tiles::{Tally, Tiles};
+
+/// A height from the source's own samples.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Elevation {
+    /// Metres, in the source's datum.
+    pub height: f64,
+    /// The zoom of the tile that it came from.
+    pub zoom: u8,
+    /// Why a tile that might have given a finer answer could not be had. `None` if this is the best that the source has.
+    pub fault: Option<Error>,
+}
+
+type Answer = Result<Option<Elevation>, Error>;
+
+/// Answers queries for the finest data on a thread of its own, in order. The thread ends when this is dropped.
+#[derive(Debug)]
+pub struct ElevationService {
+    queries: Sender<(f64, f64, Sender<Answer>)>,
+    source: TerrainSource,
+    tally: Arc<Tally>,
+}
+
+impl ElevationService {
+    /// Starts the thread.
+    pub fn new(source: TerrainSource) -> Result<Self, Error> {
+        let (queries, inbox) = crossbeam_channel::unbounded::<(f64, f64, Sender<Answer>)>();
+        let tally = Arc::<Tally>::default();
+        let mut tiles = Tiles::new(source.clone(), tally.clone());
+        // Whoever asked may have stopped caring.
+        let serve = move || {
+            inbox.iter().for_each(|(lon, lat, reply)| {
+                drop(reply.send(Sampler::new(&mut tiles).sample(lon, lat)))
+            })
+        };
+        let thread = std::thread::Builder::new().name("terrain-elevation".into()).spawn(serve);
+        thread.map(|_| Self { queries, source, tally }).map_err(Error::no_thread)
+    }
+
+    /// Asks for the height at a longitude and latitude, interpolated between the finest samples there. It returns at once.
+    ///
+    /// Where a tile fails for good, its ancestor answers, as in a scene, and [`Elevation::fault`] says so.
+    pub fn request(&self, lon: f64, lat: f64) -> PendingElevation {
+        let (reply, answer) = crossbeam_channel::bounded(1);
+        // If the thread is gone, the reply's end is dropped, and the answer says so.
+        let _ = self.queries.send((lon, lat, reply));
+        PendingElevation { receiver: answer, answer: None }
+    }
+
+    /// Says so if every tile that has been asked for was absent. Either the source is empty, or all places lay outside it.
+    pub fn error(&self) -> Option<Error> {
+        self.tally.emptiness(&self.source)
+    }
+}
+
+/// The answer to [`ElevationService::request`]: a height, `None` where the source has no data, or why it cannot be known:
+/// a tile failed and no ancestor has data, the key or the encoding is wrong, or the source is offline and the cache lacks the place.
+#[derive(Debug)]
+pub struct PendingElevation {
+    receiver: Receiver<Answer>,
+    answer: Option<Answer>,
+}
+
+fn abandoned() -> Answer {
+    Err(Error::unreadable("the elevation", "its thread has ended"))
+}
+
+impl PendingElevation {
+    /// The answer, if it has come.
+    pub fn poll(&mut self) -> Option<&Result<Option<Elevation>, Error>> {
+        if self.answer.is_none() {
+            self.answer = match self.receiver.try_recv() {
+                Err(TryRecvError::Empty) => None,
+                received => Some(received.unwrap_or_else(|_| abandoned())),
+            };
+        }
+        self.answer.as_ref()
+    }
+
+    /// Blocks until the answer comes.
+    pub fn wait(self) -> Result<Option<Elevation>, Error> {
+        self.answer.unwrap_or_else(|| self.receiver.recv().unwrap_or_else(|_| abandoned()))
+    }
+}

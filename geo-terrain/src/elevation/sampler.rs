@@ -1,0 +1,98 @@
+//! One query: the finest level that has data at a place, and the height between its samples.
+
+use super::tiles::Tiles;
+use super::{Answer, Elevation};
+use crate::lattice::{Gathered, Heights, Rect};
+use crate::stream::{Lookup, Stored};
+use crate::{Error, TileId};
+use glam::DVec2;
+use std::sync::Arc;
+
+pub(super) struct Sampler<'a> {
+    tiles: &'a mut Tiles,
+    /// The first that this query met, or a later one that ends it.
+    fault: Option<Error>,
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(tiles: &'a mut Tiles) -> Self {
+        Self { tiles, fault: None }
+    }
+
+    pub fn sample(mut self, lon: f64, lat: f64) -> Answer {
+        if !(lon.is_finite() && lat.abs() <= 90.0) {
+            return Err(Error::invalid(
+                "place",
+                format!("{lon}, {lat} is not a longitude and a latitude"),
+            ));
+        }
+        let (tiling, min_zoom) =
+            (self.tiles.source.info().tiling, self.tiles.source.info().min_zoom);
+        let Some(map) = tiling.to_map(lon, lat) else { return Ok(None) };
+        let mut in_bounds = false;
+        for tile in (min_zoom..=self.tiles.source.deepest_zoom)
+            .rev()
+            .filter_map(|zoom| tiling.tile_at(lon, lat, zoom))
+        {
+            in_bounds |= self.tiles.source.info().overlaps(tile);
+            let height = match self.load(tile, None).as_deref() {
+                None => None,
+                Some(Heights::Tin(tin)) => tin.height_at(tile.within(map)).map(f64::from),
+                Some(Heights::Raster(raster)) => {
+                    let pixel = (tile.within(map) * raster.size as f64)
+                        .min(DVec2::splat(raster.size as f64 - 1.0));
+                    let has_data = !raster.row(pixel.y as i64, pixel.x as i64, 1)[0].is_nan();
+                    if has_data { self.between_pixels(map, tile.zoom, raster.size) } else { None }
+                }
+            };
+            if let Some(height) =
+                height.filter(|_| !self.fault.as_ref().is_some_and(Error::is_fatal))
+            {
+                return Ok(Some(Elevation { height, zoom: tile.zoom, fault: self.fault }));
+            }
+        }
+        self.fault.map_or(Ok(()), Err)?;
+        match self.tiles.tally.emptiness(&self.tiles.source) {
+            Some(refusal @ Error::KeyRejected { .. }) => Err(refusal),
+            _ => self.tiles.source.feed.cut_off().filter(|_| in_bounds).map_or(Ok(None), Err),
+        }
+    }
+
+    /// Bilinear between the four nearest pixel centres, which may lie in four tiles.
+    fn between_pixels(&mut self, map: DVec2, zoom: u8, size: usize) -> Option<f64> {
+        let bits = zoom + size.ilog2() as u8;
+        let at = map * (1u64 << bits) as f64 - 0.5;
+        let (corner, DVec2 { x, y }) = (at.floor(), at - at.floor());
+        let info = self.tiles.source.info().clone();
+        let mut lookup = |tile| self.load(tile, Some(size)).map_or(Lookup::Absent, Lookup::Ready);
+        let rect = Rect { x: corner.x as i64, y: corner.y as i64, width: 2, height: 2 };
+        let window = Gathered::new(&info, rect, bits, zoom, &mut lookup)?.window()?;
+        let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
+        let known = window.heights.iter().zip(weights).filter(|(height, _)| !height.is_nan());
+        // Summing differences keeps level ground exactly level.
+        let base = known.clone().next().map_or(0.0, |(&height, _)| f64::from(height));
+        let (sum, weight) = known.fold((0.0, 0.0), |(sum, total), (&height, weight)| {
+            (sum + (f64::from(height) - base) * weight, total + weight)
+        });
+        (weight > 0.0).then(|| base + sum / weight)
+    }
+
+    /// A tile that fails, or is not `size` wide, counts as absent, and its fault is kept.
+    fn load(&mut self, tile: TileId, size: Option<usize>) -> Option<Arc<Heights>> {
+        if self.fault.as_ref().is_some_and(Error::is_fatal) {
+            return None;
+        }
+        let checked = self.tiles.load(tile).and_then(|heights| {
+            if let (Some(heights), Some(size)) = (&heights, size) {
+                self.tiles.source.feed.check_size(tile, heights.size(), size)?;
+            }
+            Ok(heights)
+        });
+        checked.unwrap_or_else(|fault| {
+            if self.fault.is_none() || fault.is_fatal() {
+                self.fault = Some(fault);
+            }
+            None
+        })
+    }
+}

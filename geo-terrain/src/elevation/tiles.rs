@@ -1,0 +1,84 @@
+//! The tiles of deferred queries, loaded while the caller waits.
+
+use crate::lattice::Heights;
+use crate::{Error, TerrainSource, TileId};
+use lru::LruCache;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+const TILES_KEPT: NonZeroUsize = NonZeroUsize::new(64).unwrap();
+const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
+
+/// Source tiles so far.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    loaded: AtomicU64,
+    absent: AtomicU64,
+}
+
+impl Tally {
+    pub fn emptiness(&self, source: &TerrainSource) -> Option<Error> {
+        let [loaded, absent] =
+            [&self.loaded, &self.absent].map(|count| count.load(Ordering::Relaxed));
+        (loaded == 0 && absent > 0).then(|| source.feed.explain_emptiness(absent))
+    }
+}
+
+pub(super) struct Tiles {
+    pub source: TerrainSource,
+    pub tally: Arc<Tally>,
+    loaded: LruCache<TileId, Arc<Heights>>,
+    /// The absent tiles, and the failed ones with why and when.
+    gaps: LruCache<TileId, Option<(Error, Instant)>>,
+    /// Tiles that passing faults have cost since the source last answered.
+    lost: u32,
+}
+
+impl Tiles {
+    pub fn new(source: TerrainSource, tally: Arc<Tally>) -> Self {
+        Self {
+            source,
+            tally,
+            loaded: LruCache::new(TILES_KEPT),
+            gaps: LruCache::sparse(GAPS_KEPT),
+            lost: 0,
+        }
+    }
+
+    pub fn load(&mut self, tile: TileId) -> Result<Option<Arc<Heights>>, Error> {
+        if let Some(heights) = self.loaded.get(&tile) {
+            return Ok(Some(heights.clone()));
+        }
+        let feed = &self.source.feed;
+        match self.gaps.get(&tile) {
+            Some(Some((fault, when))) if when.elapsed() < feed.retry.revisit_after => {
+                return Err(fault.clone());
+            }
+            Some(None) => return Ok(None),
+            _ if !feed.info.overlaps(tile) => return Ok(None),
+            _ => {}
+        }
+        // The first ancestor of a failed tile still gets all its tries.
+        let retry = if self.lost > 1 { feed.retry.curtailed() } else { feed.retry };
+        let result = retry.run(|| feed.load(tile)).map(|heights| heights.map(Arc::new));
+        self.lost = if result.as_ref().is_err_and(Error::is_passing) {
+            self.lost.saturating_add(1)
+        } else {
+            0
+        };
+        match &result {
+            Ok(Some(heights)) => {
+                self.tally.loaded.fetch_add(1, Ordering::Relaxed);
+                self.loaded.put(tile, heights.clone());
+            }
+            Ok(None) => {
+                self.tally.absent.fetch_add(1, Ordering::Relaxed);
+                self.gaps.put(tile, None);
+            }
+            Err(fault) => drop(self.gaps.put(tile, Some((fault.clone(), Instant::now())))),
+        }
+        result
+    }
+}
