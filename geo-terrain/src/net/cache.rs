@@ -1,4 +1,4 @@
-//! The disk cache: one file a reply, under `v1/`.
+//! The disk cache: one file a reply, under `v1/`. A change of format takes a new folder, and must still read this one.
 //!
 //! A file is `GEOT`, a little-endian CRC-32 of all that follows, one line of JSON, and the body.
 //! Its name is a hash of the key-free URL. It is written under another name and renamed, so a
