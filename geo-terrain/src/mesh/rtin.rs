@@ -12,7 +12,7 @@ pub(crate) struct MeshTarget {
     /// Metres. It is loosened until `most_triangles` suffice.
     pub tolerance: f32,
     pub most_triangles: usize,
-    /// The number for which [`Demand::error`] is found.
+    /// The number for which [`Demand::error`] is found. It is at least `most_triangles`.
     pub judged_triangles: usize,
     /// Makes every sample on an edge a vertex, and so the edges the same polylines as those of neighbours that are built alike.
     pub whole_edges: bool,
@@ -64,14 +64,12 @@ impl Triangulation {
     }
 
     pub(super) fn within(heights: &[f32], cells: usize, target: MeshTarget) -> (Self, Demand) {
-        let (mut bounds, mut latest) = (vec![0.0; heights.len()], (f32::NAN, 0));
+        let mut bounds = vec![0.0; heights.len()];
         let mut mark = |tolerance| {
-            if tolerance != latest.0 {
-                let count =
-                    error_bound::mark(heights, cells, tolerance, target.whole_edges, &mut bounds);
-                latest = (tolerance, count);
-            }
-            latest
+            (
+                tolerance,
+                error_bound::mark(heights, cells, tolerance, target.whole_edges, &mut bounds),
+            )
         };
         let exact = mark(target.tolerance);
         let mut loosen = |(mut tolerance, mut count): (f32, usize), most: usize| {
@@ -87,9 +85,7 @@ impl Triangulation {
             (tolerance, count)
         };
         let judged = loosen(exact, target.judged_triangles);
-        let start = if target.most_triangles <= target.judged_triangles { judged } else { exact };
-        let (tolerance, count) = loosen(start, target.most_triangles);
-        mark(tolerance);
+        let (_, count) = loosen(judged, target.most_triangles);
         let mesh = Self {
             vertices: Vec::with_capacity(count / 2 + 2 * cells),
             triangles: Vec::with_capacity(count),

@@ -24,25 +24,29 @@ struct Cost {
 }
 
 impl Grant {
-    pub fn new(tree: &Tree, settings: &SceneSettings) -> Self {
-        let least = |most: u8, guess: bool| {
-            let fits = |urge| {
-                let total = cost(tree, tree.roots(), urge, guess);
-                total.triangles <= settings.triangle_budget as u64
-                    && total.bytes <= settings.bytes_for(Share::Selected) as u64
-            };
-            // Most often all fits, or the guesses made no difference, and the first try settles it.
-            let (mut low, mut high) = (1, most);
-            let mut urge = if guess { low } else { high - 1 };
-            while low < high {
-                (low, high) = if fits(urge) { (low, urge) } else { (urge + 1, high) };
-                urge = low.midpoint(high);
-            }
-            high
+    pub const ALL: Self = Self { split: 1, keep: 1 };
+
+    /// The grant for this update's verdicts. The search starts from the last one, which seldom changes.
+    pub fn revised(self, tree: &Tree, settings: &SceneSettings) -> Self {
+        let fits = |urge, guess| {
+            let total = cost(tree, tree.roots(), urge, guess);
+            total.triangles <= settings.triangle_budget as u64
+                && total.bytes <= settings.bytes_for(Share::Selected) as u64
         };
-        let split = least(FORCED, true);
-        Self { split, keep: least(split, false) }
+        let split = least(FORCED, self.split, |urge| fits(urge, true));
+        Self { split, keep: least(split, self.keep, |urge| fits(urge, false)) }
     }
+}
+
+/// The least urge that fits, or `most` if none below it does.
+fn least(most: u8, hint: u8, fits: impl Fn(u8) -> bool) -> u8 {
+    let (mut low, mut high) = (1, most);
+    while low < high {
+        let likely = [hint, hint - 1].into_iter().find(|urge| (low..high).contains(urge));
+        let urge = likely.unwrap_or(low.midpoint(high));
+        (low, high) = if fits(urge) { (low, urge) } else { (urge + 1, high) };
+    }
+    high
 }
 
 /// The most that these nodes cost at any stage of making the splits of `urge` and above. A tile may have more triangles

@@ -16,9 +16,9 @@ const FINEST_TOLERANCE: f32 = 0.1;
 const COLOUR_BYTES: usize = 460_000;
 /// A view to the horizon shows about this many tiles, and each gets an equal share of the triangle budget.
 const TILES_IN_VIEW: usize = 100;
-/// Selection judges a tile by its error with this many triangles, whatever its share. If it went by the mesh's own, a tighter
-/// budget would make rougher meshes, and those would call for more tiles.
-const JUDGED_TRIANGLES: usize = 5000;
+/// The largest share. Selection judges a tile by its error with this many triangles, whatever its own share: a tighter
+/// budget makes rougher meshes, and their errors would call for more tiles.
+const FULL_SHARE: usize = 16_384;
 /// A regional source is looked for from this many times further away than its tiles would be refined.
 const SEARCH_REACH: f32 = 8.0;
 
@@ -80,7 +80,7 @@ impl Recipe {
             geoid: terrain.geoid.clone(),
             palette: settings.palette.clone().unwrap_or_else(|| info.palette.clone()),
             paint_cells: if has_imagery { 128 } else { 256 },
-            most_triangles: (settings.triangle_budget / TILES_IN_VIEW).clamp(128, 16_384),
+            most_triangles: (settings.triangle_budget / TILES_IN_VIEW).clamp(128, FULL_SHARE),
             info,
         }
     }
@@ -150,7 +150,7 @@ impl Recipe {
             MeshTarget {
                 tolerance: (nominal / 3.0).max(FINEST_TOLERANCE),
                 most_triangles: self.most_triangles,
-                judged_triangles: JUDGED_TRIANGLES,
+                judged_triangles: FULL_SHARE,
                 whole_edges: false,
             }
         };

@@ -75,6 +75,7 @@ pub struct GeoScene {
     settings: SceneSettings,
     recipe: Arc<Recipe>,
     tree: Tree,
+    grant: Grant,
     swapper: Swapper,
     terrain: Store<Heights>,
     imagery: Option<Imagery>,
@@ -110,6 +111,7 @@ impl GeoScene {
             .transpose()?;
         Ok(Self {
             tree: Tree::new(&recipe.info),
+            grant: Grant::ALL,
             swapper: Swapper::default(),
             terrain: Store::new(terrain.feed.clone(), threads(terrain.feed.waits))?,
             imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
@@ -167,11 +169,11 @@ impl GeoScene {
             resting: self.still_for == REST,
         }
         .run(&mut self.tree);
-        let grant = Grant::new(&self.tree, settings);
+        self.grant = self.grant.revised(&self.tree, settings);
         let triangles = i64::try_from(settings.triangle_budget).unwrap_or(i64::MAX);
         let new_tiles = self.swapper.run(
             &mut self.tree,
-            Allowance { frame, grant, new_tiles: settings.max_new_tiles, triangles },
+            Allowance { frame, grant: self.grant, new_tiles: settings.max_new_tiles, triangles },
         );
         if let Some(imagery) = &mut self.imagery {
             imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));

@@ -9,7 +9,8 @@ pub struct SceneSettings {
     /// The most triangles in the visible tiles, skirts included. Only points of interest can force more.
     /// A smaller budget makes lighter meshes of the same tiles, or of fewer. Default: 500,000.
     pub triangle_budget: usize,
-    /// A tile is refined while its error covers more pixels than this, and the budgets allow. Default: 2.
+    /// A tile is refined while its error covers more pixels than this, and the budgets allow. That is its error
+    /// with a full mesh: a tight `triangle_budget` adds to it. Default: 1.5.
     pub max_screen_error: f32,
     /// Imagery is refined while one of its texels covers more pixels than this. Default: 2.
     pub max_texel_size: f32,
@@ -30,7 +31,7 @@ impl Default for SceneSettings {
     fn default() -> Self {
         Self {
             triangle_budget: 500_000,
-            max_screen_error: 2.0,
+            max_screen_error: 1.5,
             max_texel_size: 2.0,
             memory_budget: 512 << 20,
             max_new_tiles: 8,

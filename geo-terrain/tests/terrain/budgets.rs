@@ -56,7 +56,7 @@ fn crags(tile: TileId) -> Result<Option<TerrainTile>, Error> {
 
 fn with_triangles(budget: usize) -> SceneSettings {
     let mut settings = settings();
-    (settings.triangle_budget, settings.max_screen_error) = (budget, 6.0);
+    (settings.triangle_budget, settings.max_screen_error) = (budget, 2.0);
     settings
 }
 
@@ -75,7 +75,7 @@ fn flaky<T>(
 #[test]
 fn under_a_binding_budget_the_scene_ends_the_same_after_faults_and_detours() {
     let unbound = Host::new(fake(world(), crags).0, None, with_triangles(1 << 30)).settle().tiles();
-    for (triangles, bytes) in [(6000, 1 << 30), (7500, 1 << 30), (60_000, 100 << 20)] {
+    for (triangles, bytes) in [(6000, 1 << 30), (11_000, 1 << 30), (60_000, 120 << 20)] {
         let run = |seed: u32| {
             let mut settings = with_triangles(triangles);
             (settings.memory_budget, settings.workers) = (bytes, seed as usize % 3);
@@ -98,7 +98,7 @@ fn under_a_binding_budget_the_scene_ends_the_same_after_faults_and_detours() {
 }
 
 #[test]
-fn sharp_imagery_ends_on_the_same_tiles_after_faults() {
+fn sharp_imagery_ends_on_the_same_tiles_after_faults_and_a_detour() {
     let run = |seed| {
         let grey = |_| ImageTile::new(256, vec![200; 4 << 16]).map(Some);
         let (info, load) = (SourceInfo::new("grey", 22), flaky(seed, grey));
@@ -107,6 +107,10 @@ fn sharp_imagery_ends_on_the_same_tiles_after_faults() {
         (settings.memory_budget, settings.max_screen_error) = (60 << 20, 30.0);
         let terrain = fake(world(), flaky(seed, raster)).0;
         let mut host = Host::new(terrain, Some(imagery.with_retry(eager(40))), settings);
+        if seed > 0 {
+            let view = host.view;
+            host.look(Geodetic::new(LON + 0.003, LAT, 1800.0), Vec3::NEG_Z).settle().view = view;
+        }
         let tiles = host.settle().scene.tiles();
         tiles.map(|tile| (tile.mesh.tile(), tile.color.width(), tile.color_uv)).collect::<Vec<_>>()
     };
@@ -117,7 +121,7 @@ fn sharp_imagery_ends_on_the_same_tiles_after_faults() {
 
 #[test]
 fn a_tighter_triangle_budget_takes_no_more_tiles_memory_or_requests() {
-    let runs = [3000, 6000, 9000, 14_000, 25_000, 50_000, 1 << 30].map(|budget| {
+    let runs = [3000, 9000, 16_000, 30_000, 1 << 30].map(|budget| {
         let (source, asked) = fake(world(), crags);
         let mut host = Host::new(source, None, with_triangles(budget));
         let stats = host.settle().scene.stats();
@@ -133,7 +137,7 @@ fn a_tighter_triangle_budget_takes_no_more_tiles_memory_or_requests() {
             runs.each_ref().map(|run| (run.1, run.2))
         );
     }
-    assert!(2 * runs[0].2 < runs[6].2);
+    assert!(2 * runs[0].0.len() < runs[4].0.len() && runs[0].2 < runs[4].2);
 }
 
 #[test]

@@ -198,7 +198,10 @@ fn a_deferred_query_falls_back_from_a_failed_tile_and_says_so() {
     let ask = |service: &ElevationService, u| {
         let (lon, lat) = Tiling::WebMercator.lon_lat(here(17), u, 0.5);
         let found = service.request(lon, lat).wait().unwrap().unwrap();
-        assert!((found.height - f64::from(hills(lon, lat))).abs() < 5.0);
+        let absent =
+            |tile| if [here(17), here(16)].contains(&tile) { Ok(None) } else { raster(tile) };
+        let like = if found.fault.is_some() { fake(world(), absent).0 } else { hill_source() };
+        assert_eq!(elevation(&like, lon, lat), Ok(Some((found.height, found.zoom))));
         (found.zoom, found.fault)
     };
     let service = ElevationService::new(source.clone()).unwrap();

@@ -79,14 +79,15 @@ fn from_orbit_the_far_side_is_culled() {
 fn the_horizon_hides_nothing_that_can_be_seen_and_all_that_lies_well_beyond_it() {
     let mut settings = settings();
     settings.max_screen_error = 3.0;
-    let mut host = Host::new(hill_source(), None, settings);
+    let (mut host, mut far_side) = (Host::new(hill_source(), None, settings), 0);
     for (lon, lat, height) in
         [(10.0, 5.0, 7e6), (179.0, -60.0, 4e5), (-70.0, 80.0, 3e4), (LON, LAT, 2500.0)]
     {
         let eye = Geodetic::new(lon, lat, height);
         host.look(eye, Vec3::NEG_Y);
         // Straight down, and so wide that the frustum holds the whole Earth.
-        host.view = View::new(&host.frame, Vec3::ZERO, Vec3::NEG_Y, Vec3::X, 3.135, [20_000; 2]);
+        let pixels = 200_000 + height as u32 / 2;
+        host.view = View::new(&host.frame, Vec3::ZERO, Vec3::NEG_Y, Vec3::X, 3.135, [pixels; 2]);
         let (mut seen, mut culled) = (0, 0);
         for tile in host.settle().scene.tiles() {
             let points: Vec<_> = (0..81)
@@ -102,10 +103,12 @@ fn the_horizon_hides_nothing_that_can_be_seen_and_all_that_lies_well_beyond_it()
             let reach = horizon(height) + horizon(2000.0) + width / 2.0;
             let beyond = points.iter().all(|at| at.up().angle_between(eye.up()) > reach);
             assert!(!(tile.visible && beyond), "{} from {eye:?}", tile.mesh.tile());
-            (seen, culled) = (seen + u32::from(in_sight), culled + u32::from(beyond));
+            (seen, culled) = (seen + u32::from(in_sight), culled + u32::from(!tile.visible));
+            far_side += u32::from(beyond);
         }
         assert!(seen > 3 && culled > 0, "{seen} and {culled} from {eye:?}");
     }
+    assert!(far_side > 20);
 }
 
 #[test]
