@@ -4,12 +4,14 @@ mod budget;
 mod built;
 mod content;
 mod drawn;
+mod forget;
 mod imagery;
 mod load;
 mod locator;
 mod query;
 mod select;
 mod settings;
+mod stats;
 mod swap;
 mod tree;
 mod view;
@@ -19,6 +21,7 @@ pub use built::Built;
 pub use drawn::DrawnTile;
 pub use query::{Grid, Ground, RayHit};
 pub use settings::SceneSettings;
+pub use stats::SceneStats;
 pub use swap::{Proposal, ProposalId};
 pub use view::{PointOfInterest, View};
 
@@ -38,35 +41,6 @@ use std::sync::Arc;
 use swap::{Allowance, Swapper};
 use tree::Tree;
 use volume::Disc;
-
-/// Updates for which an unvisited part of the tree is remembered.
-const PRUNE_EVERY: u64 = 64;
-
-/// A scene's counters. Those of source tiles add up terrain and imagery.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct SceneStats {
-    /// Source tiles loaded so far.
-    pub loaded: u64,
-    /// Source tiles found to be absent so far.
-    pub absent: u64,
-    /// Source tiles given up on so far.
-    pub failed: u64,
-    /// Passing faults so far after which a tile was asked for again.
-    pub retries: u64,
-    /// Meshes and textures that are wanted and not yet made.
-    pub pending: usize,
-    /// Visible tiles.
-    pub drawn: usize,
-    /// Their triangles, skirts included.
-    pub triangles: usize,
-    /// The deepest source zoom in the surface.
-    pub max_zoom: u8,
-    /// Bytes held in tiles, meshes and textures.
-    pub memory_bytes: usize,
-    /// Views and points of interest ignored so far, for a value that is not finite or out of range.
-    pub invalid_inputs: u64,
-}
 
 /// One surface that covers the ground without gap or overlap, as fine as the view and the budgets allow.
 ///
@@ -182,11 +156,7 @@ impl GeoScene {
         if stirred || !self.is_idle() {
             self.evict();
         }
-        if frame.is_multiple_of(PRUNE_EVERY) {
-            for root in self.tree.roots() {
-                self.tree.prune(root, frame - PRUNE_EVERY);
-            }
-        }
+        self.prune();
         self.collect_drawn();
     }
 
@@ -242,32 +212,6 @@ impl GeoScene {
             .or_else(|| self.imagery.as_ref()?.store.last_fault.as_ref())
     }
 
-    /// The counters.
-    pub fn stats(&self) -> SceneStats {
-        let imagery = self.imagery.as_ref().map(|imagery| &imagery.store);
-        let mut stats = SceneStats {
-            pending: self.pending(),
-            memory_bytes: self.node_bytes
-                + size_of_val(&*self.tree.nodes)
-                + self.terrain.bytes
-                + imagery.map_or(0, |store| store.bytes),
-            invalid_inputs: self.invalid_inputs,
-            ..SceneStats::default()
-        };
-        for counts in [self.terrain.counts, imagery.map(|store| store.counts).unwrap_or_default()] {
-            stats.loaded += counts.loaded;
-            stats.absent += counts.absent;
-            stats.failed += counts.failed;
-            stats.retries += counts.retries;
-        }
-        for node in self.drawn.iter().map(|drawn| &self.tree[drawn.node]) {
-            stats.drawn += usize::from(node.verdict.visible);
-            stats.triangles += node.visible_triangles() as usize;
-            stats.max_zoom = stats.max_zoom.max(node.mesh().map_or(0, |mesh| mesh.source_zoom()));
-        }
-        stats
-    }
-
     fn pending(&self) -> usize {
         self.waiting + self.imagery.as_ref().map_or(0, |imagery| imagery.waiting)
     }
@@ -314,38 +258,6 @@ impl GeoScene {
         jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let announcing = |(_, task, job)| (task, built::announcing(job, self.hook.as_ref()));
         self.workers.assign(jobs.into_iter().map(announcing).collect());
-    }
-
-    /// Drops the content that has gone unneeded for longest. However large the budget, no more is kept spare than
-    /// is in use, which is enough to turn round with, so memory does not grow along a journey.
-    fn evict(&mut self) {
-        let sharp =
-            if self.imagery.is_some() { self.settings.bytes_for(Share::SharpImagery) } else { 0 };
-        let mut in_use = 0;
-        self.node_bytes = 0;
-        for node in &self.tree.nodes {
-            let bytes = node.bytes();
-            self.node_bytes += bytes;
-            in_use += if node.needed == self.frame { bytes } else { 0 };
-        }
-        let budget = (self.settings.bytes_for(Share::Tiles) + sharp).min(2 * in_use);
-        if self.node_bytes <= budget {
-            return;
-        }
-        let mut spare: Vec<_> = self
-            .tree
-            .nodes
-            .iter_mut()
-            .filter(|node| node.needed < self.frame && node.content.is_some())
-            .collect();
-        spare.sort_unstable_by_key(|node| (node.needed, std::cmp::Reverse(node.tile)));
-        for node in spare {
-            if self.node_bytes <= budget {
-                break;
-            }
-            self.node_bytes -= node.bytes();
-            (node.content, node.successor, node.drape) = (None, None, None);
-        }
     }
 
     fn collect_drawn(&mut self) {
