@@ -75,11 +75,15 @@ fn flaky<T>(
 #[test]
 fn under_a_binding_budget_the_scene_ends_the_same_after_faults_and_detours() {
     let unbound = Host::new(fake(world(), crags).0, None, with_triangles(1 << 30)).settle().tiles();
-    for (triangles, bytes) in [(6000, 1 << 30), (11_000, 1 << 30), (60_000, 120 << 20)] {
+    for (triangles, bytes, points) in
+        [(6000, 1 << 30, 0), (10_000, 1 << 30, 1), (60_000, 120 << 20, 0)]
+    {
         let run = |seed: u32| {
             let mut settings = with_triangles(triangles);
             (settings.memory_budget, settings.workers) = (bytes, seed as usize % 3);
-            let mut host = Host::new(fake(world(), flaky(seed, crags)).0, None, settings);
+            let mut host =
+                Host::new(fake(world(), flaky(seed, crags)).0, None, settings).with_point(10.0);
+            host.points.truncate(points);
             let view = host.view;
             if seed == 3 {
                 host.look(Geodetic::new(LON + 0.004, LAT, 1850.0), Vec3::X).settle();
@@ -141,12 +145,14 @@ fn a_tighter_triangle_budget_takes_no_more_tiles_memory_or_requests() {
 }
 
 #[test]
-fn a_swaying_camera_swaps_nothing() {
+fn a_view_that_wavers_swaps_nothing() {
     let mut host = Host::new(fake(world(), crags).0, None, with_triangles(1 << 30));
     let mut sway = |steps| {
         for step in 0..steps {
-            let place = Geodetic::new(LON, LAT, 1900.0 + 10.0 * f64::from(step % 2));
-            host.look(place, Vec3::NEG_Y).update();
+            // Every error on the screen grows and shrinks by an eighth, and the same tiles stay in view.
+            let viewport = [16, 9].map(|side| side * (80 + 10 * (step % 2)));
+            host.view = View::new(&host.frame, Vec3::ZERO, Vec3::X, Vec3::Y, 1.0, viewport);
+            host.update();
         }
         (host.scene.is_idle(), host.scene.revision())
     };

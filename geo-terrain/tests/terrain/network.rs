@@ -327,3 +327,13 @@ fn a_source_that_only_faults_is_given_up_after_one_tile_has_had_all_its_tries() 
     assert_eq!(tries(&asked[0]), 40);
     assert!(later.len() > 20 && later.iter().all(|tile| tries(tile) == 2));
 }
+
+#[test]
+fn no_wait_is_longer_than_max_delay() {
+    let (source, _) = fake(world(), |_| Err(passing_fault()));
+    let mut retry = eager(3);
+    (retry.first_delay, retry.max_delay) = (Duration::from_secs(3600), Duration::ZERO);
+    let mut host = Host::of(source.with_retry(retry));
+    (0..5).for_each(|_| host.update());
+    assert!(host.scene.stats().failed > 0);
+}

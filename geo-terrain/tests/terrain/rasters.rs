@@ -195,3 +195,28 @@ fn images_past_the_limits_or_cut_off_are_refused() {
         Err(Error::TooLarge { limit: 100_000, .. })
     ));
 }
+
+#[test]
+fn rasters_with_a_border_make_the_same_ground_from_fewer_tiles() {
+    let mut info = world();
+    info.bordered = true;
+    let (bordered, few) = fake(info, |tile| {
+        let centre = |index: usize| (index as f64 - 0.5) / SIZE as f64;
+        let places = (0..(SIZE + 2).pow(2)).map(|i| [i % (SIZE + 2), i / (SIZE + 2)].map(centre));
+        let heights = places
+            .map(|[u, v]| Tiling::WebMercator.lon_lat(tile, u, v))
+            .map(|(lon, lat)| hills(lon, lat));
+        Ok(Some(TerrainTile::Raster(HeightRaster::with_border(SIZE, heights.collect())?)))
+    });
+    let (plain, many) = fake(world(), raster);
+    // At coarse zooms these hills look like spikes, which only the plain rasters lose.
+    let ground = |source| {
+        let mut tiles = Host::of(source).with_point(100.0).settle().geometry();
+        tiles.retain(|(tile, _)| tile.zoom == 19);
+        tiles
+    };
+    let (first, second) = (ground(bordered), ground(plain));
+    assert!(first.len() > 20 && first == second);
+    let [few, many] = [few, many].map(|asked| asked.lock().unwrap().len());
+    assert!(3 * few < 2 * many, "{few} and {many}");
+}
