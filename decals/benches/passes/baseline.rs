@@ -1,6 +1,7 @@
 //! Decals drawn as boxes, made as cheap as that can be: one pipeline, one bind group, no sorting,
 //! no fades, no flipbook, a blank texture and three layers in place of four.
 
+use decals::glam::UVec2;
 use decals::glam::Vec4;
 use harness::Gpu;
 use wgpu::util::DeviceExt;
@@ -66,8 +67,11 @@ impl Baseline {
         let clip_from_world = scene.view.clip_from_view * scene.view.view_from_world;
         let matrices = [clip_from_world, clip_from_world.inverse()];
         let camera = buffer(bytemuck::bytes_of(&matrices), wgpu::BufferUsages::UNIFORM);
-        let maps =
-            describe([256; 2], TextureFormat::Rgba8UnormSrgb, TextureUsages::TEXTURE_BINDING);
+        let maps = describe(
+            UVec2::splat(256),
+            TextureFormat::Rgba8UnormSrgb,
+            TextureUsages::TEXTURE_BINDING,
+        );
         let maps = view(wgpu::TextureDescriptor { mip_level_count: 9, ..maps });
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
