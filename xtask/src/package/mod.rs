@@ -61,7 +61,8 @@ fn try_everything(outside: &Outside, url: &str) -> Result<(), Failure> {
 struct Outside {
     /// Not in the checkout, whose workspace and cargo settings a stranger does not have.
     folder: PathBuf,
-    /// Shared by every build and kept between runs, so that dependencies compile once.
+    /// Shared by every build and kept between runs, so that a dependency compiles once for each
+    /// set of features that it is asked for.
     target: PathBuf,
 }
 
