@@ -7,7 +7,8 @@
 //! use render_deferred::glam::{Mat4, Vec3};
 //! use render_deferred::*;
 //!
-//! # let harness::Gpu { device, queue, .. } = harness::Gpu::shared();
+//! # let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
+//! # let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
 //! # let output = device.create_texture(&wgpu::TextureDescriptor {
 //! #     label: None,
 //! #     size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
@@ -18,7 +19,7 @@
 //! #     usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
 //! #     view_formats: &[],
 //! # });
-//! let mut renderer = Renderer::new(device, queue, Settings::preset(Quality::Low))?;
+//! let mut renderer = Renderer::new(&device, &queue, Settings::preset(Quality::Low))?;
 //! renderer.resize(output.width(), output.height())?;
 //! let ball = renderer.assets().mesh(&MeshData::uv_sphere(1.0, 32, 16))?;
 //! let white = renderer.assets().material(&MaterialData::default())?;
@@ -32,8 +33,8 @@
 //! renderer.render(&mut encoder, &scene, &output)?;
 //! queue.submit([encoder.finish()]);
 //! assert_eq!(renderer.stats().draws, 1);
-//! # device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-//! # Ok::<(), Error>(())
+//! # device.poll(wgpu::PollType::wait_indefinitely())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod animation;

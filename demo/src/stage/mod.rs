@@ -169,8 +169,8 @@ impl Stage {
             self.fox.append(FOX, &mut scene.draws)?;
             let pose = world.physics.pose(cast.ball.body)?;
             // At the start a star faces the opening view, a little upwards.
-            let paint = Quat::from_rotation_y(-(cast.outward + 58.0 * cast.side).to_radians())
-                * Quat::from_rotation_x(1.25);
+            let paint = Quat::from_rotation_y(-(cast.outward + 75.0 * cast.side).to_radians())
+                * Quat::from_rotation_x(1.1);
             let transform =
                 Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);
             scene.draws.push(Draw::new(&self.ball.0, &self.ball.1, transform).moving(BALL));

@@ -7,11 +7,6 @@ use particles::{Assets, Effect, EmitterHandle, Particles, shape};
 use crate::seams::heightmap_bake::HeightmapBake;
 use crate::world::{Ball, World};
 
-// These repeat the effect file's speed limit, lifetime and slant.
-const FALL_SPEED: f32 = 9.7;
-const LIFETIME: f32 = 2.6;
-const DRIFT: Vec3 = vec3(0.19, 0.0, 0.11);
-
 /// The rain's cumulative counters, as of a few frames ago.
 #[derive(serde::Serialize, Debug)]
 pub struct RainCounts {
@@ -34,6 +29,9 @@ pub struct Rain {
     /// Half the width of the patch of sky that rains, and its height above the camera.
     half_width: f32,
     ceiling: f32,
+    /// A drop's, from the effect file.
+    velocity: Vec3,
+    lifetime: f32,
 }
 
 impl Rain {
@@ -45,6 +43,8 @@ impl Rain {
         // Room for the surge when the camera looks over a cliff and drops live longer.
         effect.layers[0].capacity = drops.saturating_add(drops / 2).saturating_add(256);
         effect.layers[1].capacity = drops.saturating_mul(2).saturating_add(1024);
+        let initial = &effect.layers[0].initial;
+        let (velocity, lifetime) = (initial.velocity, initial.lifetime.max);
         let effect = particles
             .add_effect(&effect, &Assets::default())
             .with_context(|| format!("--rain {drops} is more than this GPU can hold"))?;
@@ -57,6 +57,8 @@ impl Rain {
             drops: drops as f32,
             half_width,
             ceiling,
+            velocity,
+            lifetime,
         })
     }
 
@@ -66,17 +68,24 @@ impl Rain {
         let (eye, target) = (world.camera.eye, world.camera.target);
         // Most drops go where they can be seen, and where the camera will be when they land.
         let ahead = (target - eye).with_y(0.0).normalize_or_zero() * 0.6 * self.half_width;
-        let lead = cast.fox.state(&world.physics)?.velocity.with_y(0.0) * self.ceiling / FALL_SPEED;
+        let lead = cast.fox.state(&world.physics)?.velocity.with_y(0.0) * self.fall_time();
         let center = eye + ahead + lead;
         if self.ground.bake(&world.scene, &world.frame, center)? > 0 {
             particles.set_heightmap(self.ground.map())?;
         }
         let cloud = center.with_y(eye.y.max(target.y) + self.ceiling);
         let mut emitter = particles.emitter_mut(self.emitter)?;
-        emitter.set_transform(Mat4::from_translation(cloud - DRIFT * self.ceiling))?;
+        emitter.set_transform(Mat4::from_translation(
+            cloud - self.velocity.with_y(0.0) * self.fall_time(),
+        ))?;
         emitter.set_rate_scale(self.drops / self.mean_life(cloud))?;
         emitter.set_sphere(0, world.physics.pose(cast.ball.body)?.translation, Ball::RADIUS)?;
         Ok(())
+    }
+
+    /// From the cloud to the camera's height.
+    fn fall_time(&self) -> f32 {
+        self.ceiling / -self.velocity.y
     }
 
     /// How long the average drop takes to land, which turns a number in the air into a rate.
@@ -87,11 +96,11 @@ impl Rain {
         let life = |sample: u8| {
             let at = cloud + vec3(offset(sample % SIDE), 0.0, offset(sample / SIDE));
             let fall = self.ground.map().height_at(at.xz()).map(|ground| cloud.y - ground);
-            fall.map_or(LIFETIME, |fall| (fall / FALL_SPEED).clamp(0.0, LIFETIME))
+            fall.map_or(self.lifetime, |fall| (fall / -self.velocity.y).clamp(0.0, self.lifetime))
         };
         let mean = (0..SIDE * SIDE).map(life).sum::<f32>() / f32::from(SIDE * SIDE);
         // Against a wall that buries the cloud, the rate must not run away.
-        mean.max(self.ceiling / FALL_SPEED)
+        mean.max(self.fall_time())
     }
 
     pub fn counts(&self, particles: &mut Particles) -> Result<RainCounts> {

@@ -9,13 +9,15 @@ use crate::world::{Camera, World};
 pub fn set(scene: &mut Scene) {
     let environment = &mut scene.environment;
     (environment.wetness, environment.rain, environment.clouds) = (1.0, 1.0, 0.5);
-    (environment.stars, environment.moon_phase) = (2.6, 1.0);
+    (environment.stars, environment.moon_phase) = (2.3, 1.0);
     // So low a moon is reddened by the air, which takes this back to a pale blue.
     environment.moon.illuminance = Vec3::new(0.085, 0.15, 0.36);
-    environment.moon.fill = 0.55;
+    // Rain and cloud scatter light into the shadows.
+    (environment.moon.fill, environment.sun.fill) = (0.6, 0.45);
+    environment.glow = Vec3::new(0.001, 0.0018, 0.004);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     (environment.fog.density, environment.fog.falloff) = (3.6e-4, 340.0);
-    scene.look.contrast = 1.52;
+    scene.look.contrast = 1.48;
 }
 
 /// Sets what follows the camera. `hours` is the local solar time.

@@ -16,7 +16,7 @@ pub fn finer_side(eye: Vec3, outward: f32, ground: impl Fn(Vec3) -> Option<f32>)
 
 /// How much land along `way` lies hidden between a ridge and the next that shows above it.
 fn hidden_depth(eye: Vec3, way: Vec3, ground: impl Fn(Vec3) -> Option<f32>) -> f32 {
-    let distances = std::iter::successors(Some(500.0_f32), |metres| Some(metres * 1.06));
+    let distances = std::iter::successors(Some(500.0), |metres| Some(metres * 1.06));
     let (mut skyline, mut ridge, mut sum) = (f32::NEG_INFINITY, None, 0.0);
     for metres in distances.take_while(|&metres| metres < 30_000.0) {
         let Some(rise) = ground(eye + way * metres).map(|y| (y - eye.y) / metres) else { continue };

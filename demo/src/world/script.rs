@@ -87,7 +87,10 @@ impl Script {
         let pace =
             (Fox::WALK + (Fox::RUN - Fox::WALK) * hurry).max(ball.velocity.xz().length() + 0.8);
         let velocity = way.normalize_or_zero() * pace.min(Fox::RUN * (0.5 + 0.5 * hurry));
-        Ok((velocity, cast.view(cast.outward)))
+        // The camera comes round to the side, to show the nose on the ball.
+        let mut view = cast.view(cast.outward + 18.0 * cast.side);
+        view.distance *= 0.9;
+        Ok((velocity, view))
     }
 
     /// Runs away from the drop. Whatever is too steep it keeps on its right until all its turns

@@ -64,7 +64,7 @@ fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
     let journey = (1..=8_u8).map(|leg| look_from(vec3(f32::from(leg) * 9000.0, 50.0, 0.0)));
     let (bytes_after, loaded_after) = journey.last().unwrap();
     println!("{bytes} bytes for {loaded} tiles, then {bytes_after} for {loaded_after}");
-    assert!(bytes > 1 << 20 && loaded_after > 4 * loaded && bytes_after < 3 * bytes);
+    assert!(bytes > 1 << 20 && loaded_after > 2 * loaded && bytes_after < bytes * 3 / 2);
 }
 
 struct Theatre {

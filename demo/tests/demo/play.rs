@@ -69,12 +69,12 @@ fn a_printed_pose_restores_the_view() {
 }
 
 #[test]
-fn a_falling_ball_keeps_its_path_when_the_anchor_moves() {
-    let path = |moves: bool| {
+fn a_rolling_or_falling_ball_keeps_its_path_when_the_anchor_moves() {
+    let path = |moves: bool, turn: f32, lift: f32| {
         let mut world = rig::loaded("generated", Start::default());
         let (first_frame, cast) = (world.frame, rig::cast(&world));
-        let (ball, outward) = (cast.ball.body, direction(cast.outward));
-        world.physics.set_velocity(ball, outward * 6.0).unwrap();
+        let (ball, way) = (cast.ball.body, direction(cast.outward + turn));
+        world.physics.set_velocity(ball, way * 12.0 + Vec3::Y * lift).unwrap();
         let mut path = Vec::new();
         for frame in 0..240 {
             if moves && frame % 80 == 20 {
@@ -87,10 +87,13 @@ fn a_falling_ball_keeps_its_path_when_the_anchor_moves() {
         }
         path
     };
-    let (fixed, moved) = (path(false), path(true));
-    assert!(fixed[0].distance(fixed[239]) > 10.0);
-    let apart = fixed.iter().zip(&moved).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-    assert!(apart < 0.05, "the paths are {apart} m apart");
+    // Inland, and thrown clear of the lip: a glancing blow there would magnify any rounding.
+    for (turn, lift) in [(135.0, 0.0), (0.0, 4.0)] {
+        let (fixed, moved) = (path(false, turn, lift), path(true, turn, lift));
+        assert!(fixed[0].distance(fixed[239]) > 10.0);
+        let apart = fixed.iter().zip(&moved).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        assert!(apart < 0.05, "the paths are {apart} m apart");
+    }
 }
 
 #[test]

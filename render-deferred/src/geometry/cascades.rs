@@ -59,6 +59,7 @@ pub(crate) struct ShadowMaps {
     pub maps: wgpu::TextureView,
     pub comparison: wgpu::Sampler,
     pub uniform: wgpu::Buffer,
+    layers: Vec<wgpu::TextureView>,
     drawn: [Option<Drawn>; MAX_CASCADES],
     frame: u64,
 }
@@ -67,8 +68,18 @@ impl ShadowMaps {
     pub fn new(device: &wgpu::Device, settings: &Settings) -> Self {
         let side = if settings.shadow_cascades > 0 { settings.shadow_resolution } else { 1 };
         let image = Image::new("shadow maps", Targets::DEPTH_FORMAT, UVec2::splat(side));
+        let maps = image.layers(settings.shadow_cascades.max(2)).attachment().create(device);
+        let layer = |cascade| {
+            maps.texture().create_view(&wgpu::TextureViewDescriptor {
+                dimension: Some(wgpu::TextureViewDimension::D2),
+                base_array_layer: cascade,
+                array_layer_count: Some(1),
+                ..Default::default()
+            })
+        };
         Self {
-            maps: image.layers(settings.shadow_cascades.max(2)).attachment().create(device),
+            layers: (0..settings.shadow_cascades).map(layer).collect(),
+            maps,
             comparison: device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..gpu::bilinear([wgpu::AddressMode::ClampToEdge; 2])
@@ -138,18 +149,9 @@ impl ShadowMaps {
         let job = |(cascade, drawn, casters): (usize, Drawn, _)| {
             self.drawn[cascade] = Some(drawn);
             let clip_from_relative = uniform.from_relative[cascade];
-            Job { cascade, target: self.layer(cascade), clip_from_relative, casters }
+            Job { cascade, target: self.layers[cascade].clone(), clip_from_relative, casters }
         };
         due.into_iter().map(job).collect()
-    }
-
-    fn layer(&self, cascade: usize) -> wgpu::TextureView {
-        self.maps.texture().create_view(&wgpu::TextureViewDescriptor {
-            dimension: Some(wgpu::TextureViewDimension::D2),
-            base_array_layer: cascade as u32,
-            array_layer_count: Some(1),
-            ..Default::default()
-        })
     }
 }
 

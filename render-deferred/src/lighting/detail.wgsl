@@ -177,6 +177,8 @@ fn apply_detail(surface: ptr<function, Surface>, at: Place) {
     // Far off it stays, to pick out the ridges.
     surface.sheen = 1.0 - 0.7 * strength * smoothstep(15.0, 120.0, surface.distance)
         * (1.0 - smoothstep(800.0, 3000.0, surface.distance));
-    surface.relief_light = mix(1.0, ground.light, level * strength);
+    // The darkest tones are the insides of cracks, which the key light hardly reaches.
+    let open = 1.0 - 0.85 * smoothstep(0.15, 0.4, -ground.relief.tone);
+    surface.relief_light = mix(1.0, ground.light * open, level * strength);
     surface.height = ground.relief.height * strength;
 }

@@ -50,7 +50,7 @@ fn slabs(uv: vec2f) -> vec2f {
     let opening = smoothstep(-0.35, 0.35, gradient_noise(uv, vec2f(7.0), 120));
     let crack = 1.0 - smoothstep(0.0, 0.015 + 0.05 * opening, block.margin);
     let pits = fractal(uv, vec2f(48.0), 4, 0.8, 130);
-    let height = (terrace - 1.0) * 0.0028 * (1.0 - crack) - 0.005 * crack * opening + 0.0003 * pits;
+    let height = (terrace - 1.0) * 0.0022 * (1.0 - crack) - 0.002 * crack * opening + 0.0004 * pits;
     let bed_tone = hash3(vec3i(i32(floor(level + 0.08)), 0, 7)).x - 0.5;
     return vec2f(height, 0.3 * bed_tone + 0.22 * pits - 0.8 * crack * opening + 0.04);
 }

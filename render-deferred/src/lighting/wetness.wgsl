@@ -18,7 +18,7 @@ fn rain_rings(metres: vec2f, cells_per_metre: f32, seed: i32) -> vec2f {
 fn puddle_cover(surface: Surface, place: Place) -> f32 {
     let is_level = smoothstep(0.975, 0.997, dot(surface.base_normal, frame.up));
     let hollows = read_layer(NOISE, place.position.xz, 16.0, place).y;
-    let water = hollows - 0.85 + 0.72 * surface.wetness * is_level - 0.55 * surface.height;
+    let water = hollows - 0.9 + 0.72 * surface.wetness * is_level - 0.55 * surface.height;
     let is_near = 1.0 - smoothstep(80.0, 250.0, surface.distance);
     return smoothstep(-0.03, 0.05, water) * is_level * is_near * f32(surface.has_puddles);
 }

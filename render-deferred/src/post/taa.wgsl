@@ -6,16 +6,19 @@
 @group(0) @binding(30) var history_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(31) var resolved_out: texture_storage_2d<rgba16float, write>;
 
+// Exposed light of one over this weighs half as much as black.
+const COMPRESSION = 2.0;
+
 // Blending happens in a compressed YCoCg, so that one glint cannot outweigh many frames.
 fn compress(color: vec3f) -> vec3f {
-    let c = storable(color) * frame.estimated_exposure * 0.5;
+    let c = storable(color) * frame.estimated_exposure * COMPRESSION;
     let ycocg =
         vec3f(0.25 * (c.r + c.b) + 0.5 * c.g, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b));
     return ycocg / (1.0 + ycocg.x);
 }
 
 fn expand(compressed: vec3f) -> vec3f {
-    let c = compressed / (max(1.0 - compressed.x, 1e-6) * frame.estimated_exposure * 0.5);
+    let c = compressed / (max(1.0 - compressed.x, 1e-6) * frame.estimated_exposure * COMPRESSION);
     return storable(vec3f(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z));
 }
 
@@ -93,14 +96,18 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     let is_valid = frame.has_history != 0u && is_on_screen && !is_uncovered;
     // Resampling blurs, so a moving picture keeps fewer frames and is clipped harder.
     let speed = saturate(length(motion) * 0.5);
-    let count = select(1.0, min(abs(gathered) + 1.0, mix(16.0, 8.0, speed)), is_valid);
+    let count = select(1.0, min(abs(gathered) + 1.0, mix(32.0, 8.0, speed)), is_valid);
 
     var color = compress(textureLoad(lit, pixel, 0).rgb);
     if is_valid {
         let spread = around.deviation * mix(3.0, 1.1, speed);
+        // At rest, a glint that this frame's samples have missed stays in the history.
+        let slack = (around.high - around.low) * 0.5 * (1.0 - speed);
         let low = max(around.low, around.mean - spread);
-        let high = min(around.high, around.mean + spread);
+        let high = min(around.high, around.mean + spread) + slack;
         let past = min(max(compress(sharp_history(before)), min(low, color)), max(high, color));
+        // Among glints, one sample says too little about its pixel.
+        color = mix(color, around.mean, 0.5 * smoothstep(0.08, 0.25, around.deviation.x));
         color = mix(past, color, 1.0 / count);
     }
     let result = expand(color);

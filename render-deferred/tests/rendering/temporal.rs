@@ -26,6 +26,29 @@ fn eight_frames_approach_a_supersampled_picture() {
     assert!(stage.draw(1).hdr().max_difference(&settled) < 0.01, "an edge flickers");
 }
 
+#[test]
+fn glints_on_wet_ground_hold_still() {
+    let mut stage = Stage::new(96, 96, plain(|s| (s.taa, s.shading) = (true, Quality::Medium)));
+    stage.floor(100.0, |m| (m.base_color, m.detail, m.wetness) = (Vec4::splat(0.2), 1.0, 1.0));
+    stage.scene.environment = sun_only(Vec3::new(0.0, 0.15, -1.0), 6.0);
+    stage.scene.environment.wetness = 1.0;
+    stage.scene.camera = Camera::looking_at(Vec3::new(0.0, 3.5, 9.0), Vec3::ZERO, Vec3::Y);
+    // The pixels are as small as those of a 1080p picture.
+    stage.scene.camera.fov_y = 0.075;
+    let mut last = stage.draw(48).shown();
+    let mut steps = Vec::new();
+    for _ in 0..16 {
+        let next = stage.draw(1).shown();
+        steps.extend(next.pixels.iter().zip(&last.pixels).map(|(a, b)| (a.y - b.y).abs()));
+        last = next;
+    }
+    steps.sort_by(f32::total_cmp);
+    let step = steps[steps.len() * 999 / 1000];
+    let share = |is: fn(&&Vec3) -> bool| last.pixels.iter().filter(is).count() * 100 / (96 * 96);
+    assert!(share(|p| p.y > 230.0) >= 2 && share(|p| p.y < 120.0) >= 2, "there are no glints");
+    assert!(step <= 10.0, "one pixel in a thousand changes by {step} codes a frame");
+}
+
 /// A red square moved only by its joint, over a busy grey floor.
 fn runner(stage: &mut Stage) {
     let speckle = |at: u32| [(at.wrapping_mul(2_654_435_761).rotate_left(at % 13) >> 24) as u8; 4];
