@@ -6,9 +6,14 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::Outside;
-use crate::process::{Failure, at, run};
+use crate::independence::LIBRARIES;
+use crate::process::{Failure, at, root, run};
 
 pub fn demo(outside: &Outside, url: &str) -> Result<(), Failure> {
+    // `cargo install` takes its builds of an earlier commit for fresh, and would install that demo.
+    let ours = LIBRARIES.into_iter().chain(["demo"]).flat_map(|name| ["--package", name]);
+    run(outside.cargo(&["clean", "--quiet"]).args(ours).current_dir(root()))?;
+
     let home = outside.subfolder("installed")?;
     let mut install = outside.cargo(&["install", "--debug", "--locked", "--git", url, "demo"]);
     // Making the canyon is most of the run, and many times slower without this.
