@@ -27,8 +27,9 @@ fn place_of(surface: Surface) -> Place {
     return Place(
         vec3f(position.x, altitude_of(surface.position), position.z),
         frame.detail_from_world * surface.base_normal,
-        // With TAA the jitter averages along the slant, as anisotropic filtering would.
-        surface.distance * pixel_angle() * exp2(frame.mip_bias) * inverseSqrt(slant),
+        // With TAA the jitter averages along the slant, as anisotropic filtering would. The mip bias
+        // is left out, since finer slopes would make the glints flicker.
+        surface.distance * pixel_angle() * inverseSqrt(slant),
     );
 }
 

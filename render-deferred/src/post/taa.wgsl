@@ -6,19 +6,16 @@
 @group(0) @binding(30) var history_out: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(31) var resolved_out: texture_storage_2d<rgba16float, write>;
 
-// Exposed light of one over this weighs half as much as black.
-const COMPRESSION = 2.0;
-
 // Blending happens in a compressed YCoCg, so that one glint cannot outweigh many frames.
 fn compress(color: vec3f) -> vec3f {
-    let c = storable(color) * frame.estimated_exposure * COMPRESSION;
+    let c = storable(color) * frame.estimated_exposure * 0.5;
     let ycocg =
         vec3f(0.25 * (c.r + c.b) + 0.5 * c.g, 0.5 * (c.r - c.b), 0.5 * c.g - 0.25 * (c.r + c.b));
     return ycocg / (1.0 + ycocg.x);
 }
 
 fn expand(compressed: vec3f) -> vec3f {
-    let c = compressed / (max(1.0 - compressed.x, 1e-6) * frame.estimated_exposure * COMPRESSION);
+    let c = compressed / (max(1.0 - compressed.x, 1e-6) * frame.estimated_exposure * 0.5);
     return storable(vec3f(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z));
 }
 
@@ -107,7 +104,7 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
         let high = min(around.high, around.mean + spread) + slack;
         let past = min(max(compress(sharp_history(before)), min(low, color)), max(high, color));
         // Among glints, one sample says too little about its pixel.
-        color = mix(color, around.mean, 0.5 * smoothstep(0.08, 0.25, around.deviation.x));
+        color = mix(color, around.mean, 0.55 * smoothstep(0.04, 0.2, around.deviation.x));
         color = mix(past, color, 1.0 / count);
     }
     let result = expand(color);
