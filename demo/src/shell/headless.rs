@@ -141,7 +141,8 @@ impl Progress {
 
     fn show(&mut self, played: f64) {
         let share = (played / self.seconds).min(1.0);
-        let text = format!("{played:.0} of {:.0} s played", self.seconds);
+        let digits = usize::from(self.seconds < 8.0);
+        let text = format!("{played:.digits$} of {} s played", self.seconds);
         if std::io::stderr().is_terminal() {
             self.bar.set_position((share * 1000.0) as u64);
             self.bar.set_message(text);
