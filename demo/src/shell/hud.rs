@@ -98,7 +98,7 @@ fn paint(painter: &Painter, screen: Rect, captions: &Captions) {
         // Where the next label in this corner goes.
         pos2(at.x, if anchor.y() == Align::Min { rect.bottom() + 7.0 } else { rect.top() - 7.0 })
     };
-    let small = || FontId::proportional(12.0);
+    let small = || FontId::proportional(if screen.height() < 300.0 { 10.0 } else { 12.0 });
     label(area.right_bottom(), Align2::RIGHT_BOTTOM, &captions.credits, small(), 90);
     let mut next = area.left_top();
     if let Some(fps) = captions.fps {

@@ -4,7 +4,7 @@ use super::load::Product;
 use crate::stream::Job;
 use crate::{Texture, TileMesh};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 
 /// What a worker has just made, as passed to the hook of [`GeoScene::on_built`](crate::GeoScene::on_built).
 #[derive(Clone, Copy, Debug)]
@@ -18,14 +18,32 @@ pub enum Built<'a> {
     Normals(&'a Arc<Texture>),
 }
 
-pub(super) type Hook = Arc<dyn Fn(Built<'_>) + Send + Sync>;
+type Callback = Box<dyn Fn(Built<'_>) + Send + Sync>;
+
+/// Owns the host's callback. Workers outlive a scene, and a callback that ran or was dropped on one
+/// of them could meet a graphics driver that the process's exit is already unloading.
+pub(super) struct Hook(Arc<RwLock<Option<Callback>>>);
+
+impl Hook {
+    pub fn new(callback: impl Fn(Built<'_>) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(RwLock::new(Some(Box::new(callback)))))
+    }
+}
+
+impl Drop for Hook {
+    fn drop(&mut self) {
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}
 
 /// The same job, which shows its product to the hook before it returns.
 pub(super) fn announcing(job: Job<Product>, hook: Option<&Hook>) -> Job<Product> {
-    let Some(hook) = hook.cloned() else { return job };
+    let Some(shared) = hook.map(|hook| hook.0.clone()) else { return job };
     Box::new(move || {
         let product = job();
         let announce = |built| {
+            let hook = shared.read().unwrap_or_else(PoisonError::into_inner);
+            let Some(hook) = &*hook else { return };
             if catch_unwind(AssertUnwindSafe(|| hook(built))).is_err() {
                 tracing::warn!(?built, "the host's hook panicked");
             }

@@ -108,9 +108,10 @@ impl GeoScene {
     /// [`Self::tiles`] or a proposal, so that a host can upload it off the frame thread. Set it before the first update.
     ///
     /// The hook may block, which slows loading. Each `Arc` is the one that the scene keeps: a `Weak` of it tells when
-    /// to free the host's copy. Some of what is built is never drawn.
+    /// to free the host's copy. Some of what is built is never drawn. Dropping the scene waits for the calls
+    /// under way, and drops the hook.
     pub fn on_built(&mut self, hook: impl Fn(Built<'_>) + Send + Sync + 'static) {
-        self.hook = Some(Arc::new(hook));
+        self.hook = Some(built::Hook::new(hook));
     }
 
     /// Takes in finished tiles, chooses the surface and requests what it lacks. Call it once a frame; it never waits.

@@ -215,3 +215,23 @@ fn a_worker_announces_whatever_is_drawn_and_the_scene_lets_go_of_it() {
     host.look(Geodetic::new(0.0, 0.0, 2e7), glam::Vec3::NEG_Y).settle_with(check);
     assert!(seen.lock().unwrap().iter().any(|seen| seen.1.strong_count() == 0));
 }
+
+#[test]
+fn the_hook_ends_with_the_scene() {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    let mut settings = settings();
+    settings.workers = 2;
+    let mut host = Host::new(hill_source(), None, settings);
+    let called = Arc::new(AtomicBool::new(false));
+    let held = called.clone();
+    host.scene.on_built(move |_| {
+        held.store(true, SeqCst);
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    });
+    while !called.load(SeqCst) {
+        host.update();
+    }
+    drop(host);
+    assert_eq!(Arc::strong_count(&called), 1);
+}

@@ -25,6 +25,8 @@ impl ListKernels {
 }
 
 pub(super) struct SortKernels {
+    /// The view alone, since there is no room for another storage buffer.
+    view: BindGroup,
     layout: Layout,
     make_keys: ComputePipeline,
     count_bytes: ComputePipeline,
@@ -40,11 +42,12 @@ pub(super) struct SortMemory {
 }
 
 impl SortKernels {
-    pub fn new(device: &wgpu::Device, view: &Layout, lists: &ListKernels) -> Self {
+    pub fn new(device: &wgpu::Device, view_buffer: &Buffer, lists: &ListKernels) -> Self {
+        let view = gpu::layout(device, ShaderStages::COMPUTE, &[gpu::view_binding(device)]);
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &[WRITE, WRITE, UNIFORM]);
         let [make_keys, count_bytes, scatter] = ["make_keys", "count_bytes", "scatter"]
-            .map(|name| gpu::kernel(device, &lists.module, name, &[view, &lists.layout, &layout]));
-        Self { layout, make_keys, count_bytes, scatter }
+            .map(|name| gpu::kernel(device, &lists.module, name, &[&view, &lists.layout, &layout]));
+        Self { view: view.bind_buffers(&[view_buffer]), layout, make_keys, count_bytes, scatter }
     }
 
     pub fn memory(&self, device: &wgpu::Device, particles: u64) -> SortMemory {
@@ -59,8 +62,9 @@ impl SortKernels {
         SortMemory { buffers, rounds, workgroups: workgroups as u32 }
     }
 
-    /// The view and the layer's list are bound.
+    /// The layer's list is bound. This replaces the view's group.
     pub fn record(&self, pass: &mut wgpu::ComputePass, memory: &SortMemory) {
+        pass.set_bind_group(0, &self.view, &[]);
         let keys = [(&self.make_keys, &memory.rounds[0])];
         let rounds =
             memory.rounds.iter().flat_map(|it| [(&self.count_bytes, it), (&self.scatter, it)]);

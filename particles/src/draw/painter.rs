@@ -53,9 +53,10 @@ impl Painter {
         let depth = texture(wgpu::TextureSampleType::Depth, target.samples > 1);
         let image = texture(wgpu::TextureSampleType::Float { filterable: true }, false);
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let view = gpu::view_binding(device);
         let layouts = |stages, output| {
             [
-                gpu::layout(device, stages, &[UNIFORM, depth, output]),
+                gpu::layout(device, stages, &[view, depth, output]),
                 gpu::layout(device, stages, &[UNIFORM, READ, image, sampler, READ, output]),
             ]
         };
@@ -159,8 +160,7 @@ impl Painter {
     }
 
     pub(super) fn sort(&self) -> &SortKernels {
-        self.sort
-            .get_or_init(|| SortKernels::new(&self.device, &self.cull_layouts[0], self.lists()))
+        self.sort.get_or_init(|| SortKernels::new(&self.device, &self.uniform, self.lists()))
     }
 }
 

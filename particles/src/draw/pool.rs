@@ -46,8 +46,10 @@ impl PoolDrawing {
     }
 
     pub fn prepare(&self, pass: &mut wgpu::ComputePass, painter: &Painter, frame: &Frame) {
-        pass.set_bind_group(0, &frame.cull_group, &[]);
-        self.layers.iter().for_each(|layer| layer.prepare(pass, painter));
+        for layer in &self.layers {
+            pass.set_bind_group(0, &frame.cull_group, &[]);
+            layer.prepare(pass, painter);
+        }
     }
 
     /// Draws the `nth` of the layers that are drawn.

@@ -108,8 +108,18 @@ pub(crate) fn pipeline_layout(device: &wgpu::Device, groups: &[&Layout]) -> wgpu
     })
 }
 
+/// How the view is bound. Mesa's software driver specialises shaders on uniforms of its own choice,
+/// and would compile ours again in every frame in which the camera turned.
+pub(crate) fn view_binding(device: &wgpu::Device) -> wgpu::BindingType {
+    if device.adapter_info().device_type == wgpu::DeviceType::Cpu { READ } else { UNIFORM }
+}
+
 pub(crate) fn shader(device: &wgpu::Device, label: &str, source: &str) -> wgpu::ShaderModule {
-    let source = wgpu::ShaderSource::Wgsl(source.into());
+    let source = match view_binding(device) == READ {
+        true => source.replace("var<uniform> view:", "var<storage> view:").into(),
+        false => source.into(),
+    };
+    let source = wgpu::ShaderSource::Wgsl(source);
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }
 

@@ -31,7 +31,11 @@ impl DetailMaps {
             Quality::High => 1024,
         };
         let image = Image::new("detail maps", wgpu::TextureFormat::Rgba8Snorm, UVec2::splat(side));
-        let sampler = gpu::trilinear([wgpu::AddressMode::Repeat; 2], 1);
+        let mut sampler = gpu::trilinear([wgpu::AddressMode::Repeat; 2], 1);
+        if settings.shading == Quality::Low {
+            // A software GPU pays for every texel that it fetches.
+            sampler.mipmap_filter = wgpu::MipmapFilterMode::Nearest;
+        }
         Self {
             layers: image.layers(LAYERS).mips(side.ilog2() + 1).storage().create(device),
             sampler: device.create_sampler(&sampler),

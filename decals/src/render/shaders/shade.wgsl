@@ -103,10 +103,7 @@ fn shade(
         atomicMax(&greatest_depth, sortable(view_depth(position)));
     }
 
-    // Mesa's software driver compiles a shader anew for each dispatch if a loop's counter is compared
-    // directly with a uniform.
-    for (var stretch = 0u; stretch * THREADS < frame.words; stretch++) {
-        let base = stretch * THREADS;
+    for (var base = 0u; base < frame.words; base += THREADS) {
         if thread < THREADS / 32u {
             atomicStore(&summary[thread], 0u);
         }
