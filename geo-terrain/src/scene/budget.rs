@@ -8,7 +8,11 @@ use super::select::FORCED;
 use super::settings::Share;
 use super::tree::{NodeId, Tree};
 
-/// The least urges that are granted. They differ only while tiles that count are unknown.
+/// The part of each budget that new splits may fill while the camera moves. The rest is for the tiles that a sway
+/// brings into view, which would otherwise force a merge elsewhere each time.
+const MOVING_SHARE: f64 = 0.9;
+
+/// The least urges that are granted. They differ only while the camera moves, or tiles that count are unknown.
 #[derive(Clone, Copy)]
 pub(super) struct Grant {
     /// For a new split. A tile that is not known is taken to cost what its parent does.
@@ -27,14 +31,15 @@ impl Grant {
     pub const ALL: Self = Self { split: 1, keep: 1 };
 
     /// The grant for this update's verdicts. The search starts from the last one, which seldom changes.
-    pub fn revised(self, tree: &Tree, settings: &SceneSettings) -> Self {
-        let fits = |urge, guess| {
+    pub fn revised(self, tree: &Tree, settings: &SceneSettings, resting: bool) -> Self {
+        let fits = |urge, guess, share: f64| {
             let total = cost(tree, tree.roots(), urge, guess);
-            total.triangles <= settings.triangle_budget as u64
-                && total.bytes <= settings.bytes_for(Share::Selected) as u64
+            total.triangles as f64 <= share * settings.triangle_budget as f64
+                && total.bytes as f64 <= share * settings.bytes_for(Share::Selected) as f64
         };
-        let split = least(FORCED, self.split, |urge| fits(urge, true));
-        Self { split, keep: least(split, self.keep, |urge| fits(urge, false)) }
+        let share = if resting { 1.0 } else { MOVING_SHARE };
+        let split = least(FORCED, self.split, |urge| fits(urge, true, share));
+        Self { split, keep: least(split, self.keep, |urge| fits(urge, false, 1.0)) }
     }
 }
 

@@ -42,6 +42,9 @@ use swap::{Allowance, Swapper};
 use tree::Tree;
 use volume::Disc;
 
+/// No budget binds a point of interest, and tiles get narrow towards the poles: 131,072 of them meet at one.
+const MOST_TILES_A_POINT: f64 = 4096.0;
+
 /// One surface that covers the ground without gap or overlap, as fine as the view and the budgets allow.
 ///
 /// Drawing, colliders and every query use the same triangles.
@@ -119,8 +122,8 @@ impl GeoScene {
     /// A view that is not valid, such as that of a minimised window, is counted, and the last valid one is used.
     pub fn update(&mut self, view: &View, points: &[PointOfInterest]) {
         let _span = tracing::trace_span!("update").entered();
-        self.invalid_inputs += u64::from(!view.is_valid())
-            + points.iter().filter(|point| !point.is_valid()).count() as u64;
+        let discs: Vec<_> = points.iter().filter_map(|point| self.admit(point)).collect();
+        self.invalid_inputs += u64::from(!view.is_valid());
         let Some(view) = Some(*view).filter(View::is_valid).or(self.view) else { return };
         let moved = self.view.replace(view).is_some_and(|before| before != view);
         self.still_for = if moved { 0 } else { REST.min(self.still_for + 1) };
@@ -129,11 +132,7 @@ impl GeoScene {
         let stirred = !self.is_idle() | self.receive();
 
         let (settings, info, frame) = (&self.settings, &self.recipe.info, self.frame);
-        let disc = |point: &PointOfInterest| {
-            Disc::new(info.tiling, point.place.lon, point.place.lat, point.radius)
-        };
-        let discs: Vec<_> =
-            points.iter().filter(|point| point.is_valid()).filter_map(disc).collect();
+        let resting = self.still_for == REST;
         Selection {
             info,
             settings,
@@ -141,10 +140,10 @@ impl GeoScene {
             discs: &discs,
             finest: self.recipe.finest,
             frame,
-            resting: self.still_for == REST,
+            resting,
         }
         .run(&mut self.tree);
-        self.grant = self.grant.revised(&self.tree, settings);
+        self.grant = self.grant.revised(&self.tree, settings, resting);
         let triangles = i64::try_from(settings.triangle_budget).unwrap_or(i64::MAX);
         let new_tiles = self.swapper.run(
             &mut self.tree,
@@ -211,6 +210,16 @@ impl GeoScene {
             .last_fault
             .as_ref()
             .or_else(|| self.imagery.as_ref()?.store.last_fault.as_ref())
+    }
+
+    /// The ground that a point forces, if the tiling reaches it. One that is out of range is counted.
+    fn admit(&mut self, point: &PointOfInterest) -> Option<Disc> {
+        let PointOfInterest { place, radius } = *point;
+        let disc = Disc::new(self.recipe.info.tiling, place.lon, place.lat, radius);
+        let valid = point.is_valid()
+            && disc.is_none_or(|disc| disc.tiles(self.recipe.finest) <= MOST_TILES_A_POINT);
+        self.invalid_inputs += u64::from(!valid);
+        disc.filter(|_| valid)
     }
 
     fn pending(&self) -> usize {

@@ -14,7 +14,9 @@ pub(super) const FORCED: u8 = u8::MAX;
 const UNSEEN: f32 = 0.3;
 /// A split tile stays so until its error is this much smaller, so that a swaying camera swaps nothing.
 const HYSTERESIS: f32 = 1.2;
-/// Updates for which the view must stay the same before that ends, and the selection forgets how it came about.
+/// For the same reason it counts as in view until it is this many radians outside.
+const VIEW_MARGIN: f32 = 0.15;
+/// Updates for which the view must stay the same before those end, and the selection forgets how it came about.
 pub(super) const REST: u32 = 30;
 /// The ellipsoid's greatest radius of curvature, which gives the furthest horizon.
 const EARTH_RADIUS: f32 = 6.4e6;
@@ -48,8 +50,12 @@ impl Selection<'_> {
         let horizon =
             |height: f32| ((height - floor) * (2.0 * EARTH_RADIUS + height - floor)).sqrt();
         let above_horizon = distance <= horizon(eye_height) + horizon(facts.heights[1]);
-        let [ground_in_view, visible] =
-            facts.volume.in_frustum(offset, facts.skirt, self.view).map(|is| is && above_horizon);
+        let lingers = node.split && !self.resting;
+        let margin = if lingers { VIEW_MARGIN * facts.volume.furthest(offset) } else { 0.0 };
+        let [ground_in_view, visible] = facts
+            .volume
+            .in_frustum(offset, margin, facts.skirt, self.view)
+            .map(|is| is && above_horizon);
 
         // A tile stays near a little longer than it takes to become so, or a body on the line would swap it every frame.
         let was_near = node.verdict.near && node.verdict.frame + 1 == self.frame;
@@ -63,8 +69,8 @@ impl Selection<'_> {
         } else if near {
             FORCED
         } else if facts.known && above_horizon {
-            let weight = if ground_in_view { 1.0 } else { UNSEEN }
-                * if node.split && !self.resting { HYSTERESIS } else { 1.0 };
+            let weight =
+                if ground_in_view { 1.0 } else { UNSEEN } * if lingers { HYSTERESIS } else { 1.0 };
             let pixels = weight * facts.error * self.view.focal_length / distance.max(1.0);
             quantise(pixels / self.settings.max_screen_error).min(parent_urge)
         } else {

@@ -5,6 +5,7 @@ use crate::mesh::tile_frame;
 use crate::source::Geoid;
 use crate::{Aabb, GeoFrame, Geodetic, TileId, TileMesh, Tiling};
 use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
+use std::f64::consts::FRAC_PI_4;
 
 /// A box around a tile, along the tile's own axes.
 #[derive(Clone, Copy)]
@@ -67,15 +68,21 @@ impl Volume {
         ((self.axes.transpose() * offset).abs() - self.half).max(Vec3A::ZERO).length()
     }
 
-    /// Whether any of it is inside the view's four planes: as it is, and extended downwards by `skirt`.
-    pub fn in_frustum(&self, offset: Vec3A, skirt: f32, view: &View) -> [bool; 2] {
+    /// No point of it is further away than this.
+    pub fn furthest(&self, offset: Vec3A) -> f32 {
+        offset.length() + self.half.length()
+    }
+
+    /// Whether any of it is inside the view's four planes: grown by `margin`, and extended downwards by `skirt`.
+    pub fn in_frustum(&self, offset: Vec3A, margin: f32, skirt: f32, view: &View) -> [bool; 2] {
         let along = |v: Vec3A| view.planes[0] * v.x + view.planes[1] * v.y + view.planes[2] * v.z;
         let up = along(self.axes.y_axis);
         let reach = along(self.axes.x_axis).abs() * self.half.x
             + up.abs() * self.half.y
             + along(self.axes.z_axis).abs() * self.half.z;
         let inside = along(offset) + reach;
-        [inside, inside + (-up * skirt).max(Vec4::ZERO)].map(|by| by.cmpge(Vec4::ZERO).all())
+        [inside + margin, inside + (-up * skirt).max(Vec4::ZERO)]
+            .map(|by| by.cmpge(Vec4::ZERO).all())
     }
 
     pub fn world_bounds(&self, frame: &GeoFrame) -> Aabb {
@@ -104,6 +111,12 @@ impl Disc {
             around: tiling.roots().into(),
             radius,
         })
+    }
+
+    /// About how many tiles of a zoom it touches.
+    pub fn tiles(&self, zoom: u8) -> f64 {
+        let across = 2.0 * self.radius / self.metres * f64::from(1u32 << zoom);
+        (across * FRAC_PI_4.sqrt() + 1.0).element_product()
     }
 
     /// Metres from the centre to the nearest point of a tile.

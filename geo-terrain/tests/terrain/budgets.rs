@@ -5,6 +5,7 @@ use crate::host::*;
 use geo_terrain::glam::Vec3;
 use geo_terrain::*;
 use std::collections::{HashMap, HashSet};
+use std::f32::consts::TAU;
 use std::sync::Mutex;
 
 #[test]
@@ -158,6 +159,24 @@ fn a_view_that_wavers_swaps_nothing() {
     };
     let settled = sway(200);
     assert_eq!(sway(40), (true, settled.1));
+}
+
+#[test]
+fn a_camera_that_sways_swaps_nothing_whether_or_not_a_budget_binds() {
+    let swaps = [10_000, 30_000, 1 << 30].map(|budget| {
+        let mut host = Host::new(fake(world(), crags).0, None, with_triangles(budget));
+        host.settle();
+        let mut sway = |steps| {
+            for step in 0..steps {
+                let (sin, cos) = (0.8 + 0.05 * (step as f32 * TAU / 40.0).sin()).sin_cos();
+                host.look(Geodetic::new(LON, LAT, 1900.0), Vec3::new(sin, -0.3, -cos)).update();
+            }
+            host.scene.revision()
+        };
+        let settled = sway(240);
+        sway(80) - settled
+    });
+    assert_eq!(swaps, [0; 3]);
 }
 
 #[test]

@@ -185,3 +185,22 @@ fn bad_views_points_and_settings_are_refused() {
             .contains("max_screen_error")
     );
 }
+
+#[test]
+fn a_point_that_would_take_thousands_of_tiles_is_refused() {
+    for (tiling, lat, radius, refused) in [
+        (Tiling::Geographic, -90.0, 50.0, true),
+        (Tiling::Geographic, 89.9999, 50.0, true),
+        (Tiling::Geographic, 89.0, 50.0, false),
+        (Tiling::WebMercator, 85.0, 5000.0, true),
+        (Tiling::WebMercator, 60.0, 5000.0, false),
+    ] {
+        let mut info = SourceInfo::new("empty", 14);
+        info.tiling = tiling;
+        let mut host = Host::of(fake(info, |_| Ok(None)).0);
+        host.points = vec![PointOfInterest::new(Geodetic::new(10.0, lat, 0.0), radius)];
+        host.scene.update(&host.view, &host.points);
+        let stats = host.scene.stats();
+        assert_eq!((stats.invalid_inputs == 1, stats.pending <= 2), (refused, refused), "{lat}");
+    }
+}
