@@ -6,7 +6,7 @@ mod tiles;
 use crate::{Error, TerrainSource};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use sampler::Sampler;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use tiles::{Tally, Tiles};
 
 /// A height from the source's own samples.
@@ -23,10 +23,19 @@ pub struct Elevation {
 
 type Answer = Result<Option<Elevation>, Error>;
 
-/// Answers queries for the finest data on a thread of its own, in order. The thread ends when this is dropped.
+struct Query {
+    lon: f64,
+    lat: f64,
+    reply: Sender<Answer>,
+    /// Lives as long as the [`PendingElevation`].
+    interest: Weak<()>,
+}
+
+/// Answers queries for the finest data on a thread of its own, in order. Once this is dropped, the thread ends
+/// with the last answer that is still awaited.
 #[derive(Debug)]
 pub struct ElevationService {
-    queries: Sender<(f64, f64, Sender<Answer>)>,
+    queries: Sender<Query>,
     source: TerrainSource,
     tally: Arc<Tally>,
 }
@@ -34,14 +43,14 @@ pub struct ElevationService {
 impl ElevationService {
     /// Starts the thread.
     pub fn new(source: TerrainSource) -> Result<Self, Error> {
-        let (queries, inbox) = crossbeam_channel::unbounded::<(f64, f64, Sender<Answer>)>();
+        let (queries, inbox) = crossbeam_channel::unbounded::<Query>();
         let tally = Arc::<Tally>::default();
         let mut tiles = Tiles::new(source.clone(), tally.clone());
-        // Whoever asked may have stopped caring.
         let serve = move || {
-            inbox.iter().for_each(|(lon, lat, reply)| {
-                drop(reply.send(Sampler::new(&mut tiles).sample(lon, lat)))
-            })
+            for Query { lon, lat, reply, interest } in inbox {
+                let is_awaited = || interest.strong_count() > 0;
+                drop(reply.send(Sampler::new(&mut tiles, &is_awaited).sample(lon, lat)));
+            }
         };
         let thread = std::thread::Builder::new().name("terrain-elevation".into()).spawn(serve);
         thread.map(|_| Self { queries, source, tally }).map_err(Error::no_thread)
@@ -52,9 +61,10 @@ impl ElevationService {
     /// Where a tile fails for good, its ancestor answers, as in a scene, and [`Elevation::fault`] says so.
     pub fn request(&self, lon: f64, lat: f64) -> PendingElevation {
         let (reply, answer) = crossbeam_channel::bounded(1);
+        let interest = Arc::new(());
         // If the thread is gone, the reply's end is dropped, and the answer says so.
-        let _ = self.queries.send((lon, lat, reply));
-        PendingElevation { receiver: answer, answer: None }
+        let _ = self.queries.send(Query { lon, lat, reply, interest: Arc::downgrade(&interest) });
+        PendingElevation { receiver: answer, answer: None, _interest: interest }
     }
 
     /// Says so if every tile that has been asked for was absent. Either the source is empty, or all places lay outside it.
@@ -65,10 +75,13 @@ impl ElevationService {
 
 /// The answer to [`ElevationService::request`]: a height, `None` where the source has no data, or why it cannot be known:
 /// a tile failed and no ancestor has data, the key or the encoding is wrong, or the source is offline and the cache lacks the place.
+///
+/// Dropping it cancels the query: no further tile is requested for it.
 #[derive(Debug)]
 pub struct PendingElevation {
     receiver: Receiver<Answer>,
     answer: Option<Answer>,
+    _interest: Arc<()>,
 }
 
 fn abandoned() -> Answer {

@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 pub(super) struct Sampler<'a> {
     tiles: &'a mut Tiles,
+    is_awaited: &'a dyn Fn() -> bool,
     /// The first that this query met, or a later one that ends it.
     fault: Option<Error>,
 }
 
 impl<'a> Sampler<'a> {
-    pub fn new(tiles: &'a mut Tiles) -> Self {
-        Self { tiles, fault: None }
+    pub fn new(tiles: &'a mut Tiles, is_awaited: &'a dyn Fn() -> bool) -> Self {
+        Self { tiles, is_awaited, fault: None }
     }
 
     pub fn sample(mut self, lon: f64, lat: f64) -> Answer {
@@ -82,7 +83,7 @@ impl<'a> Sampler<'a> {
         if self.fault.as_ref().is_some_and(Error::is_fatal) {
             return None;
         }
-        let checked = self.tiles.load(tile).and_then(|heights| {
+        let checked = self.tiles.load(tile, self.is_awaited).and_then(|heights| {
             if let (Some(heights), Some(size)) = (&heights, size) {
                 self.tiles.source.feed.check_size(tile, heights.size(), size)?;
             }

@@ -6,7 +6,7 @@ use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const TILES_KEPT: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
@@ -47,7 +47,12 @@ impl Tiles {
         }
     }
 
-    pub fn load(&mut self, tile: TileId) -> Result<Option<Arc<Heights>>, Error> {
+    /// Once the answer is no longer awaited, nothing is requested, and nothing is noted of the tile.
+    pub fn load(
+        &mut self,
+        tile: TileId,
+        is_awaited: &dyn Fn() -> bool,
+    ) -> Result<Option<Arc<Heights>>, Error> {
         if let Some(heights) = self.loaded.get(&tile) {
             return Ok(Some(heights.clone()));
         }
@@ -62,7 +67,9 @@ impl Tiles {
         }
         // The first ancestor of a failed tile still gets all its tries.
         let retry = if self.lost > 1 { feed.retry.curtailed() } else { feed.retry };
-        let result = retry.run(|| feed.load(tile)).map(|heights| heights.map(Arc::new));
+        let attempt = || is_awaited().then(|| feed.load(tile)).transpose();
+        let Some(result) = retry.run(Duration::MAX, attempt).transpose() else { return Ok(None) };
+        let result = result.map(|heights| heights.map(Arc::new));
         self.lost = if result.as_ref().is_err_and(Error::is_passing) {
             self.lost.saturating_add(1)
         } else {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// No server is left alone for longer than this, whatever it asks.
-pub(super) const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 /// Who is not to be asked, and until when.
 pub(crate) struct Pauses(Mutex<Vec<(String, Instant)>>);

@@ -1,6 +1,5 @@
 //! Back-off after passing faults.
 
-use super::pause::LONGEST_PAUSE;
 use crate::{Error, noise};
 use std::time::Duration;
 
@@ -40,24 +39,29 @@ impl Retry {
     }
 
     /// How long to wait after `fault` ended try number `attempt` (from 1), or `None` to give up.
-    /// `salt` spreads out requests that failed together.
+    /// `salt` spreads out requests that failed together. A longer pause that the server asked for holds back the next try itself.
     pub(crate) fn delay(&self, fault: &Error, attempt: u32, salt: u64) -> Option<Duration> {
-        let Error::Transient { retry_after, .. } = fault else { return None };
+        let Error::Transient { .. } = fault else { return None };
         let doubled = self
             .first_delay
             .saturating_mul(1 << attempt.saturating_sub(1).min(20))
             .min(self.max_delay);
         let spread = doubled - (doubled / 4).mul_f32(noise::random(attempt.into(), 0, salt));
-        (attempt < self.attempts)
-            .then(|| spread.max(retry_after.unwrap_or_default().min(LONGEST_PAUSE)))
+        (attempt < self.attempts).then_some(spread)
     }
 
-    /// Repeats `attempt`, sleeping in between.
-    pub(crate) fn run<T>(&self, mut attempt: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+    /// Repeats `attempt`, sleeping in between. A server's pause of more than `patience` ends it.
+    pub(crate) fn run<T>(
+        &self,
+        patience: Duration,
+        mut attempt: impl FnMut() -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let mut tries = 0;
         loop {
             match attempt() {
-                Err(Error::Paused { remaining, .. }) => std::thread::sleep(remaining),
+                Err(Error::Paused { remaining, .. }) if remaining <= patience => {
+                    std::thread::sleep(remaining)
+                }
                 Err(fault) => {
                     tries += 1;
                     std::thread::sleep(self.delay(&fault, tries, 0).ok_or(fault)?)

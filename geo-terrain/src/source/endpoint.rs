@@ -129,17 +129,22 @@ impl Endpoint {
             return Ok(());
         }
         let (start, address) = (Instant::now(), self.redactor.address(&self.mirror(tile)));
-        let mut tries = 0;
+        let mut tries = 1;
         loop {
-            tries += 1;
             match self.http.ping(
                 &address.url,
                 &address.shown,
                 within.saturating_sub(start.elapsed()),
             ) {
-                Err(fault)
-                    if fault.is_passing() && tries < 4 && start.elapsed() + 2 * PAUSE < within =>
+                Err(Error::Paused { remaining, .. })
+                    if start.elapsed() + remaining + PAUSE < within =>
                 {
+                    std::thread::sleep(remaining)
+                }
+                Err(Error::Transient { .. })
+                    if tries < 4 && start.elapsed() + 2 * PAUSE < within =>
+                {
+                    tries += 1;
                     std::thread::sleep(PAUSE)
                 }
                 result => return result,

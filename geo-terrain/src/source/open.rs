@@ -92,8 +92,9 @@ fn find_manifest(
     let mut retry = options.retry;
     retry.attempts = retry.attempts.min(MANIFEST_ATTEMPTS);
     let read = |place: &str| {
-        let manifest =
-            retry.run(|| endpoint.read(place, &|bytes| Manifest::parse(bytes, &options.limits)))?;
+        let manifest = retry.run(options.timeout, || {
+            endpoint.read(place, &|bytes| Manifest::parse(bytes, &options.limits))
+        })?;
         Ok(manifest.map(|mut manifest| {
             manifest.resolve(place);
             manifest

@@ -135,6 +135,27 @@ fn a_pause_holds_back_neither_the_cache_nor_another_server() {
 }
 
 #[test]
+fn opening_and_probing_wait_out_a_short_pause_and_report_a_long_one() {
+    for (seconds, waited) in [(1, true), (3600, false)] {
+        let pausing = || {
+            Server::new(move |request| match request.repeat {
+                0 => reply(429, &format!("Retry-After: {seconds}\r\n"), b""),
+                _ => reply(200, "", br#"{"tiles":["{z}/{x}/{y}.png"]}"#),
+            })
+        };
+        let (manifest, tiles, options) = (pausing(), pausing(), patient(3));
+        let opened = TerrainSource::open(&format!("{}/tiles.json", manifest.url), &options);
+        let source = TerrainSource::open(&tiles.template(), &options).unwrap();
+        let probed = source.probe(LON, LAT, options.timeout);
+        for (fault, server) in [(opened.err(), manifest), (probed.err(), tiles)] {
+            let paused = fault.map(|fault| matches!(fault, Error::Paused { .. }));
+            let expected = if waited { (None, 2) } else { (Some(true), 1) };
+            assert_eq!((paused, server.requests().len()), expected);
+        }
+    }
+}
+
+#[test]
 fn a_source_of_the_host_can_ask_for_a_pause_too() {
     let retry_after = Some(Duration::from_secs(200));
     let (source, asked) = fake(world(), move |_| {

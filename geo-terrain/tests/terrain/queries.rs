@@ -228,3 +228,25 @@ fn a_deferred_query_fails_if_no_level_answers_or_the_key_is_refused() {
         fake(world(), move |tile| if tile.zoom == 17 { Err(refusal()) } else { raster(tile) });
     assert_eq!(elevation(&source, LON, LAT), Err(refusal()));
 }
+
+#[test]
+fn a_deferred_query_that_is_dropped_asks_for_nothing_more() {
+    let ((begin, begun), (resume, gate)) =
+        (crossbeam_channel::unbounded(), crossbeam_channel::unbounded::<()>());
+    let (source, asked) = fake(world(), move |tile| {
+        begin.send(()).unwrap();
+        gate.recv().map_or_else(|_| raster(tile), |()| Err(passing_fault()))
+    });
+    let service = ElevationService::new(source).unwrap();
+    let (lon, lat) = Tiling::WebMercator.lon_lat(here(17), 0.5, 0.5);
+    let dropped: Vec<_> = (0..50).map(|step| service.request(lon + f64::from(step), lat)).collect();
+    let awaited = service.request(lon, lat);
+    // The first query is in the middle of a try, which will fail.
+    begun.recv().unwrap();
+    drop((dropped, service));
+    resume.send(()).unwrap();
+    drop(resume);
+    let found = awaited.wait().unwrap().unwrap();
+    assert_eq!((found.zoom, found.fault), (17, None));
+    assert_eq!(*asked.lock().unwrap(), [here(17); 2]);
+}
