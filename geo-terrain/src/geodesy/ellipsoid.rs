@@ -66,7 +66,11 @@ impl Geodetic {
 /// Brings a longitude, or a difference of two, into -180..180.
 #[inline]
 pub(crate) fn wrap_longitude(lon: f64) -> f64 {
-    if (-180.0..180.0).contains(&lon) { lon } else { (lon + 180.0).rem_euclid(360.0) - 180.0 }
+    if (-180.0..180.0).contains(&lon) {
+        lon
+    } else {
+        (lon % 360.0 + 180.0).rem_euclid(360.0) - 180.0
+    }
 }
 
 /// What all points of one longitude share. Grids compute it once a column.

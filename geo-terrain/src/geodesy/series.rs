@@ -26,7 +26,7 @@ pub(super) fn sin_cos(degrees: f64) -> (f64, f64) {
         std::array::from_fn(|index| (index as f64 - 180.0).to_radians().sin_cos())
     });
     if !(-180.0..=180.0).contains(&degrees) {
-        return degrees.to_radians().sin_cos();
+        return (degrees % 360.0).to_radians().sin_cos();
     }
     let index = split(degrees + 180.0).0;
     let ((sin, cos), rest) = (WHOLE[index], (degrees - f64::from(index as i32 - 180)).to_radians());

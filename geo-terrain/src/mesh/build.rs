@@ -44,9 +44,15 @@ pub(crate) fn build(
     let mut positions: Vec<_> =
         triangulation.vertices.iter().map(|&vertex| position(vertex, 0.0)).collect();
     let corner = |index: u32| Vec3::from(positions[index as usize]).as_dvec3();
+    // A pole draws a whole edge of the map into a point, so the map cannot tell which of its triangles is at a place.
+    let off_pole = |&index: &u32| {
+        patch.lats[usize::from(triangulation.vertices[index as usize][1])].abs() < 90.0
+    };
     let heights = HeightIndex::new(
         SplitTree::new(&triangulation.splits, cells),
-        triangulation.leaves().map(|leaf| leaf.map(|triangle| triangle.map(corner))),
+        triangulation
+            .leaves()
+            .map(|leaf| Some(leaf.filter(|triangle| triangle.iter().all(off_pole))?.map(corner))),
         &frame,
         [patch.tile.zoom, source_zoom],
     );

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub(crate) struct HeightIndex {
     tree: SplitTree,
     /// For each leaf of the tree: its upward unit normal along ECEF's axes, and its plane's distance from `origin`.
-    /// NaN for a hole.
+    /// NaN for a hole, and for a triangle with a corner at a pole.
     planes: Arc<[Vec4]>,
     /// The tile's centre, in ECEF.
     origin: DVec3,
@@ -49,7 +49,7 @@ impl HeightIndex {
         self.tree.bytes() + size_of_val(&*self.planes)
     }
 
-    /// The surface at a place in the tile, given both on the map and on the ellipsoid. `None` in a hole.
+    /// The surface at a place in the tile, given both on the map and on the ellipsoid. `None` where there is no plane.
     #[inline(always)]
     pub fn footing(
         &self,

@@ -3,9 +3,9 @@
 use super::GeoScene;
 use super::volume::Disc;
 use crate::geodesy::{Meridian, Parallel, arc_cosine, wrap_longitude};
-use crate::mesh::Ray;
+use crate::mesh::{HeightIndex, Ray};
 use crate::tiling::Fixed;
-use crate::{Aabb, Error, GeoFrame};
+use crate::{Aabb, Error, GeoFrame, Geodetic, Tiling};
 use glam::{DVec2, DVec3, Vec3};
 
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
@@ -50,6 +50,10 @@ pub struct Grid {
 }
 
 impl Grid {
+    fn is_empty(&self) -> bool {
+        self.columns == 0 || self.rows == 0
+    }
+
     /// Checks that the grid fits `out`, and marks its nodes there as unknown.
     fn clear(&self, out: &mut [f32], row_stride: usize) -> Result<(), Error> {
         if !(self.origin.is_finite() && self.step.is_finite() && self.step.recip().is_finite()) {
@@ -58,7 +62,7 @@ impl Grid {
                 "its origin must be finite, and its steps finite and not zero",
             ));
         }
-        if self.columns == 0 || self.rows == 0 {
+        if self.is_empty() {
             return Ok(());
         }
         let needed = (self.rows - 1).saturating_mul(row_stride).saturating_add(self.columns);
@@ -83,7 +87,9 @@ impl GeoScene {
     pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
         let place = self.recipe.info.tiling.fixed(lon, lat)?;
         let tile = self.locator.tile_at(place)?;
-        let footing = tile.footing(place, Meridian::new(lon), Parallel::new(lat))?;
+        let Some(footing) = tile.footing(place, Meridian::new(lon), Parallel::new(lat)) else {
+            return self.polar_ground(lon, lat);
+        };
         Some(Ground {
             height: footing.height - self.sea_level(lon, lat),
             zoom: tile.source_zoom,
@@ -99,13 +105,16 @@ impl GeoScene {
         row_stride: usize,
     ) -> Result<(), Error> {
         grid.clear(out, row_stride)?;
+        if grid.is_empty() {
+            return Ok(());
+        }
         let tiling = self.recipe.info.tiling;
         let lons = (0..grid.columns).map(|column| grid.origin.x + column as f64 * grid.step.x);
         let column = |(index, lon)| {
             Some((index, lon, Fixed::new(tiling.x(lon), tiling.roots())?, Meridian::new(lon)))
         };
         let columns: Vec<_> = lons.enumerate().filter_map(column).collect();
-        for (index, row) in out.chunks_mut(row_stride.max(1)).take(grid.rows).enumerate() {
+        for (index, row) in out.chunks_mut(row_stride).take(grid.rows).enumerate() {
             let lat = grid.origin.y + index as f64 * grid.step.y;
             let (parallel, Some(y)) = (Parallel::new(lat), Fixed::new(tiling.y(lat), 1)) else {
                 continue;
@@ -122,6 +131,15 @@ impl GeoScene {
                     rest = later;
                     if let Some(footing) = tile.footing([x, y], meridian, parallel) {
                         row[column] = (footing.height - self.sea_level(lon, lat)) as f32;
+                    }
+                }
+            }
+            if tiling == Tiling::Geographic {
+                for &(column, lon, ..) in &columns {
+                    if row[column].is_nan()
+                        && let Some(ground) = self.polar_ground(lon, lat)
+                    {
+                        row[column] = ground.height as f32;
                     }
                 }
             }
@@ -147,7 +165,7 @@ impl GeoScene {
         row_stride: usize,
     ) -> Result<(), Error> {
         grid.clear(out, row_stride)?;
-        if grid.columns == 0 || grid.rows == 0 {
+        if grid.is_empty() {
             return Ok(());
         }
         let far =
@@ -224,6 +242,20 @@ impl GeoScene {
             });
         }
         changed.into_iter()
+    }
+
+    /// The ground by a vertical ray, if the place lies in a tile that touches a pole.
+    #[cold]
+    fn polar_ground(&self, lon: f64, lat: f64) -> Option<Ground> {
+        let tiling =
+            Some(self.recipe.info.tiling).filter(|&tiling| tiling == Tiling::Geographic)?;
+        let span = |tile: &&HeightIndex| 180.0 / f64::from(1u32 << tile.zoom);
+        let tile = self.locator.tile_at(tiling.fixed(lon, lat)?);
+        let zoom = tile.filter(|tile| lat.abs() + span(tile) >= 90.0)?.source_zoom;
+        let frame = GeoFrame::new(Geodetic::new(lon, lat, 0.0));
+        let (distance, normal) = self.cast(&frame, DVec3::Y * SKY, DVec3::NEG_Y, EARTH_DEPTH)?;
+        let height = SKY - distance - self.sea_level(lon, lat);
+        Some(Ground { height, zoom, slope: arc_cosine(normal.y) })
     }
 
     #[inline]

@@ -230,6 +230,44 @@ fn a_deferred_query_fails_if_no_level_answers_or_the_key_is_refused() {
 }
 
 #[test]
+fn heights_around_the_poles_are_those_of_the_drawn_triangles() {
+    let mut info = world();
+    info.tiling = Tiling::Geographic;
+    let slope = |lon, lat| 500.0 + (Geodetic::new(lon, lat, 0.0).to_ecef().x / 5e3) as f32;
+    let (source, _) = fake(info, move |tile| {
+        let heights = pixels(Tiling::Geographic, tile, SIZE, slope);
+        Ok(Some(TerrainTile::Raster(HeightRaster::new(SIZE, heights)?)))
+    });
+    let mut host = Host::of(source);
+    let scene = &host.look(Geodetic::new(10.0, 88.0, 2e5), Vec3::NEG_Y).settle().scene;
+    for side in [1.0, -1.0] {
+        let (origin, step) = (DVec2::new(-179.0, 90.0 * side), DVec2::new(7.3, -0.01 * side));
+        let (grid, mut out) = (Grid { origin, step, columns: 49, rows: 6 }, [0.0; 49 * 6]);
+        scene.fill_heights(&grid, &mut out, 49).unwrap();
+        for (at, filled) in nodes(grid).zip(out) {
+            let frame = GeoFrame::new(Geodetic::new(at.x, at.y, 0.0));
+            let drawn = scene.ground_y(&frame, 0.0, 0.0).unwrap();
+            let height = scene.height_at(at.x, at.y).unwrap().height as f32;
+            assert!((height - drawn).abs() < 0.01 && filled == height, "{height}, not {drawn}");
+        }
+    }
+}
+
+#[test]
+fn whole_turns_of_longitude_change_nothing_and_an_empty_grid_takes_no_work() {
+    let mut host = Host::of(hill_source());
+    let scene = &host.settle().scene;
+    for lon in [LON + 720.0, 1e17, -1e300, f64::MAX] {
+        let [far, near] = [lon, lon % 360.0].map(|lon| scene.height_at(lon, LAT).unwrap().height);
+        assert!((far - near).abs() < 1e-6, "{far}, not {near}");
+        let [far, near] = [lon, lon % 360.0].map(|lon| Geodetic::new(lon, LAT, 0.0).to_ecef());
+        assert!(far.distance(near) < 1e-6);
+    }
+    let grid = Grid { origin: DVec2::ZERO, step: DVec2::ONE, columns: usize::MAX, rows: 0 };
+    assert_eq!(scene.fill_heights(&grid, &mut [], 0), Ok(()));
+}
+
+#[test]
 fn a_deferred_query_that_is_dropped_asks_for_nothing_more() {
     let ((begin, begun), (resume, gate)) =
         (crossbeam_channel::unbounded(), crossbeam_channel::unbounded::<()>());
