@@ -141,14 +141,13 @@ impl Progress {
 
     fn show(&mut self, played: f64) {
         let share = (played / self.seconds).min(1.0);
-        let digits = usize::from(self.seconds < 8.0);
-        let text = format!("{played:.digits$} of {} s played", self.seconds);
+
         if std::io::stderr().is_terminal() {
             self.bar.set_position((share * 1000.0) as u64);
-            self.bar.set_message(text);
+            self.bar.set_message(format!("{played:.0} of {} s played", self.seconds));
         } else if share * 4.0 >= f64::from(self.quarters) {
             self.quarters = (share * 4.0) as u8 + 1;
-            info!("{text}");
+            info!("{:.0}% of {} s played", share * 100.0, self.seconds);
         }
     }
 }

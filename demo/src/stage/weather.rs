@@ -13,7 +13,7 @@ pub fn set(scene: &mut Scene) {
     // So low a moon is reddened by the air, which takes this back to a pale blue.
     environment.moon.illuminance = Vec3::new(0.085, 0.15, 0.36);
     // Rain and cloud scatter light into the shadows.
-    (environment.moon.fill, environment.sun.fill) = (0.6, 0.45);
+    (environment.moon.fill, environment.sun.fill) = (0.75, 0.45);
     environment.glow = Vec3::new(0.001, 0.0018, 0.004);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     (environment.fog.density, environment.fog.falloff) = (3.6e-4, 340.0);
@@ -50,11 +50,11 @@ pub fn light_rain(view: &mut particles::View, info: &FrameInfo) {
     (view.fog_color, view.fog_density) = (info.fog_color, info.fog_density + 0.13);
 }
 
-/// A faint warm light from over the viewer's shoulder, or the moon would leave the fox a
-/// silhouette. Daylight drowns it.
+/// A faint light from above the viewer, or the moon would leave the fox a silhouette, and its legs
+/// lost on dark ground. Daylight drowns it.
 fn subject_light(camera: &Camera) -> Light {
     let back = (camera.eye - camera.target).normalize_or(Vec3::Z);
-    let way = back * 4.5 + Vec3::Y * 1.5;
-    let light = Light::point(camera.subject() + way, Vec3::new(2.0, 1.9, 1.9), 11.0);
-    light.spot(Vec3::Y * 1.6 - way, 0.3, 0.62)
+    let way = back * 4.0 + Vec3::Y * 3.5;
+    let light = Light::point(camera.subject() + way, Vec3::new(3.5, 4.0, 5.4), 14.0);
+    light.spot(Vec3::Y * 0.9 - way, 0.25, 0.68)
 }

@@ -228,10 +228,7 @@ impl World {
         let bodies = [fox.body, ball.body];
         let before = [self.physics.body(fox.body)?.lifts, self.physics.body(ball.body)?.lifts];
         self.physics.advance(dt)?;
-        self.physics.rescue(|at| {
-            let Geodetic { lon, lat, height } = self.frame.to_geodetic(at);
-            Some(at.y + (self.scene.height_at(lon, lat)?.height - height) as f32)
-        });
+        self.physics.rescue(|at| ground_under(&self.scene, &self.frame, at));
         fox.keep_score(&self.physics, dt)?;
         ball.keep_score(&self.physics, fox.body)?;
         self.camera.follow(&fox.state(&self.physics)?, &self.physics, dt);
@@ -276,4 +273,10 @@ impl World {
             "--at {lon:.8},{lat:.8} --heading {heading:.1} --camera {yaw:.1},{pitch:.1},{distance:.2}"
         ))
     }
+}
+
+/// The world height of the ground under a point near it, far sooner than a ray finds it.
+fn ground_under(scene: &GeoScene, frame: &GeoFrame, point: Vec3) -> Option<f32> {
+    let Geodetic { lon, lat, height } = frame.to_geodetic(point);
+    Some(point.y + (scene.height_at(lon, lat)?.height - height) as f32)
 }

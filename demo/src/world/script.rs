@@ -3,7 +3,7 @@
 use anyhow::Result;
 use glam::{Vec3, Vec3Swizzles};
 
-use super::{Ball, Cast, Fox, Orbit, World, bearing, direction};
+use super::{Ball, Cast, Fox, Orbit, World, bearing, direction, ground_under};
 
 /// The tangent of the steepest ground that a script walks on, about 25°.
 const WALKABLE: f32 = 0.46;
@@ -88,7 +88,7 @@ impl Script {
             (Fox::WALK + (Fox::RUN - Fox::WALK) * hurry).max(ball.velocity.xz().length() + 0.8);
         let velocity = way.normalize_or_zero() * pace.min(Fox::RUN * (0.5 + 0.5 * hurry));
         // The camera comes round to the side, to show the nose on the ball.
-        let mut view = cast.view(cast.outward + 18.0 * cast.side);
+        let mut view = cast.view(cast.outward + 12.0 * cast.side);
         view.distance *= 0.9;
         Ok((velocity, view))
     }
@@ -119,9 +119,9 @@ fn is_walkable(world: &World, from: Vec3, way: Vec3, reach: f32) -> bool {
     let step = reach / f32::from(PROBES);
     let climb = |before: f32, probe: u8| {
         let at = from + way * step * f32::from(probe);
-        let y = world.scene.ground_y(&world.frame, at.x, at.z)?;
+        let y = ground_under(&world.scene, &world.frame, at)?;
         ((y - before).abs() < WALKABLE * step).then_some(y)
     };
-    let start = world.scene.ground_y(&world.frame, from.x, from.z);
+    let start = ground_under(&world.scene, &world.frame, from);
     start.and_then(|y| (1..=PROBES).try_fold(y, climb)).is_some()
 }

@@ -27,7 +27,7 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
     let wet = surface.wetness;
     // Water in the pores traps light, so rough dielectrics darken and their colour deepens.
     let porosity = saturate(surface.roughness * 1.6 - 0.3) * (1.0 - surface.metallic);
-    let soaked = surface.albedo * mix(vec3f(0.5), vec3f(1.0), surface.albedo);
+    let soaked = surface.albedo * mix(vec3f(0.62), vec3f(1.0), surface.albedo);
     surface.albedo = mix(surface.albedo, soaked, wet * porosity);
     // Far away a pixel holds many glints, and they add up to a rough sheen.
     let film =
@@ -46,7 +46,7 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
     // Rings too small to see roughen the water instead.
     let ruffled = 0.06 + frame.rain * mix(0.14, 0.04, is_resolved);
     surface.roughness = mix(surface.roughness, ruffled, puddle);
-    surface.albedo *= 1.0 - 0.2 * puddle;
+    surface.albedo *= 1.0 - 0.1 * puddle;
     // Soil shines only where water stands on it, or a moonlit slope would look like frost.
     surface.sheen *= 1.0 - 0.7 * surface.absorbency * wet * (1.0 - puddle);
     surface.relief_light = mix(surface.relief_light, 1.0, puddle);

@@ -8,7 +8,7 @@ use super::skeleton::{Leg, SIDES, Skeleton};
 const ORANGE: Vec3 = vec3(0.86, 0.23, 0.025);
 const RUST: Vec3 = vec3(0.7, 0.15, 0.018);
 const WHITE: Vec3 = vec3(0.9, 0.86, 0.78);
-const BROWN: Vec3 = vec3(0.17, 0.075, 0.04);
+const BROWN: Vec3 = vec3(0.035, 0.018, 0.012);
 const BLACK: Vec3 = vec3(0.008, 0.007, 0.007);
 
 pub fn build(skeleton: &Skeleton) -> Surface {
