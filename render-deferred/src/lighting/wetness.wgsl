@@ -46,7 +46,7 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
     // Rings too small to see roughen the water instead.
     let ruffled = 0.06 + frame.rain * mix(0.14, 0.04, is_resolved);
     surface.roughness = mix(surface.roughness, ruffled, puddle);
-    surface.albedo *= 1.0 - 0.1 * puddle;
+    surface.albedo *= 1.0 - 0.25 * puddle;
     // Soil shines only where water stands on it, or a moonlit slope would look like frost.
     surface.sheen *= 1.0 - 0.7 * surface.absorbency * wet * (1.0 - puddle);
     surface.relief_light = mix(surface.relief_light, 1.0, puddle);
