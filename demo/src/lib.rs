@@ -7,6 +7,7 @@
 mod flags;
 pub mod seams;
 mod shell;
+mod side_by_side;
 pub mod stage;
 pub mod world;
 

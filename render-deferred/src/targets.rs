@@ -30,7 +30,7 @@ pub struct Targets {
     pub depth: wgpu::TextureView,
     /// `Rgba16Float`: the signed world normal, then perceptual roughness. Stale at the sky.
     pub normal: wgpu::TextureView,
-    /// `Rgba8Uint`: red is the material's `decal_mask`, 0 at the sky. The rest is private.
+    /// `Rgba8Uint`: red is the material's `receiver_mask`, 0 at the sky. The rest is private.
     pub receiver_mask: wgpu::TextureView,
     /// `R32Float`, 1 where nothing occludes. Written by the lighting stage, if occlusion is on.
     pub occlusion: Option<wgpu::TextureView>,

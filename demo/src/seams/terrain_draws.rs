@@ -48,8 +48,12 @@ impl TerrainDraws {
         }
         let mut before: HashMap<_, _> = self.looks.drain(..).zip(draws.drain(..)).collect();
         for tile in scene.tiles() {
-            let known = before.remove(&look(&tile)).filter(|_| !is_moved);
-            draws.push(known.map_or_else(|| self.draw(&tile, frame), Ok)?);
+            let mut draw =
+                before.remove(&look(&tile)).map_or_else(|| self.draw(&tile, frame), Ok)?;
+            if is_moved {
+                draw.transform = tile.mesh.world_from_tile(frame);
+            }
+            draws.push(draw);
             self.looks.push(look(&tile));
         }
         Ok(())
@@ -63,7 +67,7 @@ impl TerrainDraws {
         (data.normal_map, data.normal_space) = (Some(normals), NormalSpace::Object);
         (data.metallic, data.roughness) = (0.0, 0.9);
         (data.detail, data.wetness, data.puddles) = (1.0, 1.0, true);
-        data.decal_mask = GROUND_MASK;
+        data.receiver_mask = GROUND_MASK;
         let (mesh, material) = (self.uploads.mesh(tile.mesh)?, self.assets.material(&data)?);
         Ok(Draw::new(&mesh, &material, tile.mesh.world_from_tile(frame)))
     }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
+use tracing::debug;
 
 /// The device, with the optional features and larger limits that its adapter offers.
 pub struct Gpu {
@@ -29,9 +30,12 @@ impl Gpu {
             compatible_surface: surface,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).context(
-            "no GPU adapter; on Linux, install your card's Vulkan driver or Mesa's lavapipe",
-        )?;
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .inspect_err(|error| debug!("{error}"))
+            .ok()
+            .context(
+                "no GPU adapter; on Linux, install your card's Vulkan driver or Mesa's lavapipe",
+            )?;
         let wanted = wgpu::Features::TIMESTAMP_QUERY
             | wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS
             | wgpu::Features::SUBGROUP;

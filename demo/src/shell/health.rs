@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use geo_terrain::Outcome;
 
 use super::sources::Sources;
@@ -42,6 +42,10 @@ impl Health {
             sources.notify(format!("No imagery: {error}"));
         }
         let stats = world.scene.stats();
+        ensure!(
+            world.cast.is_some() || stats.invalid_inputs == 0,
+            "the terrain has too many tiles around the start; lower its maxzoom, or move --at away from the pole"
+        );
         if let Some(fault) = world.scene.last_fault().filter(|_| !self.told_of_tiles) {
             self.told_of_tiles = true;
             sources.notify(format!("Some tiles failed, so the ground may be coarse: {fault}"));

@@ -5,8 +5,7 @@ use egui::{Align, Align2, Color32, FontId, Painter, Pos2, Rect, pos2, vec2};
 use super::gpu::Gpu;
 use crate::stage::overlay;
 
-const KEYS: &str =
-    "WASD move · Shift run · drag orbit · wheel zoom · L network log · P print pose · R reset";
+const KEYS: &str = "WASD move · Shift run · drag orbit · wheel zoom · L network log · P print pose · R reset · Esc quit";
 const TEXT: Color32 = Color32::from_rgb(214, 222, 236);
 const MARGIN: f32 = 10.0;
 
@@ -99,7 +98,7 @@ fn paint(painter: &Painter, screen: Rect, captions: &Captions) {
         pos2(at.x, if anchor.y() == Align::Min { rect.bottom() + 7.0 } else { rect.top() - 7.0 })
     };
     let small = || FontId::proportional(if screen.height() < 300.0 { 10.0 } else { 12.0 });
-    label(area.right_bottom(), Align2::RIGHT_BOTTOM, &captions.credits, small(), 90);
+    let foot = label(area.right_bottom(), Align2::RIGHT_BOTTOM, &captions.credits, small(), 90);
     let mut next = area.left_top();
     if let Some(fps) = captions.fps {
         next = label(next, Align2::LEFT_TOP, &format!("{fps} FPS · {KEYS}"), small(), 90);
@@ -108,7 +107,17 @@ fn paint(painter: &Painter, screen: Rect, captions: &Captions) {
         next = label(next, Align2::LEFT_TOP, notice, small(), 90);
     }
     if let Some(log) = &captions.log {
-        label(next, Align2::LEFT_TOP, log, FontId::monospace(11.0), 190);
+        // The newest lines that fit above the credits.
+        let font = FontId::monospace(11.0);
+        let height = |text: &str| {
+            painter.layout(text.to_owned(), font.clone(), TEXT, area.width().max(1.0)).size().y
+        };
+        let mut text = log.as_str();
+        while let Some((_, rest)) = text.split_once('\n').filter(|_| next.y + height(text) > foot.y)
+        {
+            text = rest;
+        }
+        label(next, Align2::LEFT_TOP, text, font, 190);
     }
     if captions.waiting {
         let at = pos2(area.center().x, area.height() * 0.3);

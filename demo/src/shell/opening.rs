@@ -13,7 +13,8 @@ use super::profile::Profile;
 use super::sources::Sources;
 use crate::Flags;
 use crate::seams::terrain_draws::TerrainDraws;
-use crate::stage::{Setup, Stage, side_by_side};
+use crate::side_by_side::side_by_side;
+use crate::stage::{Setup, Stage};
 use crate::world::{Place, ScriptKind, Start, World};
 
 pub fn build(

@@ -86,6 +86,10 @@ struct Play {
 impl Play {
     fn open(event_loop: &ActiveEventLoop, flags: Flags) -> Result<Self> {
         let attributes = Window::default_attributes().with_title("Foxrain").with_visible(false);
+        // The first frames can come before the resize to the size that suits the GPU.
+        let attributes = attributes.with_inner_size(PhysicalSize::<u32>::from(
+            flags.size.unwrap_or([640, 360]).map(|side| side.min(8192)),
+        ));
         let window =
             Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
         let instance = Gpu::instance();

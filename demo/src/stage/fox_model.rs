@@ -82,7 +82,7 @@ impl FoxModel {
     }
 
     pub fn append(&self, motion: u64, draws: &mut Vec<Draw>) -> Result<()> {
-        draws.extend(self.meshes.draws(&self.pose, self.transform, motion)?);
+        draws.extend(self.meshes.draws(&self.pose, self.transform, Some(motion))?);
         Ok(())
     }
 }

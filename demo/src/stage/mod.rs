@@ -1,6 +1,7 @@
 //! The world as the GPU sees it: the renderer, the rain and the ripples, in the order of a frame.
 
 mod fox_model;
+mod overlay;
 mod rain;
 mod toy_ball;
 mod warm_up;
@@ -11,15 +12,17 @@ use std::path::Path;
 use anyhow::Result;
 use glam::{DAffine3, Mat4, Quat, Vec3};
 use particles::Particles;
-use render_deferred::{Draw, Material, Mesh, Renderer, Scene};
+use render_deferred::{Draw, Material, Mesh, Renderer, Scene, Targets};
 
 use fox_model::FoxModel;
+pub(crate) use overlay::overlay;
 use rain::Rain;
 pub use rain::RainCounts;
 
 use crate::seams::foot_splash::FootSplash;
 use crate::seams::ripple_trail::RippleTrail;
 use crate::seams::terrain_draws::TerrainDraws;
+use crate::side_by_side::side_by_side;
 use crate::world::{Camera, World};
 
 // What the renderer knows the moving things by, from frame to frame.
@@ -79,8 +82,8 @@ impl Stage {
         let ball = toy_ball::upload(assets)?;
         let (effects, warmed) = side_by_side(
             || -> Result<_> {
-                let target = particles::Target::new(wgpu::TextureFormat::Rgba16Float)
-                    .depth(wgpu::TextureFormat::Depth32Float, particles::DepthDirection::Reversed);
+                let target = particles::Target::new(Targets::HDR_FORMAT)
+                    .depth(Targets::DEPTH_FORMAT, particles::DepthDirection::Reversed);
                 let mut particles = Particles::new(device, target)?;
                 let rain = Rain::new(&mut particles, setup.drops)?;
                 let foot_splash = FootSplash::new(&mut particles)?;
@@ -186,38 +189,4 @@ impl Stage {
             ripples: self.trail.decals.stats().inserted,
         })
     }
-}
-
-/// Runs `there` on a thread of its own while `here` runs on this one.
-pub(crate) fn side_by_side<A: Send, B>(
-    there: impl FnOnce() -> A + Send,
-    here: impl FnOnce() -> B,
-) -> (A, B) {
-    std::thread::scope(|scope| {
-        let (there, here) = (scope.spawn(there), here());
-        (there.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), here)
-    })
-}
-
-/// A pass that draws over what `color` holds, and only reads `depth`.
-pub(crate) fn overlay<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    color: &wgpu::TextureView,
-    depth: Option<&wgpu::TextureView>,
-) -> wgpu::RenderPass<'a> {
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        label: Some("overlay"),
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: color,
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
-        })],
-        depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-            view,
-            depth_ops: None,
-            stencil_ops: None,
-        }),
-        ..Default::default()
-    })
 }

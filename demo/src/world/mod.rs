@@ -163,7 +163,8 @@ impl World {
         if let Some(cast) = &self.cast {
             self.changed_near_ball |= change.near(cast.ball.state(&self.physics)?.position, AHEAD);
         } else {
-            let above = self.scene.ground_y(&self.frame, 0.0, 0.0).unwrap_or(0.0) + 20.0;
+            // Not by a ray: the flat triangles of the first tiles run far below the globe's surface.
+            let above = ground_under(&self.scene, &self.frame, Vec3::ZERO).unwrap_or(0.0) + 20.0;
             self.camera = Camera::new(self.camera.orbit, Vec3::Y * above, Vec3::ZERO);
         }
         Ok(())

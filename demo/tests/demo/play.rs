@@ -116,3 +116,13 @@ fn a_roaming_fox_takes_the_anchor_along_and_the_ball_waits() {
     assert!((ball.y - Ball::RADIUS - rig::fox(&world).feet.y).abs() < 1.0);
     rig::assert_nothing_fell_through(&world);
 }
+
+#[test]
+fn the_camera_stays_near_the_surface_while_the_coarsest_tiles_load() {
+    let mut world = rig::world("generated", Start::default());
+    rig::stream_until(&mut world, |world| {
+        let height = world.frame.to_geodetic(world.camera.eye).height;
+        assert!((-500.0..9000.0).contains(&height), "the camera is at {height} m");
+        world.cast.is_some()
+    });
+}

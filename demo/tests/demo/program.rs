@@ -179,12 +179,16 @@ fn a_mistake_gets_one_line_that_names_it() {
         &empty.path().to_string_lossy(),
         Service { latency_ms: [0.0; 2], missing: 0.0, seed: 0 },
     );
+    let too_fine = empty.path().join("tiles.json");
+    let manifest = serde_json::json!({ "tiles": [nothing.url("{z}/{x}/{y}.png")], "maxzoom": 22 });
+    std::fs::write(&too_fine, manifest.to_string()).unwrap();
     let not_a_model = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
     let unwritable = format!("{not_a_model}/report.json");
     for (flags, cause) in [
         (["--terrain", "no-such-folder"], "no-such-folder"),
         (["--terrain", "aws"], "--terrain aws"),
         (["--terrain", &nothing.url("{z}/{x}/{y}.png")], "cannot load the terrain"),
+        (["--terrain", &too_fine.to_string_lossy()], "lower its maxzoom"),
         (["--imagery", "no-such-folder"], "--imagery"),
         (["--fox", "no-such.glb"], "no-such.glb"),
         (["--fox", not_a_model], "Cargo.toml"),

@@ -7,13 +7,13 @@ use render_deferred::{Camera, Draw, MaterialData, MeshData, Quality, Renderer, S
 const SIDE: u32 = 160;
 
 /// How much brighter a ripple makes each pixel of a floor seen from above, in the sun.
-fn brightening(sun: Vec3, decal_mask: u8) -> Vec<f32> {
+fn brightening(sun: Vec3, receiver_mask: u8) -> Vec<f32> {
     let gpu = Gpu::shared();
     let mut renderer =
         Renderer::new(&gpu.device, &gpu.queue, Settings::preset(Quality::Low)).unwrap();
     renderer.resize(SIDE, SIDE).unwrap();
     let mut floor = MaterialData::default();
-    (floor.metallic, floor.roughness, floor.decal_mask) = (0.0, 0.8, decal_mask);
+    (floor.metallic, floor.roughness, floor.receiver_mask) = (0.0, 0.8, receiver_mask);
     let (mesh, floor) =
         (renderer.assets().mesh(&MeshData::plane(4.0)), renderer.assets().material(&floor));
     let mut scene = Scene::default();
@@ -62,6 +62,6 @@ fn the_highlight_on_a_ripple_moves_with_the_light() {
 
 #[test]
 fn a_ripple_leaves_alone_what_is_not_ground() {
-    let gain = brightening(vec3(0.4, 1.0, 0.0), MaterialData::default().decal_mask);
+    let gain = brightening(vec3(0.4, 1.0, 0.0), MaterialData::default().receiver_mask);
     assert!(gain.iter().all(|gain| gain.abs() < 0.01));
 }

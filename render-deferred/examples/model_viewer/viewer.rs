@@ -109,7 +109,11 @@ impl Viewer {
         scene.draws.clone_from(&self.scenery);
         if let Some(Subject { model, meshes, player, placement, .. }) = &mut self.subject {
             player.advance(seconds)?;
-            scene.draws.extend(meshes.draws(&model.pose(player.samples())?, *placement, 0)?);
+            scene.draws.extend(meshes.draws(
+                &model.pose(player.samples())?,
+                *placement,
+                Some(0),
+            )?);
         }
         self.renderer.resize(output.width(), output.height())?;
         Ok(self.renderer.render(encoder, scene, output)?)

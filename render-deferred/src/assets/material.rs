@@ -90,7 +90,7 @@ pub struct MaterialData {
     /// How every map is magnified.
     pub filter: wgpu::FilterMode,
     /// What alpha does.
-    pub alpha: AlphaMode,
+    pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
     /// Strength of the world-space layer of gravel, rock and strata, 0 to 1.
@@ -100,7 +100,7 @@ pub struct MaterialData {
     /// Whether water pools where the surface is wet and level.
     pub puddles: bool,
     /// Written to [`Targets::receiver_mask`](crate::Targets::receiver_mask).
-    pub decal_mask: u8,
+    pub receiver_mask: u8,
 }
 
 impl Default for MaterialData {
@@ -120,12 +120,12 @@ impl Default for MaterialData {
             emissive_map: None,
             wrap: [wgpu::AddressMode::ClampToEdge; 2],
             filter: wgpu::FilterMode::Linear,
-            alpha: AlphaMode::Opaque,
+            alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             detail: 0.0,
             wetness: 0.0,
             puddles: false,
-            decal_mask: 0,
+            receiver_mask: 0,
         }
     }
 }
@@ -152,8 +152,8 @@ impl MaterialData {
         within("material.occlusion_strength", self.occlusion_strength, 0.0, 1.0)?;
         within("material.detail", self.detail, 0.0, 1.0)?;
         within("material.wetness", self.wetness, 0.0, 1.0)?;
-        if let AlphaMode::Mask(cutoff) = self.alpha {
-            ensure(cutoff >= 0.0, "material.alpha", "needs a cutoff of 0 or more")?;
+        if let AlphaMode::Mask(cutoff) = self.alpha_mode {
+            ensure(cutoff >= 0.0, "material.alpha_mode", "needs a cutoff of 0 or more")?;
         }
         let border = self.wrap.contains(&wgpu::AddressMode::ClampToBorder);
         ensure(!border, "material.wrap", "cannot be ClampToBorder")
@@ -167,7 +167,7 @@ impl MaterialData {
             object_normals: normals == Some(NormalSpace::Object),
             property_maps: self.metallic_roughness_map.is_some() || self.occlusion_map.is_some(),
             emissive: self.emissive != Vec3::ZERO,
-            cutout: self.alpha != AlphaMode::Opaque,
+            cutout: self.alpha_mode != AlphaMode::Opaque,
             double_sided: self.double_sided,
         }
     }
@@ -180,8 +180,8 @@ impl MaterialData {
             roughness: self.roughness,
             normal_scale: self.normal_scale,
             occlusion_strength: self.occlusion_strength,
-            cutoff: if let AlphaMode::Mask(cutoff) = self.alpha { cutoff } else { -1.0 },
-            decal_mask: self.decal_mask.into(),
+            cutoff: if let AlphaMode::Mask(cutoff) = self.alpha_mode { cutoff } else { -1.0 },
+            receiver_mask: self.receiver_mask.into(),
             detail: self.detail,
             wetness: self.wetness,
             puddles: self.puddles.into(),
@@ -207,7 +207,7 @@ shared_struct! {
         occlusion_strength: f32,
         /// Negative to dither.
         cutoff: f32,
-        decal_mask: u32,
+        receiver_mask: u32,
         detail: f32,
         wetness: f32,
         puddles: u32,

@@ -14,7 +14,8 @@ use crate::{Bounds, gpu};
 /// Indices in each separately culled part of a large mesh.
 const CHUNK: usize = 3 * 256;
 
-/// An uploaded mesh. Clones share it, and the last one to drop frees it.
+/// An uploaded mesh. Clones share it. Its room is free once the last one has dropped and the next
+/// frame has begun.
 #[derive(Clone, Debug)]
 pub struct Mesh(pub(crate) Arc<MeshBuffer>);
 

@@ -8,6 +8,7 @@ use crate::error::{Error, ensure, fits, invalid};
 
 /// How a texture's red, green and blue are encoded. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ColorSpace {
     /// Colours, as image files hold them.
     Srgb,

@@ -97,7 +97,7 @@ fn surface(in: Varyings, @builtin(front_facing) is_front: bool) -> GBuffer {
     out.albedo = vec4f(color.rgb, occlusion);
     out.normal = vec4f(normal, properties.x);
     let bytes = vec2u(vec2f(properties.y, material.detail) * 255.0 + 0.5);
-    out.material = vec4u(material.decal_mask, bytes, flags);
+    out.material = vec4u(material.receiver_mask, bytes, flags);
     return out;
 }
 

@@ -69,7 +69,7 @@ fn material(source: &gltf::Material, images: &mut Images) -> Loaded<MaterialSour
         emissive: Vec3::from(source.emissive_factor()) * source.emissive_strength().unwrap_or(1.0),
         normal_scale: source.normal_texture().map_or(1.0, |map| map.scale()),
         occlusion_strength: source.occlusion_texture().map_or(1.0, |map| map.strength()),
-        alpha: match source.alpha_mode() {
+        alpha_mode: match source.alpha_mode() {
             gltf::material::AlphaMode::Opaque => AlphaMode::Opaque,
             gltf::material::AlphaMode::Mask => {
                 AlphaMode::Mask(source.alpha_cutoff().unwrap_or(0.5))

@@ -15,8 +15,13 @@ pub struct ModelMeshes {
 }
 
 impl ModelMeshes {
-    /// The draws of one copy, each with this [`Draw::motion_id`].
-    pub fn draws(&self, pose: &Pose, transform: Mat4, motion_id: u64) -> Result<Vec<Draw>, Error> {
+    /// The draws of one copy, each with this [`Draw::motion_id`]: its own if it moves or is animated.
+    pub fn draws(
+        &self,
+        pose: &Pose,
+        transform: Mat4,
+        motion_id: Option<u64>,
+    ) -> Result<Vec<Draw>, Error> {
         pose.check_node_count(self.node_count)?;
         let draw = |part: &Part| {
             let (local, joints) = part.placement(pose);
@@ -25,7 +30,7 @@ impl ModelMeshes {
                 &self.materials[part.material],
                 transform * local,
             );
-            Draw { joints, ..still.moving(motion_id) }
+            Draw { joints, motion_id, ..still }
         };
         Ok(self.parts.iter().map(draw).collect())
     }

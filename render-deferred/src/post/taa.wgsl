@@ -99,7 +99,7 @@ fn resolve(@builtin(global_invocation_id) id: vec3u) {
     if is_valid {
         let spread = around.deviation * mix(3.0, 1.1, speed);
         // At rest, a glint that this frame's samples have missed stays in the history.
-        let slack = (around.high - around.low) * 0.5 * (1.0 - speed);
+        let slack = vec3f((around.high.x - around.low.x) * 0.5 * (1.0 - speed), 0.0, 0.0);
         let low = max(around.low, around.mean - spread);
         let high = min(around.high, around.mean + spread) + slack;
         let past = min(max(compress(sharp_history(before)), min(low, color)), max(high, color));

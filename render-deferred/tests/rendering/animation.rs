@@ -100,7 +100,7 @@ fn the_skinned_pose_matches_a_calculation_on_the_cpu() {
     stage.scene.camera =
         Camera::looking_at(Vec3::new(19.5, 1.5, 1.0), Vec3::new(20.2, 0.0, 0.4), Vec3::Y);
     let meshes = stage.renderer.assets().model(&model).unwrap();
-    stage.scene.draws = meshes.draws(&pose, Mat4::IDENTITY, 0).unwrap();
+    stage.scene.draws = meshes.draws(&pose, Mat4::IDENTITY, None).unwrap();
     let depth = |stage: &mut Stage| stage.draw(1).depth();
     let skinned = depth(&mut stage);
     stage.scene.draws.clear();
@@ -112,7 +112,7 @@ fn the_skinned_pose_matches_a_calculation_on_the_cpu() {
     let rigid = depth(&mut stage);
     assert!(rigid.mean().x > 0.002 && skinned.mean_difference(&rigid) < 0.005 * rigid.mean().x);
     assert!(
-        meshes.draws(&Gltf::triangle().load().unwrap().rest_pose(), Mat4::IDENTITY, 0).is_err()
+        meshes.draws(&Gltf::triangle().load().unwrap().rest_pose(), Mat4::IDENTITY, None).is_err()
     );
 }
 

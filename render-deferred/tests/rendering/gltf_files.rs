@@ -28,7 +28,7 @@ fn textured(image: Value) -> Gltf {
 
 fn show(stage: &mut Stage, model: &Model) -> Picture {
     let meshes = stage.renderer.assets().model(model).unwrap();
-    stage.scene.draws = meshes.draws(&model.rest_pose(), Mat4::IDENTITY, 0).unwrap();
+    stage.scene.draws = meshes.draws(&model.rest_pose(), Mat4::IDENTITY, None).unwrap();
     stage.draw(1).hdr()
 }
 

@@ -103,7 +103,7 @@ fn emission_occlusion_and_property_maps_reach_the_light() {
 fn alpha_cuts_or_dithers() {
     let mut stage = Stage::new(32, 32, plain(|_| {}));
     let mut covered = |alpha| {
-        stage.floor(50.0, |m| (m.base_color.w, m.alpha) = (0.3, alpha));
+        stage.floor(50.0, |m| (m.base_color.w, m.alpha_mode) = (0.3, alpha));
         stage.draw(1).depth().pixels.iter().filter(|depth| depth.x > 0.0).count() as f32 / 1024.0
     };
     assert_eq!(covered(AlphaMode::Opaque), 1.0);
@@ -201,7 +201,7 @@ fn decal_layers_blend_as_premultiplied() {
     });
     let expected = stage.draw(1).hdr();
 
-    stage.floor(50.0, |m| (m.roughness, m.emissive, m.decal_mask) = (1.0, Vec3::X, 5));
+    stage.floor(50.0, |m| (m.roughness, m.emissive, m.receiver_mask) = (1.0, Vec3::X, 5));
     let Stage { gpu, renderer, scene, output } = &mut stage;
     let layer = |texel: [f32; 4]| {
         let usage = wgpu::TextureUsages::TEXTURE_BINDING;

@@ -37,7 +37,7 @@ fn each_sample_is_drawn_where_its_posed_vertices_are() {
         stage.scene.camera =
             Camera::looking_at(center + Vec3::new(2.5, 0.5, 2.5) * size, center, Vec3::Y);
         let meshes = stage.renderer.assets().model(&model).unwrap();
-        stage.scene.draws = meshes.draws(&pose, Mat4::IDENTITY, 0).unwrap();
+        stage.scene.draws = meshes.draws(&pose, Mat4::IDENTITY, None).unwrap();
         let picture = stage.draw(1).depth();
         let extent = |pixels: Vec<glam::UVec2>| {
             [glam::UVec2::min, glam::UVec2::max]

@@ -81,7 +81,7 @@ fn each_setting_matters_and_each_debug_view_differs() {
     assert_eq!(fresh(&mut stage), picture);
 
     stage.scene.draws[canyon::BALL].material =
-        stage.material(|m| (m.metallic, m.emissive, m.decal_mask) = (0.5, Vec3::X, 6));
+        stage.material(|m| (m.metallic, m.emissive, m.receiver_mask) = (0.5, Vec3::X, 6));
     let mut seen = vec![picture];
     for &view in DebugView::ALL {
         stage.change_settings(|s| s.debug_view = Some(view));

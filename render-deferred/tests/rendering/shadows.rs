@@ -65,7 +65,7 @@ fn skirts_cutouts_and_opted_out_draws_cast_nothing() {
         stage.scene.draws.truncate(1);
         let place = Mat4::from_translation(TO_SUN * 9.0);
         stage
-            .add(&roof, place, |m| (m.base_color.w, m.alpha) = (alpha, AlphaMode::Mask(0.5)))
+            .add(&roof, place, |m| (m.base_color.w, m.alpha_mode) = (alpha, AlphaMode::Mask(0.5)))
             .casts_shadow = casts;
         let picture = stage.draw(1).hdr();
         // Under the first triangle, and under the second.
