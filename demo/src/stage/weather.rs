@@ -30,10 +30,12 @@ pub fn follow(scene: &mut Scene, world: &World, hours: Option<f32>) {
     let mut time = TimeOfDay::new(TimeOfDay::DUSK_HOURS, eye.lat as f32).with_moon_at(moon, 7.5);
     time.hours = hours.unwrap_or(time.hours);
     let environment = &mut scene.environment;
-    environment.altitude = eye.height as f32;
+    // Ground that is still coarse can lie deeper than any on Earth, and than the sky allows.
+    environment.altitude = (eye.height as f32).max(-12_000.0);
     environment.up = world.frame.up_at(world.camera.eye);
     environment.set_time_of_day(&time);
-    environment.fog.altitude = world.frame.to_geodetic(world.camera.target).height as f32 - 1000.0;
+    let above_target = world.camera.eye.y - world.camera.target.y;
+    environment.fog.altitude = environment.altitude - above_target - 1000.0;
     scene.lights.clear();
     scene.lights.push(subject_light(&world.camera));
 }

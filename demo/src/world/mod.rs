@@ -163,8 +163,9 @@ impl World {
         if let Some(cast) = &self.cast {
             self.changed_near_ball |= change.near(cast.ball.state(&self.physics)?.position, AHEAD);
         } else {
-            // Not by a ray: the flat triangles of the first tiles run far below the globe's surface.
-            let above = ground_under(&self.scene, &self.frame, Vec3::ZERO).unwrap_or(0.0) + 20.0;
+            // The flat triangles of the first tiles run hundreds of kilometres below the sea.
+            let ground = ground_under(&self.scene, &self.frame, Vec3::ZERO).unwrap_or(0.0);
+            let above = ground.max(-self.frame.anchor().height as f32) + 20.0;
             self.camera = Camera::new(self.camera.orbit, Vec3::Y * above, Vec3::ZERO);
         }
         Ok(())
