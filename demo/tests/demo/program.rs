@@ -180,7 +180,9 @@ fn a_mistake_gets_one_line_that_names_it() {
         Service { latency_ms: [0.0; 2], missing: 0.0, seed: 0 },
     );
     let too_fine = empty.path().join("tiles.json");
-    let manifest = serde_json::json!({ "tiles": [nothing.url("{z}/{x}/{y}.png")], "maxzoom": 22 });
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let template = format!("http://{}/{{z}}/{{x}}/{{y}}.png", silent.local_addr().unwrap());
+    let manifest = serde_json::json!({ "tiles": [template], "maxzoom": 22 });
     std::fs::write(&too_fine, manifest.to_string()).unwrap();
     let not_a_model = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
     let unwritable = format!("{not_a_model}/report.json");
