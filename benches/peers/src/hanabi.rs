@@ -100,8 +100,7 @@ impl Hanabi {
 
     pub fn time(&mut self, frames: u32) -> FrameTime {
         let device = self.app.world().resource::<RenderDevice>().clone();
-        let wait =
-            || drop(device.poll(PollType::wait_indefinitely()).expect("the device was lost"));
+        let wait = || _ = device.poll(PollType::wait_indefinitely()).expect("the device was lost");
         FrameTime::measure(frames, || self.app.update(), wait)
     }
 
