@@ -16,10 +16,8 @@ use crate::{
 /// A pool of decals, and the passes that draw them.
 ///
 /// It writes to the queue and records into the host's encoder, and never submits or waits. One
-/// submit may hold up to 64 passes, for as many views. The decals may change between a lit pass
-/// and an unlit one, but not between two of a kind.
+/// submit may hold any number of passes, and each draws the decals as they were when it was recorded.
 pub struct Decals {
-    queue: wgpu::Queue,
     host: Host,
     pool: Pool,
     textures: Textures,
@@ -39,19 +37,18 @@ impl Decals {
         render::check_limits(&device.limits())?;
         host.validate(device.features())?;
         settings.validate(&device.limits())?;
-        let textures = Textures::new(device, &settings);
+        let textures = Textures::new(device, queue, &settings);
         Ok(Self {
-            queue: queue.clone(),
             host,
             pool: Pool::new(settings.capacity),
-            renderer: Renderer::new(device, queue, &host, settings.capacity, &textures),
+            renderer: Renderer::new(device, queue, &host, settings.capacity, &textures.maps),
             textures,
         })
     }
 
     /// Adds a texture or a flipbook. Its mip levels are made on this thread, so do it when loading.
     pub fn add_texture(&mut self, images: &Images) -> Result<TextureHandle> {
-        self.textures.add(&self.queue, images)
+        self.textures.add(images)
     }
 
     /// Frees a texture's layers. No live decal may be using it.
@@ -124,8 +121,11 @@ impl Decals {
     ) -> Result<Option<&Layers>> {
         view.validate()?;
         surface.validate(&self.host, view)?;
-        let any = self.pool.counts.lit > 0;
-        Ok(any.then(|| self.renderer.lit(encoder, &mut self.pool, view, surface)))
+        if self.pool.counts.lit == 0 {
+            return Ok(None);
+        }
+        self.textures.before_pass(encoder);
+        Ok(Some(self.renderer.lit(encoder, &mut self.pool, view, surface)))
     }
 
     /// Records the unlit decals over the lit picture in `target`, whose alpha stays as it is.
@@ -147,6 +147,7 @@ impl Decals {
         let fits = found.remove_srgb_suffix() == format.remove_srgb_suffix();
         require(fits, name, format_args!("{format:?}"), found)?;
         if self.pool.counts.unlit > 0 {
+            self.textures.before_pass(encoder);
             self.renderer.unlit(encoder, &mut self.pool, view, surface, target);
         }
         Ok(())

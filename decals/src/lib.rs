@@ -50,6 +50,7 @@ mod decals;
 mod error;
 mod host;
 mod identity;
+mod in_flight;
 mod pool;
 mod render;
 mod ripple;

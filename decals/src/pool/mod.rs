@@ -176,16 +176,19 @@ impl Pool {
         Stats { alive, inserted: self.inserted, recycled: self.recycled }
     }
 
-    /// Hands over each run of records that changed for a pass, with its first slot.
-    pub fn changed_records(&mut self, kind: Kind, mut write: impl FnMut(usize, &[Record])) {
-        self.changes[kind as usize].drain(|run| write(run.start, &self.records[run]));
+    pub fn changes(&self, kind: Kind) -> &Changes {
+        &self.changes[kind as usize]
     }
 
-    /// A pass's slots from the bottom up, and whether they have changed since it last asked.
-    pub fn order(&mut self, kind: Kind) -> (&[u32], bool) {
+    /// By slot.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// A pass's slots from the bottom up.
+    pub fn order(&mut self, kind: Kind) -> &[u32] {
         self.order.settle();
-        let changed = std::mem::take(&mut self.order.changed[kind as usize]);
-        (self.order.of(kind), changed)
+        self.order.of(kind)
     }
 
     fn entry(&self, handle: DecalHandle) -> Result<&Entry> {
@@ -204,15 +207,16 @@ impl Pool {
         }
         let old_key = old.as_ref().map(Entry::key);
         if old_key != Some(entry.key()) {
-            old_key.into_iter().for_each(|key| self.order.leave(key));
+            old_key.into_iter().for_each(|key| self.leave_order(key));
             self.order.join(entry.key(), slot);
+            self.changes[Kind::of(entry.key()) as usize].mark_order();
         }
         self.counts.add(&entry.decal, 1);
         let expiry = entry.birth + entry.decal.lifetime.map_or(f64::INFINITY, f64::from);
         self.slots[index].expiry = expiry;
         self.next_expiry = self.next_expiry.min(expiry);
         self.records[index] = Record::new(&entry.decal, entry.frames, entry.birth);
-        self.changes[Kind::of(entry.key()) as usize].mark(slot);
+        self.changes[Kind::of(entry.key()) as usize].mark_record(slot);
     }
 
     fn empty(&mut self, slot: u32) {
@@ -222,7 +226,12 @@ impl Pool {
         emptied.generation = emptied.generation.wrapping_add(1);
         emptied.expiry = f64::INFINITY;
         self.free.push_back(slot);
-        self.order.leave(entry.key());
+        self.leave_order(entry.key());
+    }
+
+    fn leave_order(&mut self, key: u64) {
+        self.order.leave(key);
+        self.changes[Kind::of(key) as usize].mark_order();
     }
 }
 

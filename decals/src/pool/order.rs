@@ -32,7 +32,6 @@ pub(super) struct Order {
     keys: Vec<u64>,
     joining: Vec<(u64, u32)>,
     leaving: Vec<u64>,
-    pub(super) changed: [bool; 2],
 }
 
 impl Order {
@@ -43,7 +42,6 @@ impl Order {
             keys: Vec::with_capacity(2 * capacity),
             joining: Vec::with_capacity(capacity),
             leaving: Vec::with_capacity(capacity),
-            changed: [false; 2],
         }
     }
 
@@ -52,7 +50,6 @@ impl Order {
             self.settle();
         }
         self.joining.push((key, slot));
-        self.changed[Kind::of(key) as usize] = true;
     }
 
     pub(super) fn leave(&mut self, key: u64) {
@@ -60,7 +57,6 @@ impl Order {
             self.settle();
         }
         self.leaving.push(key);
-        self.changed[Kind::of(key) as usize] = true;
     }
 
     /// Carries out the joins and leaves so far.

@@ -56,9 +56,9 @@ pub(crate) struct Record {
     pub fade_distances: [f32; 2],
     pub fade_depth: f32,
     pub normal_strength: f32,
-    pub first_layer: u32,
-    pub frames: u32,
+    pub layers: [u16; 2],
     pub frame_rate: f32,
+    pub cycle_step: u32,
     pub flags: u32,
 }
 
@@ -86,6 +86,7 @@ impl Record {
             Playback::Once(rate) => (rate, 0),
             Playback::Loop(rate) => (rate, LOOPS),
         };
+        let cycles = f64::from(frame_rate) / f64::from(frames.count.max(1));
         let growth = decal.growth.unwrap_or(Growth::new(1.0, 1.0));
         let fade = decal.fade;
         Self {
@@ -115,9 +116,9 @@ impl Record {
             fade_distances: fade.distance.unwrap_or([ENDLESS; 2]),
             fade_depth: fade.depth * (far - near) / 2.0,
             normal_strength: lit.normal_strength,
-            first_layer: frames.first,
-            frames: frames.count,
+            layers: [frames.first, frames.count].map(|layer| layer as u16),
             frame_rate,
+            cycle_step: (cycles.fract() * 2f64.powi(32)).round() as u64 as u32,
             flags: shading | looping,
         }
     }

@@ -9,7 +9,8 @@ fn it_matches_a_plain_list_and_never_grows() {
     let mut pool = Pool::new(150);
     let room = |p: &Pool| [p.free.capacity(), p.by_age.capacity(), p.order.slots.capacity()];
     let first_room = room(&pool);
-    let mut uploaded = [(); 2].map(|()| (vec![Record::zeroed(); 150], Vec::new()));
+    let copy = |()| (vec![Record::zeroed(); 150], Vec::new(), 0);
+    let mut uploaded = [[(); 2]; 3].map(|kinds| kinds.map(copy));
     let mut list: Vec<(DecalHandle, Decal, f64)> = Vec::new();
     let mut seed = 1u64;
     let mut random = |below: usize| {
@@ -50,12 +51,15 @@ fn it_matches_a_plain_list_and_never_grows() {
             let mut sorted = list.clone();
             sorted.sort_by_key(|(_, decal, _)| decal.priority);
             for (kind, lit) in [(Kind::Lit, true), (Kind::Unlit, false)] {
-                let (records, order) = &mut uploaded[kind as usize];
-                pool.changed_records(kind, |at, run| {
-                    records[at..at + run.len()].copy_from_slice(run);
-                });
-                if let (slots, true) = pool.order(kind) {
-                    *order = slots.to_vec();
+                // Each frame goes to one of three copies, which has missed the others' changes.
+                let (records, order, revision) = &mut uploaded[random(3)][kind as usize];
+                let changes = pool.changes(kind);
+                let before = std::mem::replace(revision, changes.revision);
+                for run in changes.records_since(before) {
+                    records[run.clone()].copy_from_slice(&pool.records()[run]);
+                }
+                if changes.order > before {
+                    *order = pool.order(kind).to_vec();
                 }
                 let drawn = order.iter().map(|&slot| records[slot as usize].origin[0]);
                 let expected = sorted.iter().filter(|(_, decal, _)| decal.is_lit() == lit);

@@ -49,7 +49,7 @@ impl Canvas {
 
         let bins = [&shared.live, &shared.bounds, &lines, &tiles, &work];
         let bins = bins.into_iter().map(wgpu::Buffer::as_entire_binding);
-        let binning = bins.clone().chain([&shared.order, &marked].map(|b| b.as_entire_binding()));
+        let binning = bins.clone().chain([marked.as_entire_binding()]);
         let shading = bins.chain(outputs.iter().map(BindingResource::TextureView));
         let binning = bind_group(device, &shared.pipelines.binning, binning);
         let shading = bind_group(device, &shader.layout, shading);

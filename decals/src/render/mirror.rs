@@ -1,50 +1,116 @@
-//! One pass's copy of the pool on the GPU.
+//! The pool on the GPU, as each pass in flight has to see it.
 //!
-//! Writes to the queue all land before a submit's first pass. With one copy between them, a decal
-//! inserted after the lit pass was recorded would change what that pass draws.
+//! A copy that a recorded pass reads is never written. A change goes to another copy, which catches
+//! up on the records that it has missed. So passes are right in any number and any order of
+//! submission, and a steady game settles on one copy for each frame in flight.
 
 use wgpu::{BindingResource, BufferUsages};
 
 use super::Shared;
 use super::bindings::{bind_group, buffer};
+use super::frame::{Frame, FrameSlots};
+use crate::in_flight::Readers;
 use crate::pool::{Kind, Pool, Record};
-use crate::texture::Textures;
 
-pub(super) struct Mirror {
+/// Idle copies beyond this many are freed.
+const SPARES: usize = 4;
+
+/// The copies for one kind of pass.
+pub(super) struct Mirrors {
     kind: Kind,
+    copies: Vec<Mirror>,
+}
+
+struct Mirror {
+    /// The pool's revision that it holds.
+    revision: u64,
+    readers: Readers,
+    frames: FrameSlots,
     records: wgpu::Buffer,
-    /// Where this pass's part of the drawing order begins.
-    first: u32,
-    /// The frame, the records and the decals' textures.
-    pub group: wgpu::BindGroup,
+    /// The decals' slots, from the bottom up.
+    order: wgpu::Buffer,
+    /// Those three, and the decals' textures.
+    group: wgpu::BindGroup,
+}
+
+impl Mirrors {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, copies: Vec::new() }
+    }
+
+    /// How many decals this kind of pass draws.
+    pub fn count(&self, pool: &mut Pool) -> u32 {
+        pool.order(self.kind).len() as u32
+    }
+
+    /// Uploads what one pass in `encoder` reads. Returns its bind group and dynamic offset.
+    pub fn upload(
+        &mut self,
+        shared: &Shared,
+        encoder: &wgpu::CommandEncoder,
+        pool: &mut Pool,
+        frame: &Frame,
+    ) -> (&wgpu::BindGroup, u32) {
+        let index = self.choose(shared, pool.changes(self.kind).revision);
+        let mirror = &mut self.copies[index];
+        mirror.catch_up(&shared.queue, pool, self.kind);
+        if !mirror.readers.any() {
+            mirror.frames.clear();
+        }
+        mirror.readers.add(encoder);
+        (&mirror.group, mirror.frames.push(&shared.queue, frame))
+    }
+
+    /// The newest copy that can serve a pass at `revision`.
+    fn choose(&mut self, shared: &Shared, revision: u64) -> usize {
+        self.copies.sort_unstable_by_key(|mirror| std::cmp::Reverse(mirror.revision));
+        let mut idle = 0;
+        self.copies.retain(|mirror| {
+            mirror.readers.any() || {
+                idle += 1;
+                idle <= SPARES
+            }
+        });
+        let serves = |mirror: &Mirror| {
+            !mirror.readers.any() || (mirror.revision == revision && mirror.frames.has_room())
+        };
+        self.copies.iter().position(serves).unwrap_or_else(|| {
+            self.copies.push(Mirror::new(shared));
+            self.copies.len() - 1
+        })
+    }
 }
 
 impl Mirror {
-    pub fn new(shared: &Shared, textures: &Textures, kind: Kind) -> Self {
-        let bytes = size_of::<Record>() as u64 * u64::from(shared.capacity);
-        let records = buffer(&shared.device, "decal records", bytes, BufferUsages::COPY_DST);
+    fn new(shared: &Shared) -> Self {
+        let per_decal = |label, bytes: usize| {
+            let size = bytes as u64 * u64::from(shared.capacity);
+            buffer(&shared.device, label, size, BufferUsages::COPY_DST)
+        };
+        let records = per_decal("decal records", size_of::<Record>());
+        let order = per_decal("decal order", size_of::<u32>());
+        let frames = FrameSlots::new(&shared.device);
         let resources = [
-            shared.frames.binding(),
+            frames.binding(),
             records.as_entire_binding(),
-            BindingResource::TextureView(&textures.color),
-            BindingResource::TextureView(&textures.surface),
-            BindingResource::Sampler(&textures.sampler),
+            BindingResource::TextureView(&shared.maps.color),
+            BindingResource::TextureView(&shared.maps.surface),
+            BindingResource::Sampler(&shared.maps.sampler),
+            order.as_entire_binding(),
         ];
         let group = bind_group(&shared.device, &shared.pipelines.common, resources);
-        Self { kind, records, first: kind as u32 * shared.capacity, group }
+        Self { revision: 0, readers: Readers::default(), frames, records, order, group }
     }
 
-    /// Writes what has changed, and returns where the pass's decals are in the drawing order.
-    pub fn upload(&self, shared: &Shared, pool: &mut Pool) -> std::ops::Range<u32> {
-        pool.changed_records(self.kind, |first, records| {
-            let offset = (first * size_of::<Record>()) as u64;
-            shared.queue.write_buffer(&self.records, offset, bytemuck::cast_slice(records));
-        });
-        let (slots, changed) = pool.order(self.kind);
-        if changed {
-            let offset = 4 * u64::from(self.first);
-            shared.queue.write_buffer(&shared.order, offset, bytemuck::cast_slice(slots));
+    fn catch_up(&mut self, queue: &wgpu::Queue, pool: &mut Pool, kind: Kind) {
+        let changes = pool.changes(kind);
+        let before = std::mem::replace(&mut self.revision, changes.revision);
+        for run in changes.records_since(before) {
+            let offset = (run.start * size_of::<Record>()) as u64;
+            queue.write_buffer(&self.records, offset, bytemuck::cast_slice(&pool.records()[run]));
         }
-        self.first..self.first + slots.len() as u32
+        if changes.order > before {
+            queue.write_buffer(&self.order, 0, bytemuck::cast_slice(pool.order(kind)));
+        }
     }
 }

@@ -15,14 +15,14 @@ mod source;
 use bindings::buffer;
 use canvas::Canvas;
 use composite::Composite;
-use frame::{Frame, FrameRing};
-use mirror::Mirror;
+use frame::Frame;
+use mirror::Mirrors;
 pub(crate) use pipelines::check_limits;
 use pipelines::{Pipelines, Shader};
 use wgpu::BufferUsages;
 
 use crate::pool::{Kind, Pool};
-use crate::texture::Textures;
+use crate::texture::Maps;
 use crate::{Host, Surface, View};
 
 /// WGSL for the host's lighting shader: `struct DecalSurface` and `fn apply_decals`, which lays one
@@ -63,9 +63,7 @@ struct Shared {
     queue: wgpu::Queue,
     capacity: u32,
     pipelines: Pipelines,
-    frames: FrameRing,
-    /// The lit decals' slots from the start, and the unlit ones' from `capacity` on.
-    order: wgpu::Buffer,
+    maps: Maps,
     live: wgpu::Buffer,
     bounds: wgpu::Buffer,
 }
@@ -73,7 +71,7 @@ struct Shared {
 /// A shader and its decals, and its canvas once a decal has needed one.
 struct Pass {
     shader: Shader,
-    mirror: Mirror,
+    mirrors: Mirrors,
     canvas: Option<Canvas>,
 }
 
@@ -90,28 +88,22 @@ impl Renderer {
         queue: &wgpu::Queue,
         host: &Host,
         capacity: u32,
-        textures: &Textures,
+        maps: &Maps,
     ) -> Self {
         let per_decal = |label, bytes: u64| {
-            buffer(device, label, bytes * u64::from(capacity), BufferUsages::COPY_DST)
+            buffer(device, label, bytes * u64::from(capacity), BufferUsages::empty())
         };
         let pipelines = Pipelines::new(device, host);
-        let frames = FrameRing::new(device);
         let shared = Shared {
             device: device.clone(),
             queue: queue.clone(),
             capacity,
             pipelines,
-            frames,
-            order: per_decal("decal order", 2 * 4),
+            maps: maps.clone(),
             live: per_decal("live decals", LIVE_BYTES),
             bounds: per_decal("decal bounds", BOUNDS_BYTES),
         };
-        let pass = |shader, kind| Pass {
-            shader,
-            mirror: Mirror::new(&shared, textures, kind),
-            canvas: None,
-        };
+        let pass = |shader, kind| Pass { shader, mirrors: Mirrors::new(kind), canvas: None };
         let lit = pass(Shader::lit(device, &shared.pipelines, host), Kind::Lit);
         let unlit = host.unlit_format.map(|format| {
             let pass = pass(Shader::unlit(device, &shared.pipelines, host), Kind::Unlit);
@@ -128,7 +120,7 @@ impl Renderer {
         surface: &Surface,
     ) -> &Layers {
         let _span = tracing::trace_span!("lit decals").entered();
-        let canvas = self.lit.record(&mut self.shared, encoder, pool, view, surface);
+        let canvas = self.lit.record(&self.shared, encoder, pool, view, surface);
         let [color, normal, roughness, emission] = [0, 1, 2, 3].map(|i| canvas.outputs[i].clone());
         self.layers.insert(Layers { color, normal, roughness, emission })
     }
@@ -143,7 +135,7 @@ impl Renderer {
     ) {
         let Some((pass, composite)) = &mut self.unlit else { return };
         let _span = tracing::trace_span!("unlit decals").entered();
-        let canvas = pass.record(&mut self.shared, encoder, pool, view, surface);
+        let canvas = pass.record(&self.shared, encoder, pool, view, surface);
         composite.record(&self.shared.device, encoder, canvas, target, pool.counts.multiplying > 0);
     }
 }
@@ -151,14 +143,14 @@ impl Renderer {
 impl Pass {
     fn record(
         &mut self,
-        shared: &mut Shared,
+        shared: &Shared,
         encoder: &mut wgpu::CommandEncoder,
         pool: &mut Pool,
         view: &View,
         surface: &Surface,
     ) -> &Canvas {
-        let frame = Frame::new(view, pool.now, self.mirror.upload(shared, pool));
-        let offset = shared.frames.push(&shared.queue, &frame);
+        let frame = Frame::new(view, pool.now, self.mirrors.count(pool));
+        let (common, offset) = self.mirrors.upload(shared, encoder, pool, &frame);
         self.canvas.take_if(|canvas| canvas.size != frame.size);
         let shader = &mut self.shader;
         let canvas = self.canvas.get_or_insert_with(|| Canvas::new(shared, shader, frame.size));
@@ -168,7 +160,7 @@ impl Pass {
         let descriptor =
             wgpu::ComputePassDescriptor { label: Some("decals"), ..Default::default() };
         let mut pass = encoder.begin_compute_pass(&descriptor);
-        pass.set_bind_group(0, &self.mirror.group, &[offset]);
+        pass.set_bind_group(0, common, &[offset]);
         pass.set_bind_group(1, &canvas.binning, &[]);
         pass.set_pipeline(&shared.pipelines.project);
         pass.dispatch_workgroups(groups(frame.count), 1, 1);

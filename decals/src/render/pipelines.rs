@@ -49,9 +49,9 @@ impl Pipelines {
         };
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let stage = ShaderStages::COMPUTE;
-        let common = layout(device, stage, [frame, storage(true), array, array, sampler]);
-        let read_only = [false, false, false, false, false, true, false];
-        let binning = layout(device, stage, read_only.map(storage));
+        let common =
+            layout(device, stage, [frame, storage(true), array, array, sampler, storage(true)]);
+        let binning = layout(device, stage, [storage(false); 6]);
         let integer = [false, false, matches!(host.receivers, Receivers::Bits { .. })];
         let surface = layout(device, stage, integer.map(|i| loaded(i, host.sample_count > 1)));
 

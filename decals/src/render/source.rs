@@ -116,10 +116,10 @@ mod tests {
         }
         let record = rust!(Record: origin mask right near up far forward first_scale extent tint
             weights emission roughness birth lifetime growth_seconds fade_seconds fade_cosines
-            fade_distances fade_depth normal_strength first_layer frames frame_rate flags);
+            fade_distances fade_depth normal_strength layers frame_rate cycle_step flags);
         assert_eq!(layout("Decal"), record);
-        let frame = rust!(Frame: clip_from_local local_from_clip world_from_view camera first
-            seconds fraction size tiles words count);
+        let frame = rust!(Frame: clip_from_local local_from_clip world_from_view camera count
+            seconds fraction size tiles words padding);
         assert_eq!(layout("Frame"), frame);
         let sizes = ["Live", "Bounds", "Work"].map(|name| layout(name).1 as u64);
         assert_eq!(sizes, [LIVE_BYTES, BOUNDS_BYTES, WORK_BYTES]);

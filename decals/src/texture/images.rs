@@ -2,13 +2,16 @@
 
 use glam::UVec2;
 
-use crate::error::{Result, require};
+use crate::error::{Result, require, within};
+
+/// The most texels along a frame's side.
+const LONGEST_SIDE: u32 = 16_384;
 
 /// The maps of one decal: rows from the top, and for a flipbook one whole frame after another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Images {
-    /// The width and height of a frame.
+    /// The width and height of a frame, each at most 16,384.
     pub size: UVec2,
     /// sRGB colour with straight alpha. The alpha is the decal's shape, for every channel.
     pub color: Vec<[u8; 4]>,
@@ -31,6 +34,7 @@ impl Images {
     /// Checks the maps against each other, and returns the number of frames.
     pub(super) fn frames(&self) -> Result<u32> {
         require(self.texels() > 0, "the images' size", "at least one texel", self.size.to_array())?;
+        within("the images' longer side", self.size.max_element(), 1, LONGEST_SIDE)?;
         let (length, texels) = (self.color.len(), self.texels());
         let whole = length > 0 && length.is_multiple_of(texels);
         require(whole, "the colour map's length", format_args!("frames of {texels}"), length)?;

@@ -33,14 +33,16 @@ impl Mul<f32> for Texel {
 
 /// One mip level of one frame.
 pub(super) struct Level {
-    size: [usize; 2],
+    side: usize,
     texels: Vec<Texel>,
 }
 
 impl Level {
-    pub fn new(images: &Images, frame: usize) -> Self {
+    /// A frame, resampled to a square. The image is read a row at a time, whatever its size.
+    pub fn new(images: &Images, frame: usize, side: u32) -> Self {
         let linear: [f32; 256] = std::array::from_fn(|code| from_srgb(code as f32 / 255.0));
-        let texels = (frame * images.texels()..(frame + 1) * images.texels()).map(|index| {
+        let texel = |index: usize| {
+            let index = frame * images.texels() + index;
             let [r, g, b, a] = images.color[index];
             let alpha = f32::from(a) / 255.0;
             let color = Vec3::from([r, g, b].map(|code| linear[usize::from(code)]));
@@ -51,32 +53,30 @@ impl Level {
             let surface = normal.normalize_or(Vec3::Z).extend(f32::from(roughness) / 255.0);
             let weight = alpha.max(1e-3);
             Texel { color: color.extend(1.0) * alpha, surface: surface * weight, weight }
-        });
-        Self { size: images.size.to_array().map(|side| side as usize), texels: texels.collect() }
+        };
+        Self::resampled(images.size.to_array().map(|side| side as usize), side as usize, texel)
     }
 
     pub fn resized(self, side: u32) -> Self {
-        let side = side as usize;
-        if self.size == [side; 2] { self } else { self.transposed(side).transposed(side) }
+        if self.side == side as usize {
+            return self;
+        }
+        Self::resampled([self.side; 2], side as usize, |index| self.texels[index])
     }
 
-    /// Resamples each row to `width` and makes it a column. The box filter is never narrower than
-    /// a texel, which makes it linear interpolation when enlarging.
-    fn transposed(&self, width: usize) -> Self {
-        let [old, rows] = self.size;
-        let scale = old as f64 / width as f64;
-        let mut texels = Vec::with_capacity(width * rows);
-        for x in 0..width {
-            let (centre, half) = ((x as f64 + 0.5) * scale, scale.max(1.0) / 2.0);
-            let (from, to) = ((centre - half).max(0.0), (centre + half).min(old as f64));
-            let share = |i: usize| (to.min(i as f64 + 1.0) - from.max(i as f64)) / (to - from);
-            let taps = (from as usize..to.ceil() as usize).map(|i| (i, share(i) as f32));
-            let taps: Vec<_> = taps.collect();
-            texels.extend(self.texels.chunks(old).map(|row| {
-                taps.iter().fold(Texel::default(), |sum, &(i, share)| sum + row[i] * share)
-            }));
+    fn resampled([width, height]: [usize; 2], side: usize, texel: impl Fn(usize) -> Texel) -> Self {
+        let columns: Vec<Vec<_>> = (0..side).map(|x| taps(x, side, width).collect()).collect();
+        let mut texels = vec![Texel::default(); side * side];
+        for (y, row) in texels.chunks_mut(side).enumerate() {
+            for (source_row, row_share) in taps(y, side, height) {
+                for (sum, column) in row.iter_mut().zip(&columns) {
+                    for &(x, share) in column {
+                        *sum = *sum + texel(source_row * width + x) * (share * row_share);
+                    }
+                }
+            }
         }
-        Self { size: [rows, width], texels }
+        Self { side, texels }
     }
 
     /// `Rgba8UnormSrgb`, premultiplied in linear light.
@@ -99,6 +99,16 @@ impl Level {
         };
         self.texels.iter().map(encode).collect()
     }
+}
+
+/// The texels among `old` that make texel `index` among `new`, and their shares. The box filter is
+/// never narrower than a texel, which makes it linear interpolation when enlarging.
+fn taps(index: usize, new: usize, old: usize) -> impl Iterator<Item = (usize, f32)> {
+    let scale = old as f64 / new as f64;
+    let (centre, half) = ((index as f64 + 0.5) * scale, scale.max(1.0) / 2.0);
+    let (from, to) = ((centre - half).max(0.0), (centre + half).min(old as f64));
+    let share = move |i: usize| (to.min(i as f64 + 1.0) - from.max(i as f64)) / (to - from);
+    (from as usize..to.ceil() as usize).map(move |i| (i, share(i) as f32))
 }
 
 fn from_srgb(code: f32) -> f32 {

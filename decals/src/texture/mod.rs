@@ -2,9 +2,11 @@
 
 mod images;
 mod mips;
+mod upload;
 
 pub use images::Images;
 use mips::Level;
+use upload::{Upload, Uploader};
 
 use crate::Settings;
 use crate::error::{Error, Result};
@@ -30,16 +32,23 @@ impl Frames {
     }
 }
 
-pub(crate) struct Textures {
+/// What the shaders sample.
+#[derive(Clone)]
+pub(crate) struct Maps {
     pub color: wgpu::TextureView,
     pub surface: wgpu::TextureView,
     pub sampler: wgpu::Sampler,
+}
+
+pub(crate) struct Textures {
+    pub maps: Maps,
+    uploader: Uploader,
     /// The texture in each layer.
     owners: Vec<Option<Identity>>,
 }
 
 impl Textures {
-    pub fn new(device: &wgpu::Device, settings: &Settings) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, settings: &Settings) -> Self {
         let side = settings.texture_size;
         let array = |label, format| {
             let depth_or_array_layers = settings.texture_layers;
@@ -56,7 +65,7 @@ impl Textures {
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
             texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
         };
-        Self {
+        let maps = Maps {
             color: array("decal colours", wgpu::TextureFormat::Rgba8UnormSrgb),
             surface: array("decal surfaces", wgpu::TextureFormat::Rgba8Snorm),
             sampler: device.create_sampler(&wgpu::SamplerDescriptor {
@@ -67,24 +76,28 @@ impl Textures {
                 anisotropy_clamp: settings.anisotropy,
                 ..Default::default()
             }),
-            owners: vec![None; settings.texture_layers as usize],
-        }
+        };
+        let owners = vec![None; settings.texture_layers as usize];
+        Self { maps, uploader: Uploader::new(device, queue), owners }
     }
 
-    pub fn add(&mut self, queue: &wgpu::Queue, images: &Images) -> Result<TextureHandle> {
+    pub fn add(&mut self, images: &Images) -> Result<TextureHandle> {
         let count = images.frames()?;
         let free = |run: &[Option<Identity>]| run.iter().all(Option::is_none);
         let first = self.owners.windows(count as usize).position(free);
         let full = Error::TexturesFull { frames: count, layers: self.owners.len() as u32 };
         let frames = Frames { first: first.ok_or(full)? as u32, count };
 
-        let (color, surface) = (self.color.texture(), self.surface.texture());
+        let (color, surface) = (self.maps.color.texture(), self.maps.surface.texture());
         for (frame, layer) in frames.layers().enumerate() {
-            let mut level = Level::new(images, frame);
+            let mut level = Level::new(images, frame, color.width());
             for mip in 0..color.mip_level_count() {
                 level = level.resized(color.width() >> mip);
-                upload(queue, color, layer as u32, mip, level.color().as_flattened());
-                upload(queue, surface, layer as u32, mip, bytemuck::cast_slice(&level.surface()));
+                let mut send = |texture, texels: &[u8]| {
+                    self.uploader.send(Upload::new(texture, layer as u32, mip, texels));
+                };
+                send(color, level.color().as_flattened());
+                send(surface, bytemuck::cast_slice(&level.surface()));
             }
         }
         let identity = Identity::new();
@@ -101,17 +114,12 @@ impl Textures {
     pub fn remove(&mut self, texture: TextureHandle) -> Result<()> {
         let frames = self.frames(texture)?;
         self.owners[frames.layers()].fill(None);
+        self.uploader.vacate(frames.layers());
         Ok(())
     }
-}
 
-fn upload(queue: &wgpu::Queue, texture: &wgpu::Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
-    let side = texture.width() >> mip_level;
-    let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
-    queue.write_texture(
-        wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() },
-        bytes,
-        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() },
-        wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
-    );
+    /// Makes sure that the next pass in `encoder` finds every texture in its layers.
+    pub fn before_pass(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.uploader.before_pass(encoder);
+    }
 }

@@ -90,3 +90,44 @@ fn flipbooks_play_over_life_once_or_in_a_loop() {
         assert_near(stage.shoot(&mut decals).color[stage.at(0.0, 0.0)], color.extend(1.0), 0.005);
     }
 }
+
+#[test]
+fn a_loop_keeps_its_pace_and_its_phase_for_years() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    let frames = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255]];
+    let mut decal = square(Vec4::ONE);
+    decal.texture = Some(decals.add_texture(&Images::new(UVec2::ONE, frames.into())).unwrap());
+    for (rate, days) in [(6.0, 10.0), (29.97, 10.0), (0.7, 400.0), (24.0, 3000.0)] {
+        decals.clear();
+        decal.playback = Playback::Loop(rate);
+        decals.insert(decal).unwrap();
+        let mut age = 0.0;
+        for seconds in [days * 86_400.0, 1.0 / 60.0, 1.0 / 60.0, 0.95, 1.0 / 60.0, 1.0 / 60.0] {
+            decals.advance(seconds).unwrap();
+            age += f64::from(seconds);
+            let position = (age * f64::from(rate) % 3.0) as f32;
+            let [from, to] = [0, 1].map(|next| Vec3::AXES[(position as usize + next) % 3]);
+            let found = stage.shoot(&mut decals).color[stage.at(0.0, 0.0)];
+            assert_near(found, from.lerp(to, position.fract()).extend(1.0), 0.01);
+        }
+    }
+}
+
+#[test]
+fn it_fades_out_smoothly_at_the_end_of_a_long_life() {
+    let (stage, mut decals) = (Stage::floor(), pool());
+    for lifetime in [864_000.0, 40_000_000.0] {
+        let mut decal = square(RED);
+        (decal.lifetime, decal.fade.out_seconds) = (Some(lifetime), 0.5);
+        decals.clear();
+        decals.insert(decal).unwrap();
+        decals.advance(lifetime - 4.0).unwrap();
+        decals.advance(3.7).unwrap();
+        for frame in 1..6 {
+            decals.advance(0.02).unwrap();
+            let left = (0.3 - 0.02 * frame as f32) / 0.5;
+            let found = stage.shoot(&mut decals).color[stage.at(0.0, 0.0)];
+            assert_near(found, RED * left * left * (3.0 - 2.0 * left), 0.003);
+        }
+    }
+}

@@ -65,6 +65,8 @@ fn every_number_in_a_decal_is_checked() {
 
     assert_names(decals.add_texture(&Images::new(UVec2::new(0, 4), vec![])), "size");
     assert_names(decals.add_texture(&Images::new(UVec2::new(2, 2), vec![[0; 4]; 5])), "colour map");
+    let strip = Images::new(UVec2::new(1, 20_000), vec![[0; 4]; 20_000]);
+    assert_names(decals.add_texture(&strip), "16384");
     let mut images = image(2, |_, _| [0; 4]);
     images.normal = Some(vec![[0; 3]]);
     assert_names(decals.add_texture(&images), "normal map");
@@ -84,6 +86,7 @@ fn hosts_and_settings_beyond_the_device() {
     assert_names(new(|_, s| s.capacity = u32::MAX), "capacity");
     assert_names(new(|_, s| s.texture_size = 100), "power of two");
     assert_names(new(|_, s| s.texture_layers = 257), "texture_layers");
+    assert_names(new(|_, s| (s.texture_size, s.texture_layers) = (8192, 256)), "at most 8 GiB");
     assert_names(new(|_, s| s.anisotropy = 0), "anisotropy");
     assert_names(new(|h, _| h.sample_count = 3), "sample_count");
     assert_names(new(|h, _| h.receivers = Receivers::Flag { channel: 4 }), "channel");

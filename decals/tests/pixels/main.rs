@@ -8,5 +8,6 @@ mod lit;
 mod ripple;
 mod scene;
 mod stage;
+mod submits;
 mod textures;
 mod unlit;

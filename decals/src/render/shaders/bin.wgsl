@@ -16,7 +16,7 @@ struct Work {
 @group(1) @binding(3) var<storage, read_write> tiles: array<u32>;
 @group(1) @binding(4) var<storage, read_write> work: Work;
 // Whether each tile had a decal in the pass before.
-@group(1) @binding(6) var<storage, read_write> marked: array<u32>;
+@group(1) @binding(5) var<storage, read_write> marked: array<u32>;
 
 fn reset_work() {
     atomicStore(&work.groups_x, 0u);

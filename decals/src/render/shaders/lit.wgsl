@@ -40,7 +40,7 @@ fn blend(decal: Live, at: Footprint) {
 
     // The normal's x and y, the spread of the normals that were averaged into it, and roughness.
     var texel = vec4(0.0, 0.0, 0.0, 1.0);
-    if decals[slot].frames > 0u {
+    if frame_count(slot) > 0u {
         texel = sample_frames(surface_maps, decal, at);
     }
     var base = surface.face;

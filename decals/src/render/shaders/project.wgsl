@@ -1,8 +1,8 @@
 // One thread for each decal: its state at this moment, and the tiles that it can reach.
 
+@group(0) @binding(5) var<storage> order: array<u32>;
 @group(1) @binding(0) var<storage, read_write> live: array<Live>;
 @group(1) @binding(1) var<storage, read_write> bounds: array<Bounds>;
-@group(1) @binding(5) var<storage> order: array<u32>;
 
 const HUGE = 1e30;
 
@@ -11,20 +11,26 @@ const NEAREST_W = 1e-4;
 
 fn animate(slot: u32) -> Live {
     let decal = decals[slot];
-    let whole_seconds = f32(frame.seconds - decal.birth.seconds);
-    let age = max(whole_seconds + (frame.fraction - decal.birth.fraction), 0.0);
+    // After days an `f32` age moves in steps longer than a frame, so whatever is still quick by
+    // then takes the whole seconds as an integer.
+    let seconds = frame.seconds - decal.birth.seconds;
+    let fraction = frame.fraction - decal.birth.fraction;
+    let age = max(f32(seconds) + fraction, 0.0);
+    let seconds_left = i32(min(decal.lifetime, 2e9)) - i32(seconds);
+    let life_left = f32(seconds_left) + (fract(decal.lifetime) - fraction);
     let opacity = decal.tint.a * ramp(age, decal.fade_seconds.x)
-        * ramp(decal.lifetime - age, decal.fade_seconds.y);
+        * ramp(life_left, decal.fade_seconds.y);
 
     let to_grow = 1.0 - saturate(age / decal.growth_seconds);
     let scale = mix(1.0, decal.first_scale, to_grow * to_grow);
 
-    let frames = max(decal.frames, 1u);
+    let frames = max(frame_count(slot), 1u);
     var position = min(age * decal.frame_rate, f32(frames - 1u));
     if (decal.flags & LOOPS) != 0u {
-        position = fract(age * decal.frame_rate / f32(frames)) * f32(frames);
+        let phase = f32(seconds * decal.cycle_step) / 4294967296.0;
+        position = fract(phase + fraction * decal.frame_rate / f32(frames)) * f32(frames);
     }
-    let layers = decal.first_layer + (u32(position) + vec2(0u, 1u)) % frames;
+    let layers = (decal.layers & 0xffffu) + (u32(position) + vec2(0u, 1u)) % frames;
 
     return Live(
         decal.origin - frame.camera, decal.mask,
@@ -83,7 +89,7 @@ fn project(@builtin(global_invocation_id) id: vec3<u32>) {
         reset_work();
     }
     if id.x < frame.count {
-        let decal = animate(order[frame.first + id.x]);
+        let decal = animate(order[id.x]);
         live[id.x] = decal;
         bounds[id.x] = reach(decal);
     }

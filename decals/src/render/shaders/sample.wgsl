@@ -64,7 +64,7 @@ fn sample_frames(maps: texture_2d_array<f32>, decal: Live, at: Footprint) -> vec
 // Tinted, faded and premultiplied.
 fn sample_color(decal: Live, at: Footprint) -> vec4<f32> {
     var color = vec4(decals[decal.slot].tint.rgb, 1.0) * at.opacity;
-    if decals[decal.slot].frames > 0u {
+    if frame_count(decal.slot) > 0u {
         color *= sample_frames(color_maps, decal, at);
     }
     return color;

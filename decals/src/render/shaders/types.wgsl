@@ -11,8 +11,8 @@ struct Frame {
     local_from_clip: mat4x4<f32>,
     world_from_view: mat3x3<f32>,
     camera: vec3<f32>,
-    // Where this pass's decals begin in the drawing order.
-    first: u32,
+    // How many decals this pass draws.
+    count: u32,
     // A `Moment`, which as a struct would need padding here.
     seconds: u32,
     fraction: f32,
@@ -20,7 +20,7 @@ struct Frame {
     tiles: vec2<u32>,
     // The length of a set that has one bit for each of its decals.
     words: u32,
-    count: u32,
+    padding: u32,
 }
 
 // A decal as it was inserted. It fills the range from `near` to `far` along `forward`.
@@ -51,10 +51,11 @@ struct Decal {
     // In metres, at each end.
     fade_depth: f32,
     normal_strength: f32,
-    first_layer: u32,
-    // Zero with no texture.
-    frames: u32,
+    // Two halves: its first layer, and its number of frames, which is zero with no texture.
+    layers: u32,
     frame_rate: f32,
+    // What a whole second adds to a loop's phase, where 2^32 is one cycle.
+    cycle_step: u32,
     flags: u32,
 }
 
@@ -87,6 +88,10 @@ struct Bounds {
 
 // Tiles are dispatched in rows of this many, to stay within the limit on one dimension.
 const DISPATCH_ROW = 256u;
+
+fn frame_count(slot: u32) -> u32 {
+    return decals[slot].layers >> 16u;
+}
 
 fn pack_tile(tile: vec2<u32>) -> u32 {
     return tile.x | (tile.y << 16u);
