@@ -1,13 +1,14 @@
 //! What a node holds, and the recipe by which a worker makes it.
 
 use super::SceneSettings;
+use super::finest::Finest;
 use super::tree::Facts;
 use super::volume::Volume;
 use crate::lattice::{Gathered, Patch};
 use crate::mesh::{self, MeshTarget};
 use crate::source::Geoid;
 use crate::texture::{normal_texture, paint, tile_normals};
-use crate::{Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
+use crate::{Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh};
 use std::sync::Arc;
 
 /// The error of the finest tiles, in metres, where their share of triangles allows.
@@ -62,8 +63,7 @@ impl Draped {
 pub(super) struct Recipe {
     pub info: SourceInfo,
     pub geoid: Option<Geoid>,
-    /// The level of the tiles around a point of interest.
-    pub finest: u8,
+    pub finest: Finest,
     palette: Palette,
     paint_cells: usize,
     most_triangles: usize,
@@ -72,11 +72,8 @@ pub(super) struct Recipe {
 impl Recipe {
     pub fn new(terrain: &TerrainSource, settings: &SceneSettings, has_imagery: bool) -> Self {
         let info = terrain.info().clone();
-        // Tiles end up at most 300 m wide, so that colliders are quick to build and imagery has small tiles to lie on.
-        let small = if info.tiling == Tiling::WebMercator { 17 } else { 16 };
         Self {
-            finest: if info.meshes { info.max_zoom.min(small + 1) } else { info.max_zoom + 2 }
-                .max(small),
+            finest: Finest::new(&info),
             geoid: terrain.geoid.clone(),
             palette: settings.palette.clone().unwrap_or_else(|| info.palette.clone()),
             paint_cells: if has_imagery { 128 } else { 256 },
@@ -86,10 +83,10 @@ impl Recipe {
     }
 
     /// Cells along a tile's side: the source's pixels, as long as there are enough of them.
-    pub fn cells(&self, zoom: u8, source_size: usize) -> usize {
-        let own = source_size >> zoom.saturating_sub(self.info.max_zoom);
+    pub fn cells(&self, tile: TileId, source_size: usize) -> usize {
+        let own = source_size >> tile.zoom.saturating_sub(self.info.max_zoom);
         match self.info.meshes {
-            true => own.clamp(32, if zoom == self.finest { 64 } else { 256 }),
+            true => own.clamp(32, if self.finest.includes(tile) { 64 } else { 256 }),
             false => own.max(source_size.min(32)),
         }
     }
@@ -133,12 +130,12 @@ impl Recipe {
         tiles: &Gathered,
     ) -> Option<(Surface, Facts)> {
         let (cells, nominal) =
-            (self.cells(tile.zoom, source_size), self.nominal_error(tile, source_size));
+            (self.cells(tile, source_size), self.nominal_error(tile, source_size));
         let patch = Patch::new(tile, self.info.tiling, cells, &tiles.window()?);
         let [low, high] = patch.range()?;
         let frame = mesh::tile_frame(tile, self.info.tiling, [low, high]);
         let normals = tile_normals(&patch, &frame);
-        let target = if tile.zoom == self.finest {
+        let target = if self.finest.includes(tile) {
             // Whole edges take about 24 triangles a cell, skirts included.
             MeshTarget {
                 tolerance: FINEST_TOLERANCE,

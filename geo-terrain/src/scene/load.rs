@@ -93,7 +93,7 @@ fn gather(
             .all(|ancestor| matches!(store.lookup(ancestor, lacking), Lookup::Absent))
             .then_some(None);
     };
-    let cells = recipe.cells(tile.zoom, size);
+    let cells = recipe.cells(tile, size);
     let bits = tile.zoom + cells.ilog2() as u8;
     let zoom = if info.meshes { tile.zoom.min(info.max_zoom) } else { bits - size.ilog2() as u8 };
     let tiles = Gathered::new(info, Patch::rect(tile, cells), bits, zoom, &mut |tile| {

@@ -4,6 +4,7 @@ mod budget;
 mod built;
 mod content;
 mod drawn;
+mod finest;
 mod forget;
 mod imagery;
 mod load;
@@ -160,6 +161,14 @@ impl GeoScene {
         self.collect_drawn();
     }
 
+    /// The width in metres of the finest tiles at a place, if the tiling reaches it. A point of interest costs memory
+    /// for each that it touches: they shrink with a finer source, and towards the poles. For an oblong tile, this is
+    /// the side of a square of its area.
+    pub fn finest_tile_width(&self, lon: f64, lat: f64) -> Option<f64> {
+        let size = self.recipe.info.tiling.size(self.recipe.finest.at(lon, lat)?);
+        Some(size.element_product().sqrt())
+    }
+
     /// The tiles of the surface, visible or not.
     pub fn tiles(&self) -> impl Iterator<Item = DrawnTile<'_>> {
         self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree))
@@ -216,8 +225,9 @@ impl GeoScene {
     fn admit(&mut self, point: &PointOfInterest) -> Option<Disc> {
         let PointOfInterest { place, radius } = *point;
         let disc = Disc::new(self.recipe.info.tiling, place.lon, place.lat, radius);
+        let tiles = disc.zip(self.recipe.finest.at(place.lon, place.lat));
         let valid = point.is_valid()
-            && disc.is_none_or(|disc| disc.tiles(self.recipe.finest) <= MOST_TILES_A_POINT);
+            && tiles.is_none_or(|(disc, tile)| disc.tiles(tile.zoom) <= MOST_TILES_A_POINT);
         self.invalid_inputs += u64::from(!valid);
         disc.filter(|_| valid)
     }

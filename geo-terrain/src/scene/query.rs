@@ -212,7 +212,7 @@ impl GeoScene {
             self.tree.roots(),
             &|node| disc.distance(node.tile) <= radius.max(0.0),
             &mut |_, node| {
-                let last = node.tile.zoom == self.recipe.finest || !node.facts.refinable;
+                let last = self.recipe.finest.includes(node.tile) || !node.facts.refinable;
                 settled &= last && node.content.is_some() && (node.solid || node.mesh().is_none());
             },
         );

@@ -3,6 +3,7 @@
 //! Every node gets an *urge*, its error on the screen on a logarithmic scale, never above its parent's. No budget has a
 //! say in it, so a tighter one selects a part of what a looser one does.
 
+use super::finest::Finest;
 use super::tree::{NodeId, Tree, Verdict};
 use super::volume::Disc;
 use super::{SceneSettings, View};
@@ -28,7 +29,7 @@ pub(super) struct Selection<'a> {
     pub settings: &'a SceneSettings,
     pub view: &'a View,
     pub discs: &'a [Disc],
-    pub finest: u8,
+    pub finest: Finest,
     pub frame: u64,
     /// Whether the view has been the same from the start, or for [`REST`] updates.
     pub resting: bool,
@@ -64,7 +65,7 @@ impl Selection<'_> {
         };
         let near = parent_near && self.discs.iter().any(reaches);
 
-        let urge = if !facts.refinable || node.tile.zoom >= self.finest {
+        let urge = if !facts.refinable || self.finest.includes(node.tile) {
             0
         } else if near {
             FORCED

@@ -187,6 +187,22 @@ fn bad_views_points_and_settings_are_refused() {
 }
 
 #[test]
+fn a_point_costs_about_the_same_at_any_zoom_and_latitude() {
+    for (max_zoom, lat) in [(19, 36.0), (22, 0.0), (24, 60.0), (16, 84.0), (19, -84.9)] {
+        let level = |_| Ok(Some(TerrainTile::Raster(HeightRaster::new(32, vec![700.0; 1024])?)));
+        let mut host = Host::of(fake(SourceInfo::new("level", max_zoom), level).0);
+        host.look(Geodetic::new(10.0, lat, 702.0), Vec3::X);
+        let mut host = host.with_point(40.0);
+        host.settle();
+        let width = host.scene.finest_tile_width(10.0, lat).unwrap();
+        assert!((16.0..32.0).contains(&width), "{width} m at zoom {max_zoom} and {lat}°");
+        assert!((4..=36).contains(&host.colliders.len()), "{}", host.colliders.len());
+        assert!(host.scene.is_settled_around(10.0, lat, 40.0));
+        assert!((host.scene.height_at(10.0, lat).unwrap().height - 700.0).abs() < 0.01);
+    }
+}
+
+#[test]
 fn a_point_that_would_take_thousands_of_tiles_is_refused() {
     for (tiling, lat, radius, refused) in [
         (Tiling::Geographic, -90.0, 50.0, true),
