@@ -44,7 +44,7 @@ impl Health {
         let stats = world.scene.stats();
         ensure!(
             world.cast.is_some() || stats.invalid_inputs == 0,
-            "the terrain has too many tiles around the start; lower its maxzoom, or move --at away from the pole"
+            "the terrain has too many tiles around the start; move --at away from the pole"
         );
         if let Some(fault) = world.scene.last_fault().filter(|_| !self.told_of_tiles) {
             self.told_of_tiles = true;

@@ -14,6 +14,7 @@ mod profile;
 mod report;
 mod sources;
 mod times;
+mod visibility;
 mod window;
 
 use anyhow::Result;

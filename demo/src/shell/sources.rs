@@ -1,9 +1,10 @@
 //! Turning the flags into terrain and imagery.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use geo_terrain::{ImagerySource, NetworkLog, Reach, SourceOptions, TerrainSource};
+use geo_terrain::{Error, ImagerySource, NetworkLog, Reach, SourceOptions, TerrainSource};
 use tracing::{info, warn};
 
 use crate::Flags;
@@ -21,15 +22,28 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// A cache folder that the user named has to work. The default one may fail.
     pub fn open(flags: &Flags, at: Place) -> Result<Self> {
+        let default = directories::ProjectDirs::from("", "", "foxrain");
+        let cache = flags.cache.clone().or(default.map(|dirs| dirs.cache_dir().to_owned()));
+        Self::open_with(flags, at, cache).or_else(|error| match error.downcast_ref() {
+            Some(fault @ Error::Invalid { field, .. })
+                if field == "cache folder" && flags.cache.is_none() =>
+            {
+                let mut sources = Self::open_with(flags, at, None)?;
+                sources.notify(format!("Playing without a tile cache: {fault}"));
+                Ok(sources)
+            }
+            _ => Err(error),
+        })
+    }
+
+    fn open_with(flags: &Flags, at: Place, cache: Option<PathBuf>) -> Result<Self> {
         let mut options = SourceOptions::default();
         options.offline = flags.offline;
         options.generated_at = generated_rim(at);
         options.api_key = std::env::var("ARCGIS_API_KEY").ok().filter(|key| !key.is_empty());
-        options.cache_dir = flags.cache.clone().or_else(|| {
-            directories::ProjectDirs::from("", "", "foxrain")
-                .map(|dirs| dirs.cache_dir().to_owned())
-        });
+        options.cache_dir = cache;
 
         let mut notices = Vec::new();
         let mut name = flags.terrain.as_deref().unwrap_or("aws");

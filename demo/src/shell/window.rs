@@ -2,15 +2,15 @@
 
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use tracing::debug;
 use wgpu::CurrentSurfaceTexture;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use super::app::App;
@@ -18,10 +18,13 @@ use super::canvas::Canvas;
 use super::gpu::Gpu;
 use super::input::{Command, Input};
 use super::profile::Profile;
+use super::visibility::Visibility;
 use crate::Flags;
 
 /// A longer frame than this, in seconds, plays in slow motion: physics takes eight steps at most.
 const LONGEST_FRAME: f32 = 8.0 / 60.0;
+/// How often a hidden window looks whether it is shown again.
+const HIDDEN_POLL: Duration = Duration::from_millis(200);
 
 /// The display's events, or `None` where there is no display.
 pub fn connect() -> Option<EventLoop<()>> {
@@ -52,6 +55,18 @@ impl ApplicationHandler for Handler {
         }
     }
 
+    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
+        if let (StartCause::ResumeTimeReached { .. }, Some(play)) = (cause, &self.play) {
+            play.window.request_redraw();
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let resting_until = self.play.as_ref().and_then(|play| play.resting_until);
+        let ahead = resting_until.map_or(ControlFlow::Wait, ControlFlow::WaitUntil);
+        event_loop.set_control_flow(ahead);
+    }
+
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(play) = &mut self.play else { return };
         match play.handle(&event) {
@@ -77,6 +92,9 @@ struct Play {
     stale: bool,
     instance: wgpu::Instance,
     window: Arc<Window>,
+    visibility: Visibility,
+    /// While the window is hidden the game stands still, and looks again at this time.
+    resting_until: Option<Instant>,
     app: App,
     input: Input,
     last_frame: Instant,
@@ -120,6 +138,8 @@ impl Play {
             config,
             stale: true,
             instance,
+            visibility: Visibility::new(&window),
+            resting_until: None,
             window,
             app,
             input,
@@ -133,6 +153,10 @@ impl Play {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => return Ok(Flow::Stop),
             WindowEvent::Resized(_) => {
                 self.stale = true;
+                self.window.request_redraw();
+            }
+            WindowEvent::Occluded(is_covered) => {
+                self.visibility.is_covered = *is_covered;
                 self.window.request_redraw();
             }
             WindowEvent::RedrawRequested => self.redraw()?,
@@ -153,6 +177,13 @@ impl Play {
     }
 
     fn redraw(&mut self) -> Result<()> {
+        if self.visibility.is_hidden(&self.window) {
+            self.resting_until = Some(Instant::now() + HIDDEN_POLL);
+            return Ok(());
+        }
+        if self.resting_until.take().is_some() {
+            self.last_frame = Instant::now();
+        }
         if self.stale {
             let PhysicalSize { width, height } = self.window.inner_size();
             if width == 0 || height == 0 {
@@ -189,9 +220,7 @@ impl Play {
                 return Ok(Some(picture));
             }
             CurrentSurfaceTexture::Timeout => {}
-            CurrentSurfaceTexture::Occluded => {
-                std::thread::sleep(std::time::Duration::from_millis(50))
-            }
+            CurrentSurfaceTexture::Occluded => std::thread::sleep(Duration::from_millis(50)),
             CurrentSurfaceTexture::Outdated => self.stale = true,
             CurrentSurfaceTexture::Lost => {
                 self.surface = self

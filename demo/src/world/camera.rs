@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use geo_terrain::{GeoFrame, GeoScene};
 use glam::{Affine3A, Vec2, Vec3, vec3};
 use physics_bridge::{CharacterState, PhysicsWorld};
 
@@ -49,7 +50,22 @@ impl Orbit {
     }
 }
 
-/// Follows a point with a little lag, and stays above the ground.
+/// The ground, as it gets in the camera's way.
+pub(super) struct Obstacles<'a> {
+    pub scene: &'a GeoScene,
+    pub frame: &'a GeoFrame,
+    pub physics: &'a PhysicsWorld,
+}
+
+impl Obstacles<'_> {
+    /// How far the way from one point to another is clear, if not to its end. It goes by the drawn
+    /// ground, since colliders reach only a few metres from a body.
+    fn hit(&self, from: Vec3, to: Vec3) -> Option<f32> {
+        Some(self.scene.cast_ray(self.frame, from, to - from, from.distance(to))?.distance)
+    }
+}
+
+/// Follows a point with a little lag, stays above the ground, and looks over what hides the point.
 #[derive(Clone, Copy, Debug)]
 pub struct Camera {
     /// Set by the player or the script.
@@ -61,16 +77,24 @@ pub struct Camera {
     subject: Vec3,
     /// The way that the subject faces, lag included.
     facing: Vec3,
+    /// How far it has swung up to see the subject, from 0 on its orbit to 1 overhead.
+    lift: f32,
 }
 
 impl Camera {
     /// The vertical field of view, in radians.
     pub const FOV_Y: f32 = 0.8;
     const GROUND_MARGIN: f32 = 0.5;
+    /// The most that it lags on each axis, as shares of its distance. More would lose a falling fox.
+    const LONGEST_LAG: Vec3 = vec3(0.15, 0.06, 0.15);
+    /// Its angle above the fox at full lift, in degrees. Ground has no overhangs, so that view is clear.
+    const OVERHEAD: f32 = 88.0;
+    /// How fast it sinks back to its orbit, as a share of its lift a second.
+    const SINKING: f32 = 1.5;
 
     /// A camera that is already settled on `subject`, which faces `facing`.
     pub fn new(orbit: Orbit, subject: Vec3, facing: Vec3) -> Self {
-        let mut camera = Self { orbit, eye: subject, target: subject, subject, facing };
+        let mut camera = Self { orbit, eye: subject, target: subject, subject, facing, lift: 0.0 };
         camera.aim();
         camera
     }
@@ -81,11 +105,42 @@ impl Camera {
     }
 
     /// Moves after the fox.
-    pub fn follow(&mut self, fox: &CharacterState, physics: &PhysicsWorld, dt: f32) {
-        self.subject = self.subject.lerp(fox.feet, 1.0 - (-9.0 * dt).exp());
+    pub(super) fn follow(&mut self, fox: &CharacterState, dt: f32) {
+        let longest = Self::LONGEST_LAG * self.orbit.distance;
+        let lag = (self.subject - fox.feet) * (-9.0 * dt).exp();
+        self.subject = fox.feet + lag.clamp(-longest, longest);
         self.facing = self.facing.lerp(fox.facing, 1.0 - (-1.2 * dt).exp());
         self.aim();
-        self.eye = physics.keep_above_ground(self.eye, Self::GROUND_MARGIN);
+    }
+
+    /// After [`Self::follow`], swings up as little as brings the point `fox` into sight.
+    pub(super) fn keep_in_sight(&mut self, fox: Vec3, obstacles: &Obstacles, dt: f32) {
+        let (sin, cos) = Self::OVERHEAD.to_radians().sin_cos();
+        let arm = self.eye - fox;
+        let overhead = (Vec3::Y * sin - direction(self.orbit.yaw) * cos) * arm.length();
+        let eye = |lift: f32| {
+            obstacles
+                .physics
+                .keep_above_ground(fox + arm.slerp(overhead, lift), Self::GROUND_MARGIN)
+        };
+        self.lift *= (-Self::SINKING * dt).exp();
+        self.eye = eye(self.lift);
+        if obstacles.hit(fox, self.eye).is_some() {
+            let (mut hidden, mut clear) = (self.lift, 1.0);
+            for _ in 0..10 {
+                let middle = hidden.midpoint(clear);
+                let is_hidden = obstacles.hit(fox, eye(middle)).is_some();
+                (hidden, clear) = if is_hidden { (middle, clear) } else { (hidden, middle) };
+            }
+            (self.lift, self.eye) = (clear, eye(clear));
+            // In a crack narrower than that, it comes closer.
+            if let Some(distance) = obstacles.hit(fox, self.eye) {
+                self.eye = fox.move_towards(self.eye, 0.9 * distance);
+            }
+        }
+        // From above there is no view to leave room for.
+        let chest = self.subject + Vec3::Y * 0.3;
+        self.target = self.target.lerp(chest, (3.0 * self.lift).min(1.0));
     }
 
     /// Carries the camera over to another origin.

@@ -1,11 +1,12 @@
 //! Placing the fox and the ball once the ground around the start is known.
 
 use anyhow::{Context, Result};
-use geo_terrain::{GeoFrame, GeoScene, Grid};
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles, vec3};
+use geo_terrain::{GeoFrame, GeoScene};
+use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
 use physics_bridge::PhysicsWorld;
 
-use super::{Ball, Fox, Orbit, Place, Start, bearing, ledge, outlook};
+use super::ledge::{self, Ledge};
+use super::{Ball, Fox, Orbit, Start, bearing, outlook};
 
 /// How far behind the ball's centre the fox starts, in metres.
 const RUN_UP: f32 = 4.0;
@@ -38,20 +39,10 @@ impl Cast {
         frame: &GeoFrame,
         physics: &mut PhysicsWorld,
         start: &Start,
+        ledge: Ledge,
     ) -> Result<Self> {
-        let side = 2 * ledge::REACH as usize + 1;
-        let step = DVec2::splat(ledge::CELL.into());
-        let grid =
-            Grid { origin: -step * f64::from(ledge::REACH), step, columns: side, rows: side };
-        let mut heights = vec![f32::NAN; side * side];
-        scene.fill_ground_y(frame, &grid, &mut heights, side)?;
-
-        let Place { lon, lat } = start.at;
-        let no_data =
-            || format!("the terrain has no heights at {lon},{lat}; choose another place with --at");
+        let no_data = || start.has_no_ground();
         let on_ground = |at: Vec2| scene.ground_y(frame, at.x, at.y).map(|y| vec3(at.x, y, at.y));
-        let ledge =
-            ledge::find(&heights, start.heading.map(|_| Vec2::ZERO)).with_context(no_data)?;
         let way = ledge.outward.map_or(Vec3::NEG_Z, |way| vec3(way.x, 0.0, way.y));
         let height = |at: Vec2| scene.ground_y(frame, at.x, at.y);
         let edge_out = |way| ledge::edge_out(ledge.spot, way, Ball::RADIUS, height);

@@ -33,28 +33,28 @@ pub struct Ledge {
 /// `heights` are the survey's nodes in rows along x, NaN where unknown. Spots within 4 m of
 /// `keep_clear` are passed over.
 pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
-    let survey = Survey { heights };
-    let falls = survey.falls();
+    let relief = Relief { heights };
+    let falls = relief.falls();
     let within = |node: &IVec2| place(*node).length() <= SEARCH_RADIUS;
     let free = |node: &IVec2| keep_clear.is_none_or(|point| place(*node).distance(point) > CELL);
     let drops: Vec<IVec2> = nodes().filter(|&node| falls[index(node)] >= DROP).collect();
-    let flats: Vec<IVec2> = nodes().filter(free).filter(|&node| survey.tilt(node) < FLAT).collect();
+    let flats: Vec<IVec2> = nodes().filter(free).filter(|&node| relief.tilt(node) < FLAT).collect();
 
     let by_drop = nearest(drops.iter().copied().filter(within), IVec2::ZERO).and_then(|drop| {
-        let top = std::iter::successors(Some(drop), |&node| survey.steepest(node, 1.0)).last()?;
-        let level = |node: &IVec2| survey.height(*node) >= survey.height(top) - 1.0;
+        let top = std::iter::successors(Some(drop), |&node| relief.steepest(node, 1.0)).last()?;
+        let level = |node: &IVec2| relief.height(*node) >= relief.height(top) - 1.0;
         let spot = nearest(flats.iter().copied().filter(level), top)?;
-        let below = |node: &IVec2| survey.height(*node) <= survey.height(spot) + 1.0;
+        let below = |node: &IVec2| relief.height(*node) <= relief.height(spot) + 1.0;
         let brink = nearest(drops.iter().copied().filter(below), spot)?;
         // The way to one node is true only to the nearest 45°; the lie of the land there is exact.
         let straight = place(brink - spot).normalize_or_zero();
-        let way = survey.downhill(brink).filter(|way| way.dot(straight) > 0.0).unwrap_or(straight);
+        let way = relief.downhill(brink).filter(|way| way.dot(straight) > 0.0).unwrap_or(straight);
         Some(Ledge { spot: place(spot), outward: Some(way) })
     });
     by_drop.or_else(|| {
         let flattest = || {
-            let known = nodes().filter(free).filter(|&node| survey.tilt(node).is_finite());
-            known.min_by(|&a, &b| survey.tilt(a).total_cmp(&survey.tilt(b)))
+            let known = nodes().filter(free).filter(|&node| relief.tilt(node).is_finite());
+            known.min_by(|&a, &b| relief.tilt(a).total_cmp(&relief.tilt(b)))
         };
         let spot = nearest(flats.iter().copied(), IVec2::ZERO).or_else(flattest)?;
         Some(Ledge { spot: place(spot), outward: None })
@@ -74,11 +74,11 @@ pub fn edge_out(spot: Vec2, way: Vec2, radius: f32, ground: impl Fn(Vec2) -> Opt
     path.take_while(is_flat).last().unwrap_or(spot)
 }
 
-struct Survey<'a> {
+struct Relief<'a> {
     heights: &'a [f32],
 }
 
-impl Survey<'_> {
+impl Relief<'_> {
     fn height(&self, node: IVec2) -> f32 {
         if node.abs().max_element() > REACH { f32::NAN } else { self.heights[index(node)] }
     }
@@ -130,6 +130,11 @@ impl Survey<'_> {
         }
         falls
     }
+}
+
+/// The survey's nodes in world x and z, in the order of its heights.
+pub fn places() -> impl Iterator<Item = Vec2> {
+    nodes().map(place)
 }
 
 fn nodes() -> impl Iterator<Item = IVec2> {

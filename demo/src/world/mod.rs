@@ -7,17 +7,20 @@ mod fox;
 mod ledge;
 mod outlook;
 mod script;
+mod survey;
 
 use anyhow::{Result, bail};
 use geo_terrain::{GeoFrame, GeoScene, Geodetic, PointOfInterest, View};
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, Vec2, Vec3, vec3};
 use physics_bridge::PhysicsWorld;
 
 pub use ball::Ball;
+use camera::Obstacles;
 pub use camera::{Camera, Orbit, bearing, direction};
 pub use cast::Cast;
 pub use fox::Fox;
 pub use script::{Script, ScriptKind};
+use survey::{Finding, Survey};
 
 use crate::seams::collider_sync::ColliderSync;
 use crate::seams::load_gate::{LoadGate, Observation};
@@ -29,6 +32,8 @@ pub const STEP: f32 = 1.0 / 60.0;
 const AHEAD: f32 = 60.0;
 /// Ground within this many metres of a body is what it may touch next.
 const UNDERFOOT: f32 = 15.0;
+/// No circle of the finest ground has a radius of more tiles than this, which bounds its memory.
+const WIDEST_CIRCLE: f32 = 4.2;
 
 /// A place on Earth, in degrees.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +70,13 @@ impl Default for Start {
     }
 }
 
+impl Start {
+    fn has_no_ground(&self) -> String {
+        let Place { lon, lat } = self.at;
+        format!("the terrain has no heights at {lon},{lat}; choose another place with --at")
+    }
+}
+
 /// Everything that moves or streams.
 pub struct World {
     /// The terrain.
@@ -90,6 +102,7 @@ pub struct World {
     pub sinkings: u32,
     /// It counts until the fox and the ball are placed.
     pub start: Start,
+    survey: Survey,
     colliders: ColliderSync,
     changed_near_ball: bool,
     gravity: Vec3,
@@ -126,6 +139,7 @@ impl World {
             reanchors: 0,
             sinkings: 0,
             start,
+            survey: Survey::default(),
             colliders: ColliderSync::new()?,
             changed_near_ball: false,
             gravity: Vec3::ZERO,
@@ -135,16 +149,25 @@ impl World {
     /// Lets terrain and colliders catch up with the camera and the bodies. No time passes.
     pub fn stream(&mut self) -> Result<()> {
         self.load()?;
-        // With no ground at the start, the source first gets the time to say what is wrong.
-        let is_known =
-            || self.scene.ground_y(&self.frame, 0.0, 0.0).is_some() || self.scene.is_idle();
-        if self.cast.is_none() && self.ground_is_ready()? && is_known() {
-            let cast = Cast::enter(&self.scene, &self.frame, &mut self.physics, &self.start)?;
-            self.camera.orbit = self.start.camera.unwrap_or(cast.view(cast.fox.home_bearing));
-            self.cast = Some(cast);
-            self.settle_camera()?;
+        if self.cast.is_some() || !self.ground_is_ready()? {
+            return Ok(());
         }
-        Ok(())
+        // With no ground at the start, the source first gets the time to say what is wrong.
+        if self.scene.ground_y(&self.frame, 0.0, 0.0).is_none() && !self.scene.is_idle() {
+            return Ok(());
+        }
+        let keep_clear = self.start.heading.map(|_| Vec2::ZERO);
+        match self.survey.look(&self.scene, &self.frame, self.survey_radius(), keep_clear)? {
+            Finding::Ledge(ledge) => {
+                let Self { scene, frame, physics, start, .. } = self;
+                let cast = Cast::enter(scene, frame, physics, start, ledge)?;
+                self.camera.orbit = self.start.camera.unwrap_or(cast.view(cast.fox.home_bearing));
+                self.cast = Some(cast);
+                self.settle_camera()
+            }
+            Finding::LookFurther => self.load(),
+            Finding::NoGround => bail!(self.start.has_no_ground()),
+        }
     }
 
     /// [`Self::stream`] without ever placing the fox and the ball, for while `start` may still change.
@@ -153,8 +176,8 @@ impl World {
         let view = View::new(&self.frame, eye, target - eye, Vec3::Y, Camera::FOV_Y, self.viewport);
         let mut points = self.needs(AHEAD)?;
         points.push((self.frame.to_geodetic(eye), UNDERFOOT));
-        let points: Vec<_> =
-            points.into_iter().map(|(at, r)| PointOfInterest::new(at, r.into())).collect();
+        let point = |(at, radius)| PointOfInterest::new(at, self.affordable(at, radius).into());
+        let points: Vec<_> = points.into_iter().map(point).collect();
         self.scene.update(&view, &points);
         if let Some(error) = self.scene.error() {
             bail!("cannot load the terrain: {error}");
@@ -181,17 +204,34 @@ impl World {
 
     /// Whether the ground around each body has loaded or failed.
     pub fn ground_is_ready(&self) -> Result<bool> {
-        Ok(self.needs(UNDERFOOT)?.into_iter().all(|(at, radius)| self.is_settled(at, radius)))
+        // A survey in pieces reads the drawn ground around them too.
+        let is_in_pieces = self.cast.is_none() && self.survey_radius() < ledge::SEARCH_RADIUS;
+        let is_settled = |(at, radius)| self.is_settled(at, radius);
+        Ok(self.needs(UNDERFOOT)?.into_iter().all(is_settled)
+            && (!is_in_pieces || self.scene.is_idle()))
+    }
+
+    fn survey_radius(&self) -> f32 {
+        self.affordable(self.frame.anchor(), ledge::SEARCH_RADIUS)
     }
 
     fn is_settled(&self, at: Geodetic, radius: f32) -> bool {
-        self.scene.is_settled_around(at.lon, at.lat, radius.into())
+        self.scene.is_settled_around(at.lon, at.lat, self.affordable(at, radius).into())
+    }
+
+    /// A radius of the finest ground, lessened where its tiles are small.
+    fn affordable(&self, at: Geodetic, radius: f32) -> f32 {
+        let width = self.scene.finest_tile_width(at.lon, at.lat);
+        width.map_or(radius, |width| radius.min(WIDEST_CIRCLE * width as f32))
     }
 
     /// Where the finest ground is needed, and how far around.
     fn needs(&self, radius: f32) -> Result<Vec<(Geodetic, f32)>> {
         let Some(Cast { fox, ball, .. }) = &self.cast else {
-            return Ok(vec![(self.frame.anchor(), ledge::SEARCH_RADIUS)]);
+            let Vec2 { x, y: z } = self.survey.center;
+            let survey = (self.frame.to_geodetic(vec3(x, 0.0, z)), ledge::SEARCH_RADIUS);
+            // The fox may start at the anchor, wherever the ledge is.
+            return Ok(vec![survey, (self.frame.anchor(), UNDERFOOT)]);
         };
         let (feet, ball) = (fox.state(&self.physics)?.feet, ball.state(&self.physics)?.position);
         let bodies = [Some(feet), Ball::is_in_play(ball, feet).then_some(ball)];
@@ -233,7 +273,11 @@ impl World {
         self.physics.rescue(|at| ground_under(&self.scene, &self.frame, at));
         fox.keep_score(&self.physics, dt)?;
         ball.keep_score(&self.physics, fox.body)?;
-        self.camera.follow(&fox.state(&self.physics)?, &self.physics, dt);
+        let center = self.physics.pose(fox.body)?.translation;
+        let obstacles =
+            Obstacles { scene: &self.scene, frame: &self.frame, physics: &self.physics };
+        self.camera.follow(&fox.state(&self.physics)?, dt);
+        self.camera.keep_in_sight(center, &obstacles, dt);
         for (body, before) in bodies.into_iter().zip(before) {
             let now = self.physics.body(body)?;
             // A neighbour that is still coarse can stand higher, and a body steps up onto it.

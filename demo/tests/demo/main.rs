@@ -1,6 +1,8 @@
 //! The demo's tests: the seams one by one, the game without a GPU, and the whole program.
 
+mod camera;
 mod collider_sync;
+mod fine_ground;
 mod heightmap_bake;
 mod on_stage;
 mod play;
@@ -9,3 +11,5 @@ mod rig;
 mod ripple_trail;
 mod server;
 mod soak;
+#[cfg(target_os = "linux")]
+mod window;

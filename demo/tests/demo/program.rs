@@ -77,7 +77,8 @@ fn tour(flags: &[&str]) -> String {
     assert_eq!(number("/frames"), 2400.0 + (number("/gate/waited_s") * 60.0).round());
     assert!(number("/ball/descent_m") > 100.0, "{report:#}");
     assert!(
-        number("/fox/min_clearance_m").min(number("/ball/min_clearance_m")) >= -0.25,
+        number("/fox/min_clearance_m").min(number("/ball/min_clearance_m"))
+            >= rig::LEAST_CLEARANCE.into(),
         "{report:#}"
     );
     assert!((number("/rain/alive") / 3000.0 - 1.0).abs() < 0.2, "{report:#}");
@@ -173,24 +174,37 @@ fn a_source_that_only_fails_ends_the_run_with_its_fault() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn it_plays_without_a_default_cache_that_cannot_be_made_but_not_without_a_named_one() {
+    let under_a_file = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml/cache");
+    let run = |flags: &[&str]| {
+        Command::new(env!("CARGO_BIN_EXE_demo"))
+            .args("--headless --offline --quality low --size 64x36 --seconds 0".split(' '))
+            .args(flags)
+            .env("XDG_CACHE_HOME", under_a_file)
+            .output()
+            .unwrap()
+    };
+    let default = run(&[]);
+    let says_so = log(&default).contains("Playing without a tile cache");
+    assert!(default.status.success() && says_so, "{}", log(&default));
+    let named = run(&["--cache", under_a_file]);
+    assert!(!named.status.success() && log(&named).contains(under_a_file), "{}", log(&named));
+}
+
+#[test]
 fn a_mistake_gets_one_line_that_names_it() {
     let empty = TempDir::new().unwrap();
     let nothing = TileServer::start(
         &empty.path().to_string_lossy(),
         Service { latency_ms: [0.0; 2], missing: 0.0, seed: 0 },
     );
-    let too_fine = empty.path().join("tiles.json");
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let template = format!("http://{}/{{z}}/{{x}}/{{y}}.png", silent.local_addr().unwrap());
-    let manifest = serde_json::json!({ "tiles": [template], "maxzoom": 22 });
-    std::fs::write(&too_fine, manifest.to_string()).unwrap();
     let not_a_model = concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml");
     let unwritable = format!("{not_a_model}/report.json");
     for (flags, cause) in [
         (["--terrain", "no-such-folder"], "no-such-folder"),
         (["--terrain", "aws"], "--terrain aws"),
         (["--terrain", &nothing.url("{z}/{x}/{y}.png")], "cannot load the terrain"),
-        (["--terrain", &too_fine.to_string_lossy()], "lower its maxzoom"),
         (["--imagery", "no-such-folder"], "--imagery"),
         (["--fox", "no-such.glb"], "no-such.glb"),
         (["--fox", not_a_model], "Cargo.toml"),

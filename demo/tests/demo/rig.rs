@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use demo::world::{Cast, STEP, Script, Start, World};
+use demo::world::{Cast, Place, STEP, Script, Start, World};
 use geo_terrain::{GeoScene, SceneSettings, SourceOptions, TerrainSource};
 use glam::Vec3;
 use physics_bridge::{BodyState, CharacterState};
 
 /// The terrain's budget: small, so that tests fill it.
 pub const MEMORY_MEGABYTES: usize = 96;
+
+/// How far a body may be in the ground, in metres. The solver itself allows 0.002.
+pub const LEAST_CLEARANCE: f32 = -0.005;
 
 /// A file or folder of the real data.
 pub fn data(path: &str) -> String {
@@ -23,10 +26,17 @@ pub fn data(path: &str) -> String {
 pub fn world(source: &str, start: Start) -> World {
     let mut options = SourceOptions::default();
     options.offline = true;
+    if (start.at.lat - Place::MATHER_POINT.lat).abs() > 1.0 {
+        options.generated_at = (start.at.lon, start.at.lat);
+    }
+    world_on(TerrainSource::open(source, &options).unwrap(), start)
+}
+
+pub fn world_on(terrain: TerrainSource, start: Start) -> World {
     let mut settings = SceneSettings::default();
     settings.triangle_budget = 30_000;
     settings.memory_budget = MEMORY_MEGABYTES << 20;
-    let scene = GeoScene::new(TerrainSource::open(source, &options).unwrap(), None, settings);
+    let scene = GeoScene::new(terrain, None, settings);
     World::new(scene.unwrap(), start, [320, 180]).unwrap()
 }
 
@@ -90,7 +100,10 @@ pub fn safety(world: &World) -> (f32, u32) {
 #[track_caller]
 pub fn assert_nothing_fell_through(world: &World) {
     let (clearance, rescues) = safety(world);
-    assert!(clearance >= -0.25 && rescues == 0, "clearance {clearance} m, {rescues} rescues");
+    assert!(
+        clearance >= LEAST_CLEARANCE && rescues == 0,
+        "clearance {clearance} m, {rescues} rescues"
+    );
     assert_eq!(world.sinkings, 0);
 }
 

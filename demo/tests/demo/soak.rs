@@ -74,8 +74,10 @@ fn nothing_falls_through_late_and_missing_tiles() {
         let sinkings = world.sinkings;
         let (clearance, rescues) = rig::safety(&world);
         let ledge = world.frame.to_world(rig::cast(&world).ball.home);
-        let failure =
-            (clearance < -0.25 || rescues + sinkings > 0 || world.releases != 1).then(|| {
+        let failure = (clearance < rig::LEAST_CLEARANCE
+            || rescues + sinkings > 0
+            || world.releases != 1)
+            .then(|| {
                 format!(
                     "seed {seed}: clearance {clearance} m, {rescues} rescues, {sinkings} sinkings"
                 )
