@@ -49,6 +49,15 @@ pub enum Error {
     /// The emitter or its effect has been removed, or is another [`Particles`](crate::Particles)'s.
     #[error("{0:?} has been removed, or belongs to another `Particles`")]
     StaleEmitter(EmitterHandle),
+    /// A call came at a point in the frame at which it cannot give the right result.
+    #[error("`{call}` is out of order: {problem}")]
+    #[non_exhaustive]
+    OutOfOrder {
+        /// The method's name.
+        call: &'static str,
+        /// What came before it, and what to do.
+        problem: &'static str,
+    },
     /// An effect file could not be read.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]

@@ -36,7 +36,7 @@
 //! # }).create_view(&Default::default());
 //! # let color = wgpu::RenderPassColorAttachment { view: &target, depth_slice: None, resolve_target: None, ops: Default::default() };
 //! # let your_pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(color)], ..Default::default() };
-//! particles.draw(&mut encoder.begin_render_pass(&your_pass));
+//! particles.draw(&mut encoder.begin_render_pass(&your_pass))?;
 //! queue.submit([encoder.finish()]);
 //! # device.poll(wgpu::PollType::wait_indefinitely())?;
 //! # assert_eq!(particles.counters(fountain, "sparks")?.alive, 67);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DMat3, DVec3, Mat4};
 
 use crate::assets::Assets;
-use crate::draw::{Frame, LayerLook, Painter, PoolDrawing, Target, View};
+use crate::draw::{EffectDrawing, Painter, Prepared, Subject, Target, View};
 use crate::effect::Effect;
 use crate::error::{Error, Result, require};
 use crate::gpu;
@@ -44,17 +44,16 @@ pub struct Particles {
     simulator: Simulator,
     painter: Painter,
     effects: BTreeMap<EffectHandle, Playing>,
-    /// The view that `draw` shows.
-    frame: Option<Frame>,
+    prepared: Prepared,
     steps: u64,
     next_seed: u32,
 }
 
 struct Playing {
     compiled: Compiled,
-    looks: Vec<LayerLook>,
+    drawing: EffectDrawing,
     /// There is a second pool only when the first has reached the device's largest buffer.
-    pools: Vec<(Pool, Option<PoolDrawing>)>,
+    pools: Vec<Pool>,
 }
 
 impl Particles {
@@ -71,7 +70,7 @@ impl Particles {
             painter: Painter::new(device, target)?,
             simulator: Simulator::new(device),
             effects: BTreeMap::new(),
-            frame: None,
+            prepared: Prepared::default(),
             steps: 0,
             next_seed: 0,
         })
@@ -81,9 +80,9 @@ impl Particles {
     /// its drawing. Effects are drawn in the order in which they were added.
     pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectHandle> {
         let compiled = Compiled::new(&self.simulator, effect, assets)?;
-        let looks = LayerLook::all(&self.simulator.device, effect, assets)?;
+        let drawing = EffectDrawing::new(&self.simulator.device, effect, assets)?;
         let handle = EffectHandle(next_serial());
-        self.effects.insert(handle, Playing { compiled, looks, pools: Vec::new() });
+        self.effects.insert(handle, Playing { compiled, drawing, pools: Vec::new() });
         Ok(handle)
     }
 
@@ -94,25 +93,30 @@ impl Particles {
 
     /// Starts an instance of an effect. All its instances share their dispatches and draws.
     pub fn add_emitter(&mut self, effect: EffectHandle, transform: Mat4) -> Result<EmitterHandle> {
-        let Playing { compiled, pools, .. } =
+        let Playing { compiled, drawing, pools } =
             self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
         let serial = next_serial();
         let emitter = Emitter::new(compiled, transform, serial, self.next_seed)?;
-        self.next_seed = self.next_seed.wrapping_add(1);
-        let pool =
-            pools.iter().position(|(pool, _)| pool.has_room(compiled)).unwrap_or_else(|| {
-                pools.push(Default::default());
+        let pool = match pools.iter().position(|pool| pool.has_room(compiled)) {
+            Some(pool) => pool,
+            None => {
+                drawing.check_pools(&self.simulator.device, compiled, pools.len() + 1)?;
+                pools.push(Pool::default());
                 pools.len() - 1
-            });
-        Ok(EmitterHandle { effect, pool, slot: pools[pool].0.insert(emitter), serial })
+            }
+        };
+        self.next_seed = self.next_seed.wrapping_add(1);
+        Ok(EmitterHandle { effect, pool, slot: pools[pool].insert(emitter), serial })
     }
 
     /// Removes an emitter and its particles. Its memory goes to the effect's next emitter, and is
     /// freed with the effect's last.
     pub fn remove_emitter(&mut self, emitter: EmitterHandle) -> Result<()> {
-        let (pool, drawing) = &mut find_mut(&mut self.effects, emitter)?.pools[emitter.pool];
-        pool.remove(emitter.slot);
-        drawing.take_if(|_| pool.memory.is_none());
+        let Playing { drawing, pools, .. } = find_mut(&mut self.effects, emitter)?;
+        pools[emitter.pool].remove(emitter.slot);
+        if pools[emitter.pool].memory.is_none() {
+            drawing.release_stale(pools);
+        }
         Ok(())
     }
 
@@ -120,7 +124,7 @@ impl Particles {
     pub fn emitter_mut(&mut self, handle: EmitterHandle) -> Result<EmitterMut<'_>> {
         let Playing { compiled, pools, .. } = find_mut(&mut self.effects, handle)?;
         let emitter =
-            pools[handle.pool].0.emitter_mut(handle.slot).ok_or(Error::StaleEmitter(handle))?;
+            pools[handle.pool].emitter_mut(handle.slot).ok_or(Error::StaleEmitter(handle))?;
         Ok(EmitterMut { emitter, compiled })
     }
 
@@ -145,8 +149,9 @@ impl Particles {
         require(rigid, "new_from_old", problem)?;
         let transform = new_from_old.as_affine3a();
         for Playing { compiled, pools, .. } in self.effects.values_mut() {
-            pools.iter_mut().for_each(|(pool, _)| pool.rebase(compiled, transform));
+            pools.iter_mut().for_each(|pool| pool.rebase(compiled, transform));
         }
+        self.prepared.note_rebase();
         Ok(())
     }
 
@@ -155,11 +160,11 @@ impl Particles {
     pub fn simulate(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
         dt.check(Bounds::of(0.0..=LONGEST_STEP), Place::argument("dt"))?;
         self.settle(encoder);
-        self.frame = None;
+        self.prepared.note_step();
         self.steps += 1;
         self.simulator.ground.upload(&self.simulator.transfers, encoder);
         for Playing { compiled, pools, .. } in self.effects.values_mut() {
-            for (pool, _) in pools {
+            for pool in pools {
                 pool.simulate(&self.simulator, compiled, encoder, dt, self.steps);
             }
         }
@@ -179,51 +184,28 @@ impl Particles {
     ) -> Result<()> {
         self.painter.check(view, depth)?;
         self.settle(encoder);
-        let may_splat = self.effects.values().any(|effect| {
-            effect.looks.iter().any(LayerLook::may_splat)
-                && effect.pools.iter().any(|(pool, _)| pool.memory.is_some() && !pool.is_idle())
-        });
-        let frame = self.painter.begin(&self.simulator.transfers, encoder, view, depth, may_splat);
-        let mut pass = gpu::compute_pass(encoder, "particle view");
-        for Playing { compiled, looks, pools } in self.effects.values_mut() {
-            // Also without emitters, so that the first one does not stall its frame.
-            for look in looks.iter() {
-                look.pipelines(&self.painter, compiled);
-            }
-            for (pool, drawing) in pools {
-                if let Some(memory) = &pool.memory {
-                    let new = || PoolDrawing::new(&self.painter, compiled, looks, memory);
-                    let drawing = drawing.get_or_insert_with(new);
-                    drawing.prepared = !pool.is_idle();
-                    if drawing.prepared {
-                        drawing.prepare(&mut pass, &self.painter, &frame);
-                    }
-                }
-            }
-        }
-        self.frame = Some(frame);
+        let mut subjects: Vec<_> = (self.effects.values_mut())
+            .map(|Playing { compiled, drawing, pools }| Subject { drawing, compiled, pools })
+            .collect();
+        let draws =
+            self.painter.prepare(&self.simulator.transfers, encoder, view, depth, &mut subjects);
+        self.prepared.replace(view, depth, draws);
         Ok(())
     }
 
-    /// Blends the prepared view into the host's pass, whose attachments are the [`Target`]'s. A
-    /// depth that was given to [`Self::prepare_view`] must be attached read-only.
+    /// Blends the view that was prepared last into the host's pass, whose attachments are the
+    /// [`Target`]'s. A depth that was given to [`Self::prepare_view`] must be attached read-only. It
+    /// changes the pass's pipeline, its index buffer and its bind groups 0 and 1.
     ///
-    /// It draws nothing unless a view has been prepared since the last step. It changes the pass's
-    /// pipeline, its index buffer and its bind groups 0 and 1.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
-        let Some(frame) = &self.frame else {
-            return tracing::warn!("no particles are drawn: call `prepare_view` after `simulate`");
-        };
-        self.painter.start_drawing(pass, frame);
-        for Playing { looks, pools, .. } in self.effects.values() {
-            for layer in 0..looks.len() {
-                pools
-                    .iter()
-                    .flat_map(|(_, drawing)| drawing)
-                    .filter(|it| it.prepared)
-                    .for_each(|it| it.draw(pass, layer));
-            }
-        }
+    /// It shows the particles as they were at [`Self::prepare_view`], whatever has since been added,
+    /// removed, reset or rebased, and may be called more than once. It draws nothing, and fails with
+    /// [`Error::OutOfOrder`]:
+    ///
+    /// - if no view has been prepared since the last [`Self::simulate`];
+    /// - if a [`Self::rebase`] and then a [`Self::snapshot`] have come since;
+    /// - at the second call, if different views were prepared with no draw between them.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Result<()> {
+        self.prepared.draw(pass)
     }
 
     /// The newest counters of a layer that have arrived. They arrive when the host polls its
@@ -231,7 +213,7 @@ impl Particles {
     pub fn counters(&self, emitter: EmitterHandle, layer: &str) -> Result<Counters> {
         let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
         let layer = compiled.effect.find_layer(layer)?;
-        Ok(pools[emitter.pool].0.counters(compiled, emitter.slot, layer))
+        Ok(pools[emitter.pool].counters(compiled, emitter.slot, layer))
     }
 
     /// Records a copy of a layer's particles for the CPU. It is meant for tests and tools: it takes
@@ -244,30 +226,28 @@ impl Particles {
     ) -> Result<Snapshot> {
         let layer = find(&self.effects, emitter)?.compiled.effect.find_layer(layer)?;
         self.settle(encoder);
+        self.prepared.note_snapshot();
         let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
-        let memory = pools[emitter.pool].0.memory.as_ref().ok_or(Error::StaleEmitter(emitter))?;
+        let memory = pools[emitter.pool].memory.as_ref().ok_or(Error::StaleEmitter(emitter))?;
         Ok(Snapshot::request(&self.simulator, compiled, memory, encoder, emitter.slot, layer))
     }
 
     /// The bytes of every GPU buffer that the emitters of all effects hold. Assets, the heightmap
-    /// and the compute rasteriser's 16 bytes a pixel are apart from it.
+    /// and what a view takes for each pixel are apart from it.
     pub fn emitter_memory(&self) -> u64 {
-        let pools = self.effects.values().flat_map(|effect| &effect.pools);
-        let buffers = pools.flat_map(|(pool, drawing)| {
-            let simulation = pool.memory.iter().flat_map(|memory| memory.buffers());
-            simulation.chain(drawing.iter().flat_map(PoolDrawing::buffers))
+        let buffers = self.effects.values().flat_map(|Playing { drawing, pools, .. }| {
+            let memories = pools.iter().flat_map(|pool| &pool.memory);
+            memories.flat_map(|memory| memory.buffers()).chain(drawing.buffers())
         });
         buffers.map(wgpu::Buffer::size).sum()
     }
 
     fn settle(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for Playing { compiled, pools, .. } in self.effects.values_mut() {
-            for (pool, drawing) in pools {
+        for Playing { compiled, drawing, pools } in self.effects.values_mut() {
+            for pool in pools.iter_mut() {
                 pool.settle(&self.simulator, compiled, encoder, self.steps + 1);
-                drawing.take_if(|it| {
-                    pool.memory.as_ref().is_none_or(|memory| memory.slots != it.slots)
-                });
             }
+            drawing.release_stale(pools);
         }
     }
 }
@@ -282,7 +262,7 @@ impl fmt::Debug for Particles {
 
 impl Playing {
     fn holds(&self, handle: EmitterHandle) -> bool {
-        let emitter = self.pools.get(handle.pool).and_then(|(pool, _)| pool.emitter(handle.slot));
+        let emitter = self.pools.get(handle.pool).and_then(|pool| pool.emitter(handle.slot));
         emitter.is_some_and(|emitter| emitter.serial == handle.serial)
     }
 }

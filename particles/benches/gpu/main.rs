@@ -7,8 +7,29 @@ use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use harness::Gpu;
-use particles::wgpu;
+use particles::{Effect, Profile, Range, wgpu};
 use scenes::Scene;
+
+/// One effect with `count` copies of the first layer, each blended over the one before.
+fn layered(mut effect: Effect, count: u32) -> Effect {
+    let first = effect.layers[0].clone();
+    effect.layers.extend((1..count).map(|index| {
+        let mut layer = first.clone();
+        layer.name += &index.to_string();
+        layer
+    }));
+    effect
+}
+
+/// The cloud as puffs of about 50 pixels, which the hardware draws, either textured or `soft`.
+fn smoke(alive: u32, textured: bool) -> Effect {
+    let mut effect = scenes::cloud(alive);
+    let layer = &mut effect.layers[0];
+    layer.initial.size = Range::exactly(5.0);
+    layer.render.profile = Profile::Soft;
+    layer.render.texture = textured.then(|| "puff".into());
+    effect
+}
 
 fn benches(criterion: &mut Criterion) {
     let gpu = Gpu::with_everything();
@@ -21,6 +42,7 @@ fn benches(criterion: &mut Criterion) {
     type Work = fn(&mut Scene, &mut wgpu::CommandEncoder);
     let (simulate, draw): (Work, Work) =
         (|it, encoder| it.simulate(encoder), |it, encoder| it.draw(encoder));
+    let prepare: Work = |it, encoder| it.prepare(encoder);
     let mut sorted = scenes::cloud(million);
     sorted.layers[0].render.sort = true;
     let cases = [
@@ -34,9 +56,18 @@ fn benches(criterion: &mut Criterion) {
         ),
         ("simulate_rain", scenes::rain(million), 1, simulate, million),
         ("simulate_100_in_capacity", scenes::sparse(10 * million, 100), 1, simulate, 10 * million),
+        ("prepare_cloud", scenes::cloud(4 * million), 1, prepare, 4 * million),
+        ("prepare_rain", scenes::rain(million), 1, prepare, million),
         ("draw_cloud", scenes::cloud(4 * million), 1, draw, 4 * million),
         ("draw_cloud_sorted", sorted, 1, draw, million),
         ("draw_rain", scenes::rain(million), 1, draw, million),
+        ("draw_cloud_in_8_layers", layered(scenes::cloud(million / 2), 8), 1, draw, 4 * million),
+        ("draw_cloud_in_64_layers", layered(scenes::cloud(million / 16), 64), 1, draw, 4 * million),
+        ("draw_layers_of_100", layered(scenes::cloud(100), 64), 1, draw, 64),
+        ("draw_sparse_layers", layered(scenes::sparse(million / 10, 100), 64), 1, draw, 64),
+        ("draw_emitters_of_1000", scenes::cloud(1000), million / 1000, draw, million / 1000),
+        ("draw_soft_smoke", smoke(million / 100, false), 1, draw, million / 100),
+        ("draw_textured_smoke", smoke(million / 100, true), 1, draw, million / 100),
     ];
     for (name, effect, emitters, work, count) in cases {
         // Built at the first sample, so that a filter skips the churn too.

@@ -3,7 +3,7 @@
 use harness::Gpu;
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{Mat4, UVec2, Vec3};
-use particles::wgpu::{self, TextureFormat, TextureUsages};
+use particles::wgpu::{self, TextureFormat, TextureUsages, util::DeviceExt};
 use particles::{
     Assets, DepthDirection, Effect, EmitterHandle, Heightmap, Particles, Range, Target, View,
 };
@@ -63,7 +63,7 @@ impl<'a> Scene<'a> {
     pub fn new(gpu: &'a Gpu, effect: &Effect, emitters: u32) -> Result<Self, particles::Error> {
         let target = Target::new(COLOR).depth(DEPTH, DepthDirection::Reversed);
         let mut particles = Particles::new(&gpu.device, target)?;
-        let effect = particles.add_effect(effect, &Assets::default())?;
+        let effect = particles.add_effect(effect, &Assets::default().texture("puff", puff(gpu)))?;
         let emitters = (0..emitters).map(|_| particles.add_emitter(effect, Mat4::IDENTITY));
         let emitters = emitters.collect::<Result<_, _>>()?;
         let mut ground = Heightmap::new(UVec2::splat(256), 0.5)?;
@@ -102,7 +102,7 @@ impl<'a> Scene<'a> {
 
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.prepare(encoder);
-        self.particles.draw(&mut self.pass(encoder, wgpu::LoadOp::Load, None));
+        self.particles.draw(&mut self.pass(encoder, wgpu::LoadOp::Load, None)).unwrap();
     }
 
     /// In one layer of all the emitters. It panics if a birth was dropped, which would shrink the work.
@@ -132,6 +132,28 @@ impl<'a> Scene<'a> {
             ..Default::default()
         })
     }
+}
+
+/// White, and fainter with distance from its centre.
+fn puff(gpu: &Gpu) -> wgpu::TextureView {
+    const SIDE: u32 = 64;
+    let texel = |at: u32| {
+        let offset = UVec2::new(at % SIDE, at / SIDE).as_vec2() * 2.0 / SIDE as f32 - 1.0;
+        [255, 255, 255, (255.0 * (1.0 - offset.length())) as u8]
+    };
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: COLOR,
+        usage: TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    };
+    let bytes: Vec<u8> = (0..SIDE * SIDE).flat_map(texel).collect();
+    (gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &bytes))
+        .create_view(&Default::default())
 }
 
 fn attachment(gpu: &Gpu, format: TextureFormat) -> wgpu::TextureView {

@@ -125,7 +125,7 @@ impl shell::Scene for Host {
         self.particles.simulate(encoder, dt)?;
         self.draw_world(encoder, target, &view, ball.extend(radius));
         self.particles.prepare_view(encoder, &view, Some(&self.depth))?;
-        self.particles.draw(&mut self.pass(encoder, target, None));
+        self.particles.draw(&mut self.pass(encoder, target, None))?;
         Ok(())
     }
 }

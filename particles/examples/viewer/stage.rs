@@ -132,7 +132,7 @@ impl Stage {
         self.particles.draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[shell::color_attachment(target, night)],
             ..Default::default()
-        }));
+        }))?;
         Ok(())
     }
 }

@@ -24,7 +24,7 @@ impl Vertex {
     }
 }
 
-/// Triangles, anticlockwise from outside. Their backs are not drawn.
+/// Triangles, anticlockwise from outside. Their backs are not drawn, and the far ones come first.
 #[derive(Clone, Debug)]
 pub struct Mesh {
     /// Three for each triangle.

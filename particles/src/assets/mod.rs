@@ -20,7 +20,9 @@ pub struct Assets {
 }
 
 impl Assets {
-    /// Adds a view of a filterable 2D texture. Mips keep it smooth at a distance.
+    /// Adds a view of a filterable 2D texture, which the host may go on changing. Its colour is
+    /// weighted by alpha before it is filtered, unless the layer's blend is premultiplied. Mips keep
+    /// it smooth at a distance; weight colour by alpha when you make them, too.
     #[must_use]
     pub fn texture(mut self, name: impl Into<String>, view: wgpu::TextureView) -> Self {
         self.textures.insert(name.into(), view);

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::layout::LayerLayout;
 use super::text::{Literal, block};
-use super::{DRAW_ARGUMENTS, LAYER, VIEW, looks};
+use super::{DRAW_ARGUMENTS, LAYER, SUMS, VIEW, looks};
 use crate::effect::{Geometry, Layer};
 
 #[derive(Clone, Copy)]
@@ -15,6 +15,8 @@ pub(crate) enum DrawStage {
         sprite_lanes: u32,
     },
     Hardware,
+    /// The hardware path, with an entry point for the offscreen picture.
+    Offscreen,
 }
 
 pub(crate) fn draw_shader(
@@ -48,12 +50,16 @@ pub(crate) fn draw_shader(
             cull(render.geometry, mesh_radius) + &format!("const SPRITE_LANES = {sprite_lanes}u;\n")
         }
         DrawStage::Hardware => hardware(render.geometry),
+        DrawStage::Offscreen => {
+            hardware(render.geometry) + include_str!("../draw/hardware_offscreen.wgsl")
+        }
     };
     [
         constants.map(|(name, value)| format!("const {name} = {value};\n")).concat().as_str(),
         &format!("alias SceneDepth = {depth};\n"),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
+        include_str!("../draw/image.wgsl"),
         &looks::particle(layer, layout),
         DRAW_ARGUMENTS,
         VIEW,
@@ -84,6 +90,7 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
         Geometry::Ribbon | Geometry::None => "true".to_owned(),
     };
     block("fn needs_hardware() -> bool", [format!("return {verdict};")])
+        + SUMS
         + include_str!("../draw/splat.wgsl")
 }
 

@@ -23,6 +23,7 @@ use crate::error::Result;
 pub(crate) const LAYER: &str = include_str!("layer.wgsl");
 pub(crate) const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
 pub(crate) const VIEW: &str = include_str!("../draw/view.wgsl");
+pub(crate) const SUMS: &str = include_str!("../draw/sums.wgsl");
 const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
 
 pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {

@@ -1,7 +1,7 @@
 // What the hardware path's three geometries share.
 
 // The particles to draw, in order.
-@group(1) @binding(4) var<storage, read> list: array<u32>;
+@group(1) @binding(3) var<storage, read> list: array<u32>;
 
 struct Varyings {
     @builtin(position) clip: vec4f,
@@ -27,14 +27,22 @@ fn varyings(clip: vec4f, uv: vec2f, paint: Paint) -> Varyings {
     return Varyings(clip, uv, paint.color, paint.haze, paint.frame);
 }
 
-@fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
-    let across = dpdx(in.uv);
-    let down = dpdy(in.uv);
-    let pixel = max(sqrt(across * across + down * down), vec2f(1e-4));
+// How much `uv` changes over a pixel.
+fn pixel_width(uv: vec2f) -> vec2f {
+    let across = dpdx(uv);
+    let down = dpdy(uv);
+    return max(sqrt(across * across + down * down), vec2f(1e-4));
+}
+
+fn shade(in: Varyings, pixel: vec2f) -> vec4f {
     var covered = coverage(in.uv, pixel);
     if SOFTNESS > 0.0 && view.has_depth != 0u {
         covered *= soft_edge(in.clip.z, textureLoad(scene_depth, vec2u(in.clip.xy), 0));
     }
     return textured(Paint(in.color, in.haze, in.frame), in.uv, pixel) * covered;
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return shade(in, pixel_width(in.uv));
 }

@@ -32,6 +32,10 @@ fn sum_before(lane: u32, value: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn plan(@builtin(local_invocation_index) lane: u32) {
+    if lane == 0u {
+        atomicStore(&most, 0u);
+    }
+    workgroupBarrier();
     for (var slot = lane; slot < layer.slots; slot += WORKGROUP) {
         atomicMax(&most, state[state_of(slot, layer.index) + ALIVE]);
     }

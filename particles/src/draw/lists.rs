@@ -6,27 +6,30 @@ use crate::codegen::list_shader;
 use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
 pub(super) struct ListKernels {
+    /// The view alone, since sorting has no room for another storage buffer.
+    pub view: BindGroup,
     pub layout: Layout,
     pub plan: ComputePipeline,
     pub scan: ComputePipeline,
     pub expand: ComputePipeline,
+    view_layout: Layout,
     module: wgpu::ShaderModule,
 }
 
 impl ListKernels {
-    pub fn new(device: &wgpu::Device, view: &Layout) -> Self {
+    pub fn new(device: &wgpu::Device, view_buffer: &Buffer) -> Self {
+        let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[gpu::view_binding(device)]);
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
         let module = gpu::shader(device, "particle lists", &list_shader());
         let [plan, scan, expand] = ["plan", "scan", "expand"]
-            .map(|name| gpu::kernel(device, &module, name, &[view, &layout]));
-        Self { layout, plan, scan, expand, module }
+            .map(|name| gpu::kernel(device, &module, name, &[&view_layout, &layout]));
+        let view = view_layout.bind_buffers(&[view_buffer]);
+        Self { view, layout, plan, scan, expand, view_layout, module }
     }
 }
 
 pub(super) struct SortKernels {
-    /// The view alone, since there is no room for another storage buffer.
-    view: BindGroup,
     layout: Layout,
     make_keys: ComputePipeline,
     count_bytes: ComputePipeline,
@@ -42,12 +45,18 @@ pub(super) struct SortMemory {
 }
 
 impl SortKernels {
-    pub fn new(device: &wgpu::Device, view_buffer: &Buffer, lists: &ListKernels) -> Self {
-        let view = gpu::layout(device, ShaderStages::COMPUTE, &[gpu::view_binding(device)]);
+    pub fn new(device: &wgpu::Device, lists: &ListKernels) -> Self {
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &[WRITE, WRITE, UNIFORM]);
-        let [make_keys, count_bytes, scatter] = ["make_keys", "count_bytes", "scatter"]
-            .map(|name| gpu::kernel(device, &lists.module, name, &[&view, &lists.layout, &layout]));
-        Self { view: view.bind_buffers(&[view_buffer]), layout, make_keys, count_bytes, scatter }
+        let [make_keys, count_bytes, scatter] =
+            ["make_keys", "count_bytes", "scatter"].map(|name| {
+                gpu::kernel(
+                    device,
+                    &lists.module,
+                    name,
+                    &[&lists.view_layout, &lists.layout, &layout],
+                )
+            });
+        Self { layout, make_keys, count_bytes, scatter }
     }
 
     pub fn memory(&self, device: &wgpu::Device, particles: u64) -> SortMemory {
@@ -62,9 +71,8 @@ impl SortKernels {
         SortMemory { buffers, rounds, workgroups: workgroups as u32 }
     }
 
-    /// The layer's list is bound. This replaces the view's group.
+    /// The view and the layer's list are bound.
     pub fn record(&self, pass: &mut wgpu::ComputePass, memory: &SortMemory) {
-        pass.set_bind_group(0, &self.view, &[]);
         let keys = [(&self.make_keys, &memory.rounds[0])];
         let rounds =
             memory.rounds.iter().flat_map(|it| [(&self.count_bytes, it), (&self.scatter, it)]);

@@ -2,33 +2,40 @@
 
 use std::sync::OnceLock;
 
-use wgpu::Buffer;
+use wgpu::{ComputePipeline, RenderPipeline};
 
 use super::Painter;
-use crate::assets::{Assets, Mesh};
+use super::mesh::GpuMesh;
+use super::runs::Load;
+use super::target::PipelineOptions;
+use crate::assets::Assets;
 use crate::codegen::{DrawStage, draw_shader};
-use crate::effect::{Effect, Facing, Geometry, Render};
+use crate::effect::{Blend, Effect, Facing, Geometry, Render};
 use crate::error::{Result, require};
 use crate::gpu;
 use crate::json::Place;
 use crate::simulate::Compiled;
 
 /// How one layer of an effect looks.
-pub(crate) struct LayerLook {
-    pub(super) index: usize,
+pub(super) struct LayerLook {
+    pub index: usize,
     geometry: Geometry,
-    pub(super) sorted: bool,
+    sort: bool,
+    additive: bool,
     /// Threads that rasterise one sprite: 1 or 4.
-    pub(super) sprite_lanes: u32,
-    pub(super) texture: Option<wgpu::TextureView>,
-    pub(super) mesh: Option<GpuMesh>,
-    pipelines: OnceLock<(wgpu::ComputePipeline, wgpu::RenderPipeline)>,
+    pub sprite_lanes: u32,
+    pub texture: Option<wgpu::TextureView>,
+    pub mesh: Option<GpuMesh>,
+    cull: OnceLock<ComputePipeline>,
+    /// For each [`Destination`].
+    pipelines: [OnceLock<RenderPipeline>; 2],
 }
 
-pub(super) struct GpuMesh {
-    pub vertices: Buffer,
-    pub count: u32,
-    radius: f32,
+/// Where the hardware draws a layer.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    Host,
+    Offscreen,
 }
 
 impl LayerLook {
@@ -45,54 +52,81 @@ impl LayerLook {
             Ok(Self {
                 index,
                 geometry: render.geometry,
-                sorted: render.sort || render.geometry == Geometry::Ribbon,
+                sort: render.sort,
+                additive: render.blend == Blend::Additive,
                 sprite_lanes: sprite_lanes(device, render),
                 texture: render.texture.as_deref().map(texture).transpose()?,
                 mesh: render.mesh.as_deref().map(mesh).transpose()?,
-                pipelines: OnceLock::new(),
+                cull: OnceLock::new(),
+                pipelines: Default::default(),
             })
         });
         looks.collect()
     }
 
-    pub fn may_splat(&self) -> bool {
-        self.geometry == Geometry::Sprite && !self.sorted
+    /// With `room` for so many particles.
+    pub fn load(&self, room: u64) -> Load {
+        let may_splat = self.geometry == Geometry::Sprite && !self.sort;
+        Load { additive: self.additive, room: if may_splat { room } else { 0 } }
     }
 
-    /// Compiles the pipelines, unless that has been done.
-    pub fn pipelines(
+    /// By depth, or for a ribbon by birth.
+    pub fn needs_sorting(&self) -> bool {
+        self.sort || self.geometry == Geometry::Ribbon
+    }
+
+    /// Whether the particles of all pools must be drawn in one order.
+    pub fn spans_pools(&self) -> bool {
+        self.sort && !self.additive
+    }
+
+    /// Compiles it, unless that has been done.
+    pub fn cull_kernel(&self, painter: &Painter, compiled: &Compiled) -> &ComputePipeline {
+        self.cull.get_or_init(|| {
+            let mesh_radius = self.mesh.as_ref().map_or(0.0, |mesh| mesh.radius);
+            let stage = DrawStage::Cull { mesh_radius, sprite_lanes: self.sprite_lanes };
+            let (label, source) = self.shader(painter, compiled, stage);
+            let module = gpu::shader(&painter.device, label, &source);
+            gpu::kernel(&painter.device, &module, "cull", &painter.cull_layouts.each_ref())
+        })
+    }
+
+    /// Compiles it, unless that has been done.
+    pub fn pipeline(
         &self,
         painter: &Painter,
         compiled: &Compiled,
-    ) -> &(wgpu::ComputePipeline, wgpu::RenderPipeline) {
-        self.pipelines.get_or_init(|| {
-            let (device, target) = (&painter.device, &painter.target);
-            let (layer, layout) =
-                (&compiled.effect.layers[self.index], &compiled.layout.layers[self.index]);
-            let mesh_radius = self.mesh.as_ref().map_or(0.0, |mesh| mesh.radius);
-            let [cull, hardware] = [
-                DrawStage::Cull { mesh_radius, sprite_lanes: self.sprite_lanes },
-                DrawStage::Hardware,
-            ]
-            .map(|stage| {
-                gpu::shader(
-                    device,
-                    &layer.name,
-                    &draw_shader(layer, layout, stage, target.samples > 1),
-                )
-            });
-            let hidden_face = self.mesh.as_ref().map(|_| wgpu::Face::Back);
-            (
-                gpu::kernel(device, &cull, "cull", &painter.cull_layouts.each_ref()),
-                target.pipeline(
-                    device,
-                    &hardware,
-                    &painter.draw_layouts.each_ref(),
-                    true,
-                    hidden_face,
-                ),
-            )
+        destination: Destination,
+    ) -> &RenderPipeline {
+        self.pipelines[destination as usize].get_or_init(|| {
+            let (device, groups) = (&painter.device, painter.draw_layouts.each_ref());
+            let cull_mode = self.mesh.as_ref().map(|_| wgpu::Face::Back);
+            match destination {
+                Destination::Host => {
+                    let (label, source) = self.shader(painter, compiled, DrawStage::Hardware);
+                    let module = gpu::shader(device, label, &source);
+                    let options =
+                        PipelineOptions { depth_test: true, cull_mode, ..Default::default() };
+                    painter.target.pipeline(device, &module, &groups, options)
+                }
+                Destination::Offscreen => {
+                    let (label, source) = self.shader(painter, compiled, DrawStage::Offscreen);
+                    painter.offscreen.pipeline(label, &source, &groups, cull_mode)
+                }
+            }
         })
+    }
+
+    /// A label and the source.
+    fn shader<'a>(
+        &self,
+        painter: &Painter,
+        compiled: &'a Compiled,
+        stage: DrawStage,
+    ) -> (&'a str, String) {
+        let (layer, layout) =
+            (&compiled.effect.layers[self.index], &compiled.layout.layers[self.index]);
+        (&layer.name, draw_shader(layer, layout, stage, painter.target.samples > 1))
     }
 }
 
@@ -119,16 +153,4 @@ fn checked_texture(
         && texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
     let problem = format_args!("`{name}` must be a filterable 2D texture with TEXTURE_BINDING");
     require(usable, place, problem).map(|()| view.clone())
-}
-
-impl GpuMesh {
-    fn new(device: &wgpu::Device, mesh: &Mesh, name: &str) -> Result<Self> {
-        let corners = mesh.corners.iter();
-        let quads: Vec<_> = corners
-            .flat_map(|it| [it.position.extend(it.uv.x), it.normal.extend(it.uv.y)])
-            .collect();
-        gpu::check_fits(device, size_of_val(&*quads) as u64, format_args!("the mesh `{name}`"))?;
-        let vertices = gpu::filled(device, "particle mesh", &quads);
-        Ok(Self { vertices, count: mesh.corners.len() as u32, radius: mesh.radius() })
-    }
 }

@@ -1,18 +1,32 @@
 //! Drawing.
 //!
-//! One compute pass a layer culls its particles and rasterises the small sprites into per-pixel
-//! sums. What is left goes, in the order of storage or sorted, into a list for one hardware draw.
-//! In the host's pass the sums are blended first, and then each layer's list.
+//! A compute kernel culls each layer and rasterises its small sprites into per-pixel sums. What is
+//! left goes, in the order of storage or sorted, into a list for one hardware draw.
+//!
+//! Sums know no order, so only a *run* of layers may share them: one layer, or consecutive additive
+//! ones. A run's sums are blended first, and then its lists. The host's pass comes after all the
+//! compute work, when only the last run's sums are left. So each earlier run is flattened, with its
+//! lists, into an offscreen picture, and the sums are used again. The simple design, sums for each
+//! layer, would take 33 MB a layer at 1920×1080.
 
+mod batch;
+mod effect;
+mod frame;
+mod gather;
 mod lists;
 mod look;
+mod mesh;
+mod offscreen;
 mod painter;
-mod pool;
+mod prepare;
+mod runs;
+mod sums;
 mod target;
 mod view;
 
-pub(crate) use look::LayerLook;
-pub(crate) use painter::{Frame, Painter};
-pub(crate) use pool::PoolDrawing;
+pub(crate) use effect::EffectDrawing;
+pub(crate) use frame::Prepared;
+pub(crate) use painter::Painter;
+pub(crate) use prepare::Subject;
 pub use target::{DepthDirection, Target};
 pub use view::View;

@@ -1,68 +1,63 @@
-//! What the drawing of all effects shares: the view, the sums, and the layouts.
+//! What the drawing of all effects shares: the view, the sums, the offscreen picture and the layouts.
 
 use std::sync::OnceLock;
 
+use glam::UVec2;
 use wgpu::util::DeviceExt;
-use wgpu::{BindGroup, BindingResource, BindingType, BufferUsages, ShaderStages, TextureView};
+use wgpu::{BindGroup, BindingResource, BufferUsages, ShaderStages, TextureFormat, TextureView};
 
 use super::lists::{ListKernels, SortKernels};
-use super::view::ViewUniform;
+use super::offscreen::Offscreen;
+use super::sums::Sums;
+use super::view::{Rasteriser, ViewUniform};
 use super::{Target, View};
-use crate::codegen::VIEW;
 use crate::error::{Result, require};
 use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
-/// Light in three words and optical depth in a fourth.
-const SUM_BYTES: u64 = 16;
 /// As in `arguments.wgsl`.
 pub(super) const QUADS_IN_INSTANCE: u32 = 64;
+const VIEW_BYTES: u64 = size_of::<ViewUniform>() as u64;
 
 pub(crate) struct Painter {
     pub(super) device: wgpu::Device,
     pub(super) target: Target,
     pub(super) cull_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
-    quad_indices: wgpu::Buffer,
-    pub(super) sampler: wgpu::Sampler,
+    pub(super) quad_indices: wgpu::Buffer,
     /// Bound where a layer has no texture, and never read.
     pub(super) no_image: TextureView,
     no_depth: TextureView,
-    uniform: wgpu::Buffer,
-    sums: wgpu::Buffer,
+    views: wgpu::Buffer,
+    pub(super) sums: Sums,
+    pub(super) offscreen: Offscreen,
     /// Compiled at their first use, so that a host that never draws never pays for them.
     lists: OnceLock<ListKernels>,
     sort: OnceLock<SortKernels>,
-    composite: OnceLock<wgpu::RenderPipeline>,
 }
 
-/// A view that has been prepared.
-pub(crate) struct Frame {
-    pub(super) cull_group: BindGroup,
-    draw_group: BindGroup,
-    splats: bool,
+/// Bind group 0 of a view.
+pub(super) struct ViewGroups {
+    /// For each [`Rasteriser`].
+    pub cull: [BindGroup; 3],
+    /// For every draw.
+    pub shade: BindGroup,
 }
 
 impl Painter {
     pub fn new(device: &wgpu::Device, target: Target) -> Result<Self> {
         target.check(device)?;
-        let texture = |sample_type, multisampled| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled,
-        };
-        let depth = texture(wgpu::TextureSampleType::Depth, target.samples > 1);
-        let image = texture(wgpu::TextureSampleType::Float { filterable: true }, false);
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+        let depth = gpu::texture_binding(wgpu::TextureSampleType::Depth, target.samples > 1);
+        let image =
+            gpu::texture_binding(wgpu::TextureSampleType::Float { filterable: true }, false);
         let view = gpu::view_binding(device);
-        let layouts = |stages, output| {
-            [
-                gpu::layout(device, stages, &[view, depth, output]),
-                gpu::layout(device, stages, &[UNIFORM, READ, image, sampler, READ, output]),
-            ]
-        };
+        let cull_layouts =
+            [&[view, depth, WRITE, WRITE, WRITE], &[UNIFORM, READ, image, READ, WRITE]]
+                .map(|bindings| gpu::layout(device, ShaderStages::COMPUTE, bindings));
+        let draw_layouts = [&[view, depth][..], &[UNIFORM, READ, image, READ, READ, READ]]
+            .map(|bindings| gpu::layout(device, ShaderStages::VERTEX_FRAGMENT, bindings));
         let quads =
             (0..QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
-        let uniform_bytes = size_of::<ViewUniform>() as u64;
+        let view_bytes = VIEW_BYTES * Rasteriser::ALL.len() as u64;
         Ok(Self {
             device: device.clone(),
             target,
@@ -71,21 +66,20 @@ impl Painter {
                 contents: bytemuck::cast_slice(&quads.collect::<Vec<_>>()),
                 usage: BufferUsages::INDEX,
             }),
-            cull_layouts: layouts(ShaderStages::COMPUTE, WRITE),
-            draw_layouts: layouts(ShaderStages::VERTEX_FRAGMENT, READ),
-            sampler: device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
-            }),
-            no_image: placeholder(device, wgpu::TextureFormat::Rgba8Unorm, 1),
-            no_depth: placeholder(device, wgpu::TextureFormat::Depth32Float, target.samples),
-            uniform: gpu::storage(device, "particle view", uniform_bytes, BufferUsages::UNIFORM),
-            sums: gpu::storage(device, "particle sums", 0, BufferUsages::empty()),
+            no_image: gpu::attachment(device, UVec2::ONE, TextureFormat::Rgba8Unorm, 1),
+            no_depth: gpu::attachment(
+                device,
+                UVec2::ONE,
+                TextureFormat::Depth32Float,
+                target.samples,
+            ),
+            views: gpu::storage(device, "particle view", view_bytes, BufferUsages::UNIFORM),
+            sums: Sums::new(device, &draw_layouts[0]),
+            offscreen: Offscreen::new(device, target, &draw_layouts[0]),
+            cull_layouts,
+            draw_layouts,
             lists: OnceLock::new(),
             sort: OnceLock::new(),
-            composite: OnceLock::new(),
         })
     }
 
@@ -105,75 +99,48 @@ impl Painter {
         require([width, height] == view.size.to_array(), "depth", problem)
     }
 
-    /// Uploads a view that has passed [`Self::check`], and clears the sums if any layer `may_splat`.
-    pub fn begin(
-        &mut self,
+    /// Whether the compute rasteriser can serve this view.
+    pub(super) fn can_splat(&self, view: &View, depth: Option<&TextureView>) -> bool {
+        view.compute_raster_limit > 0
+            && self.target.samples == 1
+            && depth.is_some() == self.target.depth.is_some()
+            && self.sums.fits(view)
+            && view.size.max_element() <= self.device.limits().max_texture_dimension_2d
+    }
+
+    /// Uploads a view, for which the sums have been reserved if it uses them.
+    pub(super) fn bind_view(
+        &self,
         transfers: &Transfers,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
         depth: Option<&TextureView>,
-        may_splat: bool,
-    ) -> Frame {
-        let bytes = (u64::from(view.size.x) * u64::from(view.size.y)).saturating_mul(SUM_BYTES);
-        let splats = may_splat
-            && view.compute_raster_limit > 0
-            && self.target.samples == 1
-            && depth.is_some() == self.target.depth.is_some()
-            && bytes <= gpu::storage_limit(&self.device);
-        if splats {
-            if bytes > self.sums.size() {
-                self.sums =
-                    gpu::storage(&self.device, "particle sums", bytes, BufferUsages::empty());
-            }
-            encoder.clear_buffer(&self.sums, 0, Some(bytes));
-        }
-        let uniform = view.uniform(&self.target, depth.is_some(), splats);
-        transfers.upload(encoder, &self.uniform, bytemuck::cast_slice(&uniform));
-        let resources = [
-            self.uniform.as_entire_binding(),
-            BindingResource::TextureView(depth.unwrap_or(&self.no_depth)),
-            self.sums.as_entire_binding(),
-        ];
-        Frame {
-            cull_group: self.cull_layouts[0].bind(resources.clone()),
-            draw_group: self.draw_layouts[0].bind(resources),
-            splats,
-        }
-    }
-
-    /// Binds the view for the layers that follow, and blends the sums.
-    pub fn start_drawing(&self, pass: &mut wgpu::RenderPass, frame: &Frame) {
-        pass.set_bind_group(0, &frame.draw_group, &[]);
-        pass.set_index_buffer(self.quad_indices.slice(..), wgpu::IndexFormat::Uint16);
-        if frame.splats {
-            pass.set_pipeline(self.composite.get_or_init(|| {
-                let source = [VIEW, include_str!("composite.wgsl")].concat();
-                let module = gpu::shader(&self.device, "particle composite", &source);
-                self.target.pipeline(&self.device, &module, &[&self.draw_layouts[0]], false, None)
-            }));
-            pass.draw(0..3, 0..1);
+    ) -> ViewGroups {
+        let uniforms = Rasteriser::ALL.map(|it| view.uniform(&self.target, depth.is_some(), it));
+        transfers.upload(encoder, &self.views, bytemuck::cast_slice(uniforms.as_flattened()));
+        let view_and_depth = |rasteriser: Rasteriser| {
+            let view = wgpu::BufferBinding {
+                buffer: &self.views,
+                offset: rasteriser as u64 * VIEW_BYTES,
+                size: wgpu::BufferSize::new(VIEW_BYTES),
+            };
+            let depth = depth.unwrap_or(&self.no_depth);
+            [BindingResource::Buffer(view), BindingResource::TextureView(depth)].into_iter()
+        };
+        let Sums { sums, carries, tiles, .. } = &self.sums;
+        let outputs = [sums, carries, tiles].map(wgpu::Buffer::as_entire_binding);
+        ViewGroups {
+            cull: Rasteriser::ALL
+                .map(|it| self.cull_layouts[0].bind(view_and_depth(it).chain(outputs.clone()))),
+            shade: self.draw_layouts[0].bind(view_and_depth(Rasteriser::Off)),
         }
     }
 
     pub(super) fn lists(&self) -> &ListKernels {
-        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.cull_layouts[0]))
+        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.views))
     }
 
     pub(super) fn sort(&self) -> &SortKernels {
-        self.sort.get_or_init(|| SortKernels::new(&self.device, &self.uniform, self.lists()))
+        self.sort.get_or_init(|| SortKernels::new(&self.device, self.lists()))
     }
-}
-
-fn placeholder(device: &wgpu::Device, format: wgpu::TextureFormat, samples: u32) -> TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("particle placeholder"),
-        size: wgpu::Extent3d::default(),
-        mip_level_count: 1,
-        sample_count: samples,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
 }

@@ -1,6 +1,6 @@
 // A strip through each emitter's particles, which `list` holds from the newest to the oldest.
 
-@group(1) @binding(5) var<storage, read> listed: Arguments;
+@group(1) @binding(4) var<storage, read> listed: Arguments;
 
 fn coverage(uv: vec2f, pixel: vec2f) -> f32 {
     return axis_coverage(uv, pixel).x;

@@ -4,8 +4,6 @@
 
 @group(1) @binding(0) var<uniform> layer: Layer;
 @group(1) @binding(1) var<storage, read> particles: array<vec4u>;
-@group(1) @binding(2) var image: texture_2d<f32>;
-@group(1) @binding(3) var image_sampler: sampler;
 
 const DISC = 0u;
 const SOFT = 1u;
@@ -72,7 +70,29 @@ fn axis_coverage(uv: vec2f, pixel: vec2f) -> vec2f {
     return (profile_integral(uv + 0.5 * pixel) - profile_integral(uv - 0.5 * pixel)) / pixel;
 }
 
+// Gauss-Legendre quadrature over 0 to 1, which is exact up to the seventh degree.
+const NODES = vec4f(0.06943184, 0.33000948, 0.66999052, 0.93056816);
+const WEIGHTS = vec4f(0.17392742, 0.32607258, 0.32607258, 0.17392742);
+
+// The mean over a pixel of the bell (1 - r²)². That is (1 - y²)² (1 - x²/c²)², where c is half the
+// chord at y. With one mean chord for a whole row of pixels, the row's light is exact.
+fn bell_coverage(uv: vec2f, pixel: vec2f) -> f32 {
+    let rows = clamp(uv.y + vec2f(-0.5, 0.5) * pixel.y, vec2f(-1.0), vec2f(1.0));
+    let y = rows.x + (rows.y - rows.x) * NODES;
+    let chords_squared = saturate(1.0 - y * y);
+    let heights = WEIGHTS * chords_squared * chords_squared;
+    let height = dot(heights, vec4f(1.0));
+    let chord = max(dot(heights, sqrt(chords_squared)) / max(height, 1e-20), 1e-6);
+    let columns = clamp(uv.x + vec2f(-0.5, 0.5) * pixel.x, vec2f(-chord), vec2f(chord));
+    let x = (columns.x + (columns.y - columns.x) * NODES) / chord;
+    let across = dot(WEIGHTS, (1.0 - x * x) * (1.0 - x * x));
+    return height * across * ((rows.y - rows.x) / pixel.y) * ((columns.y - columns.x) / pixel.x);
+}
+
 fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
+    if PROFILE == SOFT && !TEXTURED {
+        return bell_coverage(uv, pixel);
+    }
     let axes = axis_coverage(uv, pixel);
     if PROFILE != DISC || TEXTURED {
         return axes.x * axes.y;
@@ -87,16 +107,7 @@ fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
 fn textured(paint: Paint, uv: vec2f, pixel: vec2f) -> vec4f {
     var color = paint.color;
     if TEXTURED {
-        let texels = vec2f(textureDimensions(image)) / FRAMES;
-        let footprint = 0.5 * pixel * texels;
-        let level = log2(max(max(footprint.x, footprint.y), 1.0));
-        // Half a texel in from the edge, so that no neighbouring frame bleeds in.
-        let inset = min(0.5 / texels, vec2f(0.5));
-        let within = clamp(vec2f(0.5, -0.5) * uv + 0.5, inset, 1.0 - inset);
-        let frame = u32(paint.frame);
-        let corner = vec2f(vec2u(frame % u32(FRAMES.x), frame / u32(FRAMES.x)));
-        let texel = textureSampleLevel(image, image_sampler, (corner + within) / FRAMES, level);
-        color *= vec4f(texel.rgb * select(texel.a, 1.0, BLEND == PREMULTIPLIED), texel.a);
+        color *= filter_image(u32(paint.frame), uv, pixel);
     }
     return vec4f(color.rgb + paint.haze * color.a, color.a);
 }

@@ -59,6 +59,8 @@ fn count_bytes(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let run = run_of(workgroup.x, grid.x, lane);
+    atomicStore(&bins[lane], 0u);
+    workgroupBarrier();
     for (var i = run.x + lane; i < run.y; i += WORKGROUP) {
         atomicAdd(&bins[byte_of(pairs[half_start(round) + i].x)], 1u);
     }
@@ -73,6 +75,10 @@ fn scatter(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let run = run_of(workgroup.x, grid.x, lane);
+    // The barriers in `sum_before` come between this and its first use.
+    for (var word = 0u; word < 8u; word++) {
+        atomicStore(&holders[lane][word], 0u);
+    }
     // Each lane finds where this workgroup's keys with the byte of its own number go.
     var everywhere = 0u;
     var in_earlier_runs = 0u;

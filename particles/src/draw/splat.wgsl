@@ -1,8 +1,7 @@
 // Culls a layer, rasterises its small sprites, and marks the rest for the hardware.
 //
-// Small sprites are summed as a medium that emits and absorbs: light in three words and optical
-// depth in a fourth. Sums do not depend on order, and for sprites of one colour they give exactly
-// what blending would.
+// Small sprites are summed as a medium that emits and absorbs. Sums do not depend on order, and for
+// sprites that are additive or of one colour they give exactly what blending would.
 
 struct Group {
     count: atomic<u32>,
@@ -10,27 +9,35 @@ struct Group {
     marks: array<atomic<u32>, 8>,
 }
 
-@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
-@group(1) @binding(4) var<storage, read> state: array<u32>;
-@group(1) @binding(5) var<storage, read_write> groups: array<Group>;
+struct AtomicCarries {
+    used: atomic<u32>,
+    words: array<atomic<u32>, BLOCK_WORDS>,
+}
 
-// Keeps optical depth finite: 1/1024 of the background shows through an opaque sprite.
-const MOST_OPAQUE = 0.999;
+@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> carries: array<AtomicCarries>;
+@group(0) @binding(4) var<storage, read_write> tiles: array<atomic<u32>>;
+@group(1) @binding(3) var<storage, read> state: array<u32>;
+@group(1) @binding(4) var<storage, read_write> groups: array<Group>;
+
+// Keeps optical depth finite. What shows through an opaque sprite is too little to see even if it is
+// BRIGHTEST.
+const MOST_OPAQUE = 0.99999;
 // Brighter sprites would soon fill the fixed-point sums.
 const BRIGHTEST = 256.0;
 // The most by which a sprite's distance may vary, as a share of its centre's.
 const DEEPEST = 0.05;
 // A sprite that faces the camera is all at one distance.
 const RECEDES = FACING != CAMERA || CAN_STICK;
-const SATURATED = 0x80000000u;
 const MAGNITUDE_BITS = 0x7fffffffu;
 // 1e9, the largest number that an effect may hold.
 const LARGEST_BITS = 0x4e6e6b28u;
 
 // The first of a pixel's four words that this lane adds to.
 var<private> channel: u32;
-// Where it last added, and what was there before.
+// Where it last added, how much, and what was there before.
 var<private> last_word: u32;
+var<private> last_amount: vec4u;
 var<private> last_sums: vec4u;
 
 fn in_view(center: vec3f, radius: f32) -> bool {
@@ -50,12 +57,29 @@ fn looks_in_range() -> bool {
     return all(color <= vec4u(LARGEST_BITS)) && all(shape <= vec2u(LARGEST_BITS));
 }
 
-// Whoever wraps a sum saw its top bit set, and sets it again. Looking one pixel late hides the wait
-// for the atomic's answer.
-fn mend_last_sums() {
-    if any(last_sums >= vec4u(SATURATED)) {
-        for (var word = 0u; word < 4u / SPRITE_LANES; word++) {
-            atomicOr(&sums[last_word + word], last_sums[word] & SATURATED);
+// Looking for a wrapped sum one pixel late hides the wait for the atomic's answer.
+fn carry_last_sums() {
+    let wrapped = vec4u(last_sums > ~last_amount);
+    if any(wrapped != vec4u()) {
+        let block = last_word / (4u * BLOCK_PIXELS);
+        atomicStore(&carries[block].used, 1u);
+        for (var part = 0u; part < 4u / SPRITE_LANES; part++) {
+            let word = last_word + part;
+            atomicAdd(&carries[block].words[word / 2u % BLOCK_WORDS], wrapped[part] << (16u * (word % 2u)));
+        }
+    }
+}
+
+fn mark_tiles(low: vec2f, high: vec2f) {
+    if any(low > high) {
+        return;
+    }
+    for (var y = u32(low.y) / TILE; y <= u32(high.y) / TILE; y++) {
+        for (var x = u32(low.x) / TILE; x <= u32(high.x) / TILE; x++) {
+            // Stores to one word would queue, and loads do not.
+            if atomicLoad(&tiles[y * tiles_in_row() + x]) == 0u {
+                atomicStore(&tiles[y * tiles_in_row() + x], 1u);
+            }
         }
     }
 }
@@ -66,12 +90,14 @@ fn accumulate(pixel: u32, color: vec4f, dither: f32) {
     let gain = select(-log(1.0 - alpha) / alpha, 1.0 + 0.5 * alpha, alpha < 0.01);
     // Rounding at random keeps the mean of contributions smaller than one step.
     let amount = vec4u(vec4f(color.rgb, alpha) * (gain * SPLAT_ONE) + dither);
-    mend_last_sums();
+    carry_last_sums();
     last_word = 4u * pixel + channel;
     if SPRITE_LANES == 4u {
         let pair = select(amount.xy, amount.zw, channel >= 2u);
-        last_sums.x = atomicAdd(&sums[last_word], select(pair.x, pair.y, channel % 2u == 1u));
+        last_amount.x = select(pair.x, pair.y, channel % 2u == 1u);
+        last_sums.x = atomicAdd(&sums[last_word], last_amount.x);
     } else {
+        last_amount = amount;
         last_sums.x = atomicAdd(&sums[last_word], amount.x);
         last_sums.y = atomicAdd(&sums[last_word + 1u], amount.y);
         last_sums.z = atomicAdd(&sums[last_word + 2u], amount.z);
@@ -91,6 +117,9 @@ fn row_span(rate: vec2f, y: f32, reach: f32) -> vec2f {
 fn rasterise(f: Footprint, recession: vec2f, reach: vec2f, extent: vec2f, color: Paint) {
     let low = max(ceil(f.center.xy - extent - 0.5), vec2f());
     let high = min(floor(f.center.xy + extent - 0.5), view.size - 1.0);
+    if view.marks_tiles != 0u && channel == 0u {
+        mark_tiles(low, high);
+    }
     let dither = unit_float(hash(p.seed));
     for (var y = low.y; y <= high.y; y += 1.0) {
         let down = y + 0.5 - f.center.y;
@@ -149,7 +178,7 @@ fn splat_sprite() -> bool {
         return true;
     }
     rasterise(f, recession, reach, extent, color);
-    mend_last_sums();
+    carry_last_sums();
     return false;
 }
 

@@ -65,50 +65,85 @@ impl Target {
         require(supported, "the target's sample count", problem)
     }
 
-    /// A pipeline that blends premultiplied colour into this target.
+    /// Whether it holds nothing above 1.
+    pub(super) fn clips(&self) -> bool {
+        use TextureFormat::*;
+        !matches!(
+            self.color,
+            R16Float | Rg16Float | Rgba16Float | R32Float | Rg32Float | Rgba32Float | Rg11b10Ufloat
+        )
+    }
+
+    /// A pipeline for the host's pass.
     pub(super) fn pipeline(
         &self,
         device: &wgpu::Device,
         module: &wgpu::ShaderModule,
         groups: &[&Layout],
-        depth_test: bool,
-        cull_mode: Option<wgpu::Face>,
+        options: PipelineOptions,
     ) -> wgpu::RenderPipeline {
-        let compare = match (depth_test, self.direction) {
+        let compare = match (options.depth_test, self.direction) {
             (false, _) => wgpu::CompareFunction::Always,
             (true, DepthDirection::Standard) => wgpu::CompareFunction::LessEqual,
             (true, DepthDirection::Reversed) => wgpu::CompareFunction::GreaterEqual,
         };
-        device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("particles"),
-            layout: Some(&gpu::pipeline_layout(device, groups)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some("vertex"),
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some("fragment"),
-                compilation_options: Default::default(),
-                targets: &[Some(wgpu::ColorTargetState {
-                    format: self.color,
-                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                    write_mask: wgpu::ColorWrites::ALL,
-                })],
-            }),
-            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
-            depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
-                format,
-                depth_write_enabled: Some(false),
-                depth_compare: Some(compare),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            multiview_mask: None,
-            cache: None,
-        })
+        let depth = self.depth.map(|format| wgpu::DepthStencilState {
+            format,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        });
+        render_pipeline(device, module, groups, options, &[self.color], depth, self.samples)
     }
+}
+
+pub(super) struct PipelineOptions {
+    /// The entry point.
+    pub fragment: &'static str,
+    pub blend: wgpu::BlendState,
+    pub depth_test: bool,
+    pub cull_mode: Option<wgpu::Face>,
+}
+
+impl Default for PipelineOptions {
+    fn default() -> Self {
+        let blend = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
+        Self { fragment: "fragment", blend, depth_test: false, cull_mode: None }
+    }
+}
+
+pub(super) fn render_pipeline(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    groups: &[&Layout],
+    options: PipelineOptions,
+    colors: &[TextureFormat],
+    depth_stencil: Option<wgpu::DepthStencilState>,
+    samples: u32,
+) -> wgpu::RenderPipeline {
+    let (blend, write_mask) = (Some(options.blend), wgpu::ColorWrites::ALL);
+    let targets =
+        colors.iter().map(|&format| Some(wgpu::ColorTargetState { format, blend, write_mask }));
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("particles"),
+        layout: Some(&gpu::pipeline_layout(device, groups)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some("vertex"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(options.fragment),
+            compilation_options: Default::default(),
+            targets: &targets.collect::<Vec<_>>(),
+        }),
+        primitive: wgpu::PrimitiveState { cull_mode: options.cull_mode, ..Default::default() },
+        depth_stencil,
+        multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
 }

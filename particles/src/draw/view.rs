@@ -35,8 +35,21 @@ pub struct View {
     pub compute_raster_limit: u32,
 }
 
-/// `View` in `view.wgsl`.
-pub(super) type ViewUniform = [Vec4; 15];
+/// `View` in `view.wgsl`, padded to the 256 bytes at which any device can start a binding.
+pub(super) type ViewUniform = [Vec4; 16];
+
+/// What the compute rasteriser does for a layer. The view is uploaded once for each.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rasteriser {
+    Off,
+    On,
+    /// For a run that will be flattened.
+    MarkingTiles,
+}
+
+impl Rasteriser {
+    pub const ALL: [Self; 3] = [Self::Off, Self::On, Self::MarkingTiles];
+}
 
 impl View {
     /// With white ambient light alone, no fog and an exposure of 1.
@@ -80,7 +93,17 @@ impl View {
         self.compute_raster_limit.check(Bounds::of(0..=4096), top.key("compute_raster_limit"))
     }
 
-    pub(super) fn uniform(&self, target: &Target, has_depth: bool, splats: bool) -> ViewUniform {
+    pub(super) fn pixels(&self) -> u64 {
+        u64::from(self.size.x) * u64::from(self.size.y)
+    }
+
+    pub(super) fn uniform(
+        &self,
+        target: &Target,
+        has_depth: bool,
+        rasteriser: Rasteriser,
+    ) -> ViewUniform {
+        let splats = rasteriser != Rasteriser::Off;
         let size = self.size.as_vec2();
         let shift = (self.jitter * Vec2::new(2.0, -2.0) / size).extend(0.0);
         let rotation = Mat4 { w_axis: Vec4::W, ..self.view_from_world };
@@ -94,6 +117,9 @@ impl View {
         let nearer = if target.direction == DepthDirection::Reversed { 1.0 } else { -1.0 };
         // Half a pixel holds the filter. Every sample of the pixels within that must be covered too.
         let margin = if target.samples > 1 { 1.25 } else { 0.55 };
+        let lens = &self.clip_from_view;
+        let lens_area = lens.x_axis.x * lens.y_axis.y - lens.x_axis.y * lens.y_axis.x;
+        let mirrored = (lens_area < 0.0) != (rotation.determinant() < 0.0);
         [
             clip.x_axis,
             clip.y_axis,
@@ -109,7 +135,8 @@ impl View {
             self.light_color.extend(flag(self.clip_from_view.z_axis.w == 0.0)),
             self.ambient.extend(self.fog_density),
             self.fog_color.extend(0.5 * size.y * self.clip_from_view.y_axis.y.abs()),
-            size.extend(0.0).extend(0.0),
+            size.extend(flag(rasteriser == Rasteriser::MarkingTiles)).extend(flag(mirrored)),
+            Vec4::ZERO,
         ]
     }
 }

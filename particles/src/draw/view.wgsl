@@ -27,9 +27,10 @@ struct View {
     // Pixels in a metre at a clip w of 1.
     focal: f32,
     size: vec2f,
+    // Whether the compute rasteriser marks the tiles that it touches.
+    marks_tiles: u32,
+    // Whether the view reverses the winding of triangles.
+    mirrored: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-
-// The compute rasteriser's sums are fixed point, with this many steps to 1.
-const SPLAT_ONE = 16384.0;

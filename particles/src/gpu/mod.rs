@@ -21,6 +21,14 @@ pub(crate) const READ: BindingType = buffer_binding(BufferBindingType::Storage {
 pub(crate) const WRITE: BindingType =
     buffer_binding(BufferBindingType::Storage { read_only: false });
 
+pub(crate) fn texture_binding(
+    sample_type: wgpu::TextureSampleType,
+    multisampled: bool,
+) -> BindingType {
+    let view_dimension = wgpu::TextureViewDimension::D2;
+    BindingType::Texture { sample_type, view_dimension, multisampled }
+}
+
 /// The bytes in the largest storage buffer. Kernels count words in 32 bits.
 pub(crate) fn storage_limit(device: &wgpu::Device) -> u64 {
     let limits = device.limits();
@@ -59,8 +67,31 @@ pub(crate) fn filled(
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some(label),
         contents: bytemuck::cast_slice(contents),
-        usage: BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::INDIRECT,
+        usage: BufferUsages::STORAGE
+            | BufferUsages::UNIFORM
+            | BufferUsages::INDIRECT
+            | BufferUsages::COPY_SRC,
     })
+}
+
+/// A texture that can be drawn into and read.
+pub(crate) fn attachment(
+    device: &wgpu::Device,
+    size: glam::UVec2,
+    format: wgpu::TextureFormat,
+    samples: u32,
+) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("particles"),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: samples,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
 }
 
 /// A layout whose bindings are numbered in the order given.
@@ -69,14 +100,27 @@ pub(crate) fn layout(
     visibility: ShaderStages,
     bindings: &[BindingType],
 ) -> Layout {
-    let entry =
-        |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    mixed_layout(device, bindings.iter().map(|&binding| (visibility, binding)))
+}
+
+/// As [`layout`], with each binding's own stages.
+pub(crate) fn mixed_layout(
+    device: &wgpu::Device,
+    bindings: impl IntoIterator<Item = (ShaderStages, BindingType)>,
+) -> Layout {
+    let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility,
+        ty,
+        count: None,
+    };
     let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
     let descriptor =
         wgpu::BindGroupLayoutDescriptor { label: Some("particles"), entries: &entries };
     Layout { device: device.clone(), inner: device.create_bind_group_layout(&descriptor) }
 }
 
+#[derive(Clone)]
 pub(crate) struct Layout {
     device: wgpu::Device,
     inner: wgpu::BindGroupLayout,
@@ -123,6 +167,8 @@ pub(crate) fn shader(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }
 
+/// The kernel must write its workgroup memory before reading it. wgpu would zero each array with one
+/// assignment, which FXC, its fallback compiler for DirectX 12, takes minutes to unroll.
 pub(crate) fn kernel(
     device: &wgpu::Device,
     module: &wgpu::ShaderModule,
@@ -134,7 +180,10 @@ pub(crate) fn kernel(
         layout: Some(&pipeline_layout(device, groups)),
         module,
         entry_point: Some(entry_point),
-        compilation_options: Default::default(),
+        compilation_options: wgpu::PipelineCompilationOptions {
+            zero_initialize_workgroup_memory: false,
+            ..Default::default()
+        },
         cache: None,
     })
 }

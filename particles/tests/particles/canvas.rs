@@ -23,6 +23,8 @@ pub fn field_of_view() -> f32 {
 
 pub struct Canvas {
     pub view: View,
+    /// `Rgba16Float` or `Rgba8Unorm`.
+    pub format: TextureFormat,
     pub background: Vec4,
     /// The depth of the whole target.
     pub depth: f32,
@@ -41,6 +43,7 @@ impl Canvas {
         );
         Self {
             view,
+            format: TextureFormat::Rgba16Float,
             background: Vec4::ZERO,
             depth: 0.0,
             samples: 1,
@@ -85,8 +88,8 @@ impl Canvas {
     }
 
     pub fn draw(&self, rig: &mut Rig) -> Picture {
-        let color = self.texture(rig, TextureFormat::Rgba16Float, self.samples);
-        let resolved = (self.samples > 1).then(|| self.texture(rig, TextureFormat::Rgba16Float, 1));
+        let color = self.texture(rig, self.format, self.samples);
+        let resolved = (self.samples > 1).then(|| self.texture(rig, self.format, 1));
         let depth =
             self.has_depth.then(|| self.texture(rig, TextureFormat::Depth32Float, self.samples));
         let [r, g, b, a] = self.background.as_dvec4().to_array();
@@ -119,13 +122,9 @@ impl Canvas {
             if self.hide_hardware {
                 begin(encoder, clear(1.0));
             }
-            rig.particles.draw(&mut begin(encoder, None));
+            rig.particles.draw(&mut begin(encoder, None)).unwrap();
         });
-        let floats = rig.gpu.read_floats(resolved.as_ref().unwrap_or(&color).texture());
-        Picture {
-            width: self.view.size.x,
-            pixels: floats.chunks(4).map(Vec4::from_slice).collect(),
-        }
+        Picture::read(rig, resolved.as_ref().unwrap_or(&color))
     }
 }
 
@@ -136,6 +135,24 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub fn read(rig: &Rig, target: &wgpu::TextureView) -> Self {
+        let texture = target.texture();
+        let floats = match texture.format() {
+            TextureFormat::Rgba8Unorm => {
+                rig.gpu.read_texture(texture).into_iter().map(|it| f32::from(it) / 255.0).collect()
+            }
+            _ => rig.gpu.read_floats(texture),
+        };
+        Self { width: texture.width(), pixels: floats.chunks(4).map(Vec4::from_slice).collect() }
+    }
+
+    /// The largest difference in any channel of any pixel, as a share of its value if that is over 1.
+    pub fn worst_difference(&self, other: &Self) -> f32 {
+        assert!(self.sum().is_finite() && other.sum().is_finite());
+        let apart = |(a, b): (&Vec4, &Vec4)| ((a - b).abs() / a.max(Vec4::ONE)).max_element();
+        self.pixels.iter().zip(&other.pixels).map(apart).fold(0.0, f32::max)
+    }
+
     /// The pixel over world (x, y, 0) for the default camera.
     pub fn at(&self, x: f32, y: f32) -> Vec4 {
         let [column, row] =

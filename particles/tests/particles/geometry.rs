@@ -64,9 +64,7 @@ fn assert_frame(found: Vec4, frame: usize) {
 
 #[test]
 fn each_profile_covers_its_share_of_the_square() {
-    for (profile, share) in
-        [("square", 1.0), ("disc", FRAC_PI_4), ("soft", (8.0f32 / 15.0).powi(2))]
-    {
+    for (profile, share) in [("square", 1.0), ("disc", FRAC_PI_4), ("soft", FRAC_PI_4 / 3.0)] {
         let picture =
             picture(json!({ "initial": { "size": 2 }, "render": { "profile": profile } }));
         assert_near(picture.sum().w / 1024.0, share, 0.005);

@@ -1,6 +1,7 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
 mod births;
+mod call_order;
 mod canvas;
 mod children;
 mod contacts;
@@ -12,9 +13,12 @@ mod geometry;
 mod heightmap;
 mod lifecycle;
 mod looks;
+mod order;
+mod outlines;
 mod overflow;
 mod rain;
 mod rasteriser;
 mod rig;
 mod sdf;
 mod shaders;
+mod textures;

@@ -33,7 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             ops: Default::default(),
         })],
         ..Default::default()
-    }));
+    }))?;
 
     let lit = gpu.finish(encoder)?.iter().filter(|[red, ..]| *red > 128).count();
     let alive = particles.counters(fountain, "drops")?.alive;

@@ -1,0 +1,74 @@
+//! What draws one effect, kept in step with the memory of its pools.
+
+use wgpu::Buffer;
+
+use super::batch::Batch;
+use super::look::LayerLook;
+use super::{Painter, gather};
+use crate::assets::Assets;
+use crate::effect::Effect;
+use crate::error::Result;
+use crate::simulate::{Compiled, Memory, Pool};
+
+pub(crate) struct EffectDrawing {
+    /// The layers that are drawn, each with its batches in the order of their pools.
+    layers: Vec<(LayerLook, Vec<Batch>)>,
+}
+
+impl EffectDrawing {
+    pub fn new(device: &wgpu::Device, effect: &Effect, assets: &Assets) -> Result<Self> {
+        let looks = LayerLook::all(device, effect, assets)?;
+        Ok(Self { layers: looks.into_iter().map(|look| (look, Vec::new())).collect() })
+    }
+
+    /// Fails if a sorted layer could not be kept in order over so many pools.
+    pub fn check_pools(
+        &self,
+        device: &wgpu::Device,
+        compiled: &Compiled,
+        pools: usize,
+    ) -> Result<()> {
+        let mut sorted = self.looks().filter(|look| look.spans_pools());
+        sorted.try_for_each(|look| gather::check_room(device, compiled, look.index, pools))
+    }
+
+    /// Frees what drew memory that has since been replaced or freed.
+    pub fn release_stale(&mut self, pools: &[Pool]) {
+        for (look, batches) in &mut self.layers {
+            batches.retain(|batch| {
+                batch.is_current(pools)
+                    && (!look.spans_pools() || batch.pools().count() == memories(pools).count())
+            });
+        }
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
+        self.layers.iter().flat_map(|(_, batches)| batches).flat_map(Batch::buffers)
+    }
+
+    /// Gives every pool's memory its batches. Stale ones have been released.
+    pub(super) fn update(&mut self, painter: &Painter, compiled: &Compiled, pools: &[Pool]) {
+        let memories: Vec<_> = memories(pools).collect();
+        for (look, batches) in &mut self.layers {
+            let together = if look.spans_pools() { usize::MAX } else { 1 };
+            for (at, sources) in memories.chunks(together).enumerate() {
+                if batches.get(at).is_none_or(|it| it.pools().next() != Some(sources[0].0)) {
+                    batches.insert(at, Batch::new(painter, compiled, look, sources));
+                }
+            }
+        }
+    }
+
+    pub(super) fn looks(&self) -> impl Iterator<Item = &LayerLook> {
+        self.layers.iter().map(|(look, _)| look)
+    }
+
+    pub(super) fn layers(&self) -> &[(LayerLook, Vec<Batch>)] {
+        &self.layers
+    }
+}
+
+/// Each with its pool's index.
+fn memories(pools: &[Pool]) -> impl Iterator<Item = (usize, &Memory)> {
+    pools.iter().enumerate().filter_map(|(index, pool)| Some((index, pool.memory.as_ref()?)))
+}

@@ -1,0 +1,111 @@
+//! A sorted layer whose emitters lie in several pools is copied into one buffer for each view, since
+//! one draw must reach all its particles.
+
+use wgpu::{Buffer, BufferUsages};
+
+use crate::error::{Result, require};
+use crate::gpu::{self, QUAD_BYTES};
+use crate::simulate::{Compiled, Memory};
+
+/// The offset of `slots` in `Layer` in `layer.wgsl`.
+const SLOTS_OFFSET: u64 = 12;
+/// Slots run along z of a dispatch. This is WebGPU's default limit.
+const MOST_SLOTS: u64 = 65_535;
+
+/// One layer's buffers, laid out as in a pool's memory.
+pub(super) struct Source {
+    pub slots: u64,
+    pub uniform: Buffer,
+    pub state: Buffer,
+    pub particles: Buffer,
+    pub scratch: Buffer,
+    /// Empty if the buffers are a pool's own.
+    copies: Vec<BufferCopy>,
+}
+
+struct BufferCopy {
+    from: Buffer,
+    to: Buffer,
+    offset: u64,
+    bytes: u64,
+}
+
+impl Source {
+    pub fn new(
+        device: &wgpu::Device,
+        compiled: &Compiled,
+        layer: usize,
+        memories: &[&Memory],
+    ) -> Self {
+        let slots = memories.iter().map(|memory| memory.slots as u64).sum();
+        let first = &memories[0].layers[layer];
+        if let [only] = memories {
+            let [uniform, state, particles, scratch] =
+                [&first.uniform, &only.state, &first.particles, &first.scratch].map(Buffer::clone);
+            return Self { slots, uniform, state, particles, scratch, copies: Vec::new() };
+        }
+        let [state_bytes, particle_bytes] = slot_bytes(compiled, layer);
+        let scratch_bytes = 4 * u64::from(compiled.effect.layers[layer].capacity);
+        let label = "particles gathered";
+        let [state, particles, scratch] = [state_bytes, particle_bytes, scratch_bytes]
+            .map(|bytes| gpu::storage(device, label, slots * bytes, BufferUsages::empty()));
+        let uniform = gpu::storage(device, label, first.uniform.size(), BufferUsages::UNIFORM);
+
+        let mut copies = Vec::new();
+        let mut copy = |from: &Buffer, to: &Buffer, offset, bytes| {
+            copies.push(BufferCopy { from: from.clone(), to: to.clone(), offset, bytes });
+        };
+        copy(&first.uniform, &uniform, 0, first.uniform.size());
+        copy(&gpu::filled(device, label, &[slots as u32]), &uniform, SLOTS_OFFSET, 4);
+        let mut before = 0;
+        for memory in memories {
+            let (own, own_particles) = (memory.slots as u64, &memory.layers[layer].particles);
+            copy(&memory.state, &state, before * state_bytes, own * state_bytes);
+            copy(own_particles, &particles, before * particle_bytes, own * particle_bytes);
+            before += own;
+        }
+        Self { slots, uniform, state, particles, scratch, copies }
+    }
+
+    pub fn gather(&self, encoder: &mut wgpu::CommandEncoder) {
+        for BufferCopy { from, to, offset, bytes } in &self.copies {
+            encoder.copy_buffer_to_buffer(from, 0, to, *offset, *bytes);
+        }
+    }
+
+    /// Those that no pool counts.
+    pub fn own_buffers(&self) -> impl Iterator<Item = &Buffer> {
+        let buffers = [&self.uniform, &self.state, &self.particles, &self.scratch];
+        buffers.into_iter().filter(|_| !self.copies.is_empty())
+    }
+}
+
+/// Fails unless a layer of so many full pools can be gathered.
+pub(super) fn check_room(
+    device: &wgpu::Device,
+    compiled: &Compiled,
+    layer: usize,
+    pools: usize,
+) -> Result<()> {
+    let limit = gpu::storage_limit(device);
+    let [state_bytes, particle_bytes] = slot_bytes(compiled, layer);
+    let slots = (limit / state_bytes.max(particle_bytes)).min(MOST_SLOTS) as usize;
+    let most_pools = (slots / compiled.max_slots).max(1);
+    let problem = format_args!(
+        "can order at most {} emitters here: no more than {MOST_SLOTS}, with room for all their \
+         particles in one buffer of {limit} bytes. Lower the layer's `capacity`, or raise the \
+         device's max_storage_buffer_binding_size and max_buffer_size",
+        most_pools * compiled.max_slots
+    );
+    require(pools <= most_pools, format_args!("layers[{layer}].render.sort"), problem)
+}
+
+/// What one emitter takes of the state, and of a layer's particles.
+fn slot_bytes(compiled: &Compiled, layer: usize) -> [u64; 2] {
+    let layout = &compiled.layout;
+    let particle = u64::from(layout.layers[layer].particle_quads) * QUAD_BYTES;
+    [
+        (4 * layout.state_words * layout.layers.len()) as u64,
+        u64::from(compiled.effect.layers[layer].capacity) * particle,
+    ]
+}
