@@ -90,6 +90,15 @@ pub enum Error {
         /// The encoding in which the heights are those of the Earth.
         found: Encoding,
     },
+    /// Code on a worker panicked: the host's, such as a geoid or a hook, or this crate's. The worker lives on.
+    #[error("{what} panicked: {message}")]
+    #[non_exhaustive]
+    Panicked {
+        /// The work that was under way.
+        what: String,
+        /// What the panic said.
+        message: String,
+    },
 }
 
 impl Error {

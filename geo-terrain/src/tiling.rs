@@ -191,3 +191,19 @@ impl Tiling {
         self.scale(self.lat(y)) * tile.span()
     }
 }
+
+/// The place of a point of the unit square along a Z-order curve, which passes through one tile after another at every zoom.
+pub(crate) fn z_order(point: DVec2) -> u64 {
+    let spread = |at: f64| {
+        let steps = [
+            (16, 0x0000_ffff_0000_ffff),
+            (8, 0x00ff_00ff_00ff_00ff),
+            (4, 0x0f0f_0f0f_0f0f_0f0f),
+            (2, 0x3333_3333_3333_3333),
+            (1, 0x5555_5555_5555_5555),
+        ];
+        let bits = u64::from((at * 4_294_967_296.0) as u32);
+        steps.into_iter().fold(bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    spread(point.x) | spread(point.y) << 1
+}

@@ -6,10 +6,33 @@ use crate::Error;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The pixels that are neither transparent nor black, which are no data in both encodings.
+/// Whether a colour is no data in both encodings: black, white, or what a file's usual marker becomes outside
+/// the Earth's heights. Encoders let Terrain-RGB wrap around below -10,000 m.
+fn is_filler([r, g, b]: [u8; 3]) -> bool {
+    const fn terrarium(height: i32) -> u32 {
+        (height + 32_768) as u32 * 256
+    }
+    const fn terrain_rgb(height: i32) -> u32 {
+        ((height + 10_000) * 10) as u32 & 0xff_ffff
+    }
+    const FILLERS: [u32; 9] = [
+        0,
+        0xff_ffff,
+        terrarium(9999),
+        terrarium(32_767),
+        terrain_rgb(9999),
+        terrain_rgb(32_767),
+        terrain_rgb(65_535),
+        terrain_rgb(-32_767),
+        terrain_rgb(-32_768),
+    ];
+    FILLERS.contains(&u32::from_be_bytes([0, r, g, b]))
+}
+
+/// The pixels that may hold heights.
 fn data(image: &ImageTile) -> impl Iterator<Item = [u8; 3]> {
     let pixels = image.pixels().iter().filter(|pixel| pixel[3] != 0);
-    pixels.map(|&[r, g, b, _]| [r, g, b]).filter(|&colour| colour != [0; 3])
+    pixels.map(|&[r, g, b, _]| [r, g, b]).filter(|&colour| !is_filler(colour))
 }
 
 /// Refuses the images whose colours would pass for heights, and give wrong ones.
@@ -35,16 +58,22 @@ fn exact_colours(bytes: &[u8], limits: &Limits) -> Result<ImageTile, Error> {
 /// `None` for a tile of no data or, in Terrain-RGB, of deep sea.
 fn evident_in(image: &ImageTile) -> Result<Option<Encoding>, Error> {
     let (mut terrarium, mut terrain_rgb, mut neither) = (0, 0, 0);
-    for pixel in image.pixels().iter().step_by(7).filter(|pixel| pixel[3] != 0) {
-        match pixel[0] {
+    let (mut first_stray, mut strays_differ) = (None, false);
+    for &[r, g, b, _] in image.pixels().iter().step_by(7).filter(|pixel| pixel[3] != 0) {
+        match r {
             0 => {}
             1..=2 => terrain_rgb += 1,
             83..=163 => terrarium += 1,
-            _ => neither += 1,
+            _ if is_filler([r, g, b]) => {}
+            _ => {
+                neither += 1;
+                strays_differ |= *first_stray.get_or_insert([r, g, b]) != [r, g, b];
+            }
         }
     }
-    if neither > terrarium + terrain_rgb {
-        return Err(Error::malformed(
+    // One stray colour beside heights is a placeholder, however much of the tile it fills.
+    if neither > terrarium + terrain_rgb && (strays_differ || terrarium + terrain_rgb == 0) {
+        return Err(Error::unreadable(
             WHAT,
             "its pixels are neither Terrarium nor Terrain-RGB heights",
         ));
@@ -107,7 +136,7 @@ impl EncodingDetector {
         if let Some(declared) = self.declared.filter(|&declared| declared != found) {
             return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
         }
-        HeightRaster::new(
+        HeightRaster::from_file(
             image.size,
             image.pixels().iter().map(|&pixel| found.height(pixel)).collect(),
         )

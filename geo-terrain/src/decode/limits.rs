@@ -10,7 +10,7 @@ use std::io::{self, Read};
 pub struct Limits {
     /// Bytes in a reply or file, before and after gzip. Default: 16 MiB.
     pub bytes: usize,
-    /// Pixels along an image's side. Default: 1,024.
+    /// Pixels along an image's side, not counting a border. Default: 1,024.
     pub pixels: usize,
     /// Vertices in a quantized mesh, which may have twice as many triangles. Default: 500,000.
     pub vertices: usize,
@@ -43,8 +43,11 @@ impl Limits {
         if bytes.len() > self.bytes { Err(too_large()) } else { Ok(bytes) }
     }
 
-    /// Undoes gzip if the bytes start like it: servers often leave out `Content-Encoding`.
+    /// Checks the length, and undoes gzip if the bytes start like it: servers often leave out `Content-Encoding`.
     pub(crate) fn inflate<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>, Error> {
+        if bytes.len() > self.bytes {
+            return Err(Error::too_large("the file", self.bytes, "bytes"));
+        }
         if !bytes.starts_with(&[0x1f, 0x8b, 8]) {
             return Ok(Cow::Borrowed(bytes));
         }

@@ -1,11 +1,13 @@
 //! From the bytes of a tile to heights, triangles or pixels.
 
 mod detect;
+mod formats;
 mod limits;
 mod pixels;
 mod quantized_mesh;
 mod raster;
 mod repair;
+mod webp;
 
 pub(crate) use detect::EncodingDetector;
 pub use limits::Limits;
@@ -13,3 +15,4 @@ pub use pixels::ImageTile;
 pub use quantized_mesh::QuantizedMesh;
 pub(crate) use quantized_mesh::{QUANTIZED_MAX, TileRange};
 pub use raster::{Encoding, HeightRaster};
+pub(crate) use repair::{Question, contradicts_sea_level, shares_placeholder};

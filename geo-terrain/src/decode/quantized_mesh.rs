@@ -1,13 +1,21 @@
 //! The quantized-mesh 1.0 format.
 
-use super::Limits;
+use super::{Limits, formats, repair};
 use crate::Error;
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 use serde::Deserialize;
 
 const WHAT: &str = "the quantized mesh";
 /// The greatest value of u, v and height.
 pub(crate) const QUANTIZED_MAX: u16 = 32767;
+/// How far past that an encoder's rounding may take a value.
+const OVERSHOOT: u16 = 8;
+/// How many times over the triangles may cover their tile. Sampling them takes time in proportion.
+const MOST_COVERAGE: f64 = 8.0;
+
+const NORMALS: u8 = 1;
+const WATER_MASK: u8 = 2;
+const METADATA: u8 = 4;
 
 /// A rectangle of tiles that exist, ends included, in the source's own rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -33,24 +41,35 @@ pub struct QuantizedMesh {
     pub(crate) triangles: Vec<[u32; 3]>,
     pub(crate) normals: Option<Vec<Vec3>>,
     water_mask: Option<Vec<u8>>,
+    /// The x and y of the header's centre: ECEF by the specification, and the tiling's own metres from some producers.
+    pub(crate) centre: DVec2,
     /// What exists at each level below this tile, from the metadata extension.
     pub(crate) available: Vec<Vec<TileRange>>,
 }
 
 impl QuantizedMesh {
-    /// Parses a tile, gzipped or not. Unknown extensions are skipped.
+    /// Parses a tile, gzipped or not. An extension that is unknown, empty or faulty is skipped.
+    /// Triangles that reach down to a placeholder, such as -9999, are left out.
     pub fn decode(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         let bytes = limits.inflate(bytes)?;
-        let mut input = Input { rest: &bytes, length: bytes.len() };
+        // The format has no signature, so another is suspected only if there is no ground to be read.
+        match Self::parse(&bytes, limits) {
+            Ok(mesh) if !mesh.uvs.is_empty() => Ok(mesh),
+            parsed => formats::refusal(WHAT, &bytes, "quantized-mesh-1.0").map_or(parsed, Err),
+        }
+    }
+
+    fn parse(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
+        let mut input = Input { rest: bytes, length: bytes.len() };
         if bytes.trim_ascii_start().starts_with(b"<")
             && bytes.iter().take(88).all(|byte| byte.is_ascii() && *byte != 0)
         {
             return Err(Error::malformed(WHAT, "it is a page of text"));
         }
-        // Only the height range is read from the header: producers disagree on the frame of the rest.
         let header = input.take(88, "the header")?;
         let [low, high] = [6, 7].map(|word| f32::from_le_bytes(header.as_chunks().0[word]));
-        if !(low <= high && low >= -1e5 && high <= 1e5) {
+        let is_empty = input.rest.starts_with(&[0; 4]);
+        if !(is_empty || low.abs() <= 1e5 && high.abs() <= 1e5) {
             return Err(Error::malformed(WHAT, format!("its heights run from {low} to {high}")));
         }
 
@@ -67,48 +86,50 @@ impl QuantizedMesh {
             triangles: input.triangles(count, width, limits)?,
             normals: None,
             water_mask: None,
+            centre: [0, 1].map(|word| f64::from_le_bytes(header.as_chunks().0[word])).into(),
             available: Vec::new(),
         };
-        for _side in 0..4 {
-            let length = input.count(limits.vertices, "edge vertices")?;
-            if input.indices(length, width, "an edge list")?.any(|index| index as usize >= count) {
-                return Err(Error::malformed(WHAT, "an edge names a vertex that does not exist"));
-            }
+        if mesh.coverage() > MOST_COVERAGE {
+            return Err(Error::unreadable(WHAT, "its triangles overlap many times over"));
         }
-        while !input.rest.is_empty() {
-            let id = input.take(1, "an extension")?[0];
-            let length = input.number("an extension's length")?;
-            mesh.read_extension(id, input.take(length, "an extension")?)?;
+        if repair::is_mesh_placeholder(low, high) {
+            let has_data = |&index: &u32| mesh.heights[index as usize] > low + step as f32;
+            mesh.triangles.retain(|triangle| triangle.iter().all(has_data));
+        }
+        // The edge lists are for skirts, and ours hang from the resampled surface.
+        for _side in 0..4 {
+            let length = input.number("the count of edge vertices")?;
+            input.take(length.saturating_mul(width), "an edge list")?;
+        }
+        while let Some((id, body)) = input.extension(count) {
+            mesh.read_extension(id, body);
         }
         Ok(mesh)
     }
 
-    fn read_extension(&mut self, id: u8, body: &[u8]) -> Result<(), Error> {
+    /// The triangles' area, in tiles.
+    fn coverage(&self) -> f64 {
+        let area = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|i| DVec2::from(self.uvs[i as usize].map(f64::from)));
+            (b - a).perp_dot(c - a).abs() / 2.0
+        };
+        self.triangles.iter().map(area).sum::<f64>() / f64::from(QUANTIZED_MAX).powi(2)
+    }
+
+    fn read_extension(&mut self, id: u8, body: &[u8]) {
         match id {
-            1 if body.len() == 2 * self.uvs.len() => {
-                self.normals = Some(body.as_chunks().0.iter().map(unfold).collect())
+            NORMALS => {
+                if let Some(folded) = body.as_chunks().0.get(..self.uvs.len()) {
+                    self.normals = Some(folded.iter().map(unfold).collect());
+                }
             }
-            2 if body.len() == 1 || body.len() == 256 * 256 => {
+            WATER_MASK if body.len() == 1 || body.len() == 256 * 256 => {
                 self.water_mask = Some(body.to_vec())
             }
-            1 | 2 => {
-                return Err(Error::malformed(
-                    WHAT,
-                    format!("extension {id} cannot be {} bytes long", body.len()),
-                ));
-            }
-            4 => {
-                let mut input = Input { rest: body, length: body.len() };
-                let length = input.number("the metadata")?;
-                let metadata: Metadata = serde_json::from_slice(
-                    input.take(length, "the metadata")?,
-                )
-                .map_err(|cause| Error::malformed(WHAT, format!("its metadata: {cause}")))?;
-                self.available = metadata.available;
-            }
+            // Without a list, no tile below this one is ruled out, so nothing is lost.
+            METADATA => self.available = availability(body).unwrap_or_default(),
             _ => {}
         }
-        Ok(())
     }
 
     /// Each vertex's position from 0 to 32,767, eastwards and northwards across the tile.
@@ -137,6 +158,15 @@ impl QuantizedMesh {
     }
 }
 
+/// The tiles that a metadata extension lists. Whatever pads the JSON is ignored.
+fn availability(body: &[u8]) -> Option<Vec<Vec<TileRange>>> {
+    let (length, rest) = body.split_first_chunk()?;
+    let json = rest.get(..u32::from_le_bytes(*length) as usize)?;
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let metadata = Metadata::deserialize(&mut serde_json::Deserializer::from_slice(json));
+    Some(metadata.ok()?.available)
+}
+
 /// Octahedral decoding (Cigolle et al. 2014).
 fn unfold(folded: &[u8; 2]) -> Vec3 {
     let [x, y] = folded.map(|byte| f32::from(byte) / 127.5 - 1.0);
@@ -160,6 +190,17 @@ impl<'a> Input<'a> {
 
     fn number(&mut self, part: &str) -> Result<usize, Error> {
         Ok(u32::from_le_bytes(self.take(4, part)?.as_chunks().0[0]) as usize)
+    }
+
+    /// The next extension's id and body, if it is whole.
+    fn extension(&mut self, vertices: usize) -> Option<(u8, &'a [u8])> {
+        let (&[id, length @ ..], rest) = self.rest.split_first_chunk::<5>()?;
+        let [little, big] =
+            [u32::from_le_bytes, u32::from_be_bytes].map(|read| read(length) as usize);
+        // The extension `vertexnormals`, which came before `octvertexnormals`, has a big-endian length.
+        let is_legacy = id == NORMALS && big == 2 * vertices;
+        self.rest = rest;
+        Some((id, self.rest.split_off(..if is_legacy { big } else { little })?))
     }
 
     fn count(&mut self, limit: usize, unit: &'static str) -> Result<usize, Error> {
@@ -186,10 +227,10 @@ impl<'a> Input<'a> {
             value
         };
         let values: Vec<u16> = self.indices(count, 2, "the vertices")?.map(undo_zigzag).collect();
-        if values.iter().any(|&value| value > QUANTIZED_MAX) {
+        if values.iter().any(|&value| value > QUANTIZED_MAX + OVERSHOOT) {
             return Err(Error::malformed(WHAT, "a vertex lies outside the tile"));
         }
-        Ok(values)
+        Ok(values.into_iter().map(|value| value.min(QUANTIZED_MAX)).collect())
     }
 
     fn triangles(

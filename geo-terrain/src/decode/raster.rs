@@ -1,11 +1,15 @@
 //! Heights packed into the colours of an image.
 
-use super::{EncodingDetector, Limits, repair};
+use super::repair::{self, Doubt, PLACEHOLDER};
+use super::{EncodingDetector, Limits};
 use crate::Error;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 pub(super) const WHAT: &str = "the height tile";
+const LEAST_SIZE: usize = 16;
+const MOST_SIZE: usize = 1024;
 
 /// How a pixel's colour spells a height.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +26,8 @@ impl Encoding {
     pub(super) fn height(self, [r, g, b, alpha]: [u8; 4]) -> f32 {
         let number = u32::from_be_bytes([0, r, g, b]);
         match self {
-            _ if alpha == 0 || number == 0 => f32::NAN,
+            _ if alpha == 0 => f32::NAN,
+            _ if number == 0 => PLACEHOLDER,
             Self::Terrarium => number as f32 / 256.0 - 32768.0,
             Self::TerrainRgb => (number as i32 - 100_000) as f32 / 10.0,
         }
@@ -60,9 +65,11 @@ pub struct HeightRaster {
     pub(crate) size: usize,
     /// Pixels of the neighbouring tiles on each side: 0 or 1.
     pub(crate) border: usize,
-    pub(crate) heights: Vec<f32>,
+    pub(crate) heights: Arc<Vec<f32>>,
     /// Whether every pixel has data.
     pub(crate) complete: bool,
+    /// What the repair could not decide from this tile alone.
+    pub(crate) doubt: Option<Box<Doubt>>,
 }
 
 impl HeightRaster {
@@ -73,18 +80,39 @@ impl HeightRaster {
     }
 
     /// From `(size + 2)²` heights, the outermost being exactly those of the neighbouring tiles.
-    /// A source that can offer these saves the loading of neighbours. They are taken as they are, with no repair.
+    /// A source that can offer these saves the loading of neighbours. Of the repairs, they get only
+    /// that of values such as -9999.
     pub fn with_border(size: usize, heights: Vec<f32>) -> Result<Self, Error> {
         Self::checked(size, 1, heights)
     }
 
     /// Decodes a PNG or lossless WebP file. With no `encoding`, it is found from the pixels.
+    ///
+    /// A border, as in a tile of 260 or 514 pixels, is cut off. Values such as -9999 become no data.
     pub fn decode(
         bytes: &[u8],
         encoding: Option<Encoding>,
         limits: &Limits,
     ) -> Result<Self, Error> {
-        EncodingDetector::new(encoding).decode(bytes, limits, &|| Ok(()))
+        let mut raster = EncodingDetector::new(encoding).decode(bytes, limits, &|| Ok(()))?;
+        repair::remove_markers(&mut raster, 0.0);
+        Ok(raster)
+    }
+
+    /// From a file's pixels. Servers send blank tiles of any size, so those are no data and not an error.
+    pub(super) fn from_file(size: usize, heights: Vec<f32>) -> Result<Self, Error> {
+        let is_blank = |&height: &f32| height == 0.0 || repair::may_be_placeholder(height);
+        if is_valid_size(size) {
+            Self::new(size, heights)
+        } else if heights.iter().all(is_blank) {
+            Self::new(LEAST_SIZE, vec![f32::NAN; LEAST_SIZE * LEAST_SIZE])
+        } else {
+            let cause = format!(
+                "its side of {size} pixels is not a power of two from {LEAST_SIZE} to {MOST_SIZE}, \
+                 with or without a border of whole pixels"
+            );
+            Err(Error::unreadable(WHAT, cause))
+        }
     }
 
     /// Pixels along a side, without any border.
@@ -98,10 +126,12 @@ impl HeightRaster {
     }
 
     fn checked(size: usize, border: usize, mut heights: Vec<f32>) -> Result<Self, Error> {
-        if !size.is_power_of_two() || !(16..=1024).contains(&size) {
+        if !is_valid_size(size) {
             return Err(Error::malformed(
                 WHAT,
-                format!("its side of {size} pixels is not a power of two from 16 to 1024"),
+                format!(
+                    "its side of {size} pixels is not a power of two from {LEAST_SIZE} to {MOST_SIZE}"
+                ),
             ));
         }
         let side = size + 2 * border;
@@ -112,19 +142,24 @@ impl HeightRaster {
             ));
         }
         for height in &mut heights {
-            *height = if repair::EARTH.contains(height) { *height } else { f32::NAN };
+            let is_kept = repair::EARTH.contains(height) || height.is_nan();
+            *height = if is_kept { *height } else { PLACEHOLDER };
         }
-        Ok(Self { size, border, complete: !heights.iter().any(|height| height.is_nan()), heights })
+        let complete = !heights.iter().any(|height| height.is_nan());
+        Ok(Self { size, border, heights: Arc::new(heights), complete, doubt: None })
     }
 
-    /// Removes lone spikes and closes small voids. `pixel` is a pixel's width in metres.
+    /// Removes placeholders and lone spikes, and closes small voids. `pixel` is a pixel's width in metres.
     pub(crate) fn repair(&mut self, pixel: f32) {
+        repair::remove_markers(self, pixel);
         if self.border == 0 {
-            let spikes = repair::remove_spikes(&mut self.heights, self.size, pixel);
-            if spikes > 0 || !self.complete {
-                self.complete = repair::close_small_voids(&mut self.heights, self.size);
-            }
+            repair::repair(self, pixel);
         }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let alternative = self.doubt.as_ref().and_then(|doubt| doubt.alternative.as_ref());
+        size_of_val(self.heights()) + alternative.map_or(0, Self::bytes)
     }
 
     pub(crate) fn row(&self, y: i64, x: i64, length: usize) -> &[f32] {
@@ -132,4 +167,8 @@ impl HeightRaster {
         &self.heights[((y + border) * (self.size as i64 + 2 * border) + x + border) as usize..]
             [..length]
     }
+}
+
+fn is_valid_size(size: usize) -> bool {
+    size.is_power_of_two() && (LEAST_SIZE..=MOST_SIZE).contains(&size)
 }

@@ -2,22 +2,24 @@
 
 use super::tiles::Tiles;
 use super::{Answer, Elevation};
-use crate::lattice::{Gathered, Heights, Rect};
+use crate::decode::shares_placeholder;
+use crate::lattice::{Gathered, Heights, Rect, resolve};
 use crate::stream::{Lookup, Stored};
-use crate::{Error, TileId};
+use crate::{Error, SourceInfo, TileId};
 use glam::DVec2;
-use std::sync::Arc;
 
 pub(super) struct Sampler<'a> {
     tiles: &'a mut Tiles,
     is_awaited: &'a dyn Fn() -> bool,
     /// The first that this query met, or a later one that ends it.
     fault: Option<Error>,
+    /// What the finer levels hold at the place, which has no data in them: each NaN says whether it was a placeholder.
+    gaps: Vec<f32>,
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(tiles: &'a mut Tiles, is_awaited: &'a dyn Fn() -> bool) -> Self {
-        Self { tiles, is_awaited, fault: None }
+        Self { tiles, is_awaited, fault: None, gaps: Vec::new() }
     }
 
     pub fn sample(mut self, lon: f64, lat: f64) -> Answer {
@@ -27,23 +29,30 @@ impl<'a> Sampler<'a> {
                 format!("{lon}, {lat} is not a longitude and a latitude"),
             ));
         }
-        let (tiling, min_zoom) =
-            (self.tiles.source.info().tiling, self.tiles.source.info().min_zoom);
+        let info = self.tiles.source.info().clone();
+        let (tiling, min_zoom) = (info.tiling, info.min_zoom);
         let Some(map) = tiling.to_map(lon, lat) else { return Ok(None) };
         let mut in_bounds = false;
         for tile in (min_zoom..=self.tiles.source.deepest_zoom)
             .rev()
             .filter_map(|zoom| tiling.tile_at(lon, lat, zoom))
         {
-            in_bounds |= self.tiles.source.info().overlaps(tile);
-            let height = match self.load(tile, None).as_deref() {
-                None => None,
-                Some(Heights::Tin(tin)) => tin.height_at(tile.within(map)).map(f64::from),
-                Some(Heights::Raster(raster)) => {
+            in_bounds |= info.overlaps(tile);
+            let Lookup::Ready(heights) = resolve(&info, tile, &mut |tile| self.load(tile, None))
+            else {
+                continue;
+            };
+            let height = match &*heights {
+                Heights::Tin(tin) => tin.height_at(tile.within(map)).map(f64::from),
+                Heights::Raster(raster) => {
                     let pixel = (tile.within(map) * raster.size as f64)
                         .min(DVec2::splat(raster.size as f64 - 1.0));
-                    let has_data = !raster.row(pixel.y as i64, pixel.x as i64, 1)[0].is_nan();
-                    if has_data { self.between_pixels(map, tile.zoom, raster.size) } else { None }
+                    let own = raster.row(pixel.y as i64, pixel.x as i64, 1)[0];
+                    if own.is_nan() {
+                        self.gaps.push(own);
+                        continue;
+                    }
+                    self.between_pixels(&info, map, tile.zoom, raster.size)
                 }
             };
             if let Some(height) =
@@ -60,14 +69,24 @@ impl<'a> Sampler<'a> {
     }
 
     /// Bilinear between the four nearest pixel centres, which may lie in four tiles.
-    fn between_pixels(&mut self, map: DVec2, zoom: u8, size: usize) -> Option<f64> {
+    /// `None` if one of them is the placeholder that a finer level has here.
+    fn between_pixels(
+        &mut self,
+        info: &SourceInfo,
+        map: DVec2,
+        zoom: u8,
+        size: usize,
+    ) -> Option<f64> {
         let bits = zoom + size.ilog2() as u8;
         let at = map * (1u64 << bits) as f64 - 0.5;
         let (corner, DVec2 { x, y }) = (at.floor(), at - at.floor());
-        let info = self.tiles.source.info().clone();
-        let mut lookup = |tile| self.load(tile, Some(size)).map_or(Lookup::Absent, Lookup::Ready);
+        let mut lookup = |tile| self.load(tile, Some(size));
         let rect = Rect { x: corner.x as i64, y: corner.y as i64, width: 2, height: 2 };
-        let window = Gathered::new(&info, rect, bits, zoom, &mut lookup)?.window()?;
+        let window = Gathered::new(info, rect, bits, zoom, &mut lookup)?.window()?;
+        let is_shared = |&gap: &f32| window.heights.iter().any(|&own| shares_placeholder(gap, own));
+        if self.gaps.iter().any(is_shared) {
+            return None;
+        }
         let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
         let known = window.heights.iter().zip(weights).filter(|(height, _)| !height.is_nan());
         // Summing differences keeps level ground exactly level.
@@ -79,21 +98,21 @@ impl<'a> Sampler<'a> {
     }
 
     /// A tile that fails, or is not `size` wide, counts as absent, and its fault is kept.
-    fn load(&mut self, tile: TileId, size: Option<usize>) -> Option<Arc<Heights>> {
+    fn load(&mut self, tile: TileId, size: Option<usize>) -> Lookup<Heights> {
         if self.fault.as_ref().is_some_and(Error::is_fatal) {
-            return None;
+            return Lookup::Absent;
         }
         let checked = self.tiles.load(tile, self.is_awaited).and_then(|heights| {
             if let (Some(heights), Some(size)) = (&heights, size) {
                 self.tiles.source.feed.check_size(tile, heights.size(), size)?;
             }
-            Ok(heights)
+            Ok(heights.map_or(Lookup::Absent, Lookup::Ready))
         });
         checked.unwrap_or_else(|fault| {
             if self.fault.is_none() || fault.is_fatal() {
                 self.fault = Some(fault);
             }
-            None
+            Lookup::Absent
         })
     }
 }

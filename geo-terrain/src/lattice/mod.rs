@@ -4,10 +4,13 @@
 //! tile that has data for it, and depends on nothing else. So two meshes that sample the same pixels agree
 //! exactly, even where one stands on a real tile and its neighbour on an ancestor.
 
+mod box_tree;
+mod doubt;
 mod patch;
 mod tin;
 mod window;
 
+pub(crate) use doubt::resolve;
 pub(crate) use patch::Patch;
 pub(crate) use tin::Tin;
 pub(crate) use window::{Gathered, Rect, Window};
@@ -34,7 +37,7 @@ impl Heights {
 impl Stored for Heights {
     fn bytes(&self) -> usize {
         match self {
-            Self::Raster(raster) => size_of_val(&*raster.heights),
+            Self::Raster(raster) => raster.bytes(),
             Self::Tin(tin) => tin.bytes(),
         }
     }

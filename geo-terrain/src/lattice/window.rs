@@ -1,6 +1,7 @@
 //! A rectangle of a lattice: which tiles it needs, and its heights.
 
-use super::Heights;
+use super::{Heights, resolve};
+use crate::decode::shares_placeholder;
 use crate::stream::Lookup;
 use crate::{SourceInfo, TileId};
 use glam::Vec2;
@@ -78,6 +79,7 @@ impl Gathered {
         zoom: u8,
         lookup: &mut dyn FnMut(TileId) -> Lookup<Heights>,
     ) -> Option<Self> {
+        let mut lookup = |tile| resolve(info, tile, lookup);
         let mut levels = Vec::new();
         for zoom in (info.min_zoom..=zoom).rev() {
             let (mut tiles, mut complete, mut pending) = (Vec::new(), true, false);
@@ -174,6 +176,7 @@ fn raster_heights(levels: &[Level]) -> Vec<f32> {
 }
 
 /// Bilinear interpolation. A pixel has data only if the coarser pixel that holds it has.
+/// A placeholder stays one if the coarser level has the same gap beside it.
 fn fill_from_coarser(out: &mut [f32], rect: Rect, coarse: &[f32], coarse_rect: Rect) {
     let taps = |at: i64, origin: i64| {
         [at >> 1, (at >> 1) + (at & 1) * 2 - 1].map(|tap| (tap - origin) as usize)
@@ -184,6 +187,15 @@ fn fill_from_coarser(out: &mut [f32], rect: Rect, coarse: &[f32], coarse_rect: R
         for (height, x) in row.iter_mut().zip(rect.x..).filter(|(height, _)| height.is_nan()) {
             let [near, far] = taps(x, coarse_rect.x);
             let own = near_row[near];
+            let around = [own, near_row[far], far_row[near], far_row[far]];
+            if around.iter().any(|&coarse| shares_placeholder(*height, coarse)) {
+                continue;
+            }
+            if own.is_nan() {
+                // Which NaN it is says whether it was a placeholder.
+                *height = own;
+                continue;
+            }
             let rise = |other: f32| if other.is_nan() { 0.0 } else { other - own };
             *height = own
                 + (3.0 * (rise(near_row[far]) + rise(far_row[near])) + rise(far_row[far])) / 16.0;

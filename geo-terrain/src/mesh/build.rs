@@ -1,5 +1,6 @@
 //! Puts a triangulation on the ellipsoid and hangs skirts from it.
 
+use super::drift::Drift;
 use super::intersect::CHUNK;
 use super::rtin::{Demand, MeshTarget};
 use super::split_tree::SplitTree;
@@ -48,15 +49,17 @@ pub(crate) fn build(
     let off_pole = |&index: &u32| {
         patch.lats[usize::from(triangulation.vertices[index as usize][1])].abs() < 90.0
     };
+    let drift = Drift::new(patch, &triangulation);
     let heights = HeightIndex::new(
         SplitTree::new(&triangulation.splits, cells),
         triangulation
             .leaves()
             .map(|leaf| Some(leaf.filter(|triangle| triangle.iter().all(off_pole))?.map(corner))),
         &frame,
+        drift.margins(cells),
         [patch.tile.zoom, source_zoom],
     );
-    let Triangulation { vertices, mut triangles, error, .. } = triangulation;
+    let Triangulation { vertices, mut triangles, holes, error, .. } = triangulation;
     let corners = |run: &[[u32; 3]]| {
         Aabb::around(run.as_flattened().iter().map(|&i| positions[i as usize].into()))
     };
@@ -88,6 +91,8 @@ pub(crate) fn build(
         surface_triangles,
         error,
         heights,
+        holes,
+        drift,
         chunks,
     };
     Some((mesh, demand))

@@ -1,5 +1,6 @@
 //! All that a height query needs of a tile, laid out so that it reads two lines of memory.
 
+use super::drift::Margins;
 use super::split_tree::SplitTree;
 use crate::GeoFrame;
 use crate::geodesy::{Meridian, Parallel};
@@ -16,6 +17,7 @@ pub(crate) struct HeightIndex {
     planes: Arc<[Vec4]>,
     /// The tile's centre, in ECEF.
     origin: DVec3,
+    pub margins: Margins,
     pub zoom: u8,
     pub source_zoom: u8,
 }
@@ -34,6 +36,7 @@ impl HeightIndex {
         tree: SplitTree,
         leaves: impl Iterator<Item = Option<[DVec3; 3]>>,
         frame: &GeoFrame,
+        margins: Margins,
         [zoom, source_zoom]: [u8; 2],
     ) -> Self {
         let plane = |[a, b, c]: [DVec3; 3]| {
@@ -42,14 +45,31 @@ impl HeightIndex {
             normal.extend(normal.as_dvec3().dot(*frame.axes() * a) as f32)
         };
         let planes = leaves.map(|leaf| leaf.map_or(Vec4::NAN, plane)).collect();
-        Self { tree, planes, origin: frame.world_to_ecef(DVec3::ZERO), zoom, source_zoom }
+        Self { tree, planes, origin: frame.world_to_ecef(DVec3::ZERO), margins, zoom, source_zoom }
     }
 
     pub(super) fn bytes(&self) -> usize {
         self.tree.bytes() + size_of_val(&*self.planes)
     }
 
-    /// The surface at a place in the tile, given both on the map and on the ellipsoid. `None` where there is no plane.
+    /// The leaf that the map shows at a place in the tile.
+    #[inline(always)]
+    pub(super) fn leaf(&self, at: [Fixed; 2]) -> usize {
+        self.tree.locate(at.map(|at| at.within(self.zoom)))
+    }
+
+    /// Whether another triangle than that leaf's may lie over the place.
+    #[inline(always)]
+    pub fn is_near_an_edge(&self, at: [Fixed; 2]) -> bool {
+        self.margins.hold(at.map(|at| at.within(self.zoom)), self.tree.bits)
+    }
+
+    /// Whether a triangle of another tile may.
+    pub fn is_near_a_seam(&self, at: [Fixed; 2]) -> bool {
+        self.margins.seam_holds(at[1].within(self.zoom))
+    }
+
+    /// That leaf's plane at a place, given both on the map and on the ellipsoid. `None` where there is no plane.
     #[inline(always)]
     pub fn footing(
         &self,
@@ -57,7 +77,7 @@ impl HeightIndex {
         meridian: Meridian,
         parallel: Parallel,
     ) -> Option<Footing> {
-        let plane = self.planes[self.tree.locate(at.map(|at| at.within(self.zoom)))];
+        let plane = self.planes[self.leaf(at)];
         let normal = plane.truncate().as_dvec3();
         let rise = normal.dot(parallel.up(meridian));
         let gap = f64::from(plane.w) - normal.dot(parallel.point(meridian, 0.0) - self.origin);

@@ -1,6 +1,7 @@
 //! Where lines meet a tile's surface.
 
 use super::TileMesh;
+use crate::tiling::Fixed;
 use crate::{Aabb, GeoFrame, Grid, Rigid};
 use glam::{DMat3, DVec2, DVec3, Vec3, Vec3Swizzles};
 
@@ -58,26 +59,47 @@ impl TileMesh {
                 continue;
             }
             for triangle in triangles {
-                let [a, b, c] = self.corners(triangle).map(|corner| corner - ray.origin);
-                let normal = (b - a).cross(c - a);
-                let facing = normal.dot(ray.direction);
-                let distance = normal.dot(a) / facing;
-                let inside = |from: DVec3, to: DVec3| {
-                    let outward = ray.direction.cross(to - from);
-                    let beyond = -outward.dot(from);
-                    beyond <= 0.0 || beyond * beyond <= slack * slack * outward.length_squared()
-                };
-                if facing < 0.0
-                    && (0.0..=within).contains(&distance)
-                    && inside(a, b)
-                    && inside(b, c)
-                    && inside(c, a)
-                {
+                if let Some((distance, normal)) = self.meet(triangle, ray, slack, within) {
                     (within, hit) = (distance, Some((distance, normal.normalize())));
                 }
             }
         }
         hit
+    }
+
+    /// Whether a ray from above meets the triangle that the map shows at a place.
+    pub(crate) fn meets_leaf(&self, at: [Fixed; 2], ray: &Ray) -> bool {
+        let leaf = self.heights.leaf(at);
+        self.holes.binary_search(&(leaf as u32)).err().is_some_and(|holes_before| {
+            let triangle = &self.triangles[leaf - holes_before];
+            self.meet(triangle, ray, 0.0, f64::INFINITY).is_some()
+        })
+    }
+
+    /// The distance to a triangle that the ray meets from above, and its normal, of any length.
+    #[inline(always)]
+    fn meet(
+        &self,
+        triangle: &[u32; 3],
+        ray: &Ray,
+        slack: f64,
+        within: f64,
+    ) -> Option<(f64, DVec3)> {
+        let [a, b, c] = self.corners(triangle).map(|corner| corner - ray.origin);
+        let normal = (b - a).cross(c - a);
+        let facing = normal.dot(ray.direction);
+        let distance = normal.dot(a) / facing;
+        let inside = |from: DVec3, to: DVec3| {
+            let outward = ray.direction.cross(to - from);
+            let beyond = -outward.dot(from);
+            beyond <= 0.0 || beyond * beyond <= slack * slack * outward.length_squared()
+        };
+        let is_met = facing < 0.0
+            && (0.0..=within).contains(&distance)
+            && inside(a, b)
+            && inside(b, c)
+            && inside(c, a);
+        is_met.then_some((distance, normal))
     }
 
     /// Raises each node of the grid that lies over or under the surface to its world Y.

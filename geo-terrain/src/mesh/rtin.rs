@@ -34,7 +34,7 @@ pub struct Triangulation {
     /// The nodes of a split tree.
     pub(super) splits: Vec<u32>,
     /// Those of its leaves that are holes, in order.
-    holes: Vec<u32>,
+    pub(super) holes: Vec<u32>,
     pub(super) error: f32,
 }
 

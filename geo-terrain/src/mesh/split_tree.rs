@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// Marks a leaf; the other bits are its number.
 pub(super) const LEAF: u32 = 1 << 31;
 /// Cells along a block's side.
-const BLOCK: usize = 8;
+pub(super) const BLOCK: usize = 8;
 const HALF_CELLS: usize = BLOCK * BLOCK;
 
 /// The way to the upper or lower half of a cell, in a square `side` cells wide whose diagonal falls or rises to the east.
@@ -80,7 +80,7 @@ impl HalfBlock {
 #[derive(Clone)]
 pub(super) struct SplitTree {
     /// The binary logarithm of the cells along a side.
-    bits: u32,
+    pub bits: u32,
     /// Two for each block, in rows.
     halves: Arc<[HalfBlock]>,
 }

@@ -1,6 +1,7 @@
 //! The triangles of one tile.
 
 use super::HeightIndex;
+use super::drift::Drift;
 use crate::{Aabb, GeoFrame, Rigid, TileId};
 use glam::Mat4;
 use std::fmt;
@@ -40,6 +41,9 @@ pub struct TileMesh {
     pub(super) bounds: Aabb,
     pub(crate) surface_bounds: Aabb,
     pub(crate) heights: HeightIndex,
+    /// The leaves of `heights` that have no triangle, in order.
+    pub(super) holes: Vec<u32>,
+    pub(crate) drift: Drift,
     /// Around each run of [`CHUNK`](super::intersect::CHUNK) surface triangles, which lie close together.
     pub(super) chunks: Vec<Aabb>,
 }
@@ -126,6 +130,7 @@ impl TileMesh {
         32 * self.positions.len()
             + size_of_val(&*self.triangles)
             + self.heights.bytes()
+            + size_of_val(&*self.holes)
             + size_of_val(&*self.chunks)
     }
 }

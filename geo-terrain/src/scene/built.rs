@@ -1,9 +1,8 @@
 //! Tells the host of each new mesh and texture, on the thread that made it.
 
-use super::load::Product;
-use crate::stream::Job;
+use super::load::{Finished, Product};
+use crate::stream::{Job, catch_panic};
 use crate::{Texture, TileMesh};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, RwLock};
 
 /// What a worker has just made, as passed to the hook of [`GeoScene::on_built`](crate::GeoScene::on_built).
@@ -37,15 +36,15 @@ impl Drop for Hook {
 }
 
 /// The same job, which shows its product to the hook before it returns.
-pub(super) fn announcing(job: Job<Product>, hook: Option<&Hook>) -> Job<Product> {
+pub(super) fn announcing(job: Job<Finished>, hook: Option<&Hook>) -> Job<Finished> {
     let Some(shared) = hook.map(|hook| hook.0.clone()) else { return job };
     Box::new(move || {
-        let product = job();
-        let announce = |built| {
+        let Finished { product, mut fault } = job();
+        let mut announce = |built| {
             let hook = shared.read().unwrap_or_else(PoisonError::into_inner);
             let Some(hook) = &*hook else { return };
-            if catch_unwind(AssertUnwindSafe(|| hook(built))).is_err() {
-                tracing::warn!(?built, "the host's hook panicked");
+            if let Err(panic) = catch_panic("the hook of `on_built`", || hook(built)) {
+                fault.get_or_insert(panic);
             }
         };
         match &product {
@@ -58,6 +57,6 @@ pub(super) fn announcing(job: Job<Product>, hook: Option<&Hook>) -> Job<Product>
             }
             Product::Drape(drape) => drape.texture.iter().map(Built::Color).for_each(announce),
         }
-        product
+        Finished { product, fault }
     })
 }

@@ -8,7 +8,7 @@ use crate::lattice::{Gathered, Patch};
 use crate::mesh::{self, MeshTarget};
 use crate::source::Geoid;
 use crate::texture::{normal_texture, paint, tile_normals};
-use crate::{Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh};
+use crate::{Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh};
 use std::sync::Arc;
 
 /// The error of the finest tiles, in metres, where their share of triangles allows.
@@ -115,12 +115,16 @@ impl Recipe {
         source_size: usize,
         tiles: &Gathered,
         lacking: Vec<TileId>,
-    ) -> Content {
+    ) -> Result<Content, Error> {
         let _span = tracing::debug_span!("build_tile", %tile).entered();
-        match self.surface(tile, source_size, tiles) {
-            Some((surface, facts)) => Content { surface: Some(surface), facts, lacking },
-            None => self.void(tile, lacking),
+        let Some((surface, facts)) = self.surface(tile, source_size, tiles) else {
+            return Ok(self.void(tile, lacking));
+        };
+        let mut coordinates = surface.mesh.positions().as_flattened().iter();
+        if self.geoid.is_some() && !coordinates.all(|coordinate| coordinate.is_finite()) {
+            return Err(Error::invalid("geoid", format!("it is not finite all over tile {tile}")));
         }
+        Ok(Content { surface: Some(surface), facts, lacking })
     }
 
     fn surface(

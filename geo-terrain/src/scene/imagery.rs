@@ -1,11 +1,11 @@
 //! Which imagery each tile should wear. It follows the cut, and has no say in it.
 
 use super::content::Draped;
-use super::load::{MOST_JOBS, Ordered, Product, Task};
+use super::load::{Finished, MOST_JOBS, Ordered, Product, Task};
 use super::settings::Share;
 use super::tree::{NodeId, Tree};
 use super::{SceneSettings, View};
-use crate::stream::Store;
+use crate::stream::{Store, catch_panic};
 use crate::texture::Drape;
 use crate::{ImageTile, TileId, Tiling};
 use std::collections::VecDeque;
@@ -197,9 +197,13 @@ impl Imagery {
             self.store.lookup(tile, &mut lacking)
         })?;
         let painted = node.content.as_ref()?.surface.as_ref()?.painted.clone();
+        let tile = node.tile;
         let job = move || {
-            let texture = drape.compose(PLAIN << sharpness, &painted).map(Into::into);
-            Product::Drape(Box::new(Draped { texture, sharpness, lacking }))
+            let compose = || drape.compose(PLAIN << sharpness, &painted).map(Into::into);
+            let made = catch_panic(format_args!("draping tile {tile}"), compose);
+            let fault = made.as_ref().err().cloned();
+            let draped = Draped { texture: made.unwrap_or_default(), sharpness, lacking };
+            Finished { product: Product::Drape(Box::new(draped)), fault }
         };
         // The ground itself comes first, and what is hidden under finer tiles last.
         let order = node.verdict.order.max(0.0) * if node.split { 4.0 } else { 1.5 };

@@ -2,10 +2,9 @@
 
 use super::content::{Content, Draped, Recipe};
 use super::tree::{NodeId, Tree};
-use crate::TileId;
 use crate::lattice::{Gathered, Heights, Patch};
-use crate::stream::{Job, Lookup, Store};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::stream::{Job, Lookup, Store, catch_panic};
+use crate::{Error, TileId};
 use std::sync::Arc;
 
 /// Jobs of one kind handed to the workers in one frame. The rest wait for the next.
@@ -22,8 +21,14 @@ pub(super) enum Product {
     Drape(Box<Draped>),
 }
 
+/// The outcome of a job. One that failed still has a product, an empty one, so that nothing waits for it.
+pub(super) struct Finished {
+    pub product: Product,
+    pub fault: Option<Error>,
+}
+
 /// A job with its place in the order of loading.
-pub(super) type Ordered = (f32, Task, Job<Product>);
+pub(super) type Ordered = (f32, Task, Job<Finished>);
 
 /// Takes in content. Where it would change what is shown, it waits as the node's successor.
 pub(super) fn deliver(tree: &mut Tree, id: NodeId, content: Box<Content>) {
@@ -63,12 +68,11 @@ pub(super) fn request(
             Some(Some((size, tiles))) => {
                 let recipe = recipe.clone();
                 let job = move || {
-                    // The geoid is the host's code. A panic there costs this tile, and not the worker.
-                    let made =
-                        catch_unwind(AssertUnwindSafe(|| recipe.make(tile, size, &tiles, lacking)));
-                    Product::Content(Box::new(
-                        made.unwrap_or_else(|_| recipe.void(tile, Vec::new())),
-                    ))
+                    let make = || recipe.make(tile, size, &tiles, lacking);
+                    let made = catch_panic(format_args!("meshing tile {tile}"), make).flatten();
+                    let fault = made.as_ref().err().cloned();
+                    let content = made.unwrap_or_else(|_| recipe.void(tile, Vec::new()));
+                    Finished { product: Product::Content(Box::new(content)), fault }
                 };
                 jobs.push((tree[id].verdict.order, Task::Content(tile), Box::new(job)));
             }

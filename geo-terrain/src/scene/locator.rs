@@ -4,8 +4,10 @@
 //! place, so that a processor can start on the next query while this one waits for memory.
 
 use super::tree::{NodeId, Tree};
+use crate::TileMesh;
 use crate::mesh::HeightIndex;
 use crate::tiling::Fixed;
+use glam::DVec2;
 use std::hint::select_unpredictable;
 
 /// Marks a link to a tile. Any other link is the index of a table's first link.
@@ -22,6 +24,8 @@ pub(super) struct Locator {
     /// Tables, in rows. The first has the roots in its north-west corner.
     links: Vec<u32>,
     tiles: Vec<HeightIndex>,
+    /// The node of each.
+    nodes: Vec<NodeId>,
     /// The zooms of the first table's links and of the deepest table's.
     zooms: [u32; 2],
     /// The scene's revision when the copy was made.
@@ -40,10 +44,26 @@ impl Locator {
         });
         self.zooms = [deepest % STRIDE, deepest];
         self.tiles.clear();
+        self.nodes.clear();
         self.links.clear();
         self.links.resize(SIDE * SIDE, NO_GROUND);
         let width = 1 << self.zooms[0];
         tree.roots().for_each(|root| self.copy(tree, root, root as usize * width, width));
+        for index in 0..self.tiles.len() {
+            if let Some(overhang) = self.overhang(tree, self.nodes[index]) {
+                self.tiles[index].margins.widen_seam(overhang);
+            }
+        }
+    }
+
+    /// How far, in its own widths, a tile may be covered by its neighbour towards the equator, whose edge bows polewards.
+    fn overhang(&self, tree: &Tree, id: NodeId) -> Option<f64> {
+        let tile = tree[id].tile;
+        let is_northern = tile.to_map(DVec2::splat(0.5)).y < 0.5;
+        let beside = tile.to_map(DVec2::new(0.5, if is_northern { 1.001 } else { -0.001 }));
+        let at = [Fixed::new(beside.x, tree.roots().end)?, Fixed::new(beside.y, 1)?];
+        let neighbour = self.mesh_at(tree, at)?;
+        Some(neighbour.drift.longest_edge * neighbour.tile().span() / tile.span())
     }
 
     /// Fills the square of links that a node covers, `width` wide from `corner`.
@@ -63,11 +83,21 @@ impl Locator {
                 self.links[corner + row * SIDE..][..width].fill(LEAF | self.tiles.len() as u32);
             }
             self.tiles.push(mesh.heights.clone());
+            self.nodes.push(id);
         }
     }
 
     #[inline(always)]
-    pub fn tile_at(&self, [x, y]: [Fixed; 2]) -> Option<&HeightIndex> {
+    pub fn tile_at(&self, at: [Fixed; 2]) -> Option<&HeightIndex> {
+        self.tiles.get(self.index_at(at)?)
+    }
+
+    pub fn mesh_at<'a>(&self, tree: &'a Tree, at: [Fixed; 2]) -> Option<&'a TileMesh> {
+        Some(tree[*self.nodes.get(self.index_at(at)?)?].mesh()?)
+    }
+
+    #[inline(always)]
+    fn index_at(&self, [x, y]: [Fixed; 2]) -> Option<usize> {
         let cell = |zoom| x.tile(zoom) % SIDE + y.tile(zoom) % SIDE * SIDE;
         let [mut zoom, deepest] = self.zooms;
         let mut link = *self.links.get(cell(zoom))?;
@@ -77,6 +107,6 @@ impl Locator {
             let below = self.links[(link as usize | cell(zoom)).min(self.links.len() - 1)];
             link = select_unpredictable(link & LEAF == 0, below, link);
         }
-        self.tiles.get((link & !LEAF) as usize)
+        Some((link & !LEAF) as usize)
     }
 }

@@ -33,7 +33,7 @@ use budget::Grant;
 use content::Recipe;
 use drawn::Drawn;
 use imagery::Imagery;
-use load::{Product, Task};
+use load::{Finished, Product, Task};
 use locator::Locator;
 use select::{REST, Selection};
 use settings::Share;
@@ -45,6 +45,8 @@ use volume::Disc;
 
 /// No budget binds a point of interest, and tiles get narrow towards the poles: 131,072 of them meet at one.
 const MOST_TILES_A_POINT: f64 = 4096.0;
+/// Points of interest in one update.
+const MOST_POINTS: usize = 65_536;
 
 /// One surface that covers the ground without gap or overlap, as fine as the view and the budgets allow.
 ///
@@ -57,7 +59,10 @@ pub struct GeoScene {
     swapper: Swapper,
     terrain: Store<Heights>,
     imagery: Option<Imagery>,
-    workers: Pool<Task, Product>,
+    workers: Pool<Task, Finished>,
+    /// Why the latest job of those workers that failed did so, and how many have.
+    build_fault: Option<Error>,
+    failed_builds: u64,
     hook: Option<built::Hook>,
     drawn: Vec<Drawn>,
     locator: Locator,
@@ -70,6 +75,7 @@ pub struct GeoScene {
     waiting: usize,
     node_bytes: usize,
     invalid_inputs: u64,
+    input_error: Option<Error>,
 }
 
 impl GeoScene {
@@ -94,6 +100,8 @@ impl GeoScene {
             terrain: Store::new(terrain.feed.clone(), threads(terrain.feed.waits))?,
             imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
             workers: Pool::new("terrain-build", settings.workers)?,
+            build_fault: None,
+            failed_builds: 0,
             hook: None,
             drawn: Vec::new(),
             locator: Locator::default(),
@@ -103,6 +111,7 @@ impl GeoScene {
             waiting: 0,
             node_bytes: 0,
             invalid_inputs: 0,
+            input_error: None,
             recipe,
             settings,
         })
@@ -113,7 +122,7 @@ impl GeoScene {
     ///
     /// The hook may block, which slows loading. Each `Arc` is the one that the scene keeps: a `Weak` of it tells when
     /// to free the host's copy. Some of what is built is never drawn. Dropping the scene waits for the calls
-    /// under way, and drops the hook.
+    /// under way, and drops the hook. A panic in it is reported in [`Self::last_fault`].
     pub fn on_built(&mut self, hook: impl Fn(Built<'_>) + Send + Sync + 'static) {
         self.hook = Some(built::Hook::new(hook));
     }
@@ -121,10 +130,18 @@ impl GeoScene {
     /// Takes in finished tiles, chooses the surface and requests what it lacks. Call it once a frame; it never waits.
     ///
     /// A view that is not valid, such as that of a minimised window, is counted, and the last valid one is used.
+    /// Points past the first 65,536 are ignored and counted. [`Self::input_error`] gives the cause of either.
     pub fn update(&mut self, view: &View, points: &[PointOfInterest]) {
         let _span = tracing::trace_span!("update").entered();
+        self.input_error = None;
+        let (points, excess) = points.split_at(points.len().min(MOST_POINTS));
+        if !excess.is_empty() {
+            self.refuse(excess.len(), "points", format_args!("there are over {MOST_POINTS}"));
+        }
         let discs: Vec<_> = points.iter().filter_map(|point| self.admit(point)).collect();
-        self.invalid_inputs += u64::from(!view.is_valid());
+        if !view.is_valid() {
+            self.refuse(1, "view", format_args!("a value is not finite, or it has no extent"));
+        }
         let Some(view) = Some(*view).filter(View::is_valid).or(self.view) else { return };
         let moved = self.view.replace(view).is_some_and(|before| before != view);
         self.still_for = if moved { 0 } else { REST.min(self.still_for + 1) };
@@ -203,9 +220,11 @@ impl GeoScene {
             && self.proposal().is_none()
     }
 
-    /// Why the terrain source as a whole is of no use: a rejected key, a wrong encoding, or not one tile.
+    /// Why the terrain source as a whole is of no use: a rejected key, a wrong encoding, not one tile, or not one
+    /// that could be meshed.
     pub fn error(&self) -> Option<&Error> {
-        self.terrain.error.as_ref()
+        let has_no_ground = self.drawn.is_empty() && self.waiting == 0 && !self.swapper.busy;
+        self.terrain.error.as_ref().or(self.build_fault.as_ref().filter(|_| has_no_ground))
     }
 
     /// The same for the imagery. The ground is then coloured from height and slope.
@@ -213,23 +232,40 @@ impl GeoScene {
         self.imagery.as_ref()?.store.error.as_ref()
     }
 
-    /// Why the latest terrain tile that counts in [`SceneStats::failed`] was given up on or, if none was, the latest of imagery.
+    /// The cause of a failure that [`SceneStats::failed`] counts: the latest on a worker that meshes and textures or,
+    /// if there was none, the latest of a terrain tile, or else of imagery.
     pub fn last_fault(&self) -> Option<&Error> {
-        self.terrain
-            .last_fault
-            .as_ref()
+        (self.build_fault.as_ref())
+            .or(self.terrain.last_fault.as_ref())
             .or_else(|| self.imagery.as_ref()?.store.last_fault.as_ref())
     }
 
-    /// The ground that a point forces, if the tiling reaches it. One that is out of range is counted.
+    /// Why the latest update ignored its view or a point of interest, if it did.
+    pub fn input_error(&self) -> Option<&Error> {
+        self.input_error.as_ref()
+    }
+
+    fn refuse(&mut self, count: usize, field: &str, cause: fmt::Arguments<'_>) {
+        self.invalid_inputs += count as u64;
+        self.input_error.get_or_insert_with(|| Error::invalid(field, cause));
+    }
+
+    /// The ground that a point forces, if the tiling reaches it. One that is out of range is refused.
     fn admit(&mut self, point: &PointOfInterest) -> Option<Disc> {
+        const FIELD: &str = "point of interest";
         let PointOfInterest { place, radius } = *point;
-        let disc = Disc::new(self.recipe.info.tiling, place.lon, place.lat, radius);
-        let tiles = disc.zip(self.recipe.finest.at(place.lon, place.lat));
-        let valid = point.is_valid()
-            && tiles.is_none_or(|(disc, tile)| disc.tiles(tile.zoom) <= MOST_TILES_A_POINT);
-        self.invalid_inputs += u64::from(!valid);
-        disc.filter(|_| valid)
+        let circle = format_args!("{radius} m around {}, {}", place.lon, place.lat);
+        if !point.is_valid() {
+            let cause = format_args!("{circle} is not a radius of up to 5000 m around a place");
+            self.refuse(1, FIELD, cause);
+            return None;
+        }
+        let disc = Disc::new(self.recipe.info.tiling, place.lon, place.lat, radius)?;
+        if disc.tiles(self.recipe.finest.at(place.lon, place.lat)?.zoom) > MOST_TILES_A_POINT {
+            self.refuse(1, FIELD, format_args!("{circle} takes over {MOST_TILES_A_POINT} tiles"));
+            return None;
+        }
+        Some(disc)
     }
 
     fn pending(&self) -> usize {
@@ -241,9 +277,15 @@ impl GeoScene {
         self.terrain.receive();
         self.imagery.iter_mut().for_each(|imagery| imagery.store.receive());
         let mut received = false;
-        while let Some((Task::Content(tile) | Task::Drape(tile), product)) = self.workers.finished()
+        while let Some((Task::Content(tile) | Task::Drape(tile), finished)) =
+            self.workers.finished()
         {
             received = true;
+            let Finished { product, fault } = finished;
+            if let Some(fault) = fault {
+                tracing::warn!(%tile, %fault, "a mesh or texture failed");
+                (self.build_fault, self.failed_builds) = (Some(fault), self.failed_builds + 1);
+            }
             match (product, self.tree.find(tile), &mut self.imagery) {
                 (Product::Content(content), Some(id), _) => {
                     load::deliver(&mut self.tree, id, content)

@@ -3,9 +3,9 @@
 use super::GeoScene;
 use super::volume::Disc;
 use crate::geodesy::{Meridian, Parallel, arc_cosine, wrap_longitude};
-use crate::mesh::{HeightIndex, Ray};
+use crate::mesh::{Footing, HeightIndex, Ray};
 use crate::tiling::Fixed;
-use crate::{Aabb, Error, GeoFrame, Geodetic, Tiling};
+use crate::{Aabb, Error, GeoFrame};
 use glam::{DVec2, DVec3, Vec3};
 
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
@@ -87,9 +87,7 @@ impl GeoScene {
     pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
         let place = self.recipe.info.tiling.fixed(lon, lat)?;
         let tile = self.locator.tile_at(place)?;
-        let Some(footing) = tile.footing(place, Meridian::new(lon), Parallel::new(lat)) else {
-            return self.polar_ground(lon, lat);
-        };
+        let footing = self.footing(tile, place, Meridian::new(lon), Parallel::new(lat))?;
         Some(Ground {
             height: footing.height - self.sea_level(lon, lat),
             zoom: tile.source_zoom,
@@ -129,17 +127,8 @@ impl GeoScene {
                     && x.tile(tile.zoom.into()) == first.tile(tile.zoom.into())
                 {
                     rest = later;
-                    if let Some(footing) = tile.footing([x, y], meridian, parallel) {
+                    if let Some(footing) = self.footing(tile, [x, y], meridian, parallel) {
                         row[column] = (footing.height - self.sea_level(lon, lat)) as f32;
-                    }
-                }
-            }
-            if tiling == Tiling::Geographic {
-                for &(column, lon, ..) in &columns {
-                    if row[column].is_nan()
-                        && let Some(ground) = self.polar_ground(lon, lat)
-                    {
-                        row[column] = ground.height as f32;
                     }
                 }
             }
@@ -244,18 +233,46 @@ impl GeoScene {
         changed.into_iter()
     }
 
-    /// The ground by a vertical ray, if the place lies in a tile that touches a pole.
+    /// Where the vertical at a place in `tile` meets the drawn triangles.
+    #[inline(always)]
+    fn footing(
+        &self,
+        tile: &HeightIndex,
+        at: [Fixed; 2],
+        meridian: Meridian,
+        parallel: Parallel,
+    ) -> Option<Footing> {
+        if tile.is_near_an_edge(at)
+            && let Some(footing) = self.footing_off_the_map(tile, at, meridian, parallel)
+        {
+            return Some(footing);
+        }
+        tile.footing(at, meridian, parallel)
+    }
+
+    /// The footing by a vertical ray, unless that meets the triangle that the map shows, or none.
     #[cold]
-    fn polar_ground(&self, lon: f64, lat: f64) -> Option<Ground> {
-        let tiling =
-            Some(self.recipe.info.tiling).filter(|&tiling| tiling == Tiling::Geographic)?;
-        let span = |tile: &&HeightIndex| 180.0 / f64::from(1u32 << tile.zoom);
-        let tile = self.locator.tile_at(tiling.fixed(lon, lat)?);
-        let zoom = tile.filter(|tile| lat.abs() + span(tile) >= 90.0)?.source_zoom;
-        let frame = GeoFrame::new(Geodetic::new(lon, lat, 0.0));
-        let (distance, normal) = self.cast(&frame, DVec3::Y * SKY, DVec3::NEG_Y, EARTH_DEPTH)?;
-        let height = SKY - distance - self.sea_level(lon, lat);
-        Some(Ground { height, zoom, slope: arc_cosine(normal.y) })
+    fn footing_off_the_map(
+        &self,
+        tile: &HeightIndex,
+        at: [Fixed; 2],
+        meridian: Meridian,
+        parallel: Parallel,
+    ) -> Option<Footing> {
+        let up = parallel.up(meridian);
+        let ray = Ray { origin: parallel.point(meridian, SKY), direction: -up };
+        let (distance, normal) = if tile.is_near_a_seam(at) {
+            self.cast_in_ecef(&ray, EARTH_DEPTH)?
+        } else {
+            let mesh = self.locator.mesh_at(&self.tree, at)?;
+            let local = ray.seen_from(&mesh.frame);
+            if mesh.meets_leaf(at, &local) {
+                return None;
+            }
+            let own = mesh.cast(&local, EARTH_DEPTH);
+            own.map(|(distance, normal)| (distance, *mesh.frame.axes() * normal))?
+        };
+        Some(Footing { height: SKY - distance, level: normal.dot(up) })
     }
 
     #[inline]
@@ -269,21 +286,21 @@ impl GeoScene {
         frame: &GeoFrame,
         origin: DVec3,
         direction: DVec3,
-        mut within: f64,
+        within: f64,
     ) -> Option<(f64, DVec3)> {
+        if !origin.is_finite() {
+            return None;
+        }
         let ray = Ray { origin: frame.world_to_ecef(origin), direction: *frame.axes() * direction };
+        let (distance, normal) = self.cast_in_ecef(&ray, within)?;
+        Some((distance, frame.direction_to_world(normal)))
+    }
+
+    fn cast_in_ecef(&self, ray: &Ray, mut within: f64) -> Option<(f64, DVec3)> {
         let mut hit = None;
-        for mesh in self
-            .drawn
-            .iter()
-            .filter_map(|drawn| self.tree[drawn.node].mesh())
-            .filter(|_| origin.is_finite())
-        {
+        for mesh in self.drawn.iter().filter_map(|drawn| self.tree[drawn.node].mesh()) {
             if let Some((distance, normal)) = mesh.cast(&ray.seen_from(&mesh.frame), within) {
-                (within, hit) = (
-                    distance,
-                    Some((distance, frame.direction_to_world(*mesh.frame.axes() * normal))),
-                );
+                (within, hit) = (distance, Some((distance, *mesh.frame.axes() * normal)));
             }
         }
         hit

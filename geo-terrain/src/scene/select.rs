@@ -38,10 +38,12 @@ pub(super) struct Selection<'a> {
 impl Selection<'_> {
     /// Gives its verdict to each node that is shown or wanted.
     pub fn run(&self, tree: &mut Tree) {
-        tree.roots().for_each(|root| self.visit(tree, root, FORCED, true));
+        let mut discs = self.discs.to_vec();
+        tree.roots().for_each(|root| self.visit(tree, root, FORCED, &mut discs));
     }
 
-    fn visit(&self, tree: &mut Tree, id: NodeId, parent_urge: u8, parent_near: bool) {
+    /// `discs` are those that may reach the node. Passing on only the ones that do keeps many points cheap.
+    fn visit(&self, tree: &mut Tree, id: NodeId, parent_urge: u8, discs: &mut [Disc]) {
         let node = &mut tree[id];
         let facts = &node.facts;
         let offset = facts.volume.offset_from(self.view.eye);
@@ -60,10 +62,16 @@ impl Selection<'_> {
 
         // A tile stays near a little longer than it takes to become so, or a body on the line would swap it every frame.
         let was_near = node.verdict.near && node.verdict.frame + 1 == self.frame;
-        let reaches = |disc: &Disc| {
-            disc.distance(node.tile) <= if was_near { disc.radius * 1.2 + 5.0 } else { disc.radius }
-        };
-        let near = parent_near && self.discs.iter().any(reaches);
+        let (mut near, mut within_reach) = (false, 0);
+        for index in 0..discs.len() {
+            let (apart, radius) = (discs[index].distance(node.tile), discs[index].radius);
+            if apart <= radius * 1.2 + 5.0 {
+                near |= was_near || apart <= radius;
+                discs.swap(within_reach, index);
+                within_reach += 1;
+            }
+        }
+        let discs = &mut discs[..if near { within_reach } else { 0 }];
 
         let urge = if !facts.refinable || self.finest.includes(node.tile) {
             0
@@ -91,7 +99,7 @@ impl Selection<'_> {
         if node.children.is_none() {
             tree.grow(id, self.info);
         }
-        tree.children(id).for_each(|child| self.visit(tree, child, urge, near));
+        tree.children(id).for_each(|child| self.visit(tree, child, urge, discs));
     }
 }
 

@@ -10,7 +10,7 @@ pub struct SceneStats {
     pub loaded: u64,
     /// Source tiles found to be absent so far.
     pub absent: u64,
-    /// Source tiles given up on so far.
+    /// Source tiles given up on so far, and meshes and textures whose making or hook failed.
     pub failed: u64,
     /// Passing faults so far after which a tile was asked for again.
     pub retries: u64,
@@ -25,6 +25,7 @@ pub struct SceneStats {
     /// Bytes held in tiles, meshes and textures.
     pub memory_bytes: usize,
     /// Views and points of interest ignored so far, for a value that is not finite or out of range.
+    /// [`GeoScene::input_error`] gives the cause.
     pub invalid_inputs: u64,
 }
 
@@ -38,6 +39,7 @@ impl GeoScene {
                 + size_of_val(&*self.tree.nodes)
                 + self.terrain.bytes
                 + imagery.map_or(0, |store| store.bytes),
+            failed: self.failed_builds,
             invalid_inputs: self.invalid_inputs,
             ..SceneStats::default()
         };

@@ -71,7 +71,7 @@ pub struct PointOfInterest {
     /// Its height is ignored.
     pub place: Geodetic,
     /// Metres along the ground, at most 5,000. A point that would take more than 4,096 tiles, as at a pole, is ignored
-    /// and counted in [`SceneStats::invalid_inputs`](crate::SceneStats::invalid_inputs).
+    /// and named in [`GeoScene::input_error`](crate::GeoScene::input_error).
     pub radius: f64,
 }
 

@@ -19,6 +19,16 @@ pub(crate) trait Stored: Send + Sync + 'static {
     fn bytes(&self) -> usize;
     /// Pixels along a side. All tiles of a source must agree.
     fn size(&self) -> usize;
+
+    /// Whether it shows nothing, and so is as good as absent.
+    fn is_blank(&self) -> bool {
+        false
+    }
+
+    /// Whether it would show the same at any size, as the tiles that servers send for open sea do.
+    fn fits_any_size(&self) -> bool {
+        false
+    }
 }
 
 impl Stored for ImageTile {
@@ -28,6 +38,14 @@ impl Stored for ImageTile {
 
     fn size(&self) -> usize {
         self.size
+    }
+
+    fn is_blank(&self) -> bool {
+        self.clear
+    }
+
+    fn fits_any_size(&self) -> bool {
+        self.uniform
     }
 }
 
@@ -67,6 +85,8 @@ pub(crate) struct Store<T> {
     /// Why the latest tile was given up on.
     pub last_fault: Option<Error>,
     pub size: Option<usize>,
+    /// Whether `size` comes from a tile that others must agree with.
+    size_is_binding: bool,
     pub bytes: usize,
     pub counts: Counts,
     pub error: Option<Error>,
@@ -85,6 +105,7 @@ impl<T: Stored> Store<T> {
             now: Instant::now(),
             last_fault: None,
             size: None,
+            size_is_binding: false,
             bytes: 0,
             counts: Counts::default(),
             error: None,
@@ -103,6 +124,7 @@ impl<T: Stored> Store<T> {
     pub fn receive(&mut self) {
         (self.frame, self.now) = (self.frame + 1, Instant::now());
         while let Some((tile, result)) = self.pool.finished() {
+            let result = result.map(|data| data.filter(|data| !data.is_blank()));
             match result.and_then(|data| data.map(|data| self.check_size(tile, data)).transpose()) {
                 Ok(Some(data)) => {
                     self.trouble.pop(&tile);
@@ -122,6 +144,13 @@ impl<T: Stored> Store<T> {
     }
 
     fn check_size(&mut self, tile: TileId, data: T) -> Result<T, Error> {
+        if data.fits_any_size() {
+            self.size.get_or_insert(data.size());
+            return Ok(data);
+        }
+        if !std::mem::replace(&mut self.size_is_binding, true) {
+            self.size = None;
+        }
         let size = *self.size.get_or_insert(data.size());
         self.feed.check_size(tile, data.size(), size).map(|()| data)
     }

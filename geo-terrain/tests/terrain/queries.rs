@@ -288,3 +288,45 @@ fn a_deferred_query_that_is_dropped_asks_for_nothing_more() {
     assert_eq!((found.zoom, found.fault), (17, None));
     assert_eq!(*asked.lock().unwrap(), [here(17); 2]);
 }
+
+#[test]
+fn heights_on_coarse_tiles_are_those_of_the_drawn_triangles_at_any_latitude() {
+    for (tiling, lat) in [
+        (Tiling::Geographic, 89.3),
+        (Tiling::Geographic, -89.9),
+        (Tiling::Geographic, 70.0),
+        (Tiling::WebMercator, 83.0),
+        (Tiling::WebMercator, 36.0),
+    ] {
+        let mut info = world();
+        info.tiling = tiling;
+        let mountains = |lon, lat| {
+            let at = Geodetic::new(lon, lat, 0.0).to_ecef() / 9e3;
+            (2500.0 + 1500.0 * at.x.sin() * (at.y + at.z).cos()) as f32
+        };
+        let (source, _) = fake(info, move |tile| {
+            let heights = pixels(tiling, tile, SIZE, mountains);
+            Ok(Some(TerrainTile::Raster(HeightRaster::new(SIZE, heights)?)))
+        });
+        let mut host = Host::of(source);
+        let scene = &host.look(Geodetic::new(10.0, lat, 4e5), glam::Vec3::NEG_Y).settle().scene;
+        let grid = Grid {
+            origin: glam::DVec2::new(-20.1, lat - lat.signum() * 2.0),
+            step: glam::DVec2::new(0.731, lat.signum() * 0.0349),
+            columns: 80,
+            rows: 60,
+        };
+        let (mut filled, mut worst) = (vec![0.0; 80 * 60], 0f32);
+        scene.fill_heights(&grid, &mut filled, 80).unwrap();
+        for (index, filled) in filled.into_iter().enumerate() {
+            let at =
+                grid.origin + grid.step * glam::dvec2((index % 80) as f64, (index / 80) as f64);
+            let height = scene.height_at(at.x, at.y).unwrap().height as f32;
+            assert_eq!(height, filled);
+            // Between levels there are slits, which only the skirts close.
+            let drawn = scene.ground_y(&GeoFrame::new(Geodetic::new(at.x, at.y, 0.0)), 0.0, 0.0);
+            worst = worst.max(drawn.map_or(0.0, |drawn| (height - drawn).abs()));
+        }
+        assert!(worst < 0.02, "{worst} m off at {lat}° in {tiling:?}");
+    }
+}

@@ -220,3 +220,23 @@ fn a_point_that_would_take_thousands_of_tiles_is_refused() {
         assert_eq!((stats.invalid_inputs == 1, stats.pending <= 2), (refused, refused), "{lat}");
     }
 }
+
+#[test]
+fn an_ignored_view_or_point_is_named_until_the_next_update() {
+    let mut host = Host::of(hill_source());
+    let point = |lat, radius| PointOfInterest::new(Geodetic::new(LON, lat, 0.0), radius);
+    for (points, cause) in [
+        (vec![point(LAT, -3.0)], "-3 m"),
+        (vec![point(85.0, 5000.0)], "4096 tiles"),
+        (vec![point(LAT, 1.0); 65_537], "65536"),
+    ] {
+        let before = host.scene.stats().invalid_inputs;
+        host.scene.update(&host.view, &points);
+        assert!(host.scene.input_error().unwrap().to_string().contains(cause));
+        assert_eq!(host.scene.stats().invalid_inputs, before + 1);
+    }
+    host.scene.update(&View::new(&host.frame, Vec3::NAN, Vec3::X, Vec3::Y, 1.0, [9, 9]), &[]);
+    assert!(host.scene.input_error().unwrap().to_string().contains("view"));
+    host.scene.update(&host.view, &[point(LAT, 1.0)]);
+    assert_eq!(host.scene.input_error(), None);
+}

@@ -3,6 +3,7 @@
 use super::{Allowance, Swap, Swapper, can_split, meshes_under};
 use crate::scene::tree::{NodeId, Tree};
 use crate::{MeshId, TileMesh};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Names one [`Proposal`].
@@ -60,9 +61,10 @@ impl Swapper {
             }
         }
         let (mut solid, mut meshes) = (Vec::new(), Vec::new());
+        let renewal = |swap: &Swap| if let Swap::Renew(id) = *swap { Some(id) } else { None };
+        let renewals: HashSet<_> = swaps.iter().filter_map(renewal).collect();
         tree.walk_cut(tree.roots(), &|node| node.verdict.near, &mut |id, node| {
-            let renewed =
-                swaps.iter().any(|swap| matches!(swap, Swap::Renew(other) if *other == id));
+            let renewed = renewals.contains(&id);
             if let Some(surface) = if renewed { &node.successor } else { &node.content }
                 .as_ref()
                 .and_then(|c| c.surface.as_ref())
@@ -74,8 +76,8 @@ impl Swapper {
         let add: Vec<_> =
             meshes.iter().filter(|(_, kept)| !kept).map(|&(mesh, _)| mesh.clone()).collect();
         let old = self.solid.iter().filter_map(|&id| tree[id].mesh()).map(|mesh| mesh.id());
-        let remove: Vec<_> =
-            old.filter(|&id| !meshes.iter().any(|(mesh, _)| mesh.id() == id)).collect();
+        let new: HashSet<_> = meshes.iter().map(|(mesh, _)| mesh.id()).collect();
+        let remove: Vec<_> = old.filter(|id| !new.contains(id)).collect();
         for swap in &swaps {
             if let Swap::Split(id) = *swap {
                 tree[id].split = false;

@@ -1,11 +1,9 @@
-//! The faults of real height tiles: spikes and voids.
+//! Lone spikes and small voids.
 
-use std::ops::RangeInclusive;
+use super::CLIFF;
 
-/// From below the Challenger Deep to above Everest, in metres.
-pub(super) const EARTH: RangeInclusive<f32> = -11_500.0..=9_000.0;
 /// A larger void is left to a coarser level, which knows more about it than interpolation does.
-const SMALL_VOID: usize = 64;
+pub(super) const SMALL_VOID: usize = 64;
 
 fn neighbours(index: usize, size: usize) -> impl Iterator<Item = usize> {
     let around = move |at: usize| at.saturating_sub(1)..(at + 2).min(size);
@@ -15,12 +13,12 @@ fn neighbours(index: usize, size: usize) -> impl Iterator<Item = usize> {
         .filter(move |&other| other != index)
 }
 
-/// Turns into no data each pixel that stands far above or below all its neighbours, and counts them.
+/// Turns into no data each pixel that stands far above or below all its neighbours.
 /// A pixel on a cliff or a ridge has a neighbour near its own height, so it stays.
-pub(super) fn remove_spikes(heights: &mut [f32], size: usize, pixel: f32) -> usize {
+pub(super) fn remove_spikes(heights: &mut [f32], size: usize, pixel: f32) {
     // A summit that falls away at over 63° on every side, by more than any rock needle's 50 m.
     // However wide the pixels, only an ocean island could stand 5 km over level surroundings.
-    let least = (2.0 * pixel).clamp(50.0, 5000.0);
+    let least = (2.0 * pixel).clamp(CLIFF, 5000.0);
     let is_spike = |index: usize| {
         let around = neighbours(index, size).map(|other| heights[other]);
         let (low, high) = around
@@ -41,7 +39,6 @@ pub(super) fn remove_spikes(heights: &mut [f32], size: usize, pixel: f32) -> usi
     for &index in &spikes {
         heights[index] = f32::NAN;
     }
-    spikes.len()
 }
 
 /// Fills each small void from its shore inwards. Returns whether no void is left.

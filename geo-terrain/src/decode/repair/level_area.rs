@@ -1,0 +1,78 @@
+//! Connected pixels of one height, and the ground around them.
+
+/// A shore counts as a wall if this share of it is one: real ground may happen to come close here and there.
+const NEARLY_ALL: f32 = 0.9;
+
+/// The pixel one step from another, if the tile has it.
+pub(super) fn step(index: usize, [x, y]: [isize; 2], size: usize) -> Option<usize> {
+    let along = |at: usize, by| at.checked_add_signed(by).filter(|&at| at < size);
+    Some(along(index / size, y)? * size + along(index % size, x)?)
+}
+
+/// The ground beside a level area, in metres above it.
+pub(super) struct Shore {
+    /// At the first pixel outside.
+    pub first: f32,
+    /// At the second. It is `first` where there is none.
+    pub second: f32,
+}
+
+pub(super) struct LevelArea {
+    pub height: f32,
+    pub pixels: Vec<usize>,
+    /// One for each side of a pixel that faces other data.
+    pub shore: Vec<Shore>,
+    /// Whether it keeps clear of the tile's edges and of voids.
+    pub enclosed: bool,
+}
+
+impl LevelArea {
+    /// Each area that holds one of `seeds`, once.
+    pub fn all(
+        heights: &[f32],
+        size: usize,
+        seeds: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Self> {
+        let mut seen = Vec::new();
+        seeds.filter_map(move |seed| {
+            seen.resize(heights.len(), false);
+            (!seen[seed]).then(|| Self::around(heights, size, seed, &mut seen))
+        })
+    }
+
+    fn around(heights: &[f32], size: usize, seed: usize, seen: &mut [bool]) -> Self {
+        let height = heights[seed];
+        let mut area = Self { height, pixels: vec![seed], shore: Vec::new(), enclosed: true };
+        seen[seed] = true;
+        let mut next = 0;
+        while let Some(&index) = area.pixels.get(next) {
+            next += 1;
+            for direction in [[1, 0], [-1, 0], [0, 1], [0, -1]] {
+                let onwards =
+                    |from| step(from, direction, size).filter(|&to| !heights[to].is_nan());
+                match onwards(index) {
+                    None => area.enclosed = false,
+                    Some(other) if heights[other] != height => area.shore.push(Shore {
+                        first: heights[other] - height,
+                        second: heights[onwards(other).unwrap_or(other)] - height,
+                    }),
+                    Some(other) if !std::mem::replace(&mut seen[other], true) => {
+                        area.pixels.push(other)
+                    }
+                    Some(_) => {}
+                }
+            }
+        }
+        area
+    }
+
+    /// The share of the shore that passes a test. It is 0 without a shore.
+    pub fn share(&self, test: impl Fn(&Shore) -> bool) -> f32 {
+        self.shore.iter().filter(|shore| test(shore)).count() as f32
+            / self.shore.len().max(1) as f32
+    }
+
+    pub fn is_walled(&self, is_wall: impl Fn(&Shore) -> bool) -> bool {
+        self.share(is_wall) >= NEARLY_ALL
+    }
+}

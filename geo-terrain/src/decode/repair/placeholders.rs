@@ -1,0 +1,186 @@
+//! Areas filled with a number that stands for no data.
+
+use super::level_area::{LevelArea, step};
+use super::voids::SMALL_VOID;
+use super::{BLUFF, CLIFF, EARTH, Question, SEA_CLIFF};
+
+/// The NaN that a placeholder becomes. Coarser levels were mostly made from the same file, so where they have the same
+/// gap, their pixels beside it are blends of ground and placeholder, and must not stand in.
+pub(in crate::decode) const PLACEHOLDER: f32 = f32::from_bits(0x7fc0_0001);
+/// The same for a zero, which the coarser levels may still hold as a number.
+const ZERO_FILL: f32 = f32::from_bits(0x7fc0_0002);
+
+/// The usual values for no data that lie within the Earth's heights.
+const MARKERS: [f32; 7] = [-10_000.0, -9999.9, -9999.0, -9998.0, -8888.0, -999.9, -999.0];
+/// A drop that no face on Earth makes from one pixel to the next, in metres.
+const ABYSS: f32 = 1500.0;
+/// Sets with a level sea often have its floor at coarser zooms. That counts against a zero only beyond the continental shelf.
+const SHELF: f32 = -200.0;
+/// The gradient of 63°, beyond which a rise counts as a wall.
+const SHEER: f32 = 2.0;
+
+fn is_marker(height: f32) -> bool {
+    height < -998.0 && MARKERS.iter().any(|marker| (height - marker).abs() < 0.01)
+}
+
+fn is_placeholder(height: f32) -> bool {
+    [PLACEHOLDER, ZERO_FILL].map(f32::to_bits).contains(&height.to_bits())
+}
+
+/// Whether a value is no height, or a usual one for no data.
+pub(in crate::decode) fn may_be_placeholder(height: f32) -> bool {
+    !EARTH.contains(&height) || is_marker(height)
+}
+
+/// Whether the lowest height of a mesh is a placeholder, and not the bottom of a trench or of a continental slope.
+pub(in crate::decode) fn is_mesh_placeholder(low: f32, high: f32) -> bool {
+    const ABYSSAL_PLAIN: f32 = -5000.0;
+    low < ABYSSAL_PLAIN && may_be_placeholder(low) && (high > ABYSSAL_PLAIN || high == low)
+}
+
+/// Whether `fine` was a placeholder, and a pixel of a coarser level beside it is one too.
+pub(crate) fn shares_placeholder(fine: f32, coarse: f32) -> bool {
+    is_placeholder(fine)
+        && (is_placeholder(coarse) || fine.to_bits() == ZERO_FILL.to_bits() && coarse == 0.0)
+}
+
+/// Whether a coarser level's pixel says that a zero within it is not the sea.
+pub(crate) fn contradicts_sea_level(coarse: f32) -> bool {
+    coarse >= BLUFF || coarse <= SHELF || coarse.to_bits() == ZERO_FILL.to_bits()
+}
+
+pub(super) fn has_markers(heights: &[f32]) -> bool {
+    heights.iter().any(|&height| is_marker(height))
+}
+
+/// Turns the usual values for no data into that, unless a sea floor passes through them.
+pub(super) fn remove_markers(heights: &mut [f32], size: usize, pixel: f32) {
+    let is_sea_floor = |area: &LevelArea| {
+        let is_mostly_within = |rise: f32| area.share(|shore| shore.first.abs() < rise) >= 0.5;
+        let lower = area.share(|shore| shore.first < 0.0);
+        let is_on_a_slope = 0.0 < lower && lower < 1.0;
+        is_mostly_within(BLUFF)
+            || area.pixels.len() <= SMALL_VOID && (is_on_a_slope || is_mostly_within(SEA_CLIFF))
+    };
+    let seeds = (0..heights.len()).filter(|&index| is_marker(heights[index]));
+    let areas = LevelArea::all(heights, size, seeds).filter(|area| !is_sea_floor(area));
+    for index in areas.flat_map(|area| area.pixels).collect::<Vec<_>>() {
+        heights[index] = PLACEHOLDER;
+    }
+    remove_blends(heights, size, pixel);
+}
+
+/// Turns into no data each level area that is walled in as no real ground is.
+/// Returns the pixels of zero that stay, and yet have no gentle shore to show that they are sea.
+pub(super) fn remove_walled_areas(heights: &mut [f32], size: usize, pixel: f32) -> Vec<usize> {
+    let abyss = ABYSS.max(SHEER * pixel);
+    let is_seed = |&index: &usize| {
+        let drops_to = |other: usize| {
+            heights.get(other).is_some_and(|other| (heights[index] - other).abs() >= abyss)
+        };
+        // A neighbour across the tile's edge only makes a needless seed.
+        let others = [index + 1, index + size, index.wrapping_sub(1), index.wrapping_sub(size)];
+        heights[index] == 0.0 || others.into_iter().any(drops_to)
+    };
+    let (mut zeros, mut others, mut seas) = (Vec::new(), Vec::new(), Vec::new());
+    for area in LevelArea::all(heights, size, (0..heights.len()).filter(is_seed)) {
+        if area.height != 0.0 {
+            if is_odd_placeholder(&area, abyss) {
+                others.extend(area.pixels);
+            }
+        } else if is_zero_fill(&area, size, pixel) {
+            zeros.extend(area.pixels);
+        } else if area.shore.is_empty() || area.is_walled(|shore| shore.first.abs() >= BLUFF) {
+            seas.extend(area.pixels);
+        }
+    }
+    if !(zeros.is_empty() && others.is_empty()) {
+        others.into_iter().for_each(|index| heights[index] = PLACEHOLDER);
+        remove_zeros(heights, size, pixel, &zeros);
+    }
+    seas
+}
+
+/// Whether an area of zero has walls that no coast has.
+fn is_zero_fill(area: &LevelArea, size: usize, pixel: f32) -> bool {
+    // A few pixels of shore may be steep by chance, however wide they are. A long shore has gentle stretches.
+    let is_long = area.shore.len() >= (size / 4).max(16);
+    let wall = match (area.enclosed, is_long) {
+        (true, true) => CLIFF.max(pixel),
+        (true, false) => CLIFF.max(SHEER * pixel),
+        (false, true) => SEA_CLIFF.max(pixel / 2.0),
+        (false, false) if area.pixels.len() <= area.shore.len().pow(2) => {
+            SEA_CLIFF.max(SHEER * pixel)
+        }
+        // An open sea around one odd rock.
+        (false, false) => return false,
+    };
+    // Resampling leaves the first pixel anywhere between zero and the ground.
+    let blended_wall = 2.0 * SEA_CLIFF.max(SHEER * pixel);
+    area.is_walled(|shore| {
+        shore.first.abs() >= wall || is_long && shore.second.abs() >= blended_wall
+    })
+}
+
+/// Whether an area of any other height is a placeholder.
+fn is_odd_placeholder(area: &LevelArea, abyss: f32) -> bool {
+    // Where the other side is level too, either could be the false one.
+    let is_amid_relief = area.shore.windows(2).any(|pair| pair[0].first != pair[1].first);
+    area.pixels.len() > 1
+        && area.is_walled(|shore| shore.first.abs() >= abyss)
+        && (is_amid_relief || area.enclosed && area.height < 0.0)
+}
+
+pub(super) fn remove_zeros(heights: &mut [f32], size: usize, pixel: f32, zeros: &[usize]) {
+    zeros.iter().for_each(|&index| heights[index] = ZERO_FILL);
+    remove_blends(heights, size, pixel);
+}
+
+/// A producer that resamples a placeholder as if it were a height leaves a ramp from it to the ground. That goes too.
+fn remove_blends(heights: &mut [f32], size: usize, pixel: f32) {
+    let least_rise = (SHEER * pixel).clamp(CLIFF, SEA_CLIFF);
+    // One axis after the other, so that the second takes the corners.
+    for axis in [[[1, 0], [-1, 0]], [[0, 1], [0, -1]]] {
+        let mut blends = Vec::new();
+        for start in (0..heights.len()).filter(|&index| is_placeholder(heights[index])) {
+            for direction in axis {
+                let onwards =
+                    |from| step(from, direction, size).filter(|&to| !heights[to].is_nan());
+                let Some(first) = onwards(start) else { continue };
+                // Few placeholders lie above the ground, so a fall must be greater to count.
+                let is_ramp = |rise: f32| rise > least_rise || rise < -ABYSS;
+                let mut at = first;
+                while let Some(next) =
+                    onwards(at).filter(|&next| is_ramp(heights[next] - heights[at]))
+                {
+                    blends.push((at, heights[start]));
+                    at = next;
+                }
+                // The pixel at the top may still hold a little of the placeholder.
+                if at != first {
+                    blends.push((at, heights[start]));
+                }
+            }
+        }
+        blends.into_iter().for_each(|(index, placeholder)| heights[index] = placeholder);
+    }
+}
+
+/// The largest square within some pixels, if it is wide enough for a coarser level to tell anything.
+pub(super) fn widest_square(pixels: &[usize], size: usize) -> Option<Question> {
+    const LEAST_SIDE: u16 = 6;
+    if pixels.len() < usize::from(LEAST_SIDE).pow(2) {
+        return None;
+    }
+    // For each pixel, the side of the largest square that has it as its south-east corner.
+    let mut sides = vec![0u16; size * size];
+    pixels.iter().for_each(|&index| sides[index] = 1);
+    for index in (1..size).flat_map(|y| y * size + 1..(y + 1) * size) {
+        if sides[index] > 0 {
+            sides[index] += sides[index - 1].min(sides[index - size]).min(sides[index - size - 1]);
+        }
+    }
+    let (corner, &side) = sides.iter().enumerate().max_by_key(|&(_, &side)| side)?;
+    let [x, y] = [corner % size, corner / size].map(|end| end as i64 + 1 - i64::from(side));
+    (side >= LEAST_SIDE).then_some(Question::GroundUnder { x, y, side: side.into() })
+}
