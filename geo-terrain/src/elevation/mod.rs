@@ -7,6 +7,7 @@ use crate::{Error, TerrainSource};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use sampler::Sampler;
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 use tiles::{Tally, Tiles};
 
 /// A height from the source's own samples.
@@ -26,6 +27,7 @@ type Answer = Result<Option<Elevation>, Error>;
 struct Query {
     lon: f64,
     lat: f64,
+    asked: Instant,
     reply: Sender<Answer>,
     /// Lives as long as the [`PendingElevation`].
     interest: Weak<()>,
@@ -47,7 +49,8 @@ impl ElevationService {
         let tally = Arc::<Tally>::default();
         let mut tiles = Tiles::new(source.clone(), tally.clone());
         let serve = move || {
-            for Query { lon, lat, reply, interest } in inbox {
+            for Query { lon, lat, asked, reply, interest } in inbox {
+                tiles.patience.begin(asked);
                 let is_awaited = || interest.strong_count() > 0;
                 drop(reply.send(Sampler::new(&mut tiles, &is_awaited).sample(lon, lat)));
             }
@@ -59,11 +62,18 @@ impl ElevationService {
     /// Asks for the height at a longitude and latitude, interpolated between the finest samples there. It returns at once.
     ///
     /// Where a tile fails for good, its ancestor answers, as in a scene, and [`Elevation::fault`] says so.
+    /// Faults hold the answer back for at most [`Retry::patience`](crate::Retry::patience).
     pub fn request(&self, lon: f64, lat: f64) -> PendingElevation {
         let (reply, answer) = crossbeam_channel::bounded(1);
         let interest = Arc::new(());
         // If the thread is gone, the reply's end is dropped, and the answer says so.
-        let _ = self.queries.send(Query { lon, lat, reply, interest: Arc::downgrade(&interest) });
+        let _ = self.queries.send(Query {
+            lon,
+            lat,
+            asked: Instant::now(),
+            reply,
+            interest: Arc::downgrade(&interest),
+        });
         PendingElevation { receiver: answer, answer: None, _interest: interest }
     }
 

@@ -1,12 +1,13 @@
 //! The tiles of deferred queries, loaded while the caller waits.
 
 use crate::lattice::Heights;
+use crate::net::Patience;
 use crate::{Error, TerrainSource, TileId};
 use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const TILES_KEPT: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
@@ -29,6 +30,7 @@ impl Tally {
 pub(super) struct Tiles {
     pub source: TerrainSource,
     pub tally: Arc<Tally>,
+    pub patience: Patience,
     loaded: LruCache<TileId, Arc<Heights>>,
     /// The absent tiles, and the failed ones with why and when.
     gaps: LruCache<TileId, Option<(Error, Instant)>>,
@@ -39,6 +41,7 @@ pub(super) struct Tiles {
 impl Tiles {
     pub fn new(source: TerrainSource, tally: Arc<Tally>) -> Self {
         Self {
+            patience: Patience::new(source.feed.patience()),
             source,
             tally,
             loaded: LruCache::new(TILES_KEPT),
@@ -67,8 +70,9 @@ impl Tiles {
         }
         // The first ancestor of a failed tile still gets all its tries.
         let retry = if self.lost > 1 { feed.retry.curtailed() } else { feed.retry };
-        let attempt = || is_awaited().then(|| feed.load(tile)).transpose();
-        let Some(result) = retry.run(Duration::MAX, attempt).transpose() else { return Ok(None) };
+        let was_not_asked = self.patience.is_spent();
+        let attempt = || is_awaited().then(|| feed.load_within(tile, &self.patience)).transpose();
+        let Some(result) = retry.run(&self.patience, attempt).transpose() else { return Ok(None) };
         let result = result.map(|heights| heights.map(Arc::new));
         self.lost = if result.as_ref().is_err_and(Error::is_passing) {
             self.lost.saturating_add(1)
@@ -84,6 +88,9 @@ impl Tiles {
                 self.tally.absent.fetch_add(1, Ordering::Relaxed);
                 self.gaps.put(tile, None);
             }
+            // Nothing was learnt of this tile, and the next query may have the patience for it.
+            Err(fault) if was_not_asked && fault.is_passing() => {}
+            Err(Error::Paused { .. }) => {}
             Err(fault) => drop(self.gaps.put(tile, Some((fault.clone(), Instant::now())))),
         }
         result

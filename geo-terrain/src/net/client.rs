@@ -1,13 +1,13 @@
 //! One HTTP request, with its reply sorted into data, absence or a kind of fault.
 
 use super::freshness::{self, Freshness};
-use super::{Pauses, Trust};
+use super::{ApiKey, Pauses, Trust, exposes_key};
 use crate::{Error, Limits};
 use reqwest::blocking::Response;
 use reqwest::{Url, header, redirect};
 use std::net::IpAddr;
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A server's pause holds for every source in the process that uses it.
 static PAUSES: Pauses = Pauses::new();
@@ -15,6 +15,7 @@ static PAUSES: Pauses = Pauses::new();
 pub(crate) struct Client {
     pub limits: Limits,
     pub accept: String,
+    pub key: ApiKey,
     offline: bool,
     trust: Trust,
     /// For other hosts and for loopback, which no proxy must see.
@@ -44,8 +45,8 @@ fn root_cause(mut fault: &dyn std::error::Error) -> String {
 }
 
 impl Client {
-    pub fn new(offline: bool, limits: Limits, trust: Trust) -> Self {
-        Self { limits, accept: "*/*".into(), offline, trust, pools: Default::default() }
+    pub fn new(offline: bool, limits: Limits, trust: Trust, key: ApiKey) -> Self {
+        Self { limits, accept: "*/*".into(), key, offline, trust, pools: Default::default() }
     }
 
     pub(super) fn forbids(&self, url: &Url) -> bool {
@@ -80,6 +81,7 @@ impl Client {
         } else if let Some(date) = held.and_then(|held| held.last_modified.as_ref()) {
             request = request.header(header::IF_MODIFIED_SINCE, date);
         }
+        let start = Instant::now();
         let response = request.send().map_err(|fault| match fault {
             _ if fault.is_timeout() => {
                 Error::transient(shown, format!("no reply within {timeout:.1?}"))
@@ -90,7 +92,13 @@ impl Client {
             _ => Error::transient(shown, root_cause(&fault)),
         })?;
         match response.status().as_u16() {
-            200 | 203 => self.body(response, shown),
+            200 | 203 => self.body(response, shown).map_err(|fault| match fault {
+                Error::Transient { .. } if start.elapsed() >= timeout => Error::transient(
+                    shown,
+                    format!("the reply timed out, unfinished after {timeout:.1?}"),
+                ),
+                fault => fault,
+            }),
             304 => Ok(Reply::NotModified(Freshness::of(response.headers()))),
             403 => Ok(Reply::Forbidden),
             204 | 404 | 410 => Ok(Reply::Absent),
@@ -129,13 +137,22 @@ impl Client {
     }
 
     fn pool(&self, loopback: bool) -> Result<&reqwest::blocking::Client, &String> {
-        let offline = self.offline;
+        let (offline, key) = (self.offline, self.key.clone());
         let build = || {
             let tls = self.trust.config().map_err(|fault| fault.to_string())?;
             let redirects =
                 redirect::Policy::custom(move |attempt| match attempt.previous().len() {
                     _ if offline && !is_loopback(attempt.url()) => {
                         attempt.error("offline, and redirected to another host")
+                    }
+                    _ if attempt
+                        .previous()
+                        .iter()
+                        .any(|from| exposes_key(from.as_str(), attempt.url().as_str(), &key)) =>
+                    {
+                        attempt.error(
+                            "it redirects from HTTPS to HTTP, which would send a key in clear",
+                        )
                     }
                     0..=5 => attempt.follow(),
                     _ => attempt.error("too many redirects"),

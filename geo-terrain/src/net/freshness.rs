@@ -1,11 +1,14 @@
 //! What a reply's headers allow a private cache to do (RFC 9111).
 
+use super::Secrets;
 use reqwest::header::{self, HeaderMap, HeaderName};
 use serde::{Deserialize, Serialize};
 use std::time::{Duration, SystemTime};
 
 /// The longest that a reply with no stated lifetime is taken to be fresh.
 const LONGEST_GUESS_S: u64 = 24 * 3600;
+/// A longer `ETag` or `Last-Modified` is not kept.
+const LONGEST_VALIDATOR: usize = 512;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Freshness {
@@ -63,6 +66,31 @@ impl Freshness {
             etag: text(headers, header::ETAG).map(Into::into),
             last_modified: text(headers, header::LAST_MODIFIED).map(Into::into),
         })
+    }
+
+    /// After a 304, which need not repeat every header.
+    pub fn renewed(self, new: Self) -> Self {
+        Self {
+            expires: new.expires,
+            must_revalidate: new.must_revalidate || self.must_revalidate,
+            etag: new.etag.or(self.etag),
+            last_modified: new.last_modified.or(self.last_modified),
+        }
+    }
+
+    /// Without the validators that are unfit to store. Some servers make them from the request.
+    pub fn without(self, secrets: &Secrets) -> Self {
+        let is_fit =
+            |text: &String| text.len() <= LONGEST_VALIDATOR && !secrets.appear_in(text.as_bytes());
+        Self {
+            etag: self.etag.filter(is_fit),
+            last_modified: self.last_modified.filter(is_fit),
+            ..self
+        }
+    }
+
+    pub fn without_validators(self) -> Self {
+        Self { etag: None, last_modified: None, ..self }
     }
 
     pub fn is_fresh(&self) -> bool {

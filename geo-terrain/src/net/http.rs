@@ -2,8 +2,9 @@
 
 use super::cache::Entry;
 use super::client::{Client, Reply};
+use super::damage::BadReplies;
 use super::freshness::Freshness;
-use super::{Address, DiskCache, Outcome, Redactor};
+use super::{Address, DiskCache, Outcome, Patience, Secrets};
 use crate::Error;
 use reqwest::Url;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -13,12 +14,47 @@ use std::time::Duration;
 /// After this many 403s in a row, and after every doubling, the key is tried on a tile that it has opened before.
 const SUSPICIOUS_RUN: u32 = 4;
 
+/// How a kind of reply is decoded and stored. A decoding function is one that stores the body as it came.
+pub(crate) trait Format {
+    type Value;
+
+    fn decode(&self, body: &[u8]) -> Result<Self::Value, Error>;
+
+    /// What the cache keeps in place of the body. It must hold no key.
+    fn stand_in(&self, _value: &Self::Value) -> Option<Vec<u8>> {
+        None
+    }
+
+    /// Decodes what the cache kept.
+    fn restore(&self, stored: &[u8]) -> Result<Restored<Self::Value>, Error> {
+        self.decode(stored).map(|value| Restored { value, complete: true })
+    }
+}
+
+impl<T, F: Fn(&[u8]) -> Result<T, Error>> Format for F {
+    type Value = T;
+
+    fn decode(&self, body: &[u8]) -> Result<T, Error> {
+        self(body)
+    }
+}
+
+pub(crate) struct Restored<T> {
+    pub value: T,
+    /// Whether it is as good as the reply. If not, it serves only when the server cannot.
+    pub complete: bool,
+}
+
+type Cached<T> = (Entry, Restored<T>);
+
 pub(crate) struct Http {
     pub client: Client,
     pub cache: Option<DiskCache>,
+    pub secrets: Secrets,
     /// Whether an expired entry may stand in when the server cannot answer.
     pub serve_stale: bool,
-    timeout: Duration,
+    pub timeout: Duration,
+    bad_replies: BadReplies,
     state: State,
 }
 
@@ -36,112 +72,167 @@ pub(crate) type Fetched<T> = (Option<T>, Outcome, usize);
 
 impl Http {
     pub fn new(client: Client, timeout: Duration) -> Self {
-        Self { client, cache: None, serve_stale: true, timeout, state: State::default() }
+        Self {
+            secrets: Secrets::new(&client.key),
+            client,
+            cache: None,
+            serve_stale: true,
+            timeout,
+            bad_replies: BadReplies::new(),
+            state: State::default(),
+        }
     }
 
-    /// Only a body that `decode` accepts is cached.
-    pub fn fetch<T>(
+    /// Only a body that decodes is cached, and one that never can is asked for once.
+    pub fn fetch<F: Format>(
         &self,
         address: &Address,
-        decode: &dyn Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<Fetched<T>, Error> {
-        let Address { url, shown, identity } = address;
-        let url = Self::parse(url, shown)?;
-        let cached = self.cache.as_ref().and_then(|cache| {
-            let entry = cache.get(identity, self.client.limits.bytes)?;
-            let value = decode(&entry.body).inspect_err(|_| cache.remove(identity)).ok()?;
-            Some((entry, value))
-        });
-        let serve = |(entry, value): (Entry, T)| (Some(value), Outcome::Cached, entry.body.len());
+        format: &F,
+        patience: &Patience,
+    ) -> Result<Fetched<F::Value>, Error> {
+        let cached = self.restore(address, format)?;
+        let serve = |(entry, restored): Cached<F::Value>| {
+            (Some(restored.value), Outcome::Cached, entry.body.len())
+        };
         let usable = cached.as_ref().is_some_and(|(entry, _)| self.may_stand_in(entry));
-        if self.client.forbids(&url)
-            || cached.as_ref().is_some_and(|(entry, _)| entry.freshness.is_fresh())
-        {
+        let held = cached.as_ref().filter(|(_, restored)| restored.complete);
+        let held = held.map(|(entry, _)| entry.freshness.clone());
+        if self.is_cut_off(&address.url) || held.as_ref().is_some_and(Freshness::is_fresh) {
             return Ok(cached.filter(|_| usable).map_or((None, Outcome::Absent, 0), serve));
         }
 
-        let reply = self.client.request(
-            url.clone(),
-            shown,
-            cached.as_ref().map(|(entry, _)| &entry.freshness),
-            self.timeout,
-        );
-        if matches!(reply, Ok(Reply::Body(..) | Reply::NotModified(_))) {
-            *self.state.served.lock().unwrap_or_else(PoisonError::into_inner) = Some(url);
-            self.state.forbidden_run.store(0, Ordering::Relaxed);
-        }
-        let fault = match (reply, cached) {
+        let Address { shown, identity, .. } = address;
+        let fault = match self.request(address, held.as_ref(), patience) {
             // The entry stays: all keys share it, and this one may be wrong.
-            (Ok(Reply::Forbidden), _) => {
+            Ok(Reply::Forbidden) => {
                 self.state.saw_forbidden.store(true, Ordering::Relaxed);
-                self.check_key(shown)?;
+                self.check_key(address, patience)?;
                 return Ok((None, Outcome::Absent, 0));
             }
-            (Ok(Reply::Absent), _) => {
+            Ok(Reply::Absent) => {
                 self.state.saw_not_found.store(true, Ordering::Relaxed);
                 self.store(identity, None, &[]);
                 return Ok((None, Outcome::Absent, 0));
             }
-            (Ok(Reply::NotModified(renewed)), Some((entry, value))) => {
-                let old = entry.freshness.clone();
-                let renewed = renewed.map(|new| Freshness {
-                    etag: new.etag.or(old.etag),
-                    last_modified: new.last_modified.or(old.last_modified),
-                    must_revalidate: new.must_revalidate || old.must_revalidate,
-                    ..new
-                });
-                self.store(identity, renewed, &entry.body);
-                return Ok(serve((entry, value)));
+            Ok(Reply::NotModified(renewed)) => {
+                let (Some(held), Some(cached)) = (held, cached) else {
+                    return Err(Error::transient(shown, "status 304 for what we do not have"));
+                };
+                self.store(identity, renewed.map(|renewed| held.renewed(renewed)), &cached.0.body);
+                return Ok(serve(cached));
             }
-            (Ok(Reply::NotModified(_)), None) => {
-                (Error::transient(shown, "status 304 for a tile that we do not have"), None)
-            }
-            (Ok(Reply::Body(body, freshness)), cached) => match decode(&body) {
+            Ok(Reply::Body(body, freshness)) => match format.decode(&body) {
                 Ok(value) => {
-                    self.store(identity, freshness, &body);
+                    match format.stand_in(&value) {
+                        Some(stored) => self.store(identity, freshness, &stored),
+                        None => self.store_as_it_came(identity, freshness, &body),
+                    }
                     return Ok((Some(value), Outcome::Loaded, body.len()));
                 }
-                // On a network, a broken body is more often the path's fault than the file's.
-                Err(Error::Malformed { cause, .. }) => (Error::transient(shown, cause), cached),
-                Err(fault) => return Err(fault.at(shown)),
+                Err(fault) => self.bad_replies.classify(identity, &body, fault.at(shown)),
             },
-            (Err(fault), cached) => (fault, cached),
+            Err(fault) => fault,
         };
-        match fault {
-            (fault, Some(cached)) if usable && fault.is_passing() => Ok(serve(cached)),
-            (fault, _) => Err(fault),
+        let is_outage =
+            fault.is_passing() || address.lacks_key() || matches!(fault, Error::Malformed { .. });
+        cached.filter(|_| usable && is_outage).map(serve).ok_or(fault)
+    }
+
+    /// The cache's entry, decoded. One that this source cannot decode stays, since another's options may suit it.
+    fn restore<F: Format>(
+        &self,
+        address: &Address,
+        format: &F,
+    ) -> Result<Option<Cached<F::Value>>, Error> {
+        let Some(mut entry) = self.entry(address) else { return Ok(None) };
+        let is_last_word = entry.freshness.is_fresh() || self.is_cut_off(&address.url);
+        let restored = match format.restore(&entry.body) {
+            Ok(restored) => restored,
+            Err(Error::Malformed { .. }) => return Ok(None),
+            Err(fault) if is_last_word || fault.is_passing() => {
+                return Err(fault.at(&address.shown));
+            }
+            Err(_) => return Ok(None),
+        };
+        // This source knows keys that whoever stored the entry, or searched it since, may have missed.
+        let freshness = entry.freshness.clone().without(&self.secrets);
+        let body = format.stand_in(&restored.value).filter(|body| *body != entry.body);
+        if body.is_some() || freshness != entry.freshness {
+            entry = Entry { freshness, body: body.unwrap_or(entry.body) };
+            self.store(&address.identity, Some(entry.freshness.clone()), &entry.body);
+        }
+        Ok(Some((entry, restored)))
+    }
+
+    fn entry(&self, address: &Address) -> Option<Entry> {
+        let Address { identity, unsealed_identity, .. } = address;
+        let (cache, limit) = (self.cache.as_ref()?, self.client.limits.bytes);
+        cache.get(identity, limit).or_else(|| {
+            let entry =
+                (identity != unsealed_identity).then(|| cache.get(unsealed_identity, limit));
+            entry.flatten().inspect(|_| cache.rename(unsealed_identity, identity))
+        })
+    }
+
+    fn request(
+        &self,
+        address: &Address,
+        held: Option<&Freshness>,
+        patience: &Patience,
+    ) -> Result<Reply, Error> {
+        if let Some(fault) = self.bad_replies.known_fault(&address.identity) {
+            return Err(fault);
+        }
+        let url = Self::parse(address)?;
+        let reply = patience.attempt(self.timeout, |limit| {
+            self.client.request(url.clone(), &address.shown, held, limit)
+        });
+        match reply {
+            Ok(Reply::Body(..) | Reply::NotModified(_)) => {
+                *self.state.served.lock().unwrap_or_else(PoisonError::into_inner) = Some(url);
+                self.state.forbidden_run.store(0, Ordering::Relaxed);
+                reply
+            }
+            Err(fault @ Error::TooLarge { .. }) => {
+                Err(self.bad_replies.remember(&address.identity, fault))
+            }
+            _ => reply,
         }
     }
 
     /// Tells a key that has stopped working from tiles that are absent, after a 403.
-    fn check_key(&self, shown: &str) -> Result<(), Error> {
+    fn check_key(&self, address: &Address, patience: &Patience) -> Result<(), Error> {
         let run = self.state.forbidden_run.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
-        if run < SUSPICIOUS_RUN || !run.is_power_of_two() || !Redactor::hid_something(shown) {
+        if run < SUSPICIOUS_RUN
+            || !run.is_power_of_two()
+            || !self.client.key.may_be_in(&address.url)
+        {
             return Ok(());
         }
         let served = self.state.served.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        match served.map(|url| self.client.request(url, shown, None, self.timeout)) {
+        let ask_again = |url| {
+            patience.attempt(self.timeout, |limit| {
+                self.client.request(url, &address.shown, None, limit)
+            })
+        };
+        match served.map(ask_again) {
             Some(Ok(Reply::Forbidden)) => {
-                Err(Error::KeyRejected { what: shown.into(), status: 403 })
+                Err(Error::KeyRejected { what: address.shown.clone(), status: 403 })
             }
             _ => Ok(()),
         }
     }
 
     /// Whether the server answers at all, with a tile or without.
-    pub fn ping(&self, url: &str, shown: &str, timeout: Duration) -> Result<(), Error> {
-        let url = Self::parse(url, shown)?;
-        if self.client.forbids(&url) {
-            return Err(Error::unreadable(shown, "offline, and not in the cache"));
+    pub fn ping(&self, address: &Address, timeout: Duration) -> Result<(), Error> {
+        if self.is_cut_off(&address.url) {
+            return Err(Error::unreadable(&address.shown, "offline, and not in the cache"));
         }
-        self.client.request(url, shown, None, timeout).map(drop)
+        self.client.request(Self::parse(address)?, &address.shown, None, timeout).map(drop)
     }
 
-    pub fn is_cached(&self, identity: &str) -> bool {
-        self.cache
-            .as_ref()
-            .and_then(|cache| cache.get(identity, self.client.limits.bytes))
-            .is_some_and(|entry| self.may_stand_in(&entry))
+    pub fn is_cached(&self, address: &Address) -> bool {
+        self.entry(address).is_some_and(|entry| self.may_stand_in(&entry))
     }
 
     /// Whether every absent tile so far was a 403, which is also how some services refuse a key.
@@ -154,17 +245,30 @@ impl Http {
         Url::parse(url).is_ok_and(|url| self.client.forbids(&url))
     }
 
-    pub fn parse(url: &str, shown: &str) -> Result<Url, Error> {
-        Url::parse(url).map_err(|cause| Error::invalid("URL", format!("{shown}: {cause}")))
+    fn parse(address: &Address) -> Result<Url, Error> {
+        if address.lacks_key() {
+            let cause =
+                "its key is in a manifest whose server did not answer; open the source again";
+            return Err(Error::unreadable(&address.shown, cause));
+        }
+        Url::parse(&address.url).map_err(|cause| Error::invalid("URL", cause))
     }
 
     fn may_stand_in(&self, entry: &Entry) -> bool {
         entry.freshness.is_fresh() || self.serve_stale && !entry.freshness.must_revalidate
     }
 
+    /// A tile that quotes its own URL, as in a PNG's text chunk, is not kept.
+    fn store_as_it_came(&self, identity: &str, freshness: Option<Freshness>, body: &[u8]) {
+        let is_clean = |_: &Freshness| self.cache.is_some() && !self.secrets.appear_in(body);
+        self.store(identity, freshness.filter(is_clean), body);
+    }
+
     fn store(&self, identity: &str, freshness: Option<Freshness>, body: &[u8]) {
         match (&self.cache, freshness) {
-            (Some(cache), Some(freshness)) => cache.put(identity, &freshness, body),
+            (Some(cache), Some(freshness)) => {
+                cache.put(identity, &freshness.without(&self.secrets), body)
+            }
             (Some(cache), None) => cache.remove(identity),
             (None, _) => {}
         }

@@ -25,7 +25,7 @@ pub enum Outcome {
 pub struct LogEntry {
     /// Counts the log's entries from 0, those that it has dropped included.
     pub sequence: u64,
-    /// The URL or path, without any key.
+    /// The server's scheme and host with the tile's address, or the file's path. The rest of a URL may hold a key.
     pub url: String,
     /// How it ended.
     pub outcome: Outcome,

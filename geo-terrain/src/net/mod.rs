@@ -1,21 +1,34 @@
 //! Bytes from files and HTTP, with the disk cache and the log.
 
+mod address;
 mod cache;
 mod client;
+mod damage;
 mod freshness;
 mod http;
 mod log;
+mod patience;
 mod pause;
-mod redact;
 mod retry;
+mod seal;
+mod secrets;
 mod trust;
+pub(crate) mod url;
 
-pub(crate) use cache::DiskCache;
+pub(crate) use address::{Address, ApiKey, Place};
+pub(crate) use cache::{DiskCache, Revision};
 pub(crate) use client::Client;
-pub(crate) use http::{Fetched, Http};
+pub(crate) use http::{Fetched, Format, Http, Restored};
 pub use log::{LogEntry, NetworkLog, Outcome};
+pub(crate) use patience::Patience;
 pub(crate) use pause::Pauses;
-use redact::Address;
-pub(crate) use redact::Redactor;
 pub use retry::Retry;
+pub(crate) use seal::Seal;
+pub(crate) use secrets::{Secrets, exposes_key};
 pub(crate) use trust::Trust;
+
+fn crc32(bytes: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum()
+}

@@ -1,5 +1,6 @@
 //! Back-off after passing faults.
 
+use super::Patience;
 use crate::{Error, noise};
 use std::time::Duration;
 
@@ -19,6 +20,9 @@ pub struct Retry {
     pub max_delay: Duration,
     /// The wait before a failed tile is tried again, so that the ground comes back when the network does. Default: 30 s.
     pub revisit_after: Duration,
+    /// How much time faults and a server's pauses may cost a deferred query, or `open`, before it reports the cause.
+    /// It is never less than 1.3 times a source's `timeout`. A scene reports the cause then too, and tries on. Default: 13 s.
+    pub patience: Duration,
 }
 
 impl Default for Retry {
@@ -28,6 +32,7 @@ impl Default for Retry {
             first_delay: Duration::from_millis(100),
             max_delay: Duration::from_secs(4),
             revisit_after: Duration::from_secs(30),
+            patience: Duration::from_secs(13),
         }
     }
 }
@@ -36,6 +41,11 @@ impl Retry {
     /// For a source that seems to be down, so that saying so does not take minutes.
     pub(crate) fn curtailed(self) -> Self {
         Self { attempts: self.attempts.min(TRIES_WHEN_DOWN), ..self }
+    }
+
+    /// With the patience for one request to time out, and then for a few that answer at once.
+    pub(crate) fn outlasting(self, timeout: Duration) -> Self {
+        Self { patience: self.patience.max(timeout.saturating_add(timeout / 10 * 3)), ..self }
     }
 
     /// How long to wait after `fault` ended try number `attempt` (from 1), or `None` to give up.
@@ -50,23 +60,27 @@ impl Retry {
         (attempt < self.attempts).then_some(spread)
     }
 
-    /// Repeats `attempt`, sleeping in between. A server's pause of more than `patience` ends it.
+    /// Repeats `attempt`, sleeping in between. It ends early if there is no patience for the next wait.
     pub(crate) fn run<T>(
         &self,
-        patience: Duration,
+        patience: &Patience,
         mut attempt: impl FnMut() -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut tries = 0;
         loop {
-            match attempt() {
-                Err(Error::Paused { remaining, .. }) if remaining <= patience => {
-                    std::thread::sleep(remaining)
-                }
-                Err(fault) => {
-                    tries += 1;
-                    std::thread::sleep(self.delay(&fault, tries, 0).ok_or(fault)?)
-                }
+            let fault = match attempt() {
+                Err(fault) => fault,
                 done => return done,
+            };
+            let delay = match fault {
+                Error::Paused { remaining, .. } => Some(remaining),
+                _ => {
+                    tries += 1;
+                    self.delay(&fault, tries, 0)
+                }
+            };
+            if !delay.is_some_and(|delay| patience.wait(delay)) {
+                return Err(fault);
             }
         }
     }

@@ -222,6 +222,7 @@ impl GeoScene {
 
     /// Why the terrain source as a whole is of no use: a rejected key, a wrong encoding, not one tile, or not one
     /// that could be meshed.
+    /// A source that has given nothing but faults for its [`Retry::patience`](crate::Retry::patience) is named here until it answers.
     pub fn error(&self) -> Option<&Error> {
         let has_no_ground = self.drawn.is_empty() && self.waiting == 0 && !self.swapper.busy;
         self.terrain.error.as_ref().or(self.build_fault.as_ref().filter(|_| has_no_ground))
@@ -234,10 +235,14 @@ impl GeoScene {
 
     /// The cause of a failure that [`SceneStats::failed`] counts: the latest on a worker that meshes and textures or,
     /// if there was none, the latest of a terrain tile, or else of imagery.
+    /// Failing that, why a source has not answered for its [`Retry::patience`](crate::Retry::patience).
     pub fn last_fault(&self) -> Option<&Error> {
+        let imagery = self.imagery.as_ref().map(|imagery| &imagery.store);
         (self.build_fault.as_ref())
             .or(self.terrain.last_fault.as_ref())
-            .or_else(|| self.imagery.as_ref()?.store.last_fault.as_ref())
+            .or_else(|| imagery?.last_fault.as_ref())
+            .or_else(|| self.terrain.stall())
+            .or_else(|| imagery?.stall())
     }
 
     /// Why the latest update ignored its view or a point of interest, if it did.

@@ -1,6 +1,6 @@
 //! Which quantized-mesh tiles exist, so that the others are never requested.
 
-use super::manifest::Manifest;
+use super::manifest::{Manifest, Range};
 use crate::decode::TileRange;
 use crate::{Error, QuantizedMesh, TileId};
 use lru::LruCache;
@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The tiles that exist, level by level.
-type Levels = Vec<Vec<TileRange>>;
+type Levels = Vec<Vec<Range>>;
 /// `None` where a tile has no metadata, and so rules nothing out.
 type Subtrees = LruCache<TileId, Option<Arc<Levels>>>;
 
@@ -27,8 +27,8 @@ impl Availability {
     pub fn new(manifest: &mut Manifest) -> Self {
         Self {
             listed: manifest.available.take(),
-            stride: manifest.metadata_availability.filter(|&stride| stride > 0),
-            rows_from_south: manifest.rows_from_south(),
+            stride: manifest.metadata_availability,
+            rows_from_south: manifest.rows_from_south,
             subtrees: Mutex::new(LruCache::new(SUBTREES_KEPT)),
         }
     }
@@ -43,7 +43,12 @@ impl Availability {
             (Some(stride), _) if tile.zoom > 0 => {
                 let root = tile.ancestor((tile.zoom - 1) / stride * stride);
                 if !self.subtrees().contains(&root) {
-                    self.load(root, fetch)?;
+                    // A tile that can never be read lists nothing, but those below it may be sound.
+                    match self.load(root, fetch) {
+                        Err(fault) if fault.is_passing() || fault.is_fatal() => return Err(fault),
+                        Err(_) => drop(self.subtrees().put(root, None)),
+                        Ok(_) => {}
+                    }
                 }
                 let levels = self.subtrees().get(&root).cloned().flatten();
                 levels.is_none_or(|levels| self.lists(&levels, tile.zoom - root.zoom - 1, tile))
@@ -55,7 +60,10 @@ impl Availability {
         if self.stride.is_some_and(|stride| tile.zoom.is_multiple_of(stride)) {
             let below = match &mut mesh {
                 Some(mesh) => {
-                    Some(std::mem::take(&mut mesh.available)).filter(|levels| !levels.is_empty())
+                    let ends = |r: TileRange| [r.start_x, r.start_y, r.end_x, r.end_y];
+                    let levels = std::mem::take(&mut mesh.available).into_iter();
+                    let levels = levels.map(|level| level.into_iter().map(ends).collect());
+                    Some(levels.collect::<Levels>()).filter(|levels| !levels.is_empty())
                 }
                 // A listed tile may be missing only from the cache, while tiles below it are there.
                 None => (!exists).then(Vec::new),
@@ -65,11 +73,14 @@ impl Availability {
         Ok(mesh)
     }
 
+    /// Cesium counts these rows from the south even where URLs count from the north. No specification says so, and a
+    /// tool may count them as its URLs do, so there a tile is asked for if either count lists it.
     fn lists(&self, levels: &Levels, level: u8, tile: TileId) -> bool {
-        let y = if self.rows_from_south { tile.tms_row() } else { tile.y };
-        let holds = |range: &TileRange| {
-            (range.start_x..=range.end_x).contains(&tile.x)
-                && (range.start_y..=range.end_y).contains(&y)
+        let holds = |&[start_x, start_y, end_x, end_y]: &Range| {
+            let rows = start_y..=end_y;
+            (start_x..=end_x).contains(&tile.x)
+                && (rows.contains(&tile.tms_row())
+                    || !self.rows_from_south && rows.contains(&tile.y))
         };
         levels.get(usize::from(level)).is_some_and(|ranges| ranges.iter().any(holds))
     }

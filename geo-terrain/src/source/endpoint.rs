@@ -1,26 +1,28 @@
 //! The URLs or paths of a source's tiles, and the reading of one.
 
-use super::SourceOptions;
-use crate::net::{Client, DiskCache, Fetched, Http, Outcome, Redactor, Trust};
+use super::manifest::Manifest;
+use super::{SourceOptions, local, stored};
+use crate::net::url::{self, Parts, is_url};
+use crate::net::{
+    Address, ApiKey, Client, DiskCache, Fetched, Format, Http, Outcome, Patience, Place, Trust,
+};
 use crate::{Error, Limits, NetworkLog, TileId};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-pub(super) fn is_url(place: &str) -> bool {
-    place
-        .split_once("://")
-        .is_some_and(|(scheme, _)| matches!(&*scheme.to_ascii_lowercase(), "http" | "https"))
-}
+/// The only extensions that are shown: any other ending of a URL may be a key.
+const TILE_EXTENSIONS: [&str; 5] = ["png", "webp", "jpg", "jpeg", "terrain"];
 
 pub(super) struct Endpoint {
     /// With `{z}`, `{x}`, `{y}` or `{-y}`, and `{key}`. Several URLs are mirrors; several paths are tried in turn.
-    pub templates: Vec<String>,
+    pub templates: Vec<Place>,
     /// Whether `{y}` counts from the south.
     pub tms: bool,
+    /// What `{z}` is greater than the zoom by.
+    pub zoom_offset: i8,
     pub http: Http,
-    pub redactor: Redactor,
-    limits: Limits,
+    pub limits: Limits,
     log: NetworkLog,
 }
 
@@ -28,88 +30,125 @@ impl Endpoint {
     /// One with no tiles yet, which can read a manifest.
     pub fn new(options: &SourceOptions) -> Result<Self, Error> {
         let trust = Trust::new(options.root_certificates.as_deref())?;
+        let key = ApiKey::new(options.api_key.as_deref());
+        let client = Client::new(options.offline, options.limits, trust, key);
         Ok(Self {
             templates: Vec::new(),
             tms: false,
-            http: Http::new(Client::new(options.offline, options.limits, trust), options.timeout),
-            redactor: Redactor::new(options.api_key.as_deref()),
+            zoom_offset: 0,
+            http: Http::new(client, options.timeout),
             limits: options.limits,
             log: options.log.clone(),
         })
     }
 
-    /// Checks a URL or path before its first use. Only a URL needs the cache.
+    pub fn key(&self) -> &ApiKey {
+        &self.http.client.key
+    }
+
+    /// Checks a URL or path before its first use, and before any of it is shown. Only a URL needs the cache.
     pub fn prepare(&mut self, place: &str, options: &SourceOptions) -> Result<(), Error> {
         if !is_url(place) {
             return Ok(());
         }
-        let shown = self.redactor.redact(place);
-        Http::parse(place, &shown)?;
-        if place.contains("{key}") && self.redactor.key().is_none() {
-            return Err(Error::invalid("api_key", format!("{shown} needs one")));
+        url::check(place)?;
+        self.http.secrets.learn_from(place);
+        if place.contains("{key}") && self.key().escaped().is_none() {
+            return Err(Error::invalid("api_key", format!("{} needs one", self.name_of(place))));
         }
         if let (None, Some(folder)) = (&self.http.cache, &options.cache_dir) {
-            self.http.cache = Some(DiskCache::open(folder, options.cache_bytes)?);
+            let cache = DiskCache::open(folder, options.cache_bytes)?;
+            stored::seal_all(&cache, &self.http.secrets, &self.limits);
+            self.http.cache = Some(cache);
         }
         Ok(())
     }
 
+    /// What may be shown of a prepared URL, which is its scheme and host, or of a path that exists.
+    pub fn name_of(&self, place: &str) -> String {
+        let secrets = &self.http.secrets;
+        if is_url(place) { secrets.origin(place) } else { secrets.hide(local::shown(place)) }
+    }
+
     pub fn is_remote(&self) -> bool {
-        is_url(&self.templates[0])
+        is_url(&self.templates[0].text)
     }
 
-    fn place(&self, template: &str, tile: TileId) -> String {
-        template
-            .replace("{z}", &tile.zoom.to_string())
-            .replace("{x}", &tile.x.to_string())
-            .replace("{y}", &if self.tms { tile.tms_row() } else { tile.y }.to_string())
-            .replace("{-y}", &tile.tms_row().to_string())
+    fn address(&self, template: &Place, tile: TileId) -> Address {
+        let fill = |template: &str| {
+            template
+                .replace("{z}", &tile.zoom.saturating_add_signed(self.zoom_offset).to_string())
+                .replace("{x}", &tile.x.to_string())
+                .replace("{y}", &if self.tms { tile.tms_row() } else { tile.y }.to_string())
+                .replace("{-y}", &tile.tms_row().to_string())
+        };
+        let (text, place) = (&template.text, template.map(fill));
+        if !is_url(text) {
+            return Address::of_file(self.name_of(&place.text), place.text);
+        }
+        let numbers = fill(if text.contains("{-y}") { "{z}/{x}/{-y}" } else { "{z}/{x}/{y}" });
+        let extension =
+            Some(Parts::of(text).extension()).filter(|e| TILE_EXTENSIONS.contains(&&**e));
+        let extension = extension.map(|extension| format!(".{extension}")).unwrap_or_default();
+        self.key().address(&place, format!("{}/.../{numbers}{extension}", self.name_of(text)))
     }
 
-    fn mirror(&self, tile: TileId) -> String {
-        self.place(&self.templates[(tile.x ^ tile.y) as usize % self.templates.len()], tile)
+    fn mirror(&self, tile: TileId) -> Address {
+        self.address(&self.templates[(tile.x ^ tile.y) as usize % self.templates.len()], tile)
     }
 
-    pub fn load<T>(
+    pub fn load<F: Format>(
         &self,
         tile: TileId,
-        decode: &dyn Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        if self.is_remote() {
-            return self.read(&self.mirror(tile), decode);
+        format: &F,
+        patience: &Patience,
+    ) -> Result<Option<F::Value>, Error> {
+        if tile.zoom.checked_add_signed(self.zoom_offset).is_none() {
+            return Ok(None);
         }
-        let mut found =
-            self.templates.iter().map(|template| self.read(&self.place(template, tile), decode));
-        found.find_map(Result::transpose).transpose()
+        if self.is_remote() {
+            return self.read(&self.mirror(tile), format, patience);
+        }
+        let mut addresses = self.templates.iter().map(|template| self.address(template, tile));
+        addresses.find_map(|address| self.read(&address, format, patience).transpose()).transpose()
+    }
+
+    pub fn read_local_manifest(&self, path: &str) -> Result<Option<Manifest>, Error> {
+        self.read_file(path, &|bytes: &[u8]| Manifest::parse(bytes, &self.limits))
+    }
+
+    pub fn read_file<F: Format>(&self, path: &str, format: &F) -> Result<Option<F::Value>, Error> {
+        self.read(&Address::of_file(self.name_of(path), path.into()), format, &Patience::endless())
     }
 
     /// Reads and decodes one URL or file, and logs it. `None` if it does not exist.
-    pub fn read<T>(
+    pub fn read<F: Format>(
         &self,
-        place: &str,
-        decode: &dyn Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<Option<T>, Error> {
-        let (start, address) = (Instant::now(), self.redactor.address(place));
-        let result = if is_url(place) {
-            self.http.fetch(&address, decode)
+        address: &Address,
+        format: &F,
+        patience: &Patience,
+    ) -> Result<Option<F::Value>, Error> {
+        let start = Instant::now();
+        let result = if is_url(&address.url) {
+            self.http.fetch(address, format, patience)
         } else {
-            self.read_file(place, &address.shown, decode)
+            self.fetch_file(address, format)
         };
+        let result = result.map_err(|fault| self.http.secrets.hide_in(fault));
         let (outcome, bytes) = match &result {
             Ok((_, outcome, bytes)) => (outcome.clone(), *bytes),
             Err(paused @ Error::Paused { .. }) => return Err(paused.clone()),
             Err(fault) => (Outcome::Failed(fault.to_string()), 0),
         };
-        self.log.record(address.shown, outcome, bytes, start.elapsed());
+        self.log.record(address.shown.clone(), outcome, bytes, start.elapsed());
         result.map(|(value, ..)| value)
     }
 
-    fn read_file<T>(
+    fn fetch_file<F: Format>(
         &self,
-        path: &str,
-        shown: &str,
-        decode: &dyn Fn(&[u8]) -> Result<T, Error>,
-    ) -> Result<Fetched<T>, Error> {
+        Address { url: path, shown, .. }: &Address,
+        format: &F,
+    ) -> Result<Fetched<F::Value>, Error> {
         let file = match File::open(path) {
             Err(fault) if fault.kind() == ErrorKind::NotFound => {
                 return Ok((None, Outcome::Absent, 0));
@@ -119,7 +158,8 @@ impl Endpoint {
         let length = file.metadata().ok().map(|facts| facts.len());
         let bytes =
             self.limits.read(shown, file, length, |fault| Error::unreadable(shown, fault))?;
-        Ok((Some(decode(&bytes).map_err(|fault| fault.at(shown))?), Outcome::Loaded, bytes.len()))
+        let value = format.decode(&bytes).map_err(|fault| fault.at(shown))?;
+        Ok((Some(value), Outcome::Loaded, bytes.len()))
     }
 
     /// Tries until the server answers or the time is up.
@@ -128,14 +168,10 @@ impl Endpoint {
         if !self.is_remote() {
             return Ok(());
         }
-        let (start, address) = (Instant::now(), self.redactor.address(&self.mirror(tile)));
+        let (start, address) = (Instant::now(), self.mirror(tile));
         let mut tries = 1;
         loop {
-            match self.http.ping(
-                &address.url,
-                &address.shown,
-                within.saturating_sub(start.elapsed()),
-            ) {
+            match self.http.ping(&address, within.saturating_sub(start.elapsed())) {
                 Err(Error::Paused { remaining, .. })
                     if start.elapsed() + remaining + PAUSE < within =>
                 {
@@ -147,25 +183,30 @@ impl Endpoint {
                     tries += 1;
                     std::thread::sleep(PAUSE)
                 }
-                result => return result,
+                result => return result.map_err(|fault| self.http.secrets.hide_in(fault)),
             }
         }
     }
 
     pub fn is_cached(&self, tile: TileId) -> bool {
-        self.http.is_cached(&self.redactor.address(&self.mirror(tile)).identity)
+        self.http.is_cached(&self.mirror(tile))
     }
 
     pub fn key_was_refused(&self) -> bool {
-        self.was_refused(&self.templates[0])
+        self.was_refused(&self.templates[0].text)
     }
 
     /// Whether `place` carries a key, and the server has answered nothing but 403.
     pub fn was_refused(&self, place: &str) -> bool {
-        self.http.only_forbidden() && Redactor::hid_something(&self.redactor.address(place).shown)
+        self.http.only_forbidden() && self.key().may_be_in(place)
+    }
+
+    /// Whether this is a folder whose rows are taken to count from the north.
+    pub fn may_count_rows_wrongly(&self) -> bool {
+        !self.is_remote() && !self.tms && !self.templates[0].text.contains("{-y}")
     }
 
     pub fn is_cut_off(&self) -> bool {
-        self.is_remote() && self.http.is_cut_off(&self.templates[0])
+        self.is_remote() && self.http.is_cut_off(&self.templates[0].text)
     }
 }

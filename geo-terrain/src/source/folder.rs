@@ -1,8 +1,8 @@
-//! What a bare `{z}/{x}/{y}.EXT` folder holds.
+//! What a `{z}/{x}/{y}.EXT` folder holds, and how its files are numbered.
 
-use super::manifest::Manifest;
-use crate::Error;
+use super::manifest::{Bounds, Manifest};
 use crate::tiling::MAX_ZOOM;
+use crate::{Error, SourceInfo, TileId};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -45,5 +45,53 @@ pub(super) fn survey(folder: &Path) -> Result<Manifest, Error> {
     let template = |extension| {
         folder.join(format!("{{z}}/{{x}}/{{y}}.{extension}")).to_string_lossy().into_owned()
     };
-    Ok(Manifest { tiles: extensions.iter().map(template).collect(), ..Manifest::default() })
+    Ok(Manifest::of(extensions.iter().map(template).collect()))
+}
+
+/// The numbers of some files at a folder's finest zoom, from its first column and its last.
+pub(super) struct Sample {
+    level: u8,
+    files: Vec<[u32; 2]>,
+}
+
+impl Sample {
+    pub fn of(folder: &Path) -> Option<Self> {
+        let (_, level) = zooms(folder)?;
+        let columns: Vec<_> =
+            numbered(&folder.join(level.to_string())).filter(|(_, path)| path.is_dir()).collect();
+        let ends = [columns.iter().min()?, columns.iter().max()?];
+        let files = ends.into_iter().flat_map(|(x, column)| numbered(column).map(|(y, _)| [*x, y]));
+        let files: Vec<_> = files.collect();
+        (!files.is_empty()).then_some(Self { level, files })
+    }
+
+    /// The tiles that the files are, if they are numbered as `manifest` says.
+    fn tiles(&self, manifest: &Manifest) -> Option<Vec<TileId>> {
+        let zoom = self.level.checked_add_signed(-manifest.zoom_offset)?;
+        let tile = |&[x, y]: &[u32; 2]| {
+            let tile = TileId::new(zoom, x, y);
+            let exists = x < manifest.tiling().roots() << zoom && y < 1 << zoom;
+            exists.then(|| {
+                if manifest.rows_from_south { TileId { y: tile.tms_row(), ..tile } } else { tile }
+            })
+        };
+        Some(self.files.iter().filter_map(tile).collect())
+    }
+
+    /// Whether any of the files lies within `bounds`, if they are numbered as `manifest` says.
+    pub fn touches(&self, bounds: Bounds, manifest: &Manifest) -> bool {
+        let mut info = SourceInfo::new("", 0);
+        (info.bounds, info.tiling) = (bounds, manifest.tiling());
+        self.tiles(manifest).into_iter().flatten().any(|tile| info.overlaps(tile))
+    }
+
+    /// How many degrees the first and last columns are from the western and eastern bounds, together.
+    pub fn misfit(&self, [west, _, east, _]: Bounds, manifest: &Manifest) -> f64 {
+        let tiles = self.tiles(manifest).unwrap_or_default();
+        let (Some(&first), Some(&last)) = (tiles.first(), tiles.last()) else {
+            return f64::INFINITY;
+        };
+        let lon = |tile, u| manifest.tiling().lon_lat(tile, u, 0.0).0;
+        (lon(first, 0.0) - west).abs() + (lon(last, 1.0) - east).abs()
+    }
 }

@@ -1,7 +1,8 @@
 //! Sources of pictures to drape over the ground.
 
-use super::open::{Opened, open};
+use super::open::{Layer, open};
 use super::{Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
+use crate::net::Patience;
 use crate::{Error, ImageTile, Retry};
 use std::fmt;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ pub struct ImagerySource {
 }
 
 impl ImagerySource {
-    /// Opens `usgs`, `esri`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON.
+    /// Opens `usgs`, `esri`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON or `tilemapresource.xml`.
     /// It blocks while it reads that manifest, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
         match source {
@@ -24,7 +25,7 @@ impl ImagerySource {
             "usgs" => Self::from_endpoint(presets::usgs(options)?, options, is_white),
             "esri" => Self::from_endpoint(presets::esri(options)?, options, |_| false),
             place => {
-                Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?, options, |_| false)
+                Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?.top, options, |_| false)
             }
         }
     }
@@ -52,24 +53,24 @@ impl ImagerySource {
     }
 
     fn from_endpoint(
-        opened: Opened,
+        layer: Layer,
         options: &SourceOptions,
         is_blank: fn(&ImageTile) -> bool,
     ) -> Result<Self, Error> {
-        if opened.info.meshes {
+        if layer.info.meshes {
             return Err(Error::invalid(
                 "imagery",
-                format!("{} holds quantized meshes, not pictures", opened.info.name),
+                format!("{} holds quantized meshes, not pictures", layer.info.name),
             ));
         }
-        let (endpoint, limits) = (Arc::new(opened.endpoint), options.limits);
+        let (endpoint, limits) = (Arc::new(layer.endpoint), options.limits);
         let tiles = endpoint.clone();
-        let load = move |tile| {
+        let load = move |tile, patience: &Patience| {
             Ok(tiles
-                .load(tile, &|bytes| ImageTile::decode(bytes, &limits))?
+                .load(tile, &|bytes: &[u8]| ImageTile::decode(bytes, &limits), patience)?
                 .filter(|image| !is_blank(image)))
         };
-        Ok(Self { feed: Feed::new(opened.info, load)?.served_by(endpoint, options.retry) })
+        Ok(Self { feed: Feed::new(layer.info, load)?.served_by(vec![endpoint], options.retry) })
     }
 }
 

@@ -18,7 +18,7 @@ pub enum Datum {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SourceInfo {
-    /// A name to show. It holds no key.
+    /// A name to show. Of a URL it has only the scheme and the host, so it holds no key.
     pub name: String,
     /// The line to show wherever the data is shown, as plain text. Empty if the source states none.
     pub credit: String,

@@ -3,52 +3,66 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-/// Each reader gives `None` for a field that is missing or null, and names the field in its error.
-pub(super) struct Fields(Map<String, Value>);
+/// Each reader gives `None` for a field that is missing or null. As TileJSON requires, so it does for an invalid one,
+/// whose name it notes. No error quotes a value, which may hold a key.
+pub(super) struct Fields {
+    values: Map<String, Value>,
+    pub invalid: Vec<String>,
+}
 
 impl Fields {
-    /// From UTF-8, or from UTF-16 with a byte-order mark.
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let wide = |text: &[u8], unit: fn([u8; 2]) -> u16| {
-            let units: Vec<_> = text.as_chunks().0.iter().copied().map(unit).collect();
-            serde_json::from_str(&String::from_utf16_lossy(&units))
-        };
-        let object = match bytes {
-            [0xff, 0xfe, text @ ..] => wide(text, u16::from_le_bytes),
-            [0xfe, 0xff, text @ ..] => wide(text, u16::from_be_bytes),
-            [0xef, 0xbb, 0xbf, text @ ..] | text => serde_json::from_slice(text),
-        };
-        object.map(Self).map_err(|cause| cause.to_string())
+    pub fn parse(text: &str) -> Result<Self, String> {
+        match serde_json::from_str(text) {
+            Ok(Value::Object(values)) => Ok(Self { values, invalid: Vec::new() }),
+            Ok(_) => Err("it is not a JSON object".into()),
+            Err(cause) if cause.is_eof() => Err(format!("it is cut off: {cause}")),
+            Err(cause) => Err(cause.to_string()),
+        }
     }
 
-    pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, String> {
-        self.read(name, |value| value)
+    /// Reads a field through `check`, which gives `None` for an invalid value.
+    pub fn read<T>(&mut self, name: &str, check: impl FnOnce(Value) -> Option<T>) -> Option<T> {
+        let value = check(self.values.remove(name).filter(|value| !value.is_null())?);
+        if value.is_none() {
+            self.invalid.push(name.into());
+        }
+        value
     }
+}
 
-    /// A string, which may be written as a number.
-    pub fn text(&mut self, name: &str) -> Result<Option<String>, String> {
-        self.read(name, |value| if value.is_number() { value.to_string().into() } else { value })
+/// A string, which may be written as a number.
+pub(super) fn text(value: Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
     }
+}
 
-    /// A number or a list of them, which may be written as text.
-    pub fn numeric<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>, String> {
-        self.read(name, |value| match value {
-            Value::String(list) if list.contains(',') => {
-                list.split(',').map(|item| number(item.into())).collect()
-            }
-            Value::Array(items) => items.into_iter().map(number).collect(),
-            value => number(value),
-        })
-    }
+/// A name, in lower case and without the space around it.
+pub(super) fn name(value: Value) -> Option<String> {
+    text(value).map(|name| name.trim().to_ascii_lowercase())
+}
 
-    fn read<T: DeserializeOwned>(
-        &mut self,
-        name: &str,
-        tidy: fn(Value) -> Value,
-    ) -> Result<Option<T>, String> {
-        let value = self.0.remove(name).map_or(Value::Null, tidy);
-        serde_json::from_value(value).map_err(|cause| format!("`{name}`: {cause}"))
+/// A list, or a single item that stands for one.
+pub(super) fn list<T>(value: Value, item: impl Fn(Value) -> Option<T>) -> Option<Vec<T>> {
+    match value {
+        Value::Array(items) => items.into_iter().map(item).collect(),
+        Value::Null => Some(Vec::new()),
+        value => Some(vec![item(value)?]),
     }
+}
+
+/// A number or a list of them, which may be written as text.
+pub(super) fn numeric<T: DeserializeOwned>(value: Value) -> Option<T> {
+    let tidy = match value {
+        Value::String(list) if list.contains(',') => {
+            list.split(',').map(|item| number(item.into())).collect()
+        }
+        Value::Array(items) => items.into_iter().map(number).collect(),
+        value => number(value),
+    };
+    serde_json::from_value(tidy).ok()
 }
 
 /// `"12"` and `12.0` become `12`. What is no number stays as it is.

@@ -1,21 +1,30 @@
-//! From what the user typed to an endpoint and its description.
+//! From what the user typed to endpoints and their description.
 
-use super::endpoint::{Endpoint, is_url};
-use super::manifest::{Manifest, local_template, without_file_scheme};
-use super::{Datum, SourceInfo, SourceOptions, folder};
+use super::discover::{Found, Search};
+use super::endpoint::Endpoint;
+use super::manifest::Manifest;
+use super::{Datum, SourceInfo, SourceOptions, folder, local, numbering};
 use crate::Error;
-use std::path::Path;
+use crate::net::Place;
+use crate::net::url::is_url;
+use crate::tiling::MAX_ZOOM;
 
-const MANIFEST_NAMES: [&str; 2] = ["tiles.json", "layer.json"];
-/// A manifest is fetched while the caller waits, so a dead server is reported soon.
-const MANIFEST_ATTEMPTS: u32 = 6;
+/// The most manifests in a chain of `parentUrl`s.
+const MOST_LAYERS: usize = 16;
 
-pub(super) struct Opened {
+/// One manifest's tiles.
+pub(super) struct Layer {
     pub endpoint: Endpoint,
     pub manifest: Manifest,
     pub info: SourceInfo,
     /// Whether `info.max_zoom` is only a guess.
     pub open_ended: bool,
+}
+
+pub(super) struct Opened {
+    pub top: Layer,
+    /// The layers of quantized meshes that have what the top one lacks, nearest first.
+    pub parents: Vec<Layer>,
 }
 
 /// `place` is a template, a manifest or a folder, on disk or on a server.
@@ -24,114 +33,123 @@ pub(super) fn open(
     options: &SourceOptions,
     default_max_zoom: u8,
 ) -> Result<Opened, Error> {
-    let place = &*without_file_scheme(place);
-    let mut endpoint = Endpoint::new(options)?;
-    let name = endpoint.redactor.redact(place);
-    endpoint.prepare(place, options)?;
-    let is_template = ["{z}", "{x}", "{y}"].iter().any(|part| place.contains(part));
-    let mut manifest = if is_template {
-        Manifest::of(&if is_url(place) { place.into() } else { local_template(place) })
-    } else {
-        find_manifest(&endpoint, place, &name, options)?
-    };
-    manifest.validate().map_err(|fault| fault.at(&name))?;
-    for template in &manifest.tiles {
-        // The key may be meant for another service, so a server cannot just ask for it.
-        if is_url(place) && template.contains("{key}") && !place.contains("{key}") {
-            return Err(Error::invalid(
-                "api_key",
-                format!("{name} asks for it; put {{key}} in that URL to allow this"),
+    // As in a browser, space around a URL and backslashes for its slashes do no harm.
+    let url = [place.trim().to_owned(), place.trim().replace('\\', "/")]
+        .into_iter()
+        .find(|url| is_url(url));
+    let place = url.unwrap_or_else(|| local::without_file_scheme(place));
+    let search = Search::new(options);
+    let (top, mut next) = open_layer(&search, &Place::new(&place), None, default_max_zoom)?;
+    let mut parents: Vec<Layer> = Vec::new();
+    while let Some(parent) = next {
+        let refuse = |cause: &str| Err(Error::malformed(&top.info.name, cause));
+        if parents.len() + 1 == MOST_LAYERS {
+            return refuse(&format!(
+                "its `parentUrl`s go in a circle, or past the limit of {MOST_LAYERS} layers"
             ));
         }
-        endpoint.prepare(template, options)?;
+        let opened = open_layer(&search, &parent, Some(&place), default_max_zoom);
+        let (layer, following) = opened.map_err(blame_parent)?;
+        if !layer.info.meshes || layer.info.tiling != top.info.tiling {
+            return refuse("its `parentUrl` leads to tiles of another format or projection");
+        }
+        parents.push(layer);
+        next = following;
+    }
+    Ok(Opened { top, parents })
+}
+
+fn blame_parent(mut fault: Error) -> Error {
+    if let Error::Unreadable { what, .. }
+    | Error::Malformed { what, .. }
+    | Error::Transient { what, .. }
+    | Error::NoTiles { what, .. }
+    | Error::KeyRejected { what, .. }
+    | Error::Invalid { field: what, .. } = &mut fault
+    {
+        what.push_str(" (the `parentUrl`)");
+    }
+    fault
+}
+
+/// Also gives the layer's parent. `typed` is the user's own URL or path, if this layer is a parent itself.
+fn open_layer(
+    search: &Search,
+    place: &Place,
+    typed: Option<&str>,
+    default_max_zoom: u8,
+) -> Result<(Layer, Option<Place>), Error> {
+    let options = search.options;
+    let mut endpoint = Endpoint::new(options)?;
+    if let Some(typed) = typed {
+        endpoint.prepare(typed, options)?;
+    }
+    endpoint.prepare(&place.text, options)?;
+    let found = search.find(&endpoint, place, typed.is_some());
+    let Found { mut manifest, mut templates, parent } =
+        found.map_err(|fault| endpoint.http.secrets.hide_in_name(fault))?;
+    let name = endpoint.name_of(&place.text);
+
+    // Paths are tried in turn, so one folder that exists is enough.
+    let check =
+        |template: &Place| (!is_url(&template.text)).then(|| local::root(&template.text).err())?;
+    let first_fault = check(&templates[0]);
+    templates.retain(|template| check(template).is_none());
+    if let Some(fault) = first_fault.filter(|_| templates.is_empty()) {
+        return Err(endpoint.http.secrets.hide_in_name(fault));
+    }
+    for template in &templates {
+        endpoint.prepare(&template.text, options)?;
+    }
+    let first = &templates[0].text;
+    let folder = (!is_url(first) && local::starts_with_zooms(first)).then(|| local::root(first));
+    let folder = folder.transpose()?;
+    numbering::settle(&mut manifest, folder).map_err(|fault| fault.at(&name))?;
+    if let Some((least, greatest)) = folder.and_then(folder::zooms) {
+        manifest.minzoom.get_or_insert(least.saturating_add_signed(-manifest.zoom_offset));
+        manifest.maxzoom.get_or_insert(greatest.saturating_add_signed(-manifest.zoom_offset));
     }
 
-    if let Some((root, _)) = manifest.tiles[0].split_once("{z}").filter(|(root, _)| !is_url(root)) {
-        let folder = Path::new(if root.is_empty() { "." } else { root });
-        if root.ends_with(std::path::is_separator) && !root.contains('{') {
-            std::fs::read_dir(folder).map_err(|cause| Error::unreadable(root, cause))?;
-        }
-        if let Some((least, greatest)) = folder::zooms(folder) {
-            manifest.minzoom.get_or_insert(least);
-            manifest.maxzoom.get_or_insert(greatest);
-        }
-    }
-    let listed = manifest.available.as_ref().filter(|_| manifest.metadata_availability.is_none());
-    let declared = manifest
-        .maxzoom
-        .or(listed.and_then(|levels| u8::try_from(levels.len().checked_sub(1)?).ok()));
+    let listed = manifest.available.as_ref().and_then(|levels| levels.len().checked_sub(1));
+    let declared = manifest.maxzoom.or(listed.map(|deepest| deepest.min(MAX_ZOOM.into()) as u8));
     let max_zoom = declared.into_iter().chain(options.max_zoom).min();
+    let info = describe(&manifest, name, max_zoom, default_max_zoom, options);
+    (endpoint.tms, endpoint.zoom_offset) = (manifest.rows_from_south, manifest.zoom_offset);
+    endpoint.templates = templates;
+    Ok((Layer { endpoint, manifest, info, open_ended: max_zoom.is_none() }, parent))
+}
 
+fn describe(
+    manifest: &Manifest,
+    name: String,
+    max_zoom: Option<u8>,
+    default_max_zoom: u8,
+    options: &SourceOptions,
+) -> SourceInfo {
     let min_zoom = manifest.minzoom.unwrap_or(0);
-    let mut info = SourceInfo::new(
-        name,
-        max_zoom.unwrap_or(default_max_zoom.max(min_zoom)).min(crate::tiling::MAX_ZOOM),
-    );
+    let mut info =
+        SourceInfo::new(name, max_zoom.unwrap_or(default_max_zoom.max(min_zoom)).min(MAX_ZOOM));
     info.min_zoom = min_zoom;
-    info.credit = manifest.credit();
-    // Some manifests of quantized meshes carry the name of the format before it.
-    let mislabelled = manifest.format.as_deref() == Some("heightmap-1.0");
-    info.notice = mislabelled
-        .then(|| "heightmap-1.0 is not supported; the tiles are read as quantized meshes".into());
+    info.credit = manifest.credit.clone();
     info.tiling = manifest.tiling();
-    info.meshes = manifest.holds_meshes();
+    info.meshes = manifest.meshes;
     info.bounds = manifest.bounds.unwrap_or(info.bounds);
     info.datum =
         options.datum.unwrap_or(if info.meshes { Datum::Ellipsoid } else { Datum::SeaLevel });
-    endpoint.tms = manifest.rows_from_south();
-    endpoint.templates = manifest.tiles.clone();
-    Ok(Opened { endpoint, manifest, info, open_ended: max_zoom.is_none() })
-}
 
-fn find_manifest(
-    endpoint: &Endpoint,
-    place: &str,
-    name: &str,
-    options: &SourceOptions,
-) -> Result<Manifest, Error> {
-    let mut retry = options.retry;
-    retry.attempts = retry.attempts.min(MANIFEST_ATTEMPTS);
-    let read = |place: &str| {
-        let manifest = retry.run(options.timeout, || {
-            endpoint.read(place, &|bytes| Manifest::parse(bytes, &options.limits))
-        })?;
-        Ok(manifest.map(|mut manifest| {
-            manifest.resolve(place);
-            manifest
-        }))
-    };
-    let first_of =
-        |places: &[String]| places.iter().find_map(|place| read(place).transpose()).transpose();
-
-    if !is_url(place) {
-        let path = Path::new(place);
-        if path.is_dir() {
-            let found: Option<Manifest> = first_of(
-                &MANIFEST_NAMES.map(|file| path.join(file).to_string_lossy().into_owned()),
-            )?;
-            return found.map_or_else(|| folder::survey(path), Ok);
-        }
-        return read(place)?
-            .ok_or_else(|| Error::unreadable(name, "no such preset, file or folder"));
+    let mut notices = Vec::new();
+    // Some manifests of quantized meshes carry the name of the format before it.
+    if manifest.heightmap {
+        notices
+            .push("heightmap-1.0 is not supported; the tiles are read as quantized meshes".into());
     }
-    let (path, query) = place.split_at(place.find('?').unwrap_or(place.len()));
-    let mut candidates = Vec::new();
-    if !path.ends_with(".json") {
-        candidates.extend(
-            MANIFEST_NAMES.map(|file| format!("{}/{file}{query}", path.trim_end_matches('/'))),
-        );
+    if !manifest.ignored.is_empty() {
+        let names = manifest.ignored.join("`, `");
+        notices.push(format!(
+            "the manifest of {} has invalid values, which are ignored: `{names}`",
+            info.name
+        ));
     }
-    if !path.ends_with('/') && path.matches('/').count() > 2 {
-        candidates.push(place.into());
-    }
-    first_of(&candidates)?.ok_or_else(|| match () {
-        _ if endpoint.http.is_cut_off(place) => {
-            Error::unreadable(name, "offline, and not in the cache")
-        }
-        _ if endpoint.was_refused(place) => Error::KeyRejected { what: name.into(), status: 403 },
-        _ => Error::unreadable(
-            name,
-            "no TileJSON or layer.json is there; a template needs {z}, {x} and {y}",
-        ),
-    })
+    info.notice = (!notices.is_empty()).then(|| notices.join("; "));
+    info
 }

@@ -1,7 +1,7 @@
 //! The public services that have a name.
 
 use super::SourceOptions;
-use super::open::{Opened, open};
+use super::open::{Layer, open};
 use crate::Error;
 
 fn preset(
@@ -10,27 +10,27 @@ fn preset(
     credit: &str,
     max_zoom: u8,
     options: &SourceOptions,
-) -> Result<Opened, Error> {
-    let mut opened = open(template, options, max_zoom)?;
-    opened.info.max_zoom = opened.info.max_zoom.min(max_zoom);
-    (opened.info.name, opened.info.credit) = (name.into(), credit.into());
-    Ok(Opened { open_ended: false, ..opened })
+) -> Result<Layer, Error> {
+    let mut layer = open(template, options, max_zoom)?.top;
+    layer.info.max_zoom = layer.info.max_zoom.min(max_zoom);
+    (layer.info.name, layer.info.credit) = (name.into(), credit.into());
+    Ok(Layer { open_ended: false, ..layer })
 }
 
-pub(super) fn aws(options: &SourceOptions) -> Result<Opened, Error> {
+pub(super) fn aws(options: &SourceOptions) -> Result<Layer, Error> {
     let template = "https://s3.amazonaws.com/elevation-tiles-prod/terrarium/{z}/{x}/{y}.png";
     let credit = "Terrain Tiles: Mapzen, USGS, NOAA and others (github.com/tilezen/joerd)";
-    let mut opened = preset("aws", template, credit, 15, options)?;
-    opened.manifest.encoding = Some("terrarium".into());
-    Ok(opened)
+    let mut layer = preset("aws", template, credit, 15, options)?;
+    layer.manifest.encoding = Some("terrarium".into());
+    Ok(layer)
 }
 
-pub(super) fn usgs(options: &SourceOptions) -> Result<Opened, Error> {
+pub(super) fn usgs(options: &SourceOptions) -> Result<Layer, Error> {
     let template = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{z}/{y}/{x}";
     preset("usgs", template, "USDA, USGS The National Map: Orthoimagery", 16, options)
 }
 
-pub(super) fn esri(options: &SourceOptions) -> Result<Opened, Error> {
+pub(super) fn esri(options: &SourceOptions) -> Result<Layer, Error> {
     let keyed = options.api_key.as_ref().is_some_and(|key| !key.is_empty());
     let (host, token) = if keyed {
         ("ibasemaps-api.arcgis.com", "&token={key}")
@@ -41,10 +41,10 @@ pub(super) fn esri(options: &SourceOptions) -> Result<Opened, Error> {
     let path = "arcgis/rest/services/World_Imagery/MapServer/tile/{z}/{y}/{x}?blankTile=false";
     let credit =
         "Powered by Esri. Source: Esri, Vantor, Earthstar Geographics, and the GIS User Community";
-    let mut opened = preset("esri", &format!("https://{host}/{path}{token}"), credit, 19, options)?;
-    opened.info.notice =
+    let mut layer = preset("esri", &format!("https://{host}/{path}{token}"), credit, 19, options)?;
+    layer.info.notice =
         (!keyed).then(|| "Esri's terms require an ArcGIS account, and no API key was given".into());
     // Its terms do not allow use offline beyond what its headers do.
-    opened.endpoint.http.serve_stale = false;
-    Ok(opened)
+    layer.endpoint.http.serve_stale = false;
+    Ok(layer)
 }

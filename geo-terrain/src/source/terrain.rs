@@ -1,11 +1,12 @@
 //! Sources of heights.
 
-use super::availability::Availability;
-use super::open::{Opened, open};
+use super::layers::{self, Layers};
+use super::open::{Layer, Opened, open};
 use super::{Datum, Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
 use crate::decode::EncodingDetector;
 use crate::generated::Canyon;
 use crate::lattice::{Heights, Tin};
+use crate::net::Patience;
 use crate::{Error, HeightRaster, QuantizedMesh, Retry, TileId};
 use std::fmt;
 use std::sync::Arc;
@@ -38,8 +39,8 @@ pub struct TerrainSource {
 }
 
 impl TerrainSource {
-    /// Opens `aws`, `generated`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON
-    /// or `layer.json`. It blocks while it reads that manifest, and requests no tile.
+    /// Opens `aws`, `generated`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON,
+    /// `layer.json` or `tilemapresource.xml`. It blocks while it reads that manifest, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
         match source {
             "generated" => {
@@ -47,8 +48,8 @@ impl TerrainSource {
                 source.feed.waits = false;
                 Ok(source)
             }
-            "aws" => Self::from_endpoint(presets::aws(options)?, options),
-            place => Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?, options),
+            "aws" => Self::of_rasters(presets::aws(options)?, options),
+            place => Self::from_layers(open(place, options, DEFAULT_MAX_ZOOM)?, options),
         }
     }
 
@@ -83,69 +84,67 @@ impl TerrainSource {
         self.feed.probe(lon, lat, within)
     }
 
-    fn from_endpoint(opened: Opened, options: &SourceOptions) -> Result<Self, Error> {
-        let Opened { mut endpoint, mut manifest, info, open_ended } = opened;
-        let limits = options.limits;
-        if info.meshes {
-            let offered =
-                |name: &&str| manifest.extensions.iter().any(|extension| extension == name);
-            let wanted: Vec<_> =
-                ["octvertexnormals", "metadata"].into_iter().filter(offered).collect();
-            let extensions = if wanted.is_empty() {
-                String::new()
-            } else {
-                format!(";extensions={}", wanted.join("-"))
-            };
-            endpoint.http.client.accept = format!(
-                "application/vnd.quantized-mesh{extensions},application/octet-stream;q=0.9"
-            );
-        }
-        let endpoint = Arc::new(endpoint);
-        let tiles = endpoint.clone();
-        let mut source = if info.meshes {
-            let availability = Availability::new(&mut manifest);
-            Self::from_loader(info, move |tile| {
-                let fetch = |tile| tiles.load(tile, &|bytes| QuantizedMesh::decode(bytes, &limits));
-                Ok(availability.load(tile, &fetch)?.map(TerrainTile::Mesh))
-            })?
+    fn from_layers(
+        Opened { top, parents }: Opened,
+        options: &SourceOptions,
+    ) -> Result<Self, Error> {
+        let open_ended = top.open_ended || parents.iter().any(|parent| parent.open_ended);
+        let mut source = if top.info.meshes {
+            let mut info = top.info.clone();
+            parents.iter().for_each(|parent| layers::merge(&mut info, &parent.info));
+            Self::of_meshes(info, Layers::new([top].into_iter().chain(parents)), options)?
         } else {
-            let declared = options
-                .encoding
-                .map(Ok)
-                .or_else(|| manifest.encoding.as_deref().map(str::parse))
-                .transpose()?;
-            let detector = EncodingDetector::new(declared);
-            let min_zoom = info.min_zoom;
-            Self::from_loader(info, move |tile| {
-                let ask_ancestors = || {
-                    for ancestor in (min_zoom..tile.zoom).rev().map(|zoom| tile.ancestor(zoom)) {
-                        match tiles.load(ancestor, &|bytes| detector.study(bytes, &limits)) {
-                            Ok(Some(true)) => break,
-                            Err(fault) if fault.is_passing() => return Err(fault),
-                            _ => {}
-                        }
-                    }
-                    Ok(())
-                };
-                let raster =
-                    tiles.load(tile, &|bytes| detector.decode(bytes, &limits, &ask_ancestors))?;
-                Ok(raster.map(TerrainTile::Raster))
-            })?
+            Self::of_rasters(top, options)?
         };
-        source.feed = source.feed.served_by(endpoint, options.retry);
         if open_ended {
             source.deepest_zoom = source.deepest_zoom.max(DEEPEST_GUESS);
         }
         Ok(source)
     }
 
+    fn of_meshes(info: SourceInfo, layers: Layers, options: &SourceOptions) -> Result<Self, Error> {
+        let endpoints = layers.endpoints();
+        let source = Self::from_loader(info, move |tile, patience| {
+            Ok(layers.load(tile, patience)?.map(TerrainTile::Mesh))
+        })?;
+        Ok(Self { feed: source.feed.served_by(endpoints, options.retry), ..source })
+    }
+
+    fn of_rasters(layer: Layer, options: &SourceOptions) -> Result<Self, Error> {
+        let Layer { endpoint, manifest, info, .. } = layer;
+        let declared = options
+            .encoding
+            .map(Ok)
+            .or_else(|| manifest.encoding.as_deref().map(str::parse))
+            .transpose()?;
+        let detector = EncodingDetector::new(declared);
+        let (endpoint, limits, min_zoom) = (Arc::new(endpoint), options.limits, info.min_zoom);
+        let tiles = endpoint.clone();
+        let source = Self::from_loader(info, move |tile, patience| {
+            let ask_ancestors = || {
+                let study = |bytes: &[u8]| detector.study(bytes, &limits);
+                for ancestor in (min_zoom..tile.zoom).rev().map(|zoom| tile.ancestor(zoom)) {
+                    match tiles.load(ancestor, &study, patience) {
+                        Ok(Some(true)) => break,
+                        Err(fault) if fault.is_passing() => return Err(fault),
+                        _ => {}
+                    }
+                }
+                Ok(())
+            };
+            let decode = |bytes: &[u8]| detector.decode(bytes, &limits, &ask_ancestors);
+            Ok(tiles.load(tile, &decode, patience)?.map(TerrainTile::Raster))
+        })?;
+        Ok(Self { feed: source.feed.served_by(vec![endpoint], options.retry), ..source })
+    }
+
     fn from_loader(
         info: SourceInfo,
-        load: impl Fn(TileId) -> Result<Option<TerrainTile>, Error> + Send + Sync + 'static,
+        load: impl Fn(TileId, &Patience) -> Result<Option<TerrainTile>, Error> + Send + Sync + 'static,
     ) -> Result<Self, Error> {
         let (own, tiling, meshes, deepest_zoom) =
             (info.clone(), info.tiling, info.meshes, info.max_zoom);
-        let prepare = move |tile| match load(tile)? {
+        let prepare = move |tile, patience: &Patience| match load(tile, patience)? {
             Some(TerrainTile::Raster(mut raster)) if !meshes => {
                 raster.repair((tiling.size(tile).max_element() / raster.size as f64) as f32);
                 Ok(raster

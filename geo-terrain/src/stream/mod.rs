@@ -2,6 +2,7 @@
 
 mod panic;
 mod pool;
+mod stall;
 mod store;
 
 pub(crate) use panic::catch_panic;

@@ -1,5 +1,6 @@
 //! What is known of a source's tiles: loaded, absent, or in trouble.
 
+use super::stall::Stall;
 use super::{Job, Pool};
 use crate::source::Feed;
 use crate::{Error, ImageTile, SourceInfo, TileId, noise};
@@ -82,6 +83,7 @@ pub(crate) struct Store<T> {
     due: Vec<TileId>,
     frame: u64,
     now: Instant,
+    stall: Stall,
     /// Why the latest tile was given up on.
     pub last_fault: Option<Error>,
     pub size: Option<usize>,
@@ -103,6 +105,7 @@ impl<T: Stored> Store<T> {
             due: Vec::new(),
             frame: 0,
             now: Instant::now(),
+            stall: Stall::default(),
             last_fault: None,
             size: None,
             size_is_binding: false,
@@ -124,6 +127,7 @@ impl<T: Stored> Store<T> {
     pub fn receive(&mut self) {
         (self.frame, self.now) = (self.frame + 1, Instant::now());
         while let Some((tile, result)) = self.pool.finished() {
+            self.stall.note_result(&result, self.now);
             let result = result.map(|data| data.filter(|data| !data.is_blank()));
             match result.and_then(|data| data.map(|data| self.check_size(tile, data)).transpose()) {
                 Ok(Some(data)) => {
@@ -186,6 +190,11 @@ impl<T: Stored> Store<T> {
         }
     }
 
+    /// Why nothing has come for longer than the source's patience. Its tiles are still being tried.
+    pub fn stall(&self) -> Option<&Error> {
+        self.stall.cause(self.now, self.feed.patience())
+    }
+
     fn is_dead(&self) -> bool {
         self.last_fault.as_ref().is_some_and(Error::is_fatal)
     }
@@ -239,6 +248,9 @@ impl<T: Stored> Store<T> {
 
     /// Ends a frame: hands the requests to the workers, and drops unused tiles down to `budget` bytes.
     pub fn dispatch(&mut self, budget: usize) {
+        if !self.due.is_empty() {
+            self.stall.note_request(self.now);
+        }
         let job = |tile| {
             let feed = self.feed.clone();
             (tile, Box::new(move || feed.load(tile)) as Job<_>)
@@ -253,10 +265,14 @@ impl<T: Stored> Store<T> {
 
     /// Decides whether the source as a whole has failed. `settled` says that nothing more is going to be asked of it.
     pub fn judge(&mut self, settled: bool) {
+        // A stall ends with any answer.
+        self.error.take_if(|fault| fault.is_passing() && self.last_fault.is_none());
         if self.counts.loaded > 0 && !self.is_dead() {
             self.error = None;
         } else if self.last_fault.is_some() && (settled || self.is_dead()) {
             self.error.clone_from(&self.last_fault);
+        } else if let Some(fault) = self.stall() {
+            self.error = Some(fault.clone());
         } else if settled && self.counts.absent > 0 && self.error.is_none() {
             self.error = Some(self.feed.explain_emptiness(self.counts.absent));
         }

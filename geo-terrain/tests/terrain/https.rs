@@ -21,7 +21,11 @@ fn sequence(parts: &[&[u8]]) -> Vec<u8> {
 
 /// A server, and in PEM its self-signed Ed25519 certificate (RFC 5280 and 8410) for an address.
 #[allow(deprecated, reason = "ring is the provider that the crate builds")]
-fn server(address: [u8; 4], until: &[u8; 13]) -> (Server, String) {
+fn server_with(
+    address: [u8; 4],
+    until: &[u8; 13],
+    answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+) -> (Server, String) {
     let (provider, mut seed) = (rustls::crypto::ring::default_provider(), [0; 32]);
     provider.secure_random.fill(&mut seed).unwrap();
     let ed25519 = sequence(&[&der(6, &[&[43, 101, 112]])]);
@@ -51,8 +55,12 @@ fn server(address: [u8; 4], until: &[u8; 13]) -> (Server, String) {
     let config = Arc::new(config.unwrap());
     let wrap =
         move |stream| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
-    let server = Server::through("https", wrap, |_| reply(200, "", &level_png(321.0)));
+    let server = Server::through("https", wrap, answer);
     (server, format!("-----BEGIN CERTIFICATE-----\n{text}\n-----END CERTIFICATE-----\n"))
+}
+
+fn server(address: [u8; 4], until: &[u8; 13]) -> (Server, String) {
+    server_with(address, until, |_| reply(200, "", &level_png(321.0)))
 }
 
 const LOOPBACK: [u8; 4] = [127, 0, 0, 1];
@@ -91,4 +99,62 @@ fn roots_that_are_no_certificates_are_refused() {
         let refusal = ask(&server, Some(text)).unwrap_err().to_string();
         assert!(refusal.starts_with("invalid root_certificates"), "{refusal}");
     }
+}
+
+/// Asks for a height at `path` on an HTTPS server.
+fn ask_at(
+    path: &str,
+    answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
+) -> (Result<Option<(f64, u8)>, Error>, Server) {
+    let ((server, certificate), mut options) = (server_with(LOOPBACK, IN_2049, answer), options());
+    (options.max_zoom, options.root_certificates) = (Some(0), Some(certificate));
+    options.api_key = Some("SECRET".into());
+    let source = TerrainSource::open(&format!("{}{path}", server.url), &options);
+    (source.and_then(|source| elevation(&source, 0.0, 0.0)), server)
+}
+
+#[test]
+fn no_key_goes_from_https_to_http() {
+    let plain = Server::new(|_| reply(200, "", &level_png(5.0)));
+    let (url, host) = (&plain.url, plain.url.trim_start_matches("http://"));
+    let tiles = |template: &str| format!(r#"{{"tiles":["{template}"]}}"#).into_bytes();
+    let manifest = |template: String| reply(200, "", &tiles(&template));
+    let redirect = |to: String| reply(302, &format!("Location: {to}\r\n"), b"");
+    let parent =
+        format!(r#"{{"tiles":["{{z}}/{{x}}/{{y}}.terrain"],"parentUrl":"{url}/?key=SECRET"}}"#);
+    for (path, answer) in [
+        ("/t.json?key=hush", manifest(plain.template() + "?key=hush")),
+        ("/t.json?key={key}", manifest(plain.template() + "?k={key}")),
+        ("/{key}/t.json", manifest(format!("{url}/SECRET/{{z}}/{{x}}/{{y}}.png"))),
+        ("/hush/t.json", manifest(format!("{url}/hush/{{z}}/{{x}}/{{y}}.png"))),
+        ("/t.json", manifest(format!("http://me:hush@{host}/{{z}}/{{x}}/{{y}}.png"))),
+        ("/t.json", manifest(plain.template() + "?session=issued")),
+        ("/t.json?key={key}", reply(200, "", parent.as_bytes())),
+        ("/t.json?key=hush", redirect(format!("{url}/t.json?key=hush"))),
+        ("/{z}/{x}/{y}.png?key=hush", redirect(format!("{url}/0/0/0.png?key=hush"))),
+        ("/hush/{z}/{x}/{y}.png", redirect(format!("{url}/hush/0/0/0.png"))),
+    ] {
+        let result = ask_at(path, move |_| answer.clone()).0;
+        assert!(plain.requests().is_empty(), "{path}: {}", plain.requests()[0].path);
+        let refusal = result.unwrap_err().to_string();
+        assert!(refusal.contains("would send a key in clear"), "{path}: {refusal}");
+    }
+    // With no key in them, such URLs are followed.
+    for (path, answer) in [
+        ("/t.json?key=hush", manifest(plain.template())),
+        ("/{z}/{x}/{y}.png?key=hush", redirect(format!("{url}/0/0/0.png"))),
+    ] {
+        assert_eq!(ask_at(path, move |_| answer.clone()).0, Ok(Some((5.0, 0))), "{path}");
+    }
+}
+
+#[test]
+fn a_server_that_writes_http_for_itself_is_asked_over_https() {
+    let (result, server) = ask_at("/t.json?key=hush", |request| {
+        let json =
+            format!(r#"{{"tiles":["http://{}/{{z}}/{{x}}/{{y}}.png?key=hush"]}}"#, request.host());
+        reply(200, "", &if request.path.contains(".json") { json.into() } else { level_png(8.0) })
+    });
+    assert_eq!(result, Ok(Some((8.0, 0))));
+    assert_eq!(server.requests()[1].path, "/0/0/0.png?key=hush");
 }

@@ -267,7 +267,10 @@ fn presets_open_offline_with_their_credits_and_ask_no_host() {
     let esri = ImagerySource::open("esri", &options).unwrap();
     assert!(esri.info().notice.is_none() && esri.info().credit.contains("Powered by Esri"));
     let refusal = esri.probe(LON, LAT, Duration::from_secs(3)).unwrap_err().to_string();
-    assert!(refusal.contains("ibasemaps-api.arcgis.com") && refusal.contains("token=***"));
+    assert!(
+        refusal.contains("https://ibasemaps-api.arcgis.com/.../0/0/0:")
+            && !refusal.contains("SECRET")
+    );
 }
 
 #[test]
@@ -293,7 +296,7 @@ fn a_secret_is_hidden_under_any_name() {
             TerrainSource::open(&format!("{}?v=2&{query}", server.template()), &options).unwrap();
         let shown =
             format!("{:?} {source:?} {:?}", elevation(&source, LON, LAT), options.log.entries());
-        assert!(shown.contains("0.png?v=2&") && !shown.contains("SECRET"), "{shown}");
+        assert!(shown.contains("/.../0/0/0.png") && !shown.contains("SECRET"), "{shown}");
     }
 }
 

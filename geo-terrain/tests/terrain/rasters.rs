@@ -76,8 +76,8 @@ fn a_bad_source_is_refused_with_its_name_and_the_cause() {
         ("{", "EOF"),
         ("{}", "`tiles`"),
         (r#"{"tiles":["{z}/{x}/{y}"],"projection":"EPSG:27700"}"#, "EPSG:27700"),
-        (r#"{"tiles":["{z}/{x}/{y}"],"minzoom":9,"maxzoom":3}"#, "9 to 3"),
-        (r#"{"tiles":["{z}/{x}/{y}"],"bounds":[0,9,1,3]}"#, "bounds"),
+        (r#"{"tiles":["{z}/{x}/{y}"],"minzoom":27,"maxzoom":30}"#, "27 to 24"),
+        (r#"{"tiles":["{z}/{x}/{y}",{}]}"#, "`tiles`"),
     ] {
         write(folder.path(), "bad.json", json);
         assert!(

@@ -17,6 +17,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// The server's own address and port.
+    pub fn host(&self) -> &str {
+        self.headers.lines().find_map(|line| line.strip_prefix("host: ")).unwrap()
+    }
+
     pub fn tile(&self) -> TileId {
         let numbers: Vec<u32> =
             self.path.split(['/', '.', '?']).filter_map(|part| part.parse().ok()).collect();
