@@ -16,7 +16,8 @@ fn requests_for(body: Vec<u8>, extension: &str) -> usize {
     let mut host = Host::of(source.clone());
     (0..40).for_each(|_| host.update());
     for _ in 0..2 {
-        assert!(elevation(&source, LON, LAT).is_err());
+        let answer = elevation(&source, LON, LAT);
+        assert!(answer.is_err(), "{answer:?}");
     }
     server.requests().iter().filter(|request| request.path.starts_with("/0/0/0.")).count()
 }
@@ -25,7 +26,9 @@ fn requests_for(body: Vec<u8>, extension: &str) -> usize {
 fn a_whole_file_that_is_no_tile_is_asked_for_once() {
     let hill = |lon, lat| colour_of(hills(lon, lat), Encoding::Terrarium);
     let mut oblong = std::io::Cursor::new(Vec::new());
-    image::RgbImage::new(32, 16).write_to(&mut oblong, image::ImageFormat::Png).unwrap();
+    image::RgbImage::from_fn(32, 16, |x, _| [130, x as u8, 0].into())
+        .write_to(&mut oblong, image::ImageFormat::Png)
+        .unwrap();
     for (body, extension) in [
         (oblong.get_ref().clone(), "png"),
         (gzip(oblong.get_ref()), "png"),
