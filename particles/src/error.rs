@@ -43,6 +43,19 @@ pub enum Error {
         /// In bytes.
         limit: u64,
     },
+    /// An input is past one of the crate's stated limits of size.
+    #[error("{what} is over the limit of {limit} {unit}{}{remedy}", if remedy.is_empty() { "" } else { ". " })]
+    #[non_exhaustive]
+    OverLimit {
+        /// What is too large.
+        what: String,
+        /// The most that is allowed.
+        limit: u64,
+        /// What the limit counts.
+        unit: &'static str,
+        /// What to do about it, unless that is plain.
+        remedy: &'static str,
+    },
     /// The effect has been removed, or is another [`Particles`](crate::Particles)'s.
     #[error("{0:?} has been removed, or belongs to another `Particles`")]
     StaleEffect(EffectHandle),
@@ -88,6 +101,20 @@ pub(crate) fn invalid<T>(place: impl Display, problem: impl Display) -> Result<T
 /// Fails with [`Error::InvalidValue`] unless `holds`.
 pub(crate) fn require(holds: bool, place: impl Display, problem: impl Display) -> Result<()> {
     if holds { Ok(()) } else { invalid(place, problem) }
+}
+
+/// Fails with [`Error::OverLimit`] if `amount` is past `limit`.
+pub(crate) fn within_limit(
+    what: impl Display,
+    amount: u64,
+    limit: u64,
+    unit: &'static str,
+    remedy: &'static str,
+) -> Result<()> {
+    if amount > limit {
+        return Err(Error::OverLimit { what: what.to_string(), limit, unit, remedy });
+    }
+    Ok(())
 }
 
 /// Fails because `found` is none of the `known` names of a `kind` of thing.

@@ -49,6 +49,7 @@
 #![warn(missing_debug_implementations)]
 
 mod assets;
+mod budget;
 mod codegen;
 mod draw;
 mod effect;

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DMat3, DVec3, Mat4};
 
 use crate::assets::Assets;
+use crate::budget::{Budget, EmitterCost, Usage};
 use crate::draw::{EffectDrawing, Painter, Prepared, Subject, Target, View};
 use crate::effect::Effect;
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result, require, within_limit};
 use crate::gpu;
 use crate::heightmap::Heightmap;
 use crate::json::{Bounds, Field, LARGEST, Place};
@@ -17,6 +18,8 @@ use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, 
 
 /// Seconds.
 const LONGEST_STEP: f32 = 3600.0;
+/// Bytes of staging memory for the pre-warming that one step runs.
+const MAX_PREWARM_UPLOAD: u64 = 1 << 30;
 
 /// An effect in a [`Particles`]. It goes stale when the effect is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,6 +48,7 @@ pub struct Particles {
     painter: Painter,
     effects: BTreeMap<EffectHandle, Playing>,
     prepared: Prepared,
+    budget: Budget,
     steps: u64,
     next_seed: u32,
 }
@@ -54,6 +58,8 @@ struct Playing {
     drawing: EffectDrawing,
     /// There is a second pool only when the first has reached the device's largest buffer.
     pools: Vec<Pool>,
+    cost: EmitterCost,
+    reserved: Usage,
 }
 
 impl Particles {
@@ -71,6 +77,7 @@ impl Particles {
             simulator: Simulator::new(device),
             effects: BTreeMap::new(),
             prepared: Prepared::default(),
+            budget: Budget::new(device),
             steps: 0,
             next_seed: 0,
         })
@@ -82,22 +89,31 @@ impl Particles {
         let compiled = Compiled::new(&self.simulator, effect, assets)?;
         let drawing = EffectDrawing::new(&self.simulator.device, effect, assets)?;
         let handle = EffectHandle(next_serial());
-        self.effects.insert(handle, Playing { compiled, drawing, pools: Vec::new() });
+        let (cost, reserved) = (EmitterCost::new(&compiled), Usage::default());
+        self.effects
+            .insert(handle, Playing { compiled, drawing, pools: Vec::new(), cost, reserved });
         Ok(handle)
     }
 
     /// Removes an effect with all its emitters, and frees their memory.
     pub fn remove_effect(&mut self, effect: EffectHandle) -> Result<()> {
-        self.effects.remove(&effect).map(drop).ok_or(Error::StaleEffect(effect))
+        let mut gone = self.effects.remove(&effect).ok_or(Error::StaleEffect(effect))?;
+        self.budget.recount(&gone.cost, &mut gone.reserved, &[]);
+        Ok(())
     }
 
     /// Starts an instance of an effect. All its instances share their dispatches and draws.
+    ///
+    /// It fails with [`Error::OverLimit`] past 1,048,576 emitters, or past the
+    /// [memory limit](Self::set_memory_limit).
     pub fn add_emitter(&mut self, effect: EffectHandle, transform: Mat4) -> Result<EmitterHandle> {
-        let Playing { compiled, drawing, pools } =
+        let Playing { compiled, drawing, pools, cost, reserved } =
             self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
         let serial = next_serial();
         let emitter = Emitter::new(compiled, transform, serial, self.next_seed)?;
-        let pool = match pools.iter().position(|pool| pool.has_room(compiled)) {
+        let roomy = pools.iter().position(|pool| pool.has_room(compiled));
+        self.budget.admit(cost, *reserved, pools, roomy.unwrap_or(pools.len()))?;
+        let pool = match roomy {
             Some(pool) => pool,
             None => {
                 drawing.check_pools(&self.simulator.device, compiled, pools.len() + 1)?;
@@ -106,14 +122,25 @@ impl Particles {
             }
         };
         self.next_seed = self.next_seed.wrapping_add(1);
-        Ok(EmitterHandle { effect, pool, slot: pools[pool].insert(emitter), serial })
+        let slot = pools[pool].insert(emitter);
+        self.budget.recount(cost, reserved, pools);
+        Ok(EmitterHandle { effect, pool, slot, serial })
+    }
+
+    /// Sets the most GPU memory that emitters may take, as [`Self::emitter_memory`] counts it, apart
+    /// from a kilobyte or so for each layer. Emitters that exist stay.
+    ///
+    /// It starts at 2 GiB or, on a card whose limits were raised, at four of the largest buffer.
+    pub fn set_memory_limit(&mut self, bytes: u64) {
+        self.budget.limit = bytes;
     }
 
     /// Removes an emitter and its particles. Its memory goes to the effect's next emitter, and is
     /// freed with the effect's last.
     pub fn remove_emitter(&mut self, emitter: EmitterHandle) -> Result<()> {
-        let Playing { drawing, pools, .. } = find_mut(&mut self.effects, emitter)?;
+        let Playing { drawing, pools, cost, reserved, .. } = find_mut(&mut self.effects, emitter)?;
         pools[emitter.pool].remove(emitter.slot);
+        self.budget.recount(cost, reserved, pools);
         if pools[emitter.pool].memory.is_none() {
             drawing.release_stale(pools);
         }
@@ -148,9 +175,8 @@ impl Particles {
         let problem = "must be a finite rotation and translation, with no scale or mirror";
         require(rigid, "new_from_old", problem)?;
         let transform = new_from_old.as_affine3a();
-        for Playing { compiled, pools, .. } in self.effects.values_mut() {
-            pools.iter_mut().for_each(|pool| pool.rebase(compiled, transform));
-        }
+        let pools = self.effects.values_mut().flat_map(|effect| &mut effect.pools);
+        pools.for_each(|pool| pool.rebase(transform));
         self.prepared.note_rebase();
         Ok(())
     }
@@ -159,6 +185,17 @@ impl Particles {
     /// whether or not the result is drawn.
     pub fn simulate(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()> {
         dt.check(Bounds::of(0.0..=LONGEST_STEP), Place::argument("dt"))?;
+        let uploads = self.effects.values().flat_map(|Playing { compiled, pools, .. }| {
+            pools.iter().map(|pool| pool.prewarm_bytes(compiled))
+        });
+        let remedy = "Reset the emitters, and pre-warm them for less time, or over several steps";
+        within_limit(
+            "the upload for pre-warming",
+            uploads.sum(),
+            MAX_PREWARM_UPLOAD,
+            "bytes",
+            remedy,
+        )?;
         self.settle(encoder);
         self.prepared.note_step();
         self.steps += 1;
@@ -185,7 +222,7 @@ impl Particles {
         self.painter.check(view, depth)?;
         self.settle(encoder);
         let mut subjects: Vec<_> = (self.effects.values_mut())
-            .map(|Playing { compiled, drawing, pools }| Subject { drawing, compiled, pools })
+            .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })
             .collect();
         let draws =
             self.painter.prepare(&self.simulator.transfers, encoder, view, depth, &mut subjects);
@@ -243,9 +280,13 @@ impl Particles {
     }
 
     fn settle(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for Playing { compiled, drawing, pools } in self.effects.values_mut() {
-            for pool in pools.iter_mut() {
-                pool.settle(&self.simulator, compiled, encoder, self.steps + 1);
+        for Playing { compiled, drawing, pools, cost, reserved } in self.effects.values_mut() {
+            for pool in 0..pools.len() {
+                let (slots, spare) = (pools[pool].reserved_slots(), self.budget.spare_slots(cost));
+                pools[pool].settle(&self.simulator, compiled, encoder, self.steps + 1, spare);
+                if pools[pool].reserved_slots() != slots {
+                    self.budget.recount(cost, reserved, pools);
+                }
             }
             drawing.release_stale(pools);
         }

@@ -1,5 +1,6 @@
 //! One effect on flat ground, and a camera that orbits it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
@@ -11,6 +12,8 @@ use particles::{
 use crate::shell::{self, Result};
 
 const FIELD_OF_VIEW: f32 = 0.7;
+/// In all of an effect's textures: two of 8192 by 8192.
+const MAX_TEXELS: u64 = 1 << 27;
 
 #[derive(Clone, Copy)]
 pub struct Orbit {
@@ -58,17 +61,27 @@ impl Stage {
     ) -> Result<Self> {
         let effect = Effect::load(path)?;
         let mut assets = Assets::default().mesh("cube", Mesh::cube());
-        for name in effect.layers.iter().filter_map(|layer| layer.render.texture.as_ref()) {
-            let file = path.parent().unwrap_or(path).join(name);
-            let texture = texture(device, queue, &file)
-                .map_err(|error| format!("{}: {error}", file.display()))?;
+        let names = effect.layers.iter().filter_map(|layer| layer.render.texture.as_ref());
+        let names: BTreeSet<_> = names.collect();
+        let file = |name| path.parent().unwrap_or(path).join(name);
+        let named = |name, error| format!("{}: {error}", file(name).display());
+        // Every header is checked before any picture is decoded.
+        let mut texels = 0;
+        for &name in &names {
+            check_size(device, &file(name), &mut texels).map_err(|error| named(name, error))?;
+        }
+        for name in names {
+            let texture =
+                texture(device, queue, &file(name)).map_err(|error| named(name, error))?;
             assets = assets.texture(name, texture);
         }
         let mut particles = Particles::new(device, Target::new(format))?;
         let id = particles
             .add_effect(&effect, &assets)
             .map_err(|error| format!("{}: {error}", path.display()))?;
-        let emitter = particles.add_emitter(id, Mat4::IDENTITY)?;
+        let emitter = particles
+            .add_emitter(id, Mat4::IDENTITY)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         let mut ground = Heightmap::new(UVec2::splat(3), 1e5)?;
         ground.bake(|patch| patch.fill(|_| Some(0.0)));
         particles.set_heightmap(&ground)?;
@@ -137,12 +150,30 @@ impl Stage {
     }
 }
 
-fn texture(device: &wgpu::Device, queue: &wgpu::Queue, file: &Path) -> Result<wgpu::TextureView> {
-    let image = image::open(file)?.into_rgba8();
-    let (size, most) = (UVec2::from(image.dimensions()), device.limits().max_texture_dimension_2d);
+/// Adds a picture's texels to `texels`, from its header alone.
+fn check_size(device: &wgpu::Device, file: &Path, texels: &mut u64) -> Result<()> {
+    let size = UVec2::from(image::image_dimensions(file)?);
+    let most = device.limits().max_texture_dimension_2d;
+    *texels += u64::from(size.x) * u64::from(size.y);
+    if *texels > MAX_TEXELS {
+        let problem =
+            format!("is {size} pixels, and an effect's textures may have {MAX_TEXELS} in all");
+        return Err(problem.into());
+    }
     if size.max_element() > most {
         return Err(format!("is {size} pixels, and the device allows {most} a side").into());
     }
+    Ok(())
+}
+
+fn texture(device: &wgpu::Device, queue: &wgpu::Queue, file: &Path) -> Result<wgpu::TextureView> {
+    let mut reader = image::ImageReader::open(file)?;
+    let mut limits = image::Limits::default();
+    // Four channels of 16 bits, and as much again as the default for the decoder's own use.
+    limits.max_alloc = limits.max_alloc.map(|spare| spare + 8 * MAX_TEXELS);
+    reader.limits(limits);
+    let image = reader.decode()?.into_rgba8();
+    let size = UVec2::from(image.dimensions());
     let view = shell::attachment(device, size, wgpu::TextureFormat::Rgba8UnormSrgb);
     let rows = wgpu::TexelCopyBufferLayout {
         offset: 0,

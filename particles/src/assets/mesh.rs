@@ -2,8 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::error::{Result, require};
+use crate::error::{Result, require, within_limit};
 use crate::json::{Bounds, Field, Place};
+
+const MAX_TRIANGLES: u64 = 1 << 22;
 
 /// A corner of a mesh's triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,8 +34,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    /// A mesh from three indices for each triangle.
+    /// A mesh from three indices for each triangle: at most 4,194,304 triangles, and three vertices
+    /// for each of those.
     pub fn new(vertices: &[Vertex], indices: &[u32]) -> Result<Self> {
+        within_limit("the mesh", indices.len() as u64 / 3, MAX_TRIANGLES, "triangles", "")?;
+        within_limit("the mesh", vertices.len() as u64, 3 * MAX_TRIANGLES, "vertices", "")?;
         let problem = format_args!("has {} entries; expected 3 for each triangle", indices.len());
         require(!indices.is_empty() && indices.len().is_multiple_of(3), "indices", problem)?;
         for (index, vertex) in vertices.iter().enumerate() {

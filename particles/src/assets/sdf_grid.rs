@@ -2,8 +2,10 @@
 
 use glam::{UVec3, Vec3};
 
-use crate::error::{Result, require};
+use crate::error::{Result, require, within_limit};
 use crate::json::{Bounds, Field, Place};
+
+const MAX_SAMPLES: u64 = 512 * 512 * 512;
 
 /// Signed distances sampled on a regular grid, and interpolated between the samples.
 #[derive(Clone, Debug)]
@@ -15,13 +17,21 @@ pub struct SdfGrid {
 }
 
 impl SdfGrid {
-    /// The first sample lies at `min` and the last at `max`; x varies fastest, then y.
+    /// The first sample lies at `min` and the last at `max`; x varies fastest, then y. There may
+    /// be 512³ samples in all.
     pub fn new(min: Vec3, max: Vec3, samples: UVec3, distances: Vec<f32>) -> Result<Self> {
         min.check(Bounds::ANY, Place::argument("min"))?;
         max.check(Bounds::ANY, Place::argument("max"))?;
         require(min.cmplt(max).all(), "max", "must exceed `min` on every axis")?;
         require(samples.min_element() >= 2, "samples", "must be at least 2 on every axis")?;
         let expected: u128 = samples.to_array().map(u128::from).iter().product();
+        within_limit(
+            "the grid",
+            expected.try_into().unwrap_or(u64::MAX),
+            MAX_SAMPLES,
+            "samples",
+            "",
+        )?;
         let problem = format_args!("has {} entries; expected {expected}", distances.len());
         require(distances.len() as u128 == expected, "distances", problem)?;
         distances.check(Bounds::ANY, Place::argument("distances"))?;

@@ -3,17 +3,33 @@
 use super::layout::{LayerLayout, is_dynamic};
 use super::sdf;
 use super::text::{Literal, block, placed};
-use crate::effect::{Effect, Layer, Modifier, modifier as m};
+use crate::effect::{Effect, Layer, Modifier, Space, modifier as m};
 
-/// `first_contact`, and the sweeps that it calls. Empty for a layer without colliders.
+/// `first_contact`, and the sweeps that it calls.
+///
+/// A collider that moves is tested where it ends the step, against a segment whose start has moved
+/// with it. `share` is how much of its motion through the step that takes in.
 pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> String {
     use Modifier as M;
-    let mut tests = Vec::new();
-    let mut sphere = layout.first_sphere;
+    let (mut tests, mut bounds) = (Vec::new(), Vec::new());
+    let mut sphere = 2 * layout.earlier_spheres;
     let (mut can_bounce, mut on_heightmap, mut on_sdf) = (false, false, false);
     let unless_killed = |kill: bool, response| if kill { "KILL" } else { response };
     let origin = sdf::origin(effect);
+    let travel = |space| if space == Space::Emitter { "emitter.travel" } else { "vec3f()" };
+    let test = |drift: &str, sweep: &str, rest: &str| {
+        let first = format!("first = earlier(first, Contact({sweep}, {rest}, drift));");
+        [format!("let drift = {drift} * share;\nlet a = start + drift;"), first]
+    };
     for modifier in &layer.modifiers {
+        let mut drift = match *modifier {
+            M::PlaneCollision(m::PlaneCollision { space, .. })
+            | M::SphereCollision(m::SphereCollision { space, .. })
+            | M::Bounds(m::Bounds { space, .. }) => travel(space),
+            M::SdfCollision(_) | M::SdfStick(_) => travel(effect.sdf_space),
+            _ => travel(Space::World),
+        }
+        .to_owned();
         let (sweep, response, bounce, friction) = match *modifier {
             M::PlaneCollision(m::PlaneCollision {
                 center,
@@ -38,6 +54,7 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
             }) => {
                 let (center, radius) = match dynamic {
                     true => {
+                        drift = format!("({drift} + parameter({}u).xyz)", sphere + 1);
                         (format!("parameter({sphere}u).xyz"), format!("parameter({sphere}u).w"))
                     }
                     false => (center.wgsl(), radius.wgsl()),
@@ -60,25 +77,30 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
                 let sweep = format!("sweep_sdf(a, b, {origin}, {}, true)", threshold.wgsl());
                 (sweep, "STICK_AT_REST", 0.0, 0.0)
             }
+            M::Bounds(m::Bounds { min, max, space }) => {
+                let (min, max) = (placed(&min.wgsl(), space), placed(&max.wgsl(), space));
+                let sweep = format!("sweep_out_of_box(a, b, {min}, {max})");
+                bounds.push(block("", test(&drift, &sweep, "0u, LEAVE, 0.0, 0.0")));
+                continue;
+            }
             _ => continue,
         };
-        sphere += usize::from(is_dynamic(modifier));
+        sphere += 2 * usize::from(is_dynamic(modifier));
         can_bounce |= response == "BOUNCE";
         let (number, bounce, friction) = (tests.len(), bounce.wgsl(), friction.wgsl());
-        let contact = format!("Contact({sweep}, {number}u, {response}, {bounce}, {friction})");
-        let test = format!("first = earlier(first, {contact});");
-        tests.push(block(&format!("if (among & {}u) != 0u", 1u32 << number), [test]));
-    }
-    if tests.is_empty() {
-        return String::new();
+        let test = test(&drift, &sweep, &format!("{number}u, {response}, {bounce}, {friction}"));
+        tests.push(block(&format!("if (among & {}u) != 0u", 1u32 << number), test));
     }
 
-    let start = "var first = Contact(MISS, 0u, BOUNCE, 0.0, 0.0);".to_owned();
-    let body = [start].into_iter().chain(tests).chain(["return first;".to_owned()]);
+    let head = "fn first_contact(start: vec3f, b: vec3f, among: u32, share: f32) -> Contact";
+    let body = ["var first = NO_CONTACT;".to_owned()].into_iter().chain(tests).chain(bounds);
     [
-        block("fn first_contact(a: vec3f, b: vec3f, among: u32) -> Contact", body).as_str(),
-        &format!("\nconst CAN_BOUNCE = {can_bounce};\n\n"),
+        block(head, body.chain(["return first;".to_owned()])).as_str(),
+        &format!("\nconst CAN_BOUNCE = {can_bounce};\n"),
+        &format!("const HAS_CORNERS = {};\n\n", on_heightmap || on_sdf),
         include_str!("../simulate/collide.wgsl"),
+        include_str!("../simulate/response.wgsl"),
+        include_str!("../simulate/sweep.wgsl"),
         if on_heightmap { include_str!("../simulate/heightmap.wgsl") } else { "" },
         if on_sdf { include_str!("../simulate/sdf_contact.wgsl") } else { "" },
     ]

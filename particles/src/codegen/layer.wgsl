@@ -15,6 +15,8 @@ struct Layer {
     colliders: u32,
     // The quad that holds a ribbon's serial, or 0.
     serial_quad: u32,
+    // Not 0 in the dispatches that take a step's children through the rest of that step.
+    catching_up: u32,
 }
 
 // Words of `state`. Totals take two, low word first.

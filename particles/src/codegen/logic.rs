@@ -2,11 +2,23 @@
 
 use super::sdf;
 use super::text::{Literal, block};
+use super::wide::{Growing, WideValues};
 use crate::effect::Effect;
 use crate::logic::{Attribute, Input, Op, Source, Statement, Type, Verb};
 
-pub(super) fn statement(statement: &Statement, effect: &Effect, first_property: usize) -> String {
+/// `moved` tells whether the statement comes after the step's move.
+pub(super) fn statement(
+    statement: &Statement,
+    effect: &Effect,
+    first_property: usize,
+    growing: Growing,
+    moved: bool,
+) -> String {
+    let wide = WideValues::new(statement, growing);
     let values = statement.values.iter().enumerate().map(|(index, value)| {
+        if wide.is_wide(index) {
+            return wide.define(index);
+        }
         let code = match &value.source {
             // A variable, so that no compiler folds a division by zero or the like into an error.
             Source::Constant(constant) => {
@@ -24,17 +36,15 @@ pub(super) fn statement(statement: &Statement, effect: &Effect, first_property: 
                     }
                     _ => format!("v{at}"),
                 };
-                let arguments: Vec<_> = arguments.iter().map(argument).collect();
-                apply(*op, &arguments, value.kind, sdf::origin(effect))
+                wide.reduce(*op, arguments, value.kind).unwrap_or_else(|| {
+                    let arguments: Vec<_> = arguments.iter().map(argument).collect();
+                    apply(*op, &arguments, value.kind, sdf::origin(effect))
+                })
             }
         };
         format!("let v{index} = {code};")
     });
-    let action = match statement.verb {
-        Verb::Set(attribute, value) => format!("{} = v{value};", read(attribute.input())),
-        Verb::Add(attribute, value) => format!("{} += v{value};", read(attribute.input())),
-        Verb::Kill => "fate.dead = true;\nreturn;".to_owned(),
-    };
+    let action = action(statement, &wide, growing, moved);
     let moves = matches!(statement.written(), Some(Attribute::Position | Attribute::Velocity));
     let conditions = statement.condition.map(|at| format!("v{at}"));
     let conditions: Vec<_> =
@@ -46,6 +56,39 @@ pub(super) fn statement(statement: &Statement, effect: &Effect, first_property: 
         (false, _) => block(&format!("if {}", conditions.join(" && ")), [action]),
     };
     block("", values.chain([action]))
+}
+
+fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: bool) -> String {
+    use {Attribute as A, Verb::*};
+    let custom = |sum: String| {
+        format!("let sum = {sum};\np.custom = sum.high;\np.custom_remainder = sum.low;")
+    };
+    match statement.verb {
+        Add(A::Velocity, value) if statement.reads(Input::Dt) => {
+            let varying = [Input::Position, Input::Velocity, Input::Custom];
+            let evenly = !varying.into_iter().any(|input| statement.reads(input));
+            format!("push_by(v{value}, {evenly});")
+        }
+        Add(A::Velocity, value) => format!("replace_velocity(p.velocity + v{value}, true);"),
+        Set(A::Velocity, value) => {
+            format!("replace_velocity(v{value}, {});", statement.reads(Input::Velocity))
+        }
+        Set(A::Custom, value) if growing.custom => custom(wide.widened(value)),
+        Add(A::Custom, value) if growing.custom => {
+            custom(format!("wide_add(Wide(p.custom, p.custom_remainder), {})", wide.widened(value)))
+        }
+        Set(A::Rotation, value) if wide.is_wide(value) => {
+            format!("p.rotation = wide_rotation(w{value});")
+        }
+        Add(A::Rotation, value) if wide.is_wide(value) => {
+            format!("p.rotation += wide_rotation(w{value});")
+        }
+        Set(attribute, value) => format!("{} = v{value};", read(attribute.input())),
+        Add(attribute, value) => format!("{} += v{value};", read(attribute.input())),
+        Kill if moved => "fate.dead = true;\nreturn;".to_owned(),
+        // It dies where the step found it, so its children have the whole of its move to make.
+        Kill => "fate.dead = true;\novertime += dt;\nreturn;".to_owned(),
+    }
 }
 
 fn read(input: Input) -> &'static str {
@@ -61,7 +104,7 @@ fn read(input: Input) -> &'static str {
         Input::Custom => "p.custom",
         Input::Life => "life()",
         Input::Stuck => "p.stuck",
-        Input::Time => "emitter.time",
+        Input::Time => "clock().z",
         Input::Dt => "dt",
         Input::EmitterPosition => "emitter.origin",
     }

@@ -14,9 +14,13 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
                 | Modifier::SdfStick(_)
         )
     });
-    let derived = (layer.modifiers.iter().enumerate())
-        .filter_map(|(index, modifier)| look(modifier, index, &layout.stored))
+    let derived = (0..layer.modifiers.len())
+        .filter_map(|index| look(layer, index, &layout.stored))
         .filter_map(|look| (!look.stored).then_some(look.code));
+    let cycles = match layout.cycles_quad {
+        Some(_) => String::new(),
+        None => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
+    };
     let colors = layer.render.color_curve.iter().map(|key| (key.at, key.value.wgsl()));
     let sizes = layer.render.size_curve.iter().map(|key| (key.at, key.value.wgsl()));
     let for_drawing = ["load(particle);".into(), "derive_looks();".into()];
@@ -35,7 +39,7 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
             ],
         ),
         block("fn load(particle: u32)", load(layout)),
-        block("fn derive_looks()", derived),
+        block("fn derive_looks()", [cycles].into_iter().chain(derived)),
         block("fn load_for_drawing(particle: u32)", for_drawing.into_iter().chain(curves)),
     ]
     .concat()
@@ -47,8 +51,17 @@ fn load(layout: &LayerLayout) -> Vec<String> {
         "load_motion(quad);".into(),
         "initial_attributes();".into(),
     ];
-    for (name, quad) in [("color", layout.color_quad), ("custom", layout.custom_quad)] {
+    let vectors = [
+        ("color", layout.color_quad),
+        ("custom", layout.custom_quad),
+        ("custom_remainder", layout.custom_remainder_quad),
+    ];
+    for (name, quad) in vectors {
         lines.extend(quad.map(|at| format!("p.{name} = bitcast<vec4f>(particles[quad + {at}u]);")));
+    }
+    if let Some(at) = layout.cycles_quad {
+        lines.push(format!("let cycles = bitcast<vec4f>(particles[quad + {at}u]);"));
+        lines.push("p.loop_age = cycles.x;\np.spin = cycles.y;".into());
     }
     if let Some(at) = layout.scalars_quad {
         lines.push(format!("let scalars = particles[quad + {at}u];\np.serial = scalars.w;"));
@@ -62,10 +75,40 @@ fn load(layout: &LayerLayout) -> Vec<String> {
     lines
 }
 
-pub(super) fn store(layout: &LayerLayout) -> String {
+/// Radians a second.
+fn spin(layer: &Layer) -> f32 {
+    let speeds = layer.modifiers.iter().map(|modifier| match modifier {
+        Modifier::RotationRate(m::RotationRate { speed }) => *speed,
+        _ => 0.0,
+    });
+    speeds.sum()
+}
+
+/// For a long life, takes the whole turns and loops out of what drawing reads.
+fn unwind(layer: &Layer, layout: &LayerLayout) -> Vec<String> {
+    let mut lines = Vec::new();
+    if layout.growing.age && layout.stored.rotation {
+        let wrap = "p.rotation = wide_angle(widen(vec4f(p.rotation))).x;".to_owned();
+        lines.push(block("if p.age >= OLD_AGE", [wrap]));
+    }
+    if layout.cycles_quad.is_some() {
+        let wide = |number: f32| format!("widen(vec4f({}))", number.wgsl());
+        lines.push(format!("p.spin = wide_rotation(wide_mul(wide_age(), {}));", wide(spin(layer))));
+        if let Some(book) = layer.render.flipbook.as_ref().filter(|book| book.fps > 0.0) {
+            let (fps, frames) = (wide(book.fps), wide((book.columns * book.rows) as f32));
+            let frame = format!("wide_mod(wide_mul(wide_age(), {fps}), {frames})");
+            lines.push(format!("p.loop_age = wide_div({frame}, {fps}).high.x;"));
+        }
+    }
+    lines
+}
+
+pub(super) fn store(layer: &Layer, layout: &LayerLayout) -> String {
     let extras = [
         (layout.color_quad, "bitcast<vec4u>(p.color)"),
         (layout.custom_quad, "bitcast<vec4u>(p.custom)"),
+        (layout.custom_remainder_quad, "bitcast<vec4u>(p.custom_remainder)"),
+        (layout.cycles_quad, "bitcast<vec4u>(vec4f(p.loop_age, p.spin, 0.0, 0.0))"),
         (
             layout.scalars_quad,
             "vec4u(bitcast<vec3u>(vec3f(p.size, p.rotation, p.lifetime)), p.serial)",
@@ -74,7 +117,10 @@ pub(super) fn store(layout: &LayerLayout) -> String {
     let extras = (extras.into_iter())
         .filter_map(|(quad, value)| Some(format!("particles[quad + {}u] = {value};", quad?)));
     let motion = "let quad = particle * PARTICLE_QUADS;\nstore_motion(quad);".to_owned();
-    block("fn store(particle: u32)", [motion].into_iter().chain(extras))
+    block(
+        "fn store(particle: u32)",
+        unwind(layer, layout).into_iter().chain([motion]).chain(extras),
+    )
 }
 
 /// Multiplies `attribute` by a curve, as a chain of blends from each key to the next.
@@ -96,12 +142,12 @@ pub(super) struct Look {
     pub stored: bool,
 }
 
-pub(super) fn look(modifier: &Modifier, index: usize, stored: &Stored) -> Option<Look> {
+pub(super) fn look(layer: &Layer, index: usize, stored: &Stored) -> Option<Look> {
     use Modifier as M;
     let over_life = |name: &str, start: &dyn Literal, end: &dyn Literal| {
         format!("p.{name} = mix({}, {}, life());", start.wgsl(), end.wgsl())
     };
-    let (stored, code) = match modifier {
+    let (stored, code) = match &layer.modifiers[index] {
         M::SizeRandom(m::SizeRandom { min, max }) => {
             let channel = format!("MODIFIER_CHANNELS + {index}u");
             (stored.size, format!("p.size = {};", drawn(Range::new(*min, *max), &channel)))
@@ -115,8 +161,20 @@ pub(super) fn look(modifier: &Modifier, index: usize, stored: &Stored) -> Option
             (true, format!("p.size = mix({}, {}, {share});", size_min.wgsl(), size_max.wgsl()))
         }
         M::RotationRate(m::RotationRate { speed }) => {
-            let span = if stored.rotation { "dt" } else { "p.age" };
-            (stored.rotation, format!("p.rotation += {} * {span};", speed.wgsl()))
+            let earlier = |wanted: fn(&M) -> bool| layer.modifiers[..index].iter().any(wanted);
+            let turn = if !stored.rotation {
+                // The first stands for them all.
+                if earlier(|it| matches!(it, M::RotationRate(_))) {
+                    return None;
+                }
+                "p.spin".to_owned()
+            } else if earlier(|it| matches!(it, M::RotationOverLifetime(_))) {
+                // The rotation is set afresh in each step, so this is an offset and no spin.
+                format!("{} * REFERENCE_STEP", speed.wgsl())
+            } else {
+                format!("{} * dt", speed.wgsl())
+            };
+            (stored.rotation, format!("p.rotation += {turn};"))
         }
         M::RotationOverLifetime(m::RotationOverLifetime { start, end }) => {
             (stored.rotation, over_life("rotation", start, end))

@@ -6,12 +6,14 @@
 mod birth;
 mod contacts;
 mod drawing;
+mod forces;
 mod layout;
 mod logic;
 mod looks;
 mod sdf;
 mod step;
 mod text;
+mod wide;
 
 pub(crate) use drawing::{DrawStage, draw_shader, list_shader};
 pub(crate) use layout::{EffectLayout, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};

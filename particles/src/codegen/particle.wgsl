@@ -19,6 +19,11 @@ struct Particle {
     rotation: f32,
     color: vec4f,
     custom: vec4f,
+    // What `custom` is too coarse to hold.
+    custom_remainder: vec4f,
+    // The age less whole loops of the flipbook, and the angle that `rotation_rate` has added.
+    loop_age: f32,
+    spin: f32,
     // Its place in the order of birth.
     serial: u32,
 }

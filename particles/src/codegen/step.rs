@@ -2,12 +2,13 @@
 
 use super::layout::{EffectLayout, LayerLayout};
 use super::text::{Literal, block, placed};
-use super::{LAYER, SIMULATION_BINDINGS, birth, contacts, logic, looks, sdf};
+use super::{LAYER, SIMULATION_BINDINGS, birth, contacts, forces, logic, looks, sdf};
 use crate::effect::{Effect, Layer, Modifier, modifier as m};
 use crate::logic::{Attribute, Op, Source, Statement, Verb};
 
 const LOOKS: [Attribute; 4] =
     [Attribute::Size, Attribute::Rotation, Attribute::Color, Attribute::Alpha];
+const STOP_IF_DEAD: &str = "if fate.dead {\n    return;\n}";
 
 pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
     use Modifier as M;
@@ -21,17 +22,30 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
         || has(|it| matches!(it, M::Noise(_) | M::CurlNoise(_) | M::Wind(_)));
     let uses_sdf = applies([Op::Sdf, Op::SdfGradient])
         || has(|it| matches!(it, M::SdfAttractor(_) | M::SdfCollision(_) | M::SdfStick(_)));
-    let writer = Writer { effect, layer, layout: own, first_property: layout.spheres };
+    let last_moments_show = own.colliders > 0 || !layer.on_death.is_empty();
+    // Where a particle leaves its bounds matters only if something shows it.
+    let sweeps = last_moments_show && has(is_contact);
+    let constants = [
+        ("LONG_LIVED", own.growing.age),
+        ("HAS_PARENTS", own.inbox.is_some()),
+        ("LAST_MOMENTS_SHOW", last_moments_show),
+    ];
+    let writer = Writer { effect, layer, layout: own, effect_layout: layout, sweeps };
     [
         block("fn run_modifiers()", writer.modifiers()).as_str(),
         &block("fn looks_at_birth()", writer.looks_at_birth()),
+        &constants.map(|(name, value)| format!("const {name} = {value};\n")).concat(),
         &birth::start(layer),
-        &looks::store(own),
+        &looks::store(layer, own),
         &birth::events(effect, layout, index),
-        &contacts::contacts(effect, layer, own),
+        &if sweeps { contacts::contacts(effect, layer, own) } else { String::new() },
         &effect.sdf.as_ref().filter(|_| uses_sdf).map(sdf::field).unwrap_or_default(),
         if uses_noise { include_str!("../simulate/noise.wgsl") } else { "" },
+        if own.uses_wide() { include_str!("../simulate/wide.wgsl") } else { "" },
         &looks::particle(layer, own),
+        include_str!("../simulate/motion.wgsl"),
+        include_str!("../simulate/clock.wgsl"),
+        include_str!("../simulate/birth.wgsl"),
         include_str!("../simulate/update.wgsl"),
         SIMULATION_BINDINGS,
         LAYER,
@@ -39,47 +53,45 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
     .join("\n")
 }
 
+fn is_contact(modifier: &Modifier) -> bool {
+    modifier.is_collider() || matches!(modifier, Modifier::Bounds(_))
+}
+
 struct Writer<'a> {
     effect: &'a Effect,
     layer: &'a Layer,
     layout: &'a LayerLayout,
-    first_property: usize,
+    effect_layout: &'a EffectLayout,
+    /// Whether the move is tested against colliders and bounds.
+    sweeps: bool,
 }
 
 impl Writer<'_> {
     fn modifiers(&self) -> Vec<String> {
-        let collides = self.layout.colliders > 0;
-        let start = if collides { "sweep_start = p.position;" } else { "" };
-        let the_move = unless_stuck(format!("{start}\np.position += p.velocity * dt;"));
-        let mut the_move = Some(the_move);
-        let mut lines = Vec::new();
-        if collides {
-            lines.push("before_forces();".to_owned());
-        }
+        let modifiers = &self.layer.modifiers;
+        let the_move = modifiers.iter().position(is_contact).unwrap_or(modifiers.len());
+        let mut lines = vec!["before_forces();".to_owned()];
+        lines.extend(self.foresight(the_move));
+        lines.extend((0..the_move).filter_map(|index| self.modifier(index, false)));
 
-        // Colliders in a row are resolved together, and leave to a later row what it meets first.
-        let all = ((1u64 << self.layout.colliders) - 1) as u32;
-        let (mut row, mut colliders) = (0u32, 0);
-        let resolve = |row: &mut u32| {
-            let stop = block("if fate.dead", ["return;".to_owned()]);
-            let row = std::mem::take(row);
-            let later = all & !u32::MAX.checked_shr(row.leading_zeros()).unwrap_or(0);
-            (row != 0).then(|| unless_stuck(format!("collide({row}u, {later}u);{stop}")))
-        };
-        for (index, modifier) in self.layer.modifiers.iter().enumerate() {
-            if modifier.is_collider() || matches!(modifier, Modifier::Bounds(_)) {
-                lines.extend(the_move.take());
-            }
+        // Every collider acts in the move, since the one that is met first may be listed last.
+        let mut unlisted = ((1u64 << self.layout.colliders) - 1) as u32;
+        lines.push(unless_stuck(match self.sweeps {
+            true => format!("move_among({unlisted}u);\n{STOP_IF_DEAD}"),
+            false => "p.position += pace * dt;".to_owned(),
+        }));
+        for (index, modifier) in modifiers.iter().enumerate().skip(the_move) {
             if modifier.is_collider() {
-                row |= 1 << colliders;
-                colliders += 1;
-            } else if let Some(code) = self.modifier(modifier, index) {
-                lines.extend(resolve(&mut row));
-                lines.push(code);
+                unlisted &= unlisted - 1;
             }
+            let Some(code) = self.modifier(index, true) else { continue };
+            lines.push(if unlisted != 0 && self.writes(index, Attribute::Position) {
+                let jump = unless_stuck(format!("jump_among(start, {unlisted}u);\n{STOP_IF_DEAD}"));
+                block("", ["let start = p.position;".to_owned(), code, jump])
+            } else {
+                code
+            });
         }
-        lines.extend(resolve(&mut row));
-        lines.extend(the_move);
         // User logic can overflow. A particle whose motion is no longer a number ends.
         if self.layout.statements().next().is_some() {
             let bits = "bitcast<vec4u>(vec4f(p.position + p.velocity, p.age))";
@@ -90,24 +102,49 @@ impl Writer<'_> {
         lines
     }
 
+    /// Bends the move by the even forces that come after it, unless something may then undo them.
+    fn foresight(&self, the_move: usize) -> Vec<String> {
+        let later = || self.layer.modifiers.iter().enumerate().skip(the_move);
+        let undone = later().any(|(index, modifier)| {
+            matches!(modifier, Modifier::SpeedLimit(_)) || self.writes(index, Attribute::Velocity)
+        });
+        let even =
+            later().filter_map(|(index, it)| forces::even_acceleration(it, self.phase(index)));
+        even.filter(|_| !undone).map(|acceleration| format!("foresee({acceleration});")).collect()
+    }
+
+    fn writes(&self, index: usize, attribute: Attribute) -> bool {
+        let mut statements = self.layout.programs[index].iter().flat_map(|it| &it.statements);
+        statements.any(|statement| statement.written() == Some(attribute))
+    }
+
+    /// The parameter at which a modifier's phase begins, if it has one.
+    fn phase(&self, index: usize) -> usize {
+        let earlier = self.layer.modifiers[..index].iter().filter_map(forces::frequency).count();
+        self.effect_layout.first_phase + 2 * (self.layout.earlier_phases + earlier)
+    }
+
     /// The code that a modifier other than a collider runs in each step, if any.
-    fn modifier(&self, modifier: &Modifier, index: usize) -> Option<String> {
-        if let Some(look) = looks::look(modifier, index, &self.layout.stored) {
+    fn modifier(&self, index: usize, moved: bool) -> Option<String> {
+        if let Some(look) = looks::look(self.layer, index, &self.layout.stored) {
             return look.stored.then_some(look.code);
         }
         if let Some(program) = &self.layout.programs[index] {
-            return Some(program.statements.iter().map(|it| self.statement(it)).collect());
+            return Some(program.statements.iter().map(|it| self.statement(it, moved)).collect());
         }
+        let modifier = &self.layer.modifiers[index];
         if let Modifier::Bounds(m::Bounds { min, max, space }) = modifier {
             let (min, max) = (placed(&min.wgsl(), *space), placed(&max.wgsl(), *space));
             let outside = format!("if any(p.position < {min}) || any(p.position > {max})");
             return Some(block(&outside, ["fate.dead = true;\nreturn;".to_owned()]));
         }
-        force(modifier, self.effect).map(unless_stuck)
+        let origin = if moved { "emitter.origin" } else { "origin_before_move()" };
+        forces::force(modifier, self.effect, self.phase(index), origin).map(unless_stuck)
     }
 
-    fn statement(&self, statement: &Statement) -> String {
-        logic::statement(statement, self.effect, self.first_property)
+    fn statement(&self, statement: &Statement, moved: bool) -> String {
+        let first_property = self.effect_layout.first_property;
+        logic::statement(statement, self.effect, first_property, self.layout.growing, moved)
     }
 
     /// A particle can be drawn before its first step, and must not flash its initial looks then.
@@ -116,12 +153,12 @@ impl Writer<'_> {
             matches!(statement.verb, Verb::Set(attribute, _) if LOOKS.contains(&attribute))
                 && !LOOKS.iter().any(|look| statement.reads(look.input()))
         };
-        let mut lines = Vec::new();
-        for (index, modifier) in self.layer.modifiers.iter().enumerate() {
-            let look = looks::look(modifier, index, &self.layout.stored);
+        let mut lines = vec!["dt = 0.0;\nage_remainder = 0.0;".to_owned()];
+        for (index, program) in self.layout.programs.iter().enumerate() {
+            let look = looks::look(self.layer, index, &self.layout.stored);
             lines.extend(look.filter(|look| look.stored).map(|look| look.code));
-            let statements = self.layout.programs[index].iter().flat_map(|it| &it.statements);
-            lines.extend(statements.filter(sets_a_look_afresh).map(|it| self.statement(it)));
+            let statements = program.iter().flat_map(|it| &it.statements);
+            lines.extend(statements.filter(sets_a_look_afresh).map(|it| self.statement(it, true)));
         }
         lines
     }
@@ -129,64 +166,4 @@ impl Writer<'_> {
 
 fn unless_stuck(code: String) -> String {
     block("if !p.stuck", [code])
-}
-
-fn force(modifier: &Modifier, effect: &Effect) -> Option<String> {
-    use Modifier as M;
-    let accelerate = |acceleration: String| format!("p.velocity += {acceleration} * dt;");
-    let in_field = |scale: f32, drift: f32| {
-        format!("p.position * {} + NOISE_DRIFT * (emitter.time * {})", scale.wgsl(), drift.wgsl())
-    };
-    Some(match *modifier {
-        M::Gravity(m::Gravity { strength }) => format!("p.velocity.y -= {} * dt;", strength.wgsl()),
-        M::Drag(m::Drag { coefficient }) => {
-            format!("p.velocity -= p.velocity * min(1.0, {} * dt);", coefficient.wgsl())
-        }
-        M::Force(m::Force { direction, strength }) => {
-            accelerate((direction.normalize() * strength).wgsl())
-        }
-        M::SwirlForce(m::SwirlForce { speed, strength }) => {
-            format!("let turn = fract({} * emitter.time / TAU) * TAU;\n", speed.wgsl())
-                + &accelerate(format!("vec3f(cos(turn), 0.0, sin(turn)) * {}", strength.wgsl()))
-        }
-        M::Vortex(m::Vortex { strength }) => {
-            "let r = p.position - emitter.origin;\n".to_owned()
-                + &accelerate(format!("vec3f(-r.z, 0.0, r.x) * {}", strength.wgsl()))
-        }
-        M::CurlNoise(m::CurlNoise { scale, strength, time_scale, octaves }) => {
-            let point = in_field(scale, time_scale);
-            accelerate(format!("curl_octaves({point}, {octaves}u) * {}", strength.wgsl()))
-        }
-        M::Noise(m::Noise { scale, strength, time_scale }) => {
-            accelerate(format!("noise({}) * {}", in_field(scale, time_scale), strength.wgsl()))
-        }
-        M::Wind(m::Wind { direction, strength, turbulence, frequency }) => accelerate(format!(
-            "{} * mix(1.0, gust(emitter.time * {}), {})",
-            (direction.normalize() * strength).wgsl(),
-            frequency.wgsl(),
-            turbulence.wgsl()
-        )),
-        M::Attractor(m::Attractor { position, strength, radius, space }) => {
-            let pull =
-                format!("{} * max(0.0, 1.0 - length(r) / {})", strength.wgsl(), radius.wgsl());
-            format!("let r = {} - p.position;\n", placed(&position.wgsl(), space))
-                + &accelerate(format!("unit_or(r, vec3f()) * {pull}"))
-        }
-        M::RadialForce(m::RadialForce { center, strength, space }) => {
-            let center = placed(&center.wgsl(), space);
-            accelerate(format!("unit_or(p.position - {center}, vec3f()) * {}", strength.wgsl()))
-        }
-        M::SpeedLimit(m::SpeedLimit { max }) => {
-            format!("p.velocity *= min(1.0, {} / max(length(p.velocity), 1e-20));", max.wgsl())
-        }
-        M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
-            let origin = sdf::origin(effect);
-            format!(
-                "attract_to_sdf(p.position - {origin}, {}, {});",
-                strength.wgsl(),
-                offset.wgsl()
-            )
-        }
-        _ => return None,
-    })
 }

@@ -51,7 +51,7 @@ fn paint(relative: vec3f, light: vec3f) -> Paint {
     let clear = exp(-view.fog_density * range);
     let lit = color.rgb * select(vec3f(1.0), light, LIT) * clear * view.exposure;
     let frames = FRAMES.x * FRAMES.y;
-    let frame = select(min(floor(life() * frames), frames - 1.0), floor(p.age * FPS) % frames, FPS > 0.0);
+    let frame = select(min(floor(life() * frames), frames - 1.0), floor(p.loop_age * FPS) % frames, FPS > 0.0);
     return Paint(vec4f(lit, color.a), view.fog_color * (1.0 - clear) * view.exposure, frame);
 }
 

@@ -1,5 +1,7 @@
 //! Effects as JSON files.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use super::Effect;
@@ -26,11 +28,14 @@ impl Effect {
         Self::from_json(&json::decode(bytes)?)
     }
 
-    /// Reads and validates an effect file. Its errors name the file.
+    /// Reads and validates an effect file of at most 32 MiB. Its errors name the file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes =
-            std::fs::read(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
+        let mut bytes = Vec::new();
+        // One byte more tells a file that is too large, without reading the rest.
+        File::open(path)
+            .and_then(|file| file.take(json::MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::Read { path: path.into(), cause })?;
         Self::from_bytes(&bytes)
             .map_err(|cause| Error::InFile { path: path.into(), cause: Box::new(cause) })
     }
@@ -38,6 +43,6 @@ impl Effect {
     /// Validates the effect and gives the text of its file. Keys at their defaults are left out.
     pub fn to_json(&self) -> Result<String> {
         self.validate()?;
-        Ok(self.to_object(Some(("version", VERSION.write()))).pretty(0) + "\n")
+        self.to_object(Some(("version", VERSION.write()))).to_file()
     }
 }

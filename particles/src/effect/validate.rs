@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::{Effect, Geometry, Layer, Modifier, Render, Sdf, modifier as m, sdf};
-use crate::error::{Result, require, unknown};
+use crate::error::{Result, require, unknown, within_limit};
 use crate::json::{Bounds, Field, Place};
 use crate::logic::Program;
 
@@ -15,6 +15,9 @@ const MAX_PROPERTIES: usize = 64;
 const MAX_CURVE_KEYS: usize = 64;
 const MAX_SDF_SHAPES: usize = 256;
 const MAX_SDF_DEPTH: usize = 32;
+/// Values and actions of all expression graphs, which bound the time that shaders take to compile.
+const MAX_LOGIC_IN_LAYER: u64 = 8192;
+const MAX_LOGIC_IN_EFFECT: u64 = 65_536;
 
 impl Effect {
     /// Checks everything that does not depend on a device or on assets.
@@ -35,8 +38,17 @@ impl Effect {
         require(!self.layers.is_empty(), place, "needs at least one layer")?;
         at_most(MAX_LAYERS, self.layers.len(), place)?;
         unique(self.layers.iter().map(|layer| &*layer.name), place)?;
+        let mut logic = 0;
         for (index, layer) in self.layers.iter().enumerate() {
             self.check_layer(layer, place.index(index))?;
+            logic += self.check_logic(layer, place.index(index))?;
+            within_limit(
+                "the effect's logic",
+                logic,
+                MAX_LOGIC_IN_EFFECT,
+                "values and actions",
+                "",
+            )?;
         }
         Ok(())
     }
@@ -73,6 +85,19 @@ impl Effect {
 
         check_alpha(layer.initial.color, place.key("initial").key("color"))?;
         check_render(&layer.render, place.key("render"))
+    }
+
+    /// Gives the number of values and actions in the layer's graphs.
+    fn check_logic(&self, layer: &Layer, place: Place) -> Result<u64> {
+        let (modifiers, mut size) = (place.key("modifiers"), 0);
+        for (index, modifier) in layer.modifiers.iter().enumerate() {
+            if let Modifier::Expression(m::Expression { graph }) = modifier {
+                size += Program::new(graph, self, modifiers.index(index).key("graph"))?.size();
+                let what = format_args!("the logic of {place}");
+                within_limit(what, size, MAX_LOGIC_IN_LAYER, "values and actions", "")?;
+            }
+        }
+        Ok(size)
     }
 
     /// Every `on_death` rule whose children go to the layer `name`, with the layer that has it.
@@ -113,9 +138,6 @@ impl Effect {
             }
             M::SdfAttractor(_) | M::SdfCollision(_) | M::SdfStick(_) => {
                 require(self.sdf.is_some(), place, "needs the effect to have an `sdf`")
-            }
-            M::Expression(m::Expression { graph }) => {
-                Program::new(graph, self, place.key("graph")).map(drop)
             }
             _ => Ok(()),
         }

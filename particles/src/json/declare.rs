@@ -139,9 +139,10 @@ macro_rules! tagged {
             impl Field for $name {
                 fn read(value: &Value, place: Place) -> Result<Self> {
                     let object = Object::new(value, place)?;
-                    match &*object.need::<String>("type")? {
+                    let tag = object.need::<String>("type")?;
+                    match &*tag.to_ascii_lowercase() {
                         $($tag $(| $alias)? => Record::from_object(&object, &["type"]).map(Self::$variant),)*
-                        other => unknown(place.key("type"), "type", other, [$($tag),*]),
+                        _ => unknown(place.key("type"), "type", &tag, [$($tag),*]),
                     }
                 }
 
@@ -184,9 +185,10 @@ macro_rules! choice {
 
             impl Field for $name {
                 fn read(value: &Value, place: Place) -> Result<Self> {
-                    match &*String::read(value, place)? {
+                    let name = String::read(value, place)?;
+                    match &*name.to_ascii_lowercase() {
                         $($tag => Ok(Self::$variant),)*
-                        other => unknown(place, "name", other, [$($tag),*]),
+                        _ => unknown(place, "name", &name, [$($tag),*]),
                     }
                 }
 

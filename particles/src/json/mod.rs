@@ -14,5 +14,5 @@ pub(crate) use declare::{argument, choice, constructor, default_or_missing, reco
 pub(crate) use field::{Bounds, Field, LARGEST};
 pub(crate) use object::{Object, Record};
 pub(crate) use place::Place;
-pub(crate) use text::decode;
+pub(crate) use text::{MAX_FILE_BYTES, decode};
 pub(crate) use value::Value;

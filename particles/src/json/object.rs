@@ -3,7 +3,7 @@
 use super::{Bounds, Field, Place, Value};
 use crate::error::{Result, invalid, unknown};
 
-/// A JSON object whose keys are all known.
+/// A JSON object whose keys are all known. Their letter case does not matter.
 pub(crate) struct Object<'a> {
     entries: &'a [(String, Value)],
     pub place: Place<'a>,
@@ -18,14 +18,25 @@ impl<'a> Object<'a> {
     }
 
     pub fn allow(&self, keys: &[&str]) -> Result<()> {
-        match self.entries.iter().find(|(key, _)| !keys.contains(&&**key)) {
+        match self
+            .entries
+            .iter()
+            .find(|(key, _)| !keys.iter().any(|known| known.eq_ignore_ascii_case(key)))
+        {
             Some((key, _)) => unknown(self.place.key(key), "key", key, keys),
             None => Ok(()),
         }
     }
 
     pub fn get<T: Field>(&self, key: &str) -> Result<Option<T>> {
-        let entry = self.entries.iter().find(|entry| entry.0 == key);
+        let mut matches = self.entries.iter().filter(|entry| entry.0.eq_ignore_ascii_case(key));
+        let entry = matches.next();
+        if let Some(((first, _), (second, _))) = entry.zip(matches.next()) {
+            return invalid(
+                self.place.key(key),
+                format_args!("appears twice, as `{first}` and `{second}`"),
+            );
+        }
         entry.map(|(_, value)| T::read(value, self.place.key(key))).transpose()
     }
 

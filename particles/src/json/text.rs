@@ -1,9 +1,17 @@
 //! A file's text: decoding it, and saying where it is not JSON.
 
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, invalid, within_limit};
+
+/// Thousands of times the size of a large effect. Its tree of values takes up to 32 times as much.
+pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
+
+pub(crate) fn check_size(bytes: usize) -> Result<()> {
+    within_limit("the file", bytes as u64, MAX_FILE_BYTES, "bytes", "")
+}
 
 /// Decodes UTF-8 or UTF-16, which Windows tools write when asked for "Unicode".
 pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+    check_size(bytes.len())?;
     // Without a byte-order mark, UTF-16 shows in the zero half of the opening ASCII character.
     let unit = match bytes {
         [0xff, 0xfe, ..] | [_, 0, ..] => u16::from_le_bytes,

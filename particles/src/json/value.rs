@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::text::syntax_error;
+use super::text::{MAX_FILE_BYTES, check_size, syntax_error};
 use crate::error::Result;
 
 /// A container that fits in this many characters is written on one line.
@@ -26,6 +26,7 @@ pub(crate) enum Value {
 
 impl Value {
     pub fn parse(text: &str) -> Result<Self> {
+        check_size(text.len())?;
         let text = text.trim_start_matches('\u{feff}');
         serde_json::from_str(text).map_err(|error| syntax_error(text, &error))
     }
@@ -47,25 +48,50 @@ impl Value {
         }
     }
 
-    /// The text of this value, for a place that is already indented by `indent` spaces.
-    pub fn pretty(&self, indent: usize) -> String {
-        let line = self.to_string();
-        if indent + line.len() <= LINE_WIDTH {
-            return line;
+    /// The text of a file that holds this value, unless that is too large to be read again.
+    pub fn to_file(&self) -> Result<String> {
+        let mut file = Bounded { text: String::new(), room: MAX_FILE_BYTES as usize };
+        if self.pretty(&mut file, 0).and_then(|()| file.write_char('\n')).is_err() {
+            check_size(usize::MAX)?;
         }
-        let inner = indent + 2;
+        Ok(file.text)
+    }
+
+    /// Writes this value at a place that is already indented by `indent` spaces.
+    fn pretty(&self, out: &mut Bounded, indent: usize) -> fmt::Result {
+        let mut line = Bounded { text: String::new(), room: LINE_WIDTH.saturating_sub(indent) };
+        if write!(line, "{self}").is_ok() {
+            return out.write_str(&line.text);
+        }
         let (open, close, items): (_, _, Vec<_>) = match self {
-            Self::List(items) => ('[', ']', items.iter().map(|item| item.pretty(inner)).collect()),
+            Self::List(items) => ('[', ']', items.iter().map(|item| (None, item)).collect()),
             Self::Object(entries) => {
-                let entry = |(key, value): &(String, Self)| {
-                    format!("{}: {}", quoted(key), value.pretty(inner))
-                };
-                ('{', '}', entries.iter().map(entry).collect())
+                ('{', '}', entries.iter().map(|(key, it)| (Some(key), it)).collect())
             }
-            _ => return line,
+            _ => return write!(out, "{self}"),
         };
-        let items = items.join(&format!(",\n{:inner$}", ""));
-        format!("{open}\n{:inner$}{items}\n{:indent$}{close}", "", "")
+        let inner = indent + 2;
+        out.write_char(open)?;
+        for (index, (key, item)) in items.into_iter().enumerate() {
+            write!(out, "{}\n{:inner$}", if index == 0 { "" } else { "," }, "")?;
+            key.map_or(Ok(()), |key| write!(out, "{}: ", quoted(key)))?;
+            item.pretty(out, inner)?;
+        }
+        write!(out, "\n{:indent$}{close}", "")
+    }
+}
+
+/// Text that takes no more once it is full.
+struct Bounded {
+    text: String,
+    room: usize,
+}
+
+impl Write for Bounded {
+    fn write_str(&mut self, more: &str) -> fmt::Result {
+        self.room = self.room.checked_sub(more.len()).ok_or(fmt::Error)?;
+        self.text.push_str(more);
+        Ok(())
     }
 }
 
@@ -141,7 +167,10 @@ impl<'de> Visitor<'de> for AnyValue {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Value, A::Error> {
         let items = std::iter::from_fn(|| list.next_element().transpose());
-        items.collect::<Result<_, _>>().map(Value::List)
+        let mut items = items.collect::<Result<Vec<_>, _>>()?;
+        // A short list would otherwise hold room for four.
+        items.shrink_to_fit();
+        Ok(Value::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
@@ -152,6 +181,7 @@ impl<'de> Visitor<'de> for AnyValue {
             }
             entries.push((key, object.next_value()?));
         }
+        entries.shrink_to_fit();
         Ok(Value::Object(entries))
     }
 }

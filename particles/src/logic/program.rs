@@ -41,13 +41,36 @@ pub(crate) struct Typed {
     depth: usize,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Source {
     Constant(Constant),
     Input(Input),
     /// An index into the effect's properties.
     Property(usize),
     Apply(Op, Vec<usize>),
+}
+
+/// A [`Source`] that can be hashed.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Constant(Vec<u32>),
+    Input(Input),
+    Property(usize),
+    Apply(Op, Vec<usize>),
+}
+
+impl Source {
+    fn key(&self) -> Key {
+        match self {
+            // Adding zero makes the two zeros one.
+            Self::Constant(it) => {
+                Key::Constant(it.numbers().iter().map(|it| (it + 0.0).to_bits()).collect())
+            }
+            Self::Input(input) => Key::Input(*input),
+            Self::Property(index) => Key::Property(*index),
+            Self::Apply(op, arguments) => Key::Apply(*op, arguments.clone()),
+        }
+    }
 }
 
 impl Statement {
@@ -65,12 +88,17 @@ impl Statement {
 
 impl Program {
     pub fn new(graph: &Graph, effect: &Effect, place: Place) -> Result<Self> {
-        let mut lowering = Lowering { effect, values: Vec::new(), total: 0 };
+        let mut lowering = Lowering { effect, values: Vec::new(), known: HashMap::new(), total: 0 };
         let statements = match graph {
             Graph::Actions(actions) => lowering.actions(actions, place.key("actions")),
             Graph::Nodes { nodes, .. } => lowering.nodes(nodes, place.key("nodes")),
         };
         Ok(Self { statements: statements? })
+    }
+
+    /// Its values and actions.
+    pub fn size(&self) -> u64 {
+        self.statements.iter().map(|statement| 1 + statement.values.len() as u64).sum()
     }
 }
 
@@ -78,12 +106,14 @@ struct Lowering<'a> {
     effect: &'a Effect,
     /// Of the statement in hand.
     values: Vec<Typed>,
+    known: HashMap<Key, usize>,
     total: usize,
 }
 
 impl Lowering<'_> {
     fn value(&mut self, source: Source, place: &dyn Display) -> Result<usize> {
-        if let Some(known) = self.values.iter().position(|value| value.source == source) {
+        let key = source.key();
+        if let Some(&known) = self.known.get(&key) {
             return Ok(known);
         }
         let (kind, depth) = match &source {
@@ -102,8 +132,36 @@ impl Lowering<'_> {
         };
         within_depth(depth, place)?;
         self.count(place)?;
+        self.known.insert(key, self.values.len());
         self.values.push(Typed { source, kind, depth });
         Ok(self.values.len() - 1)
+    }
+
+    fn take_values(&mut self) -> Vec<Typed> {
+        self.known = HashMap::new();
+        std::mem::take(&mut self.values)
+    }
+
+    /// Brings the value `at` of a whole graph, and all that it needs, into the statement in hand.
+    fn import(
+        &mut self,
+        graph: &[Typed],
+        at: usize,
+        imported: &mut HashMap<usize, usize>,
+        place: &dyn Display,
+    ) -> Result<usize> {
+        if let Some(&value) = imported.get(&at) {
+            return Ok(value);
+        }
+        let mut source = graph[at].source.clone();
+        if let Source::Apply(_, arguments) = &mut source {
+            for argument in arguments {
+                *argument = self.import(graph, *argument, imported, place)?;
+            }
+        }
+        let value = self.value(source, place)?;
+        imported.insert(at, value);
+        Ok(value)
     }
 
     fn count(&mut self, place: &dyn Display) -> Result<()> {
@@ -137,7 +195,7 @@ impl Lowering<'_> {
             require(given == Type::Bool, place, problem)?;
         }
         self.count(place)?;
-        Ok(Statement { values: std::mem::take(&mut self.values), verb, condition })
+        Ok(Statement { values: self.take_values(), verb, condition })
     }
 
     fn actions(&mut self, actions: &[Action], place: Place) -> Result<Vec<Statement>> {
@@ -187,24 +245,29 @@ impl Lowering<'_> {
                 walk.wire(self, node.id(), index)?;
             }
         }
-        self.values.clear();
+        let graph = self.take_values();
         self.total = 0;
 
         let mut statements = Vec::new();
         for (index, node) in nodes.iter().enumerate() {
-            walk.seen.clear();
+            let (name, mut imported) = (walk.name(index), HashMap::new());
+            let mut wire = |id: &str| {
+                // Every node that has a value has been walked, so this only looks it up.
+                let at = walk.wire(self, id, index)?;
+                self.import(&graph, at, &mut imported, &name)
+            };
             let (verb, when) = match node {
                 Node::Set(node::Set { attribute, value, when, .. }) => {
-                    (Verb::Set(*attribute, walk.wire(self, value, index)?), when)
+                    (Verb::Set(*attribute, wire(value)?), when)
                 }
                 Node::Add(node::Add { attribute, value, when, .. }) => {
-                    (Verb::Add(*attribute, walk.wire(self, value, index)?), when)
+                    (Verb::Add(*attribute, wire(value)?), when)
                 }
                 Node::Kill(node::Kill { when, .. }) => (Verb::Kill, when),
                 _ => continue,
             };
-            let condition = when.as_ref().map(|when| walk.wire(self, when, index)).transpose()?;
-            statements.push(self.statement(verb, condition, &walk.name(index))?);
+            let condition = when.as_deref().map(wire).transpose()?;
+            statements.push(self.statement(verb, condition, &name)?);
         }
         Ok(statements)
     }

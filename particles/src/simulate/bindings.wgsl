@@ -18,15 +18,24 @@ const MOVERS = 1u;
 const TAKERS = 2u;
 const CHILDREN = 3u;
 const EVENTS = 4u;
+// Births that found the layer full and were then offered a dead particle's place, and those that took it.
+const WAITING = 5u;
+const REPLACED = 6u;
 
 // Stands in place of a dead particle's age. It is no number.
 const DEAD = 0xffffffffu;
 
 // Quads of a slot's record.
 const ORIGIN_AND_DT = 0u;
-const LAST_ORIGIN_AND_TIME = 1u;
+// Its last word is zero.
+const TRAVEL = 1u;
 const BASIS = 2u;
-const ORDERS = 5u;
+// From the basis back to the one that the step began with: an axis and an angle, and the shares by
+// which the axes were longer.
+const TURN_BACK = 5u;
+const SCALE_BACK = 6u;
+const CLOCK = 7u;
+const ORDERS = 8u;
 
 // The births that the CPU asks of one layer in this step.
 struct Order {
@@ -42,6 +51,9 @@ struct Order {
 }
 
 fn order_of(slot: u32) -> Order {
+    if layer.catching_up != 0u {
+        return Order();
+    }
     let quad = slot * layer.record_quads + ORDERS + 2u * layer.index;
     let counts = inputs[quad];
     let rest = inputs[quad + 1u];

@@ -1,19 +1,23 @@
-// Swept contact with planes and spheres, and the response to any collider.
-
-struct Hit {
-    // The fraction of the segment; over 1 for a miss, and 0 when it starts on or in the solid.
-    t: f32,
-    point: vec3f,
-    normal: vec3f,
-}
-
-const MISS = Hit(2.0, vec3f(), vec3f());
+// The move of a particle that has colliders, from contact to contact until its time is used up.
 
 const BOUNCE = 0u;
 const KILL = 1u;
 // Keeps the unit impact direction as the velocity.
 const STICK = 2u;
 const STICK_AT_REST = 3u;
+// Out of `bounds`, which is a death and no contact.
+const LEAVE = 4u;
+
+// Among the colliders, for one step. A particle that meets more waits out the step at the last.
+const MAX_CONTACTS = 32u;
+
+// What a query asks: whether the path meets another collider; whether a slide runs into a steep part
+// of the collider that it is on; or where the surface is under the end of a slide.
+const AHEAD = 0u;
+const CORNER = 1u;
+const BENEATH = 2u;
+// The slope at which a corner is looked for, so that a surface that curves up gently hides none.
+const CORNER_LIFT = 0.03;
 
 struct Contact {
     hit: Hit,
@@ -21,74 +25,11 @@ struct Contact {
     response: u32,
     bounce: f32,
     friction: f32,
+    // How far the collider moves while the particle crosses the segment.
+    drift: vec3f,
 }
 
-// A particle that starts a step on a surface is at rest there if it touched a collider in the last
-// step, or approaches slower than this, in m/s. It then neither bounces nor counts as a contact.
-const REST_SPEED = 0.002;
-
-// Where the segment that colliders test begins.
-var<private> sweep_start: vec3f;
-var<private> velocity_before_forces: vec3f;
-var<private> was_touching: bool;
-
-fn before_forces() {
-    velocity_before_forces = p.velocity;
-    was_touching = p.touching;
-    p.touching = false;
-}
-
-// Within this of a surface is on it: a few steps of f32 at that distance from the origin.
-fn skin(point: vec3f) -> f32 {
-    let size = abs(point);
-    return 1e-5 + 4e-7 * max(size.x, max(size.y, size.z));
-}
-
-// A point already on the surface stays exactly where it is, so that nothing at rest creeps.
-fn onto_surface(point: vec3f, depth: f32, normal: vec3f) -> vec3f {
-    return select(point - normal * depth, point, abs(depth) <= skin(point));
-}
-
-fn sweep_plane(a: vec3f, b: vec3f, center: vec3f, normal: vec3f) -> Hit {
-    let start = dot(a - center, normal);
-    let end = dot(b - center, normal);
-    if end >= 0.0 {
-        return MISS;
-    }
-    if start <= skin(a) {
-        return Hit(0.0, onto_surface(a, start, normal), normal);
-    }
-    let t = start / (start - end);
-    let point = a + (b - a) * t;
-    return Hit(t, point - normal * dot(point - center, normal), normal);
-}
-
-fn sweep_sphere(a: vec3f, b: vec3f, center: vec3f, radius: f32) -> Hit {
-    let offset = a - center;
-    let start = length(offset) - radius;
-    let span = distance(a, b);
-    if radius <= 0.0 || start > span {
-        return MISS;
-    }
-    let heading = unit_or(b - a, vec3f());
-    let to_nearest = -dot(offset, heading);
-    if start <= skin(a) {
-        if to_nearest <= 0.0 && distance(b, center) >= radius {
-            return MISS;
-        }
-        let normal = unit_or(offset, vec3f(0.0, 1.0, 0.0));
-        return Hit(0.0, onto_surface(a, start, normal), normal);
-    }
-    // From the nearest point of the line, which keeps its precision for a small, distant sphere.
-    let nearest = offset + heading * to_nearest;
-    let half_chord_squared = radius * radius - dot(nearest, nearest);
-    if to_nearest <= 0.0 || half_chord_squared < 0.0 {
-        return MISS;
-    }
-    let half_chord = sqrt(half_chord_squared);
-    let normal = unit_or(nearest - heading * half_chord, -heading);
-    return Hit(max(to_nearest - half_chord, 0.0) / span, center + normal * radius, normal);
-}
+const NO_CONTACT = Contact(MISS, 0u, BOUNCE, 0.0, 0.0, vec3f());
 
 fn earlier(best: Contact, other: Contact) -> Contact {
     if other.hit.t < best.hit.t {
@@ -101,69 +42,115 @@ fn count_contact(collider: u32) {
     atomicAdd(&tallies[state_of(emitter.slot, layer.index) + CONTACTS + collider], 1u);
 }
 
-// Between two surfaces that both push back, only motion along their crease is left.
-fn along_crease(motion: vec3f, normal: vec3f, other: vec3f) -> vec3f {
-    let crease = unit_or(cross(normal, other), vec3f());
-    return select(motion, crease * dot(motion, crease), dot(motion, other) < 0.0 && any(crease != vec3f()));
+// Ends the move in a death, or stuck. `velocity` is the particle's as it arrives.
+fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
+    p.position = contact.hit.point;
+    p.velocity = velocity;
+    if contact.response != LEAVE {
+        count_contact(contact.collider);
+    }
+    if contact.response == KILL || contact.response == LEAVE {
+        // Moving colliders are tested where they end up.
+        p.position -= contact.drift * (1.0 - contact.hit.t);
+        fate = Fate(true, contact.response == KILL, contact.hit.normal);
+        p.age -= seconds_left;
+        overtime += seconds_left;
+    } else {
+        p.stuck = true;
+        p.velocity = select(vec3f(), unit_or(velocity, -contact.hit.normal), contact.response == STICK);
+    }
 }
 
-// Resolves the earliest contact among the colliders whose bits are in `row`, unless one that comes
-// `later` in the list is met first. An impact ends the move at the point of contact. A particle that
-// began on the surface slides, and may then meet another.
-fn collide(row: u32, later: u32) {
-    var open = row | later;
-    var slid_on = 0u;
-    var last_normal = vec3f();
-    loop {
-        let contact = first_contact(sweep_start, p.position, open);
-        let hit = contact.hit;
-        let bit = 1u << contact.collider;
-        open &= ~bit;
-        if hit.t > 1.0 || (hit.t > 0.0 && (later & bit) != 0u) {
-            break;
+// Moves the particle through `dt` among the colliders whose bits are in `among`.
+fn move_among(among: u32) {
+    let half_gain = pull * (dt / 2.0);
+    path = Path(p.position, p.position + pace * dt, dt, pace - half_gain, pace + half_gain);
+    head_start = path.last_velocity - p.velocity;
+    if !CAN_BOUNCE {
+        let contact = first_contact(path.start, path.end, among, share_of_step(dt));
+        p.position = path.end;
+        if contact.hit.t <= 1.0 {
+            let seconds_left = dt * (1.0 - contact.hit.t);
+            stop(contact, p.velocity - (pull - later_pull) * seconds_left, seconds_left);
         }
-        if (later & bit) != 0u {
-            continue;
-        }
-        p.touching = true;
-        let motion = p.position - sweep_start;
-        p.position = hit.point;
-        sweep_start = hit.point;
-        if !CAN_BOUNCE || contact.response != BOUNCE {
-            count_contact(contact.collider);
-            if contact.response == KILL {
-                fate = Fate(true, true, hit.normal);
-            } else {
-                p.stuck = true;
-                p.velocity = select(vec3f(), unit_or(p.velocity, -hit.normal), contact.response == STICK);
-            }
-            return;
-        }
-
-        let resting = hit.t == 0.0 && (was_touching || dot(velocity_before_forces, hit.normal) > -REST_SPEED);
-        let outward = dot(p.velocity, hit.normal);
-        let grip = 1.0 - contact.friction;
-        let rebound = select(-outward * contact.bounce, 0.0, resting);
-        p.velocity = (p.velocity - hit.normal * outward) * grip + hit.normal * max(rebound, outward);
-        if !resting {
-            count_contact(contact.collider);
-        }
-        if hit.t > 0.0 {
-            return;
-        }
-        p.velocity = along_crease(p.velocity, hit.normal, last_normal);
-        p.position += along_crease(motion - hit.normal * dot(motion, hit.normal), hit.normal, last_normal) * grip;
-        last_normal = hit.normal;
-        slid_on |= bit;
+        return;
     }
 
-    // A slide along the tangent enters a surface that curves up, or the third side of a corner.
-    if CAN_BOUNCE && slid_on != 0u {
-        let hit = first_contact(p.position, p.position, slid_on).hit;
-        if hit.t <= 1.0 && any(hit.point != p.position) {
-            let cornered = countOneBits(slid_on) > 2u;
-            p.position = select(hit.point, sweep_start, cornered);
-            p.velocity = select(p.velocity, vec3f(), cornered);
+    support = no_support();
+    var contacts = 0u;
+    var query = AHEAD;
+    var corner = NO_CONTACT;
+    // Every query goes through one call, so that the shader holds the colliders once.
+    loop {
+        let lift = support.normal * (CORNER_LIFT * distance(path.start, path.end));
+        var a = path.start;
+        var b = path.end;
+        if query == CORNER {
+            a += support.normal * (2.0 * skin(a));
+            b += lift + support.normal * (2.0 * skin(a));
+        } else if query == BENEATH {
+            a = path.end;
+            b = beneath();
+        }
+        let open = select(support.colliders, among & ~support.colliders, query == AHEAD);
+        var contact = first_contact(a, b, open, select(0.0, share_of_step(dt), contacts == 0u));
+        if query == BENEATH {
+            follow_surface(contact);
+            break;
+        }
+        if query == CORNER {
+            if dot(contact.hit.normal, support.normal) < CURVE_COSINE && contact.hit.t > 0.0 {
+                corner = contact;
+                corner.hit.point -= along_surface(lift * min(contact.hit.t, 1.0), contact.hit.normal);
+            }
+            query = AHEAD;
+            continue;
+        }
+
+        contact = earlier(contact, corner);
+        corner = NO_CONTACT;
+        if contact.hit.t > 1.0 {
+            if support.colliders == 0u {
+                break;
+            }
+            query = BENEATH;
+            continue;
+        }
+        if contact.response != BOUNCE {
+            let velocity = mix(path.first_velocity, path.last_velocity, contact.hit.t);
+            stop(contact, velocity - unsupported_head_start(), path.seconds * (1.0 - contact.hit.t));
+            return;
+        }
+        respond(contact);
+        contacts++;
+        if contacts == MAX_CONTACTS {
+            path = Path(path.start, path.start, 0.0, path.first_velocity, path.first_velocity);
+            break;
+        }
+        let slides = support.colliders != 0u && any(path.start != path.end);
+        query = select(AHEAD, CORNER, HAS_CORNERS && slides);
+    }
+    p.position = path.end;
+    p.touching = support.colliders != 0u;
+    if contacts > 0u {
+        p.velocity = path.last_velocity - unsupported_head_start();
+    }
+}
+
+// For a particle that logic has moved from `start` after the move.
+fn jump_among(start: vec3f, among: u32) {
+    let contact = first_contact(start, p.position, among, 0.0);
+    let hit = contact.hit;
+    if hit.t > 1.0 {
+        return;
+    }
+    if contact.response != BOUNCE {
+        stop(contact, p.velocity, 0.0);
+    } else {
+        p.position = hit.point + along_surface(p.position - start, hit.normal) * f32(hit.t == 0.0);
+        p.velocity -= hit.normal * min(dot(p.velocity, hit.normal), 0.0) * (1.0 + contact.bounce);
+        if hit.t > 0.0 {
+            count_contact(contact.collider);
         }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::OnceLock;
 
-use glam::Vec4;
 use wgpu::{BufferUsages, ComputePipeline};
 
 use super::Simulator;
+use super::emitter::Sphere;
+use super::generations::Lineage;
 use super::snapshot::SnapshotKernel;
 use crate::assets::{Assets, SdfGrid};
 use crate::codegen::{EffectLayout, step_shader};
-use crate::effect::{Effect, Modifier, Space, modifier as m};
+use crate::effect::{Effect, Modifier, modifier as m};
 use crate::error::{Result, invalid};
 use crate::gpu::{self, QUAD_BYTES};
 
@@ -20,9 +21,9 @@ pub(crate) struct Compiled {
     pub max_slots: usize,
     pub(super) layers: Vec<LayerKernels>,
     pub(super) sdf_grid: wgpu::Buffer,
-    /// The first values of the dynamic spheres, then of the properties.
-    pub(super) parameters: Vec<Vec4>,
-    pub(super) sphere_spaces: Vec<Space>,
+    /// The dynamic spheres, as an emitter starts with them.
+    pub(super) spheres: Vec<Sphere>,
+    pub(super) lineage: Lineage,
 }
 
 pub(super) struct LayerKernels {
@@ -62,7 +63,7 @@ impl Compiled {
         }
 
         let modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
-        let (mut parameters, sphere_spaces): (Vec<_>, _) = modifiers
+        let spheres = modifiers
             .filter_map(|modifier| match *modifier {
                 Modifier::SphereCollision(m::SphereCollision {
                     center,
@@ -70,12 +71,12 @@ impl Compiled {
                     dynamic: true,
                     space,
                     ..
-                }) => Some((center.extend(radius), space)),
+                }) => Some(Sphere { center, radius, space, placed: false, last_center: None }),
                 _ => None,
             })
-            .unzip();
-        parameters.extend(effect.properties.iter().map(|property| property.value.padded()));
-        Ok(Self { effect, layout, max_slots, layers, sdf_grid, parameters, sphere_spaces })
+            .collect();
+        let lineage = Lineage::new(&effect, &layout);
+        Ok(Self { effect, layout, max_slots, layers, sdf_grid, spheres, lineage })
     }
 }
 
@@ -101,11 +102,12 @@ fn max_slots(device: &wgpu::Device, effect: &Effect, layout: &EffectLayout) -> R
 
 /// As `SdfGrid` in `sdf.wgsl`.
 fn upload_grid(device: &wgpu::Device, grid: &SdfGrid) -> Result<wgpu::Buffer> {
+    // The head is 11 words.
+    gpu::check_fits(device, 4 * (11 + grid.distances.len() as u64), "the `sdf_grid` asset")?;
     let mut words = Vec::new();
     words.extend(grid.min.extend(f32::from_bits(grid.samples.x)).to_array());
     words.extend(grid.max.extend(f32::from_bits(grid.samples.y)).to_array());
     words.extend((grid.samples - 1).as_vec3().to_array());
     words.extend(&grid.distances);
-    gpu::check_fits(device, 4 * words.len() as u64, "the `sdf_grid` asset")?;
     Ok(gpu::filled(device, "particle sdf grid", &words))
 }

@@ -17,13 +17,26 @@ pub(crate) struct Emitter {
     /// Tells it from the earlier holders of its slot.
     pub serial: u64,
     pub(super) transform: Affine3A,
-    /// Where the last step left it.
-    pub(super) last_origin: Vec3,
+    /// As the last step left it.
+    pub(super) last_transform: Affine3A,
     pub(super) seed: u32,
     pub(super) rate_scale: f32,
     pub(super) paused: bool,
-    pub(super) parameters: Vec<Vec4>,
+    pub(super) spheres: Vec<Sphere>,
+    pub(super) properties: Vec<Vec4>,
     pub(super) run: Run,
+}
+
+/// A dynamic sphere collider.
+#[derive(Clone)]
+pub(super) struct Sphere {
+    pub center: Vec3,
+    pub radius: f32,
+    pub space: Space,
+    /// Whether the host has set it. Until then its centre is only the effect's placeholder.
+    pub placed: bool,
+    /// Where the last step left it; `None` if it is to appear without a sweep.
+    pub last_center: Option<Vec3>,
 }
 
 /// What a reset starts afresh.
@@ -60,27 +73,35 @@ impl Emitter {
         Ok(Self {
             serial,
             transform,
-            last_origin: transform.translation.into(),
+            last_transform: transform,
             seed,
             rate_scale: 1.0,
             paused: false,
-            parameters: compiled.parameters.clone(),
+            spheres: compiled.spheres.clone(),
+            properties: compiled.effect.properties.iter().map(|it| it.value.padded()).collect(),
             run: Run::new(compiled.layers.len()),
         })
     }
 
-    pub(super) fn rebase(&mut self, compiled: &Compiled, new_from_old: Affine3A) {
+    /// Makes the next step start from where everything is now.
+    pub(super) fn forget_path(&mut self) {
+        self.last_transform = self.transform;
+        self.spheres.iter_mut().for_each(|sphere| sphere.last_center = None);
+    }
+
+    pub(super) fn rebase(&mut self, new_from_old: Affine3A) {
         self.transform = new_from_old * self.transform;
-        self.last_origin = new_from_old.transform_point3(self.last_origin);
+        self.last_transform = new_from_old * self.last_transform;
         for (position, _) in self.run.layers.iter_mut().flat_map(|layer| &mut layer.waiting) {
             *position = new_from_old.transform_point3(*position);
         }
-        for (sphere, space) in self.parameters.iter_mut().zip(&compiled.sphere_spaces) {
-            let center = match space {
-                Space::World => new_from_old.transform_point3(sphere.truncate()),
-                Space::Emitter => new_from_old.transform_vector3(sphere.truncate()),
-            };
-            *sphere = center.extend(sphere.w);
+        for Sphere { center, last_center, space, .. } in &mut self.spheres {
+            for center in [center].into_iter().chain(last_center) {
+                *center = match space {
+                    Space::World => new_from_old.transform_point3(*center),
+                    Space::Emitter => new_from_old.transform_vector3(*center),
+                };
+            }
         }
     }
 }
@@ -102,17 +123,17 @@ pub struct EmitterMut<'a> {
 }
 
 impl EmitterMut<'_> {
-    /// Moves, turns and scales the emitter. The next step's births are spread along the straight
-    /// path from where it was. Scale applies to shapes, and not to speeds or sizes.
+    /// Moves, turns and scales the emitter. The next step's births are spread along the way
+    /// from how it was, and colliders in its space meet what lies on that way. Scale applies to shapes, and not to speeds or sizes.
     pub fn set_transform(&mut self, transform: Mat4) -> Result<()> {
         self.emitter.transform = affine(transform)?;
         Ok(())
     }
 
-    /// As [`Self::set_transform`], with no births along the way.
+    /// As [`Self::set_transform`], with no births or contacts along the way.
     pub fn teleport(&mut self, transform: Mat4) -> Result<()> {
         self.set_transform(transform)?;
-        self.emitter.last_origin = self.emitter.transform.translation.into();
+        self.emitter.forget_path();
         Ok(())
     }
 
@@ -135,13 +156,24 @@ impl EmitterMut<'_> {
 
     /// Moves a `dynamic` sphere collider, counted from 0 through the effect's layers and their
     /// modifiers. `center` is in the collider's `space`. A radius of 0 turns it off.
+    ///
+    /// In the next step it meets the particles on the straight path from where it was. It does not
+    /// if it was off, or is set for the first time.
     pub fn set_sphere(&mut self, index: usize, center: Vec3, radius: f32) -> Result<()> {
-        let spheres = self.compiled.layout.spheres;
+        let spheres = self.emitter.spheres.len();
         let problem = format_args!("is {index}, and the effect has {spheres} dynamic sphere(s)");
         require(index < spheres, "index", problem)?;
         center.check(Bounds::ANY, Place::argument("center"))?;
         radius.check(Bounds::of(0.0..=LARGEST), Place::argument("radius"))?;
-        self.emitter.parameters[index] = center.extend(radius);
+        let sphere = &mut self.emitter.spheres[index];
+        (sphere.center, sphere.radius, sphere.placed) = (center, radius, true);
+        Ok(())
+    }
+
+    /// As [`Self::set_sphere`], with no contacts along the way.
+    pub fn teleport_sphere(&mut self, index: usize, center: Vec3, radius: f32) -> Result<()> {
+        self.set_sphere(index, center, radius)?;
+        self.emitter.spheres[index].last_center = None;
         Ok(())
     }
 
@@ -156,7 +188,7 @@ impl EmitterMut<'_> {
             return invalid(name, format_args!("is a {wanted}, and the value is a {given}"));
         }
         value.check(Bounds::ANY, Place::argument(name))?;
-        self.emitter.parameters[self.compiled.layout.spheres + index] = value.padded();
+        self.emitter.properties[index] = value.padded();
         Ok(())
     }
 
@@ -181,6 +213,7 @@ impl EmitterMut<'_> {
     /// the same seed and steps, the same particles follow.
     pub fn reset(&mut self) {
         self.emitter.run = Run::new(self.compiled.layers.len());
+        self.emitter.spheres.iter_mut().for_each(|sphere| sphere.last_center = None);
     }
 }
 

@@ -1,7 +1,7 @@
 // Death events: how a dying particle asks another layer for children.
 //
 // An event is two to four quads: the place and the first child's ticket; the contact normal, the
-// count, a seed and the share of colour; the inherited velocity; the colour.
+// count, a seed and the rest of the step; the inherited velocity and the share of colour; the colour.
 
 const ON_CONTACT_BIT = 0x80000000u;
 
@@ -49,9 +49,9 @@ fn send(inbox: Inbox, rule: u32, counts: vec2u, velocity_share: f32, color_share
     let quad = event_quad(inbox, atomicAdd(&tallies[at + EVENTS], 1u));
     let flagged = count | select(0u, ON_CONTACT_BIT, fate.on_contact);
     events[quad] = vec4u(bitcast<vec3u>(p.position), ticket);
-    events[quad + 1u] = vec4u(pack_normal(fate.normal), flagged, seed, bitcast<u32>(color_share));
+    events[quad + 1u] = vec4u(pack_normal(fate.normal), flagged, seed, bitcast<u32>(overtime));
     if inbox.event_quads > 2u {
-        events[quad + 2u] = bitcast<vec4u>(vec4f(p.velocity * select(velocity_share, 0.0, p.stuck), 0.0));
+        events[quad + 2u] = bitcast<vec4u>(vec4f(p.velocity * select(velocity_share, 0.0, p.stuck), color_share));
     }
     if inbox.event_quads > 3u {
         events[quad + 3u] = bitcast<vec4u>(p.color);

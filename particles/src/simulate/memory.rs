@@ -13,6 +13,8 @@ pub(crate) struct Memory {
     pub(super) inputs: Buffer,
     /// For each layer.
     pub(super) groups: Vec<BindGroup>,
+    /// The same, for taking children through the rest of a step.
+    pub(super) catch_up_groups: Vec<BindGroup>,
     tallies: Buffer,
     events: Buffer,
 }
@@ -20,6 +22,8 @@ pub(crate) struct Memory {
 pub(crate) struct LayerMemory {
     /// `Layer` in `layer.wgsl`.
     pub uniform: Buffer,
+    /// The same, with `catching_up` set.
+    catch_up_uniform: Buffer,
     pub particles: Buffer,
     /// A word for each particle. A step lists deaths in it; between steps, drawing lists sprites.
     pub scratch: Buffer,
@@ -34,23 +38,26 @@ impl Memory {
         let layers = compiled.effect.layers.iter().zip(&layout.layers).enumerate();
         let layers = layers.map(|(index, (layer, own))| {
             let ribbon = layer.render.geometry == Geometry::Ribbon;
-            let uniform = [
-                index as u32,
-                layout.layers.len() as u32,
-                layer.capacity,
-                slots as u32,
-                own.particle_quads,
-                layout.record_quads as u32,
-                layout.state_words as u32,
-                own.colliders as u32,
-                own.scalars_quad.filter(|_| ribbon).unwrap_or(0),
-                0,
-                0,
-                0,
-            ];
+            let uniform = |catching_up: bool| {
+                [
+                    index as u32,
+                    layout.layers.len() as u32,
+                    layer.capacity,
+                    slots as u32,
+                    own.particle_quads,
+                    layout.record_quads as u32,
+                    layout.state_words as u32,
+                    own.colliders as u32,
+                    own.scalars_quad.filter(|_| ribbon).unwrap_or(0),
+                    catching_up.into(),
+                    0,
+                    0,
+                ]
+            };
             let capacity = u64::from(layer.capacity);
             LayerMemory {
-                uniform: gpu::filled(device, "particle layer", &uniform),
+                uniform: gpu::filled(device, "particle layer", &uniform(false)),
+                catch_up_uniform: gpu::filled(device, "particle layer", &uniform(true)),
                 particles: per_slot(
                     "particles",
                     capacity * u64::from(own.particle_quads) * QUAD_BYTES,
@@ -66,6 +73,7 @@ impl Memory {
             events: per_slot("particle events", layout.event_quads * QUAD_BYTES),
             layers: layers.collect(),
             groups: Vec::new(),
+            catch_up_groups: Vec::new(),
         };
         memory.bind(simulator, compiled);
         memory
@@ -108,14 +116,16 @@ impl Memory {
     /// Every buffer that the pool holds, for counting its memory.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         (self.layers.iter())
-            .flat_map(|layer| [&layer.uniform, &layer.particles, &layer.scratch])
+            .flat_map(|layer| {
+                [&layer.uniform, &layer.catch_up_uniform, &layer.particles, &layer.scratch]
+            })
             .chain([&self.state, &self.tallies, &self.inputs, &self.events])
     }
 
     fn bind(&mut self, simulator: &Simulator, compiled: &Compiled) {
-        let group = |layer: &LayerMemory| {
+        let group = |layer: &LayerMemory, uniform: &Buffer| {
             simulator.layer_layout.bind_buffers(&[
-                &layer.uniform,
+                uniform,
                 &self.inputs,
                 &self.state,
                 &self.tallies,
@@ -125,7 +135,9 @@ impl Memory {
                 &compiled.sdf_grid,
             ])
         };
-        self.groups = self.layers.iter().map(group).collect();
+        (self.groups, self.catch_up_groups) = (self.layers.iter())
+            .map(|layer| (group(layer, &layer.uniform), group(layer, &layer.catch_up_uniform)))
+            .unzip();
     }
 }
 

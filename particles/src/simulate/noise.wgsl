@@ -11,7 +11,8 @@ fn lattice_gradient(bits: u32) -> vec3f {
     return vec3f((vec3u(bits) >> vec3u(2u, 12u, 22u)) & vec3u(1023u)) / 511.5 - 1.0;
 }
 
-fn gradient_noise(point: vec3f) -> Noise {
+// At `point` from the lattice node `base`.
+fn gradient_noise(base: vec3u, point: vec3f) -> Noise {
     let cell = floor(point);
     let f = point - cell;
     let fade = f * f * f * (f * (f * 6.0 - 15.0) + 10.0);
@@ -19,7 +20,7 @@ fn gradient_noise(point: vec3f) -> Noise {
     var sum = Noise();
     for (var corner = 0u; corner < 8u; corner++) {
         let side = (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
-        let node = bitcast<vec3u>(vec3i(cell)) + side;
+        let node = base + bitcast<vec3u>(vec3i(cell)) + side;
         // Any large odd multipliers serve to fold three coordinates into one.
         let first = hash(node.x * 0x8da6b343u + node.y * 0xd8163841u + node.z * 0xcb1ab31fu);
         let second = hash(first);
@@ -38,32 +39,43 @@ fn gradient_noise(point: vec3f) -> Noise {
 
 // Gradient noise is zero at whole coordinates, where emitters tend to stand.
 const OFF_LATTICE = vec3f(0.37, 0.61, 0.23);
-// The field slides this way with time: along no axis, so that it does not repeat soon.
-const NOISE_DRIFT = vec3f(0.53, 0.71, 0.46);
+
+fn drifted(point: vec3f, drift: Phase) -> Phase {
+    return Phase(drift.whole, point + drift.part);
+}
 
 // Each channel reaches about -1 to 1.
+fn noise_at(point: Phase) -> vec3f {
+    return 2.0 * gradient_noise(point.whole, point.part + OFF_LATTICE).value;
+}
+
 fn noise(point: vec3f) -> vec3f {
-    return 2.0 * gradient_noise(point + OFF_LATTICE).value;
+    return noise_at(Phase(vec3u(), point));
 }
 
 // The curl of a noise potential (Bridson et al., 2007), of about unit length.
-fn curl_noise(point: vec3f) -> vec3f {
-    let g = gradient_noise(point + OFF_LATTICE).gradients;
+fn curl_noise_at(point: Phase) -> vec3f {
+    let g = gradient_noise(point.whole, point.part + OFF_LATTICE).gradients;
     return vec3f(g[2].y - g[1].z, g[0].z - g[2].x, g[1].x - g[0].y);
 }
 
-fn curl_octaves(point: vec3f, octaves: u32) -> vec3f {
+fn curl_noise(point: vec3f) -> vec3f {
+    return curl_noise_at(Phase(vec3u(), point));
+}
+
+fn curl_octaves(point: Phase, octaves: u32) -> vec3f {
     var sum = vec3f();
     var frequency = 1.0;
     for (var octave = 0u; octave < octaves; octave++) {
-        sum += curl_noise(point * frequency + 17.0 * f32(octave)) / frequency;
+        let finer = Phase((point.whole << vec3u(octave)) + 17u * octave, point.part * frequency);
+        sum += curl_noise_at(finer) / frequency;
         frequency *= 2.0;
     }
     return sum;
 }
 
 // Smooth, from 0 to 2 with a mean of 1, and the same for every particle and emitter.
-fn gust(time: f32) -> f32 {
-    let beat = u32(time);
-    return 2.0 * mix(unit_float(hash(beat)), unit_float(hash(beat + 1u)), smoothstep(0.0, 1.0, fract(time)));
+fn gust(beats: Phase) -> f32 {
+    let beat = beats.whole.x;
+    return 2.0 * mix(unit_float(hash(beat)), unit_float(hash(beat + 1u)), smoothstep(0.0, 1.0, beats.part.x));
 }

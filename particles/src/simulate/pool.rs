@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use glam::{Affine3A, Mat4};
+use wgpu::BindGroup;
 
 use super::counters::Mailbox;
+use super::generations::Layers;
 use super::schedule::Inputs;
 use super::{Compiled, Counters, Emitter, Memory, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
@@ -34,6 +36,22 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn has_room(&self, compiled: &Compiled) -> bool {
         !self.free.is_empty() || self.emitters.len() < compiled.max_slots
+    }
+
+    pub fn emitters(&self) -> usize {
+        self.emitters.len() - self.free.len()
+    }
+
+    /// The slots that its memory has, or must have once it is settled.
+    pub fn reserved_slots(&self) -> usize {
+        self.emitters.len().max(self.memory.as_ref().map_or(0, |memory| memory.slots))
+    }
+
+    /// What the pre-warming that is waiting would upload: every slot's record, for each step.
+    pub fn prewarm_bytes(&self, compiled: &Compiled) -> u64 {
+        let longest = self.emitters.iter().flatten().map(|it| it.run.prewarm).fold(0.0, f64::max);
+        let step_quads = self.reserved_slots() * compiled.layout.record_quads;
+        (longest / PREWARM_STEP).ceil() as u64 * step_quads as u64 * QUAD_BYTES
     }
 
     /// Gives the emitter's slot.
@@ -73,22 +91,25 @@ impl Pool {
         self.mailbox.is_empty_since(self.last_stirred)
     }
 
-    pub fn rebase(&mut self, compiled: &Compiled, new_from_old: Affine3A) {
-        self.emitters.iter_mut().flatten().for_each(|it| it.rebase(compiled, new_from_old));
+    pub fn rebase(&mut self, new_from_old: Affine3A) {
+        self.emitters.iter_mut().flatten().for_each(|it| it.rebase(new_from_old));
         self.rebase = Some(new_from_old * self.rebase.unwrap_or(Affine3A::IDENTITY));
     }
 
     /// Brings the buffers up to date with what the host has added, removed, reset and rebased.
+    /// They grow by at most `spare_slots` ahead of need.
     pub fn settle(
         &mut self,
         simulator: &Simulator,
         compiled: &Compiled,
         encoder: &mut wgpu::CommandEncoder,
         next_step: u64,
+        spare_slots: usize,
     ) {
         let used_slots = self.memory.as_ref().map_or(0, |memory| memory.slots);
         if self.emitters.len() > used_slots {
-            let slots = self.emitters.len().max(used_slots * 3 / 2).min(compiled.max_slots);
+            let most = compiled.max_slots.min(self.emitters.len().saturating_add(spare_slots));
+            let slots = self.emitters.len().max(used_slots * 3 / 2).min(most);
             let grown = Memory::new(simulator, compiled, slots);
             self.memory.iter().for_each(|old| grown.copy_from(encoder, old));
             self.memory = Some(grown);
@@ -119,7 +140,7 @@ impl Pool {
             let mut pass = gpu::compute_pass(encoder, "particle rebase");
             pass.set_pipeline(&simulator.rebase);
             pass.set_bind_group(1, &simulator.rebase_group, &[]);
-            stride_over_layers(&mut pass, compiled, memory);
+            stride_over_layers(&mut pass, compiled, memory, &memory.groups, Layers::ALL);
         }
     }
 
@@ -142,7 +163,7 @@ impl Pool {
         self.step(simulator, compiled, encoder, step, |emitter| {
             if emitter.paused {
                 // It must not strew births along the way that it came while paused.
-                emitter.last_origin = emitter.transform.translation.into();
+                emitter.forget_path();
             }
             (!emitter.paused).then_some(dt)
         });
@@ -182,7 +203,8 @@ impl Pool {
         let bytes: &[u8] = bytemuck::cast_slice(&self.inputs.quads);
         memory.reserve_inputs(simulator, compiled, bytes.len() as u64);
         simulator.transfers.upload(encoder, &memory.inputs, bytes);
-        record_step(&mut gpu::compute_pass(encoder, "particle step"), simulator, compiled, memory);
+        let mut pass = gpu::compute_pass(encoder, "particle step");
+        record_step(&mut pass, simulator, compiled, memory, self.inputs.longest_dt);
     }
 }
 
@@ -192,28 +214,46 @@ fn record_step(
     simulator: &Simulator,
     compiled: &Compiled,
     memory: &Memory,
+    longest_dt: f32,
 ) {
-    let layers = || compiled.effect.layers.iter().zip(&memory.groups).zip(&compiled.layers);
+    let slots = memory.slots as u32;
+    let close_gaps = |pass: &mut wgpu::ComputePass, groups: &[BindGroup], layers: Layers| {
+        for fill in [&simulator.fill_pairs, &simulator.fill_rest] {
+            pass.set_pipeline(fill);
+            stride_over_layers(pass, compiled, memory, groups, layers);
+        }
+    };
     pass.set_bind_group(1, &simulator.ground.group, &[]);
-    for ((layer, group), kernels) in layers() {
-        pass.set_pipeline(&kernels.update);
-        pass.set_bind_group(0, group, &[]);
-        pass.dispatch_workgroups(
-            update_groups(layer.capacity, memory.slots),
-            1,
-            memory.slots as u32,
-        );
+    for (index, layer) in compiled.effect.layers.iter().enumerate() {
+        pass.set_pipeline(&compiled.layers[index].update);
+        pass.set_bind_group(0, &memory.groups[index], &[]);
+        pass.dispatch_workgroups(update_groups(layer.capacity, memory.slots), 1, slots);
     }
-    for fill in [&simulator.fill_pairs, &simulator.fill_rest] {
-        pass.set_pipeline(fill);
-        stride_over_layers(pass, compiled, memory);
-    }
-    for (((_, group), kernels), layout) in layers().zip(&compiled.layout.layers) {
-        if let Some((kernel, inbox)) = kernels.bear_children.as_ref().zip(layout.inbox.as_ref()) {
+    close_gaps(pass, &memory.groups, Layers::ALL);
+
+    for generation in compiled.lineage.generations(longest_dt) {
+        let groups = if generation.catches_up { &memory.catch_up_groups } else { &memory.groups };
+        let nurseries = || {
+            let born_in = (0..compiled.layers.len()).filter(|&it| generation.born_in.has(it));
+            born_in.filter_map(|index| {
+                let (kernels, inbox) =
+                    (&compiled.layers[index], &compiled.layout.layers[index].inbox);
+                let threads = inbox.as_ref().map(|it| it.events * u64::from(it.lanes))?;
+                Some((kernels, &groups[index], gpu::striding_groups(threads)))
+            })
+        };
+        let bear = nurseries()
+            .filter_map(|(it, group, size)| Some((it.bear_children.as_ref()?, group, size)));
+        let catch_up = nurseries()
+            .filter(|_| generation.catches_up)
+            .map(|(it, group, size)| (&it.update, group, size));
+        for (kernel, group, workgroups) in bear.chain(catch_up) {
             pass.set_pipeline(kernel);
             pass.set_bind_group(0, group, &[]);
-            let groups = gpu::striding_groups(inbox.events * u64::from(inbox.lanes));
-            pass.dispatch_workgroups(groups, 1, memory.slots as u32);
+            pass.dispatch_workgroups(workgroups, 1, slots);
+        }
+        if !generation.disturbed.is_empty() {
+            close_gaps(pass, groups, generation.disturbed);
         }
     }
 }
@@ -226,13 +266,21 @@ fn update_groups(capacity: u32, slots: usize) -> u32 {
     plenty.min(UPDATE_GROUPS / slots as u32).max(gpu::striding_groups(capacity.into()))
 }
 
-fn stride_over_layers(pass: &mut wgpu::ComputePass, compiled: &Compiled, memory: &Memory) {
-    for (layer, group) in compiled.effect.layers.iter().zip(&memory.groups) {
-        pass.set_bind_group(0, group, &[]);
-        pass.dispatch_workgroups(
-            gpu::striding_groups(layer.capacity.into()),
-            1,
-            memory.slots as u32,
-        );
+fn stride_over_layers(
+    pass: &mut wgpu::ComputePass,
+    compiled: &Compiled,
+    memory: &Memory,
+    groups: &[BindGroup],
+    layers: Layers,
+) {
+    for (index, layer) in compiled.effect.layers.iter().enumerate() {
+        if layers.has(index) {
+            pass.set_bind_group(0, &groups[index], &[]);
+            pass.dispatch_workgroups(
+                gpu::striding_groups(layer.capacity.into()),
+                1,
+                memory.slots as u32,
+            );
+        }
     }
 }

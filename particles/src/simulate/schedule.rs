@@ -1,6 +1,6 @@
 //! The inputs of one step: a record for each slot, then the bursts. `bindings.wgsl` reads them.
 
-use glam::{Vec3, Vec4};
+use glam::{DVec3, Mat3A, Quat, Vec3, Vec4};
 
 use super::emitter::LayerRun;
 use super::{Compiled, Emitter};
@@ -9,10 +9,17 @@ use crate::effect::{Layer, Range};
 
 type Quad = [u32; 4];
 
+/// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.
+const MAX_TURNOVER: u32 = 64;
+/// A layer's births by rate in one step, which the GPU adds to other counts in 32 bits.
+const MAX_BY_RATE: u32 = 1 << 30;
+
 #[derive(Default)]
 pub(super) struct Inputs {
     pub quads: Vec<Quad>,
     pub has_births: bool,
+    /// Seconds: the longest step that any emitter takes.
+    pub longest_dt: f32,
     /// Bursts beyond this many quads are dropped and counted.
     limit: usize,
 }
@@ -34,16 +41,19 @@ impl Inputs {
         self.quads.resize(slots * compiled.layout.record_quads, Quad::default());
         self.limit = limit;
         self.has_births = false;
+        self.longest_dt = 0.0;
     }
 
     /// Advances an emitter's clock by `dt`, and writes its record.
     pub fn advance(&mut self, compiled: &Compiled, slot: usize, emitter: &mut Emitter, dt: f32) {
         let origin = Vec3::from(emitter.transform.translation);
+        let last = std::mem::replace(&mut emitter.last_transform, emitter.transform);
         let run = &mut emitter.run;
+        self.longest_dt = self.longest_dt.max(dt);
         let span = Span {
             start: run.time,
             dt: dt.into(),
-            from: std::mem::replace(&mut emitter.last_origin, origin),
+            from: last.translation.into(),
             to: origin,
             rate_scale: emitter.rate_scale,
             seed: emitter.seed,
@@ -52,12 +62,17 @@ impl Inputs {
         run.steps = run.steps.wrapping_add(1);
 
         let axes = emitter.transform.matrix3;
+        let [turn_back, scale_back] = change_of_axes(axes, last.matrix3);
+        let ([start, start_low], [end, end_low]) = (split(span.start), split(run.time));
         let head: [Quad; RECORD_HEAD_QUADS] = [
             quad(origin, dt.to_bits()),
-            quad(span.from, (run.time as f32).to_bits()),
+            quad(span.to - span.from, 0),
             quad(axes.x_axis.into(), emitter.seed),
             quad(axes.y_axis.into(), run.steps),
             quad(axes.z_axis.into(), 0),
+            bytemuck::cast(turn_back),
+            bytemuck::cast(scale_back),
+            [start, start_low, end, end_low].map(f32::to_bits),
         ];
         let mut at = slot * compiled.layout.record_quads;
         self.put(&mut at, &head);
@@ -65,7 +80,15 @@ impl Inputs {
             let order = self.order(layer, run, &span);
             self.put(&mut at, &order);
         }
-        self.put(&mut at, bytemuck::cast_slice::<Vec4, _>(&emitter.parameters));
+        for sphere in &mut emitter.spheres {
+            let travel = sphere.last_center.map_or(Vec3::ZERO, |last| sphere.center - last);
+            sphere.last_center = (sphere.placed && sphere.radius > 0.0).then_some(sphere.center);
+            self.put(&mut at, &[quad(sphere.center, sphere.radius.to_bits()), quad(travel, 0)]);
+        }
+        self.put(&mut at, bytemuck::cast_slice::<Vec4, _>(&emitter.properties));
+        for frequency in &compiled.layout.frequencies {
+            self.put(&mut at, &phase(frequency * run.time));
+        }
     }
 
     fn put(&mut self, at: &mut usize, quads: &[Quad]) {
@@ -103,7 +126,8 @@ impl Inputs {
         let due = (run.owed + earned).floor();
         let timing = if due > 0.0 { [(1.0 - run.owed) / earned, due / earned] } else { [0.0; 2] };
         run.owed = (run.owed + earned).fract();
-        let by_rate = due.min(layer.capacity.into()) as u32;
+        let most = layer.capacity.saturating_mul(MAX_TURNOVER).min(MAX_BY_RATE);
+        let by_rate = due.min(most.into()) as u32;
         let excess = excess.saturating_add(due as u64 - u64::from(by_rate));
 
         self.has_births |= in_bursts > 0 || by_rate > 0 || excess > 0;
@@ -118,6 +142,39 @@ impl Inputs {
 
 fn quad(vector: Vec3, word: u32) -> Quad {
     [vector.x.to_bits(), vector.y.to_bits(), vector.z.to_bits(), word]
+}
+
+/// As the sum of two `f32`.
+fn split(seconds: f64) -> [f32; 2] {
+    let high = seconds as f32;
+    [high, (seconds - f64::from(high)) as f32]
+}
+
+/// `Phase` in `clock.wgsl`.
+fn phase(cycles: DVec3) -> [Quad; 2] {
+    let whole = cycles.floor();
+    let [x, y, z] = whole.to_array().map(|it| it.rem_euclid(2f64.powi(32)) as u32);
+    [[x, y, z, 0], quad((cycles - whole).as_vec3(), 0)]
+}
+
+/// `TURN_BACK` and `SCALE_BACK` in `bindings.wgsl`. Zeros for axes that no turn relates, as when
+/// one set is mirrored: then the step's births all take the new ones.
+fn change_of_axes(now: Mat3A, last: Mat3A) -> [Vec4; 2] {
+    if now == last {
+        return [Vec4::ZERO; 2];
+    }
+    let [(now, now_scale), (last, last_scale)] = [now, last].map(|it| {
+        let scale = Vec3::new(it.x_axis.length(), it.y_axis.length(), it.z_axis.length());
+        (it * Mat3A::from_diagonal(scale.recip()), scale)
+    });
+    let back = last * now.inverse();
+    let is_turn = (back * back.transpose()).abs_diff_eq(Mat3A::IDENTITY, 1e-2);
+    if !(is_turn && back.determinant() > 0.0) {
+        return [Vec4::ZERO; 2];
+    }
+    let turn = Quat::from_mat3a(&back).normalize();
+    let (axis, angle) = if turn.w < 0.0 { -turn } else { turn }.to_axis_angle();
+    [axis.extend(angle), (last_scale / now_scale - 1.0).extend(0.0)]
 }
 
 /// The same for the same seed and burst. The mixer is SplitMix64's (Steele et al., 2014).

@@ -71,6 +71,6 @@ fn attract_to_sdf(point: vec3f, strength: f32, offset: f32) {
     // The explicit spring diverges once its frequency times dt passes 0.83, so a long step softens it.
     let frequency = min(sqrt(strength), 0.7 / dt);
     let gradient = sdf_gradient(point);
-    let pull = (sdf(point) - offset) * frequency * frequency;
-    p.velocity -= gradient * (pull + 2.0 * frequency * dot(p.velocity, gradient)) * dt;
+    let spring = (sdf(point) - offset) * frequency * frequency;
+    push(-gradient * (spring + 2.0 * frequency * dot(p.velocity, gradient)));
 }

@@ -75,8 +75,10 @@ fn close_step(slot: u32) {
     state[at + EVENT_COUNT] = atomicExchange(&tallies[at + EVENTS], 0u);
     atomicStore(&tallies[at + HOLES], 0u);
     atomicStore(&tallies[at + MOVERS], 0u);
-    add_to_total(at + BORN, vec2u(counts.y - counts.x + children, 0u));
-    add_to_total(at + DROPPED, vec2u(order.in_bursts + order.by_rate - (counts.y - counts.x), 0u));
+    atomicStore(&tallies[at + WAITING], 0u);
+    let by_order = counts.y - counts.x + atomicExchange(&tallies[at + REPLACED], 0u);
+    add_to_total(at + BORN, vec2u(by_order + children, 0u));
+    add_to_total(at + DROPPED, vec2u(order.in_bursts + order.by_rate - by_order, 0u));
     add_to_total(at + DROPPED, vec2u(sent - children, 0u));
     add_to_total(at + DROPPED, order.excess);
     for (var collider = 0u; collider < layer.colliders; collider++) {

@@ -69,19 +69,20 @@ fn chains_run_against_the_order_of_the_layers_and_within_each_emitter() {
     let other = rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap();
     rig.emitter().burst("a", Vec3::X, 2).unwrap();
     rig.particles.emitter_mut(other).unwrap().burst("a", Vec3::Z, 3).unwrap();
-    assert_eq!(rig.run(1, 1.0).read("b").len(), 2);
-    let ends = rig.run(2, 1.0).read("d");
-    assert!(ends.len() == 1200 && ends.iter().all(|it| it.position == Vec3::X && it.age == 0.0));
-    let overfull = rig.counters_of(other, "c", 3);
+    assert_eq!(rig.run(1, 0.75).read("b").len(), 2);
+    // Two generations end in this one step.
+    let ends = rig.run(1, 1.0).read("d");
+    assert!(ends.len() == 1200 && ends.iter().all(|it| it.position == Vec3::X && it.age == 0.25));
+    let overfull = rig.counters_of(other, "c", 2);
     assert_eq!(
-        (overfull.born, overfull.dropped, rig.counters_of(other, "d", 3).alive),
+        (overfull.born, overfull.dropped, rig.counters_of(other, "d", 2).alive),
         (700, 200, 1400)
     );
 }
 
 #[test]
-fn a_layer_that_feeds_itself_doubles_once_a_step_up_to_its_capacity() {
-    let changes = json!({ "capacity": 100, "initial": { "lifetime": 0.001, "speed": 1 }, "on_death": [{ "into": "a", "count": 2 }] });
+fn a_layer_that_feeds_itself_doubles_once_a_lifetime_up_to_its_capacity() {
+    let changes = json!({ "capacity": 100, "initial": { "lifetime": 1, "speed": 1 }, "on_death": [{ "into": "a", "count": 2 }] });
     let mut rig = Rig::new(json!([layer(1, changes)]));
     let alive: Vec<_> = (1..=8).map(|step| rig.run(1, 1.0).counters("a", step).alive).collect();
     assert_eq!(alive, [2, 4, 8, 16, 32, 64, 100, 100]);
@@ -89,6 +90,16 @@ fn a_layer_that_feeds_itself_doubles_once_a_step_up_to_its_capacity() {
     let headings: BTreeSet<_> =
         rig.read("a").iter().map(|it| it.velocity.to_array().map(f32::to_bits)).collect();
     assert_eq!(headings.len(), 100);
+}
+
+#[test]
+fn a_loop_of_lives_that_take_no_time_ends_each_step() {
+    let kill = json!([{ "type": "expression", "graph": { "actions": [{ "type": "kill" }] } }]);
+    let mut rig =
+        Rig::new(json!([layer(1, json!({ "modifiers": kill, "on_death": [{ "into": "a" }] }))]));
+    assert_eq!(rig.run(1, 3600.0).only("a").age, 0.0);
+    // The burst, then one generation for the layer, 64 more, and the one that waits.
+    assert_eq!(rig.counters("a", 1).born, 67);
 }
 
 #[test]
@@ -115,7 +126,7 @@ fn children_inherit_shares_of_velocity_and_colour_and_have_their_looks_at_once()
     let child = json!({ "initial": { "velocity": [0, 1, 0], "color": [0, 2, 0, 1] }, "modifiers": modifiers });
     let child =
         Rig::new(json!([layer(1, parent), nursery("child", 1, child)])).run(2, 0.5).only("child");
-    assert_eq!((child.position, child.velocity), (Vec3::X * 4.0, Vec3::new(2.0, 1.0, 0.0)));
+    assert_eq!((child.position, child.velocity), (Vec3::X * 8.0, Vec3::new(2.0, 1.0, 0.0)));
     assert_eq!((child.color, child.size), (Vec4::new(2.0, 1.0, 0.0, 0.25), 2.0));
 }
 

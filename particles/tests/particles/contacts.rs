@@ -125,7 +125,8 @@ fn every_collider_reflects_by_bounce_and_slows_by_friction() {
     rig.run(2, 0.1);
     for name in ["0", "1", "2", "3", "4", "5"] {
         let particle = rig.only(name);
-        assert_close(particle.position, [0.5, 0.0, 0.0], 1e-4);
+        // It lands at x = 0.5 after 0.125 s, and flies on for the rest of the step.
+        assert_close(particle.position, [0.725, 0.3, 0.0], 1e-4);
         assert_close(particle.velocity, [3.0, 4.0, 0.0], 1e-3);
         assert_eq!(rig.counters(name, 2).contacts, [1]);
     }
@@ -237,7 +238,7 @@ fn the_collider_met_first_wins_across_other_modifiers() {
 fn a_stuck_particle_keeps_its_impact_direction_and_still_ages_and_fades() {
     let modifiers = json!([
         { "type": "heightmap_collision", "stick": true, "bounce": 1 },
-        { "type": "force", "direction": [0, 0, 1], "strength": 50 },
+        { "type": "radial_force", "center": [0, 0, -9], "strength": 50 },
         { "type": "alpha_over_lifetime", "start": 1, "end": 0 },
     ]);
     let changes =
@@ -278,7 +279,7 @@ fn each_dynamic_sphere_moves_on_its_own_and_radius_zero_turns_it_off() {
 }
 
 #[test]
-fn bounds_kill_after_the_move_and_are_no_contact() {
+fn bounds_kill_at_their_face_and_are_no_contact() {
     let bounded = |space| {
         let mut bounded = thrown(
             space,
@@ -292,7 +293,7 @@ fn bounds_kill_after_the_move_and_are_no_contact() {
     let child = layer(0, json!({ "name": "child", "capacity": 20 }));
     let mut rig =
         Rig::new(json!([bounded("world"), bounded("emitter"), child])).placed(at(2.0, 0.0, 0.0));
-    assert_eq!(rig.run(3, 1.0).only("child").position.x, 5.0);
+    assert_eq!(rig.run(3, 1.0).only("child").position.x, 4.5);
     assert_eq!(rig.run(1, 1.0).only("emitter").position.x, 6.0);
     assert_eq!(rig.run(1, 1.0).read("child").len(), 2);
 }

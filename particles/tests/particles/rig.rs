@@ -114,6 +114,36 @@ impl Rig {
         self
     }
 
+    /// For `seconds`, at `rate` steps a second.
+    pub fn play(&mut self, seconds: f32, rate: u32) -> &mut Self {
+        self.follow(seconds, rate, |_, _| ())
+    }
+
+    /// As [`Self::play`]. Before each step, `steer` gets the emitter and the time at the step's end.
+    pub fn follow(
+        &mut self,
+        seconds: f32,
+        rate: u32,
+        steer: impl Fn(&mut EmitterMut, f32),
+    ) -> &mut Self {
+        let dt = 1.0 / rate as f32;
+        self.gpu.run(|encoder| {
+            for step in 1..=(seconds / dt).round() as u32 {
+                steer(&mut self.emitter(), step as f32 * dt);
+                self.particles.simulate(encoder, dt).unwrap();
+            }
+        });
+        self
+    }
+
+    /// The counters after everything that has been run. Only its `Debug` form says how many steps
+    /// a `Particles` has taken.
+    pub fn latest(&self, layer: &str) -> Counters {
+        let debug = format!("{:?}", self.particles);
+        let steps = debug.split("steps: ").nth(1).and_then(|it| it.split(',').next()).unwrap();
+        self.counters(layer, steps.parse().unwrap())
+    }
+
     pub fn read(&mut self, layer: &str) -> Vec<Particle> {
         self.read_of(self.id, layer)
     }
@@ -162,5 +192,9 @@ impl Dice {
         self.0 =
             self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % sides
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.below(1000) as f32 / 1000.0
     }
 }

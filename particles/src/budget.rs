@@ -1,0 +1,103 @@
+//! The limits on emitters, and on the GPU memory that they take.
+//!
+//! wgpu reports a failed allocation to the host's error handler, which panics by default, and long
+//! after the call that asked for too much. So room is reserved when an emitter is added.
+
+use crate::effect::Geometry;
+use crate::error::{Result, within_limit};
+use crate::gpu::{self, QUAD_BYTES, WORKGROUP};
+use crate::simulate::{Compiled, Pool};
+
+const MAX_EMITTERS: u64 = 1 << 20;
+const DEFAULT_BYTES: u64 = 2 << 30;
+/// A host that has asked a card for larger buffers gets room for this many of the largest.
+const LARGEST_BUFFERS: u64 = 4;
+
+/// What the emitters of one effect, or of all, have reserved.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    emitters: u64,
+    bytes: u64,
+}
+
+pub(crate) struct Budget {
+    pub limit: u64,
+    used: Usage,
+}
+
+/// The bytes that one emitter of an effect takes.
+pub(crate) struct EmitterCost {
+    own: u64,
+    /// Once the effect has several pools, drawing keeps a copy of its sorted layers.
+    gathered: u64,
+}
+
+impl EmitterCost {
+    pub fn new(compiled: &Compiled) -> Self {
+        let layout = &compiled.layout;
+        let state = (4 * layout.state_words * layout.layers.len()) as u64;
+        let mut own = 2 * state + (layout.record_quads as u64 + layout.event_quads) * QUAD_BYTES;
+        let mut gathered = 0;
+        for (layer, stored) in compiled.effect.layers.iter().zip(&layout.layers) {
+            let capacity = u64::from(layer.capacity);
+            let particles = capacity * (u64::from(stored.particle_quads) * QUAD_BYTES + 4);
+            let marks = 40 * capacity.div_ceil(WORKGROUP.into());
+            let sorts = layer.render.sort || layer.render.geometry == Geometry::Ribbon;
+            // Two lists of keys and indices, and the histograms.
+            let sorting = if sorts { 16 * capacity + capacity.div_ceil(2) } else { 0 };
+            own += particles + marks + sorting;
+            gathered += if layer.render.sort { particles + state } else { 0 };
+        }
+        Self { own, gathered }
+    }
+
+    /// Of `pools`, with `more` slots in the pool numbered `grown`, which may be a new one.
+    fn usage(&self, pools: &[Pool], grown: usize, more: usize) -> u64 {
+        let slots = pools.iter().map(Pool::reserved_slots).sum::<usize>() + more;
+        let others = pools.iter().enumerate().filter(|(at, _)| *at != grown);
+        let in_use = others.filter(|(_, pool)| pool.reserved_slots() > 0).count() + more.min(1);
+        slots as u64 * (self.own + if in_use > 1 { self.gathered } else { 0 })
+    }
+}
+
+impl Budget {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let limit = match device.adapter_info().device_type {
+            wgpu::DeviceType::Cpu => DEFAULT_BYTES,
+            _ => DEFAULT_BYTES.max(LARGEST_BUFFERS * gpu::storage_limit(device)),
+        };
+        Self { limit, used: Usage::default() }
+    }
+
+    /// Fails unless one more emitter fits in the pool numbered `pool`, which may be a new one.
+    /// `held` is what its effect has reserved.
+    pub fn admit(
+        &self,
+        cost: &EmitterCost,
+        held: Usage,
+        pools: &[Pool],
+        pool: usize,
+    ) -> Result<()> {
+        within_limit("`Particles`", self.used.emitters + 1, MAX_EMITTERS, "emitters", "")?;
+        if pools.get(pool).is_some_and(|pool| pool.emitters() < pool.reserved_slots()) {
+            return Ok(());
+        }
+        let needed = self.used.bytes - held.bytes + cost.usage(pools, pool, 1);
+        let remedy = "Lower the layers' `capacity`, or call `Particles::set_memory_limit`";
+        within_limit("the emitters' GPU memory", needed, self.limit, "bytes", remedy)
+    }
+
+    /// The slots by which a pool may grow ahead of need. It leaves half the room to others.
+    pub fn spare_slots(&self, cost: &EmitterCost) -> usize {
+        (self.limit.saturating_sub(self.used.bytes) / 2 / (cost.own + cost.gathered)) as usize
+    }
+
+    /// Brings `held`, and the total, up to date with an effect's `pools`.
+    pub fn recount(&mut self, cost: &EmitterCost, held: &mut Usage, pools: &[Pool]) {
+        let emitters = pools.iter().map(Pool::emitters).sum::<usize>() as u64;
+        let now = Usage { emitters, bytes: cost.usage(pools, usize::MAX, 0) };
+        self.used.emitters = self.used.emitters - held.emitters + now.emitters;
+        self.used.bytes = self.used.bytes - held.bytes + now.bytes;
+        *held = now;
+    }
+}

@@ -1,0 +1,94 @@
+//! The forces, in terms of `motion.wgsl`.
+
+use glam::{DVec3, Vec3};
+
+use super::sdf;
+use super::text::Literal;
+use crate::effect::{Effect, Modifier, Space, modifier as m};
+
+/// A noise field slides this way with time: along no axis, so that it does not repeat soon.
+const NOISE_DRIFT: DVec3 = DVec3::new(0.53, 0.71, 0.46);
+
+/// For a modifier that time drives, its cycles a second. The CPU multiplies them by the time in
+/// `f64`, and the shader gets the product as a `Phase`.
+pub(super) fn frequency(modifier: &Modifier) -> Option<DVec3> {
+    use Modifier as M;
+    Some(match *modifier {
+        M::SwirlForce(m::SwirlForce { speed, .. }) => {
+            DVec3::X * f64::from(speed) / std::f64::consts::TAU
+        }
+        M::Wind(m::Wind { frequency, .. }) => DVec3::X * f64::from(frequency),
+        M::CurlNoise(m::CurlNoise { time_scale, .. }) | M::Noise(m::Noise { time_scale, .. }) => {
+            NOISE_DRIFT * f64::from(time_scale)
+        }
+        _ => return None,
+    })
+}
+
+/// The acceleration of a force that is the same everywhere. `phase` is its parameter.
+pub(super) fn even_acceleration(modifier: &Modifier, phase: usize) -> Option<String> {
+    use Modifier as M;
+    Some(match *modifier {
+        M::Gravity(m::Gravity { strength }) => Vec3::new(0.0, -strength, 0.0).wgsl(),
+        M::Force(m::Force { direction, strength }) => (direction.normalize() * strength).wgsl(),
+        M::SwirlForce(m::SwirlForce { strength, .. }) => {
+            format!("swirl(phase({phase}u)) * {}", strength.wgsl())
+        }
+        M::Wind(m::Wind { direction, strength, turbulence, .. }) => format!(
+            "{} * mix(1.0, gust(phase({phase}u)), {})",
+            (direction.normalize() * strength).wgsl(),
+            turbulence.wgsl()
+        ),
+        _ => return None,
+    })
+}
+
+/// The code of any force. `origin` is where the emitter is while the particle is at `p.position`.
+pub(super) fn force(
+    modifier: &Modifier,
+    effect: &Effect,
+    phase: usize,
+    origin: &str,
+) -> Option<String> {
+    use Modifier as M;
+    if let Some(acceleration) = even_acceleration(modifier, phase) {
+        return Some(format!("push_evenly({acceleration});"));
+    }
+    let push = |acceleration: String| format!("push({acceleration});");
+    let in_field = |scale: f32| format!("drifted(p.position * {}, phase({phase}u))", scale.wgsl());
+    let placed = |point: Vec3, space| match space {
+        Space::World => point.wgsl(),
+        Space::Emitter => format!("({origin} + {})", point.wgsl()),
+    };
+    Some(match *modifier {
+        M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
+        M::Vortex(m::Vortex { strength }) => {
+            format!("let r = p.position - {origin};\n")
+                + &push(format!("vec3f(-r.z, 0.0, r.x) * {}", strength.wgsl()))
+        }
+        M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
+            push(format!("curl_octaves({}, {octaves}u) * {}", in_field(scale), strength.wgsl()))
+        }
+        M::Noise(m::Noise { scale, strength, .. }) => {
+            push(format!("noise_at({}) * {}", in_field(scale), strength.wgsl()))
+        }
+        M::Attractor(m::Attractor { position, strength, radius, space }) => {
+            let pull =
+                format!("{} * max(0.0, 1.0 - length(r) / {})", strength.wgsl(), radius.wgsl());
+            format!("let r = {} - p.position;\n", placed(position, space))
+                + &push(format!("unit_or(r, vec3f()) * {pull}"))
+        }
+        M::RadialForce(m::RadialForce { center, strength, space }) => {
+            let center = placed(center, space);
+            push(format!("unit_or(p.position - {center}, vec3f()) * {}", strength.wgsl()))
+        }
+        M::SpeedLimit(m::SpeedLimit { max }) => format!("clamp_speed({});", max.wgsl()),
+        M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
+            let origin =
+                if effect.sdf_space == Space::Emitter { origin } else { sdf::origin(effect) };
+            let (strength, offset) = (strength.wgsl(), offset.wgsl());
+            format!("attract_to_sdf(p.position - {origin}, {strength}, {offset});")
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,99 @@
+// Making a newborn, at its own moment of the step.
+
+// Fractions of a step that differ by less than this differ by the rounding of ages.
+const SAME_MOMENT = 0.01;
+
+// A point of the layer's shape, and the shape's own direction there.
+struct Start {
+    place: vec3f,
+    heading: vec3f,
+}
+
+fn point_in_disc() -> vec3f {
+    let turn = TAU * random(PLACE_CHANNELS + 1u);
+    return sqrt(random(PLACE_CHANNELS)) * vec3f(cos(turn), 0.0, sin(turn));
+}
+
+// Rodrigues' formula.
+fn turned(vector: vec3f, axis: vec3f, angle: f32) -> vec3f {
+    let along = axis * dot(axis, vector);
+    return along + (vector - along) * cos(angle) + cross(axis, vector) * sin(angle);
+}
+
+// Makes `p` a newborn around `center`, with the emitter's axes as they were the share `earlier` of
+// the step before its end. With a `normal` that is not zero, the shape's +Y turns to it.
+fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, earlier: f32) {
+    p = Particle();
+    p.seed = seed & SEED_BITS;
+    p.serial = serial;
+    initial_attributes();
+
+    let x = bitcast<vec3f>(inputs[emitter.record + BASIS].xyz);
+    let y = bitcast<vec3f>(inputs[emitter.record + BASIS + 1u].xyz);
+    let z = bitcast<vec3f>(inputs[emitter.record + BASIS + 2u].xyz);
+    let turn = mat3x3f(normalize(x), normalize(y), normalize(z));
+    var start = shape_start();
+    start.place *= 1.0 + earlier * bitcast<vec3f>(inputs[emitter.record + SCALE_BACK].xyz);
+    var place = mat3x3f(x, y, z) * start.place;
+    var heading = turn * start.heading;
+    var velocity = turn * INITIAL_VELOCITY;
+    let back = bitcast<vec4f>(inputs[emitter.record + TURN_BACK]);
+    if back.w != 0.0 {
+        place = turned(place, back.xyz, back.w * earlier);
+        heading = turned(heading, back.xyz, back.w * earlier);
+        velocity = turned(velocity, back.xyz, back.w * earlier);
+    }
+    if any(normal != vec3f()) {
+        let to_surface = turn_up_to(normal);
+        place = to_surface * (vec3f(length(x), length(y), length(z)) * start.place);
+        heading = to_surface * start.heading;
+    }
+    p.position = center + place;
+    p.velocity = heading * initial_speed() + velocity;
+}
+
+// The centre of the burst that holds the birth number `ticket`, and its fraction of the step.
+fn burst_of(ticket: u32) -> vec4f {
+    let order = order_of(emitter.slot);
+    // Each burst holds the ticket after its last.
+    var low = 0u;
+    var high = order.bursts - 1u;
+    while low < high {
+        let middle = (low + high) / 2u;
+        if ticket < inputs[order.first_burst_quad + 2u * middle].w {
+            high = middle;
+        } else {
+            low = middle + 1u;
+        }
+    }
+    let quad = order.first_burst_quad + 2u * low;
+    return bitcast<vec4f>(vec4u(inputs[quad].xyz, inputs[quad + 1u].x));
+}
+
+// The step's birth number `ticket`; bursts come first. The first `accepted` found room as the step
+// began, and a later one takes a place that was `freed` at that fraction of the step. Gives the
+// fraction at which it happens.
+fn bear_by_order(ticket: u32, nth_born: u32, accepted: u32, freed: f32) -> f32 {
+    let order = order_of(emitter.slot);
+    var center: vec3f;
+    var fraction: f32;
+    var earlier: f32;
+    if ticket < order.in_bursts {
+        let burst = burst_of(ticket);
+        center = burst.xyz;
+        fraction = burst.w;
+        // A host that aims the emitter and then asks for a burst means the new aim.
+        earlier = select(1.0 - fraction, 0.0, fraction == 0.0);
+    } else {
+        // A ribbon joins its points in the order of their tickets, so each keeps its own moment.
+        let on_time = layer.serial_quad != 0u;
+        let among = select(accepted - order.in_bursts, order.by_rate, on_time);
+        let share = f32(ticket - order.in_bursts) / f32(max(among, 1u));
+        fraction = saturate(select(freed, order.rate_start + order.rate_span * share, on_time || ticket < accepted));
+        earlier = 1.0 - fraction;
+        center = emitter.origin - emitter.travel * earlier;
+    }
+    let serial = state[state_of(emitter.slot, layer.index) + BORN] + nth_born;
+    bear(hash(hash(serial) ^ hash(emitter_seed() + hash(layer.index))), serial, center, vec3f(), earlier);
+    return fraction;
+}
