@@ -2,13 +2,11 @@
 
 use super::Seal;
 use super::secrets::{HIDDEN, is_plain, looks_random};
-use super::url::Parts;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use super::url::{Parts, escape};
 
 /// A parameter of one of these names is a key, and does not change which tile is served.
 /// The names of cache entries depend on this list.
 const KEY_NAMES: [&str; 6] = ["key", "apikey", "api_key", "api-key", "token", "access_token"];
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// A URL or a path, or a template of them.
 #[derive(Clone, PartialEq, Eq)]
@@ -59,8 +57,7 @@ pub(crate) struct ApiKey(Option<String>);
 
 impl ApiKey {
     pub fn new(key: Option<&str>) -> Self {
-        let key = key.filter(|key| !key.is_empty());
-        Self(key.map(|key| utf8_percent_encode(key, RESERVED).to_string()))
+        Self(key.filter(|key| !key.is_empty()).map(escape))
     }
 
     pub fn escaped(&self) -> Option<&str> {

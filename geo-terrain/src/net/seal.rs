@@ -5,7 +5,7 @@
 //! caller's pieces apart, and is far too short to give a key away.
 
 use super::secrets::{SHORTEST_SECRET, is_plain, looks_random, names_credential, pieces};
-use super::url::{Parts, unescape};
+use super::url::{Parts, escape, unescape};
 use super::{ApiKey, crc32};
 
 const MARK: &str = "{~";
@@ -36,11 +36,15 @@ pub(crate) struct Seal {
 
 impl Seal {
     pub fn new(url: &str, key: &ApiKey) -> Self {
-        let mut pieces: Vec<_> = pieces(url).into_iter().map(|(piece, _)| piece).collect();
-        pieces.sort_unstable_by_key(|piece| (std::cmp::Reverse(piece.len()), *piece));
+        // A server may repeat a piece with other escapes than it was typed with.
+        let spellings = |(piece, _): (&str, bool)| {
+            [piece.to_owned(), unescape(piece).into_owned(), escape(&unescape(piece))]
+        };
+        let mut pieces: Vec<_> = pieces(url).into_iter().flat_map(spellings).collect();
+        pieces.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         pieces.dedup();
         let own = key.escaped().map(|key| (key.to_owned(), KEY_MARK.to_owned()));
-        let others = pieces.into_iter().map(|piece| (piece.to_owned(), mark(piece)));
+        let others = pieces.into_iter().map(|piece| (piece.clone(), mark(&piece)));
         Self { known: own.into_iter().chain(others).collect(), key: key.clone() }
     }
 

@@ -10,6 +10,8 @@ use crate::tiling::MAX_ZOOM;
 pub(super) const HIDDEN: &str = "***";
 /// Anything shorter turns up in any text by chance.
 pub(super) const SHORTEST_SECRET: usize = 4;
+/// Every reply is searched for each, so a manifest cannot add them without end. The caller's own come first.
+const MOST_SECRETS: usize = 256;
 
 /// The query parameters that say which tile is meant. Any other may be a key.
 const PLAIN: [&str; 18] = [
@@ -33,10 +35,23 @@ const PLAIN: [&str; 18] = [
     "tilecol",
 ];
 /// Parts of the names that services give to their keys.
-const CREDENTIAL_WORDS: [&str; 14] = [
-    "key", "token", "sig", "auth", "secret", "pass", "pw", "session", "cred", "code", "jwt", "app",
-    "policy", "access",
+const CREDENTIAL_WORDS: [&str; 12] = [
+    "key",
+    "token",
+    "signature",
+    "auth",
+    "secret",
+    "passw",
+    "session",
+    "credential",
+    "jwt",
+    "appid",
+    "app_id",
+    "appcode",
 ];
+/// Whole names of that kind. A parameter that is only a value has the empty name.
+const CREDENTIAL_NAMES: [&str; 12] =
+    ["", "k", "tk", "ak", "sk", "sig", "code", "app_code", "pass", "pw", "pwd", "policy"];
 /// Folders that many tile servers have, and that are no one's key.
 const COMMON_FOLDERS: [&str; 10] = [
     "data",
@@ -58,8 +73,7 @@ pub(super) fn is_plain(name: &str) -> bool {
 /// Whether a query parameter's name says that its value is a key.
 pub(super) fn names_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
-    matches!(&*name, "" | "k" | "tk" | "ak" | "sk")
-        || CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
+    CREDENTIAL_NAMES.contains(&&*name) || CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
 }
 
 /// Generated keys are long, and switch between digits, capitals and small letters more often than names do.
@@ -151,7 +165,8 @@ impl Secrets {
     fn add<'a>(&mut self, keys: impl IntoIterator<Item = &'a str>) {
         let forms = keys.into_iter().flat_map(|key| [key.into(), unescape(key)]);
         let forms = forms.filter(|form| form.len() >= SHORTEST_SECRET);
-        self.0.extend(forms.map(|form| form.to_ascii_lowercase()));
+        let room = MOST_SECRETS - self.0.len();
+        self.0.extend(forms.map(|form| form.to_ascii_lowercase()).take(room));
         self.0.sort_unstable_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         self.0.dedup();
     }

@@ -1,6 +1,7 @@
 //! URL templates as text. A URL parser would escape their braces, and change what the cache hashes.
 
 use crate::Error;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use reqwest::Url;
 use std::borrow::Cow;
 use std::net::IpAddr;
@@ -14,8 +15,14 @@ pub(crate) fn is_url(place: &str) -> bool {
         .is_some_and(|(scheme, _)| matches!(&*scheme.to_ascii_lowercase(), "http" | "https"))
 }
 
+pub(super) fn escape(text: &str) -> String {
+    const RESERVED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    percent_encoding::percent_decode_str(text).decode_utf8_lossy()
+    percent_decode_str(text).decode_utf8_lossy()
 }
 
 fn cut(text: &str, at: char) -> (&str, Option<&str>) {

@@ -6,7 +6,7 @@ use super::stored::RemoteManifest;
 use super::{SourceOptions, folder, local, numbering, tile_map};
 use crate::Error;
 use crate::net::url::{self, Parts, is_url};
-use crate::net::{Patience, Place, Seal, exposes_key};
+use crate::net::{Address, Patience, Place, Seal, exposes_key};
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -98,16 +98,31 @@ impl<'a> Search<'a> {
             let shown = format!("{name}/.../{}", file.unwrap_or("(manifest)"));
             candidates.push((place.map(|url| Parts::of(url).join()), shown));
         }
+        let mut outage = None;
         for (own, shown) in candidates {
-            if let Some(manifest) = self.fetch(endpoint, &own, &shown)? {
-                // A Tile Map Service describes a map at the URL of its folder.
-                let is_folder =
-                    manifest.tile_map.is_some() && Parts::of(&own.text).extension() != "xml";
-                let base = if is_folder { own.map(|own| url::inside(own, "")) } else { own };
-                let resolve = |reference: &str| self.follow(endpoint, &base, reference, &shown);
-                return Found::resolved(manifest, resolve);
+            // A server that fails to say which manifests it has leaves those in the cache.
+            let address = endpoint.key().address(&own, shown.clone());
+            if outage.is_some() && !endpoint.http.is_cached(&address) {
+                continue;
             }
+            let manifest = match self.fetch(endpoint, &own, &address) {
+                Ok(Some(manifest)) => manifest,
+                Ok(None) => continue,
+                Err(fault) if fault.is_passing() => {
+                    outage.get_or_insert(fault);
+                    continue;
+                }
+                Err(fault) => return Err(fault),
+            };
+            // A Tile Map Service describes a map at the URL of its folder.
+            let is_folder =
+                manifest.tile_map.is_some() && Parts::of(&own.text).extension() != "xml";
+            let base = if is_folder { own.map(|own| url::inside(own, "")) } else { own };
+            return Found::resolved(manifest, |reference| {
+                self.follow(endpoint, &base, reference, &shown)
+            });
         }
+        outage.map_or(Ok(()), Err)?;
         Err(match () {
             _ if endpoint.http.is_cut_off(&place.text) => {
                 Error::unreadable(name, "offline, and not in the cache")
@@ -126,15 +141,14 @@ impl<'a> Search<'a> {
         &self,
         endpoint: &Endpoint,
         url: &Place,
-        shown: &str,
+        address: &Address,
     ) -> Result<Option<Manifest>, Error> {
         let (secrets, limits) = (&endpoint.http.secrets, &endpoint.limits);
         let format =
             RemoteManifest { url: &url.text, seal: self.seal(endpoint, url), secrets, limits };
-        let address = endpoint.key().address(url, shown.into());
         let mut retry = self.options.retry;
         retry.attempts = retry.attempts.min(MANIFEST_ATTEMPTS);
-        retry.run(&self.patience, || endpoint.read(&address, &format, &self.patience))
+        retry.run(&self.patience, || endpoint.read(address, &format, &self.patience))
     }
 
     /// Where a reference in the manifest at `base` leads, if it is safe to go there.

@@ -9,6 +9,8 @@ use serde_json::Value;
 
 /// The most templates in `tiles`. They are mirrors of one another.
 const MOST_TEMPLATES: usize = 64;
+/// The most bytes in `attribution`. A longer one counts as invalid.
+const LONGEST_ATTRIBUTION: usize = 256 << 10;
 /// The greatest zoom that TileJSON allows.
 const DEEPEST_ZOOM: u8 = 30;
 const IMAGE_EXTENSIONS: [&str; 4] = ["png", "webp", "jpg", "jpeg"];
@@ -25,7 +27,8 @@ pub(super) fn parse(text: &str) -> Result<Manifest, Error> {
 
     let mut own_keys = Secrets::default();
     manifest.references().for_each(|reference| own_keys.learn_from(reference));
-    let attribution = fields.read("attribution", json::text).unwrap_or_default();
+    let is_short = |value| json::text(value).filter(|text| text.len() <= LONGEST_ATTRIBUTION);
+    let attribution = fields.read("attribution", is_short).unwrap_or_default();
     manifest.credit = own_keys.hide(&plain_text(&attribution));
     manifest.ignored = fields.invalid;
     Ok(manifest)

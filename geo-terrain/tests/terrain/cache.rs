@@ -198,3 +198,18 @@ fn a_tile_that_is_gone_leaves_the_cache_and_a_forbidden_one_stays() {
         assert_eq!(files(folder.path()).len(), kept, "{status}");
     }
 }
+
+#[test]
+fn a_folder_on_a_dead_server_opens_from_the_cache_whichever_manifest_it_has() {
+    let server = Server::new(|request| match (&*request.path, request.repeat) {
+        (_, 1..) => reply(503, "", b""),
+        ("/layer.json", _) => reply(200, FRESH, br#"{"tiles":["{z}/{x}/{y}.png"]}"#),
+        ("/0/0/0.png", _) => reply(200, FRESH, &level_png(5.0)),
+        _ => reply(404, "", b""),
+    });
+    let folder = tempfile::tempdir().unwrap();
+    for _ in 0..2 {
+        let source = cached_source(&server.url, folder.path(), 0, 1 << 20);
+        assert_eq!(elevation(&source, LON, LAT), Ok(Some((5.0, 0))));
+    }
+}

@@ -119,6 +119,12 @@ fn keys_that_a_cache_holds_are_removed_and_its_tiles_open_offline() {
         ("/t.json?tk=hush", "/t.json?tk=hush", "/{z}/{x}/{y}.png?tk=hush", "/3/4/2.png?tk=hush"),
         ("/t.json?tk={key}", "/t.json?tk=***", "/{z}/{x}/{y}.png?tk=hush", "/3/4/2.png?tk=***"),
         ("/{key}/t.json", "/***/t.json", "/hush/{z}/{x}/{y}.png", "/***/3/4/2.png"),
+        (
+            "/t.json?url=s3://a/hush.tif",
+            "/t.json?url=s3://a/hush.tif",
+            "/{z}/{x}/{y}.png?url=s3%3A%2F%2Fa%2Fhush.tif&design=b",
+            "/3/4/2.png?url=s3%3A%2F%2Fa%2Fhush.tif&design=b",
+        ),
         ("/hush/t.json", "/hush/t.json", "/hush/{z}/{x}/{y}.png", "/hush/3/4/2.png"),
         (
             "/a1b2c3d4e5f6hush.json",
