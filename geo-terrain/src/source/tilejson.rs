@@ -118,10 +118,12 @@ fn read_format(fields: &mut Fields, manifest: &mut Manifest) -> Result<(), Error
     })?;
     manifest.geographic = projection.unwrap_or(meshes);
 
-    let scheme = fields.read("scheme", |value| match &*json::name(value)? {
-        "tms" => Some(true),
-        "xyz" | "slippymap" => Some(false),
-        _ => None,
+    let scheme = fields.read("scheme", |value| {
+        match &*json::name(value)?.replace(|c: char| !c.is_alphanumeric(), "") {
+            "tms" => Some(true),
+            "xyz" | "slippymap" => Some(false),
+            _ => None,
+        }
     });
     manifest.rows_from_south = scheme.unwrap_or(meshes);
 

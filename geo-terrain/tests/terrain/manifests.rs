@@ -74,7 +74,7 @@ fn valid_oddities_are_read_without_a_notice() {
     for fields in [
         r#""bounds":[0,0,0,0]"#,
         r#""bounds":[-180.0001,-90.0001,180.0001,90.0001],"maxzoom":30"#,
-        r#""projection":3857,"scheme":" XYZ ","encoding":"Terrarium""#,
+        r#""projection":3857,"scheme":" X-Y-Z.","encoding":"Terrarium""#,
         r#""projection":"urn:ogc:def:crs:EPSG::3857","center":"anything""#,
     ] {
         let json =
