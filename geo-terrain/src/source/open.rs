@@ -39,7 +39,7 @@ pub(super) fn open(
         .find(|url| is_url(url));
     let place = url.unwrap_or_else(|| local::without_file_scheme(place));
     let search = Search::new(options);
-    let (top, mut next) = open_layer(&search, &Place::new(&place), None, default_max_zoom)?;
+    let (mut top, mut next) = open_layer(&search, &Place::new(&place), None, default_max_zoom)?;
     let mut parents: Vec<Layer> = Vec::new();
     while let Some(parent) = next {
         let refuse = |cause: &str| Err(Error::malformed(&top.info.name, cause));
@@ -49,7 +49,15 @@ pub(super) fn open(
             ));
         }
         let opened = open_layer(&search, &parent, Some(&place), default_max_zoom);
-        let (layer, following) = opened.map_err(blame_parent)?;
+        let (layer, following) = match opened.map_err(blame_parent) {
+            Ok(opened) => opened,
+            Err(fault) if can_do_without(parents.last().unwrap_or(&top), &parent) => {
+                let notices = top.info.notice.take().into_iter().chain([fault.to_string()]);
+                top.info.notice = Some(notices.collect::<Vec<_>>().join("; "));
+                break;
+            }
+            Err(fault) => return Err(fault),
+        };
         if !layer.info.meshes || layer.info.tiling != top.info.tiling {
             return refuse("its `parentUrl` leads to tiles of another format or projection");
         }
@@ -57,6 +65,12 @@ pub(super) fn open(
         next = following;
     }
     Ok(Opened { top, parents })
+}
+
+/// Offline, what the cache lacks is absent. And Cesium never opens the parent of a layer that does not list its tiles.
+fn can_do_without(Layer { endpoint, manifest, .. }: &Layer, parent: &Place) -> bool {
+    is_url(&parent.text) && endpoint.http.is_cut_off(&parent.text)
+        || manifest.available.is_none() && manifest.metadata_availability.is_none()
 }
 
 fn blame_parent(mut fault: Error) -> Error {

@@ -101,9 +101,24 @@ fn a_parent_that_cannot_serve_is_reported() {
         (r#""parentUrl":"../town""#, "circle"),
         (r#""projection":"EPSG:3857""#, "projection"),
     ] {
-        write(folder.path(), "country/layer.json", layer_json(fields));
+        write(
+            folder.path(),
+            "country/layer.json",
+            layer_json(&format!("{},{fields}", only(0, (0, 0)))),
+        );
         let refusal = open(&folder.path().join("town")).unwrap_err().to_string();
         assert!(refusal.contains(cause) && refusal.contains("`parentUrl`"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_layer_opens_with_a_notice_if_its_parent_is_offline_or_not_needed() {
+    let folder = three_layers("https://tiles.invalid/world/");
+    for cause in ["offline", "nowhere"] {
+        let source = open(&folder.path().join("town")).unwrap();
+        assert_eq!(elevation(&source, LON, LAT), Ok(Some((900.0, 9))));
+        assert!(source.info().notice.as_ref().unwrap().contains(cause));
+        write(folder.path(), "town/layer.json", layer_json(r#""parentUrl":"../nowhere""#));
     }
 }
 
