@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::layout::LayerLayout;
 use super::text::{Literal, block};
-use super::{DRAW_ARGUMENTS, LAYER, SUMS, VIEW, looks};
+use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
 use crate::effect::{Geometry, Layer};
 
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(crate) enum DrawStage {
         sprite_lanes: u32,
     },
     Hardware,
-    /// The hardware path, with an entry point for the offscreen picture.
+    /// The hardware path, for a layer that will be flattened.
     Offscreen,
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn draw_shader(
         }
         DrawStage::Hardware => hardware(render.geometry),
         DrawStage::Offscreen => {
-            hardware(render.geometry) + include_str!("../draw/hardware_offscreen.wgsl")
+            hardware(render.geometry) + TILES + include_str!("../draw/hardware_offscreen.wgsl")
         }
     };
     [
@@ -91,6 +91,7 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
     };
     block("fn needs_hardware() -> bool", [format!("return {verdict};")])
         + SUMS
+        + TILES
         + include_str!("../draw/splat.wgsl")
 }
 

@@ -26,6 +26,7 @@ pub(crate) const LAYER: &str = include_str!("layer.wgsl");
 pub(crate) const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
 pub(crate) const VIEW: &str = include_str!("../draw/view.wgsl");
 pub(crate) const SUMS: &str = include_str!("../draw/sums.wgsl");
+pub(crate) const TILES: &str = include_str!("../draw/tiles.wgsl");
 const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
 
 pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {

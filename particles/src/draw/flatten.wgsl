@@ -1,34 +1,104 @@
-// Blends a run's sums into the offscreen picture, and zeroes them for the next run.
+// Blends a run's sums, and then what the hardware drew offscreen, into the flattened picture.
 
 @group(1) @binding(0) var<storage, read_write> sums: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> carries: array<Carries>;
-@group(1) @binding(2) var<storage, read> tiles: array<u32>;
+@group(1) @binding(2) var<storage, read_write> tiles: array<Tile>;
+@group(1) @binding(3) var<storage, read_write> picture: array<vec2u>;
+@group(1) @binding(4) var drawn: texture_2d<f32>;
+@group(1) @binding(5) var drawn_ceiling: texture_2d<f32>;
 
-// Two triangles for each tile, which have no area unless it is marked.
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    let tile = index / 6u;
-    if tiles[tile] == 0u {
-        return vec4f(2.0, 2.0, 2.0, 1.0);
-    }
-    // Corners 0, 1 and 2, then 1, 2 and 3.
-    let corner = index % 3u + index % 6u / 3u;
-    let place = (vec2u(tile % tiles_in_row(), tile / tiles_in_row()) + vec2u(corner & 1u, corner >> 1u)) * TILE;
-    return vec4f(vec2f(2.0, -2.0) * (min(vec2f(place), view.size) / view.size - 0.5), 0.0, 1.0);
+// A ceiling that takes away less than one level of an 8-bit target is not worth a draw.
+const NEGLIGIBLE = 0.99;
+
+var<workgroup> shared_tile: Tile;
+var<workgroup> any_clipped: atomic<u32>;
+
+// What some layers make of a background x: min(ceiling, light + transmittance x).
+struct Stack {
+    light: vec3f,
+    transmittance: f32,
+    ceiling: vec3f,
 }
 
-@fragment
-fn offscreen(@builtin(position) place: vec4f) -> Planes {
-    let pixel = u32(place.y) * u32(view.size.x) + u32(place.x);
+fn over(top: Stack, under: Stack) -> Stack {
+    return Stack(
+        top.light + top.transmittance * under.light,
+        top.transmittance * under.transmittance,
+        min(top.ceiling, top.light + top.transmittance * under.ceiling),
+    );
+}
+
+// Also zeroes the pixel's sums for the next run.
+fn take_sums(pixel: u32) -> Stack {
     let medium = medium_at(pixel);
-    if all(medium == vec4f()) {
-        discard;
+    if any(medium != vec4f()) {
+        sums[pixel] = vec4u();
+        let block = pixel / BLOCK_PIXELS;
+        if carries[block].used != 0u {
+            carries[block].words[2u * (pixel % BLOCK_PIXELS)] = 0u;
+            carries[block].words[2u * (pixel % BLOCK_PIXELS) + 1u] = 0u;
+        }
     }
-    sums[pixel] = vec4u();
-    let block = pixel / BLOCK_PIXELS;
-    if carries[block].used != 0u {
-        carries[block].words[2u * (pixel % BLOCK_PIXELS)] = 0u;
-        carries[block].words[2u * (pixel % BLOCK_PIXELS) + 1u] = 0u;
+    let color = color_of(medium);
+    return Stack(color.rgb, 1.0 - color.a, vec3f(1.0));
+}
+
+fn pack(value: vec4f) -> vec2u {
+    let finite = min(value, vec4f(LARGEST_HALF_FLOAT));
+    return vec2u(pack2x16float(finite.xy), pack2x16float(finite.zw));
+}
+
+fn flatten_pixel(place: vec2u, tile: Tile) {
+    let pixel = place.y * u32(view.size.x) + place.x;
+    var stack = Stack(vec3f(), 1.0, vec3f(1.0));
+    if tile.flattened != 0u {
+        let stored = unpack(picture[pixel]);
+        stack = Stack(stored.rgb, stored.a, vec3f(1.0));
+        if CLIPS {
+            stack.ceiling = unpack(picture[ceiling_of(pixel)]).rgb;
+        }
     }
-    return planes_of(color_of(medium));
+    if tile.splatted != 0u {
+        stack = over(take_sums(pixel), stack);
+    }
+    if tile.drawn != 0u {
+        let texel = min(textureLoad(drawn, place, 0), vec4f(LARGEST_HALF_FLOAT));
+        var top = Stack(texel.rgb, texel.a, vec3f(1.0));
+        if CLIPS {
+            top.ceiling = textureLoad(drawn_ceiling, place, 0).rgb;
+        }
+        stack = over(top, stack);
+    }
+    picture[pixel] = pack(vec4f(stack.light, stack.transmittance));
+    if CLIPS {
+        picture[ceiling_of(pixel)] = pack(vec4f(stack.ceiling, 1.0));
+        if any(stack.ceiling < NEGLIGIBLE * min(stack.light + stack.transmittance, vec3f(1.0))) {
+            atomicStore(&any_clipped, 1u);
+        }
+    }
+}
+
+// One workgroup a tile.
+@compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
+fn flatten(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
+    let index = workgroup.y * tiles_in_row() + workgroup.x;
+    let leader = all(thread == vec3u());
+    if leader {
+        shared_tile = tiles[index];
+        atomicStore(&any_clipped, 0u);
+    }
+    let tile = workgroupUniformLoad(&shared_tile);
+    if tile.splatted == 0u && tile.drawn == 0u {
+        return;
+    }
+    let end = tile_end(workgroup.xy);
+    for (var y = workgroup.y * TILE + thread.y; y < end.y; y += THREADS_ACROSS) {
+        for (var x = workgroup.x * TILE + thread.x; x < end.x; x += THREADS_ACROSS) {
+            flatten_pixel(vec2u(x, y), tile);
+        }
+    }
+    workgroupBarrier();
+    if leader {
+        tiles[index] = Tile(0u, tile.drawn, 1u, atomicLoad(&any_clipped));
+    }
 }

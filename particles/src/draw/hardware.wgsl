@@ -8,11 +8,12 @@ struct Varyings {
     @location(0) uv: vec2f,
     @location(1) color: vec4f,
     @location(2) haze: vec3f,
-    @location(3) @interpolate(flat) frame: f32,
+    @location(3) @interpolate(flat) cell: vec2f,
+    @location(4) @interpolate(flat) image: vec3f,
 }
 
 // Outside the view.
-const NOWHERE = Varyings(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(), vec4f(), vec3f(), 0.0);
+const NOWHERE = Varyings(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(), vec4f(), vec3f(), vec2f(), vec3f());
 
 // From -1 to 1. Each quad has four vertices.
 fn corner_of(vertex: u32) -> vec2f {
@@ -24,7 +25,7 @@ fn quad_of(vertex: u32, instance: u32) -> u32 {
 }
 
 fn varyings(clip: vec4f, uv: vec2f, paint: Paint) -> Varyings {
-    return Varyings(clip, uv, paint.color, paint.haze, paint.frame);
+    return Varyings(clip, uv, paint.color, paint.haze, paint.cell, paint.image);
 }
 
 // How much `uv` changes over a pixel.
@@ -39,7 +40,7 @@ fn shade(in: Varyings, pixel: vec2f) -> vec4f {
     if SOFTNESS > 0.0 && view.has_depth != 0u {
         covered *= soft_edge(in.clip.z, textureLoad(scene_depth, vec2u(in.clip.xy), 0));
     }
-    return textured(Paint(in.color, in.haze, in.frame), in.uv, pixel) * covered;
+    return textured(Paint(in.color, in.haze, in.cell, in.image), in.uv, pixel) * covered;
 }
 
 @fragment

@@ -17,8 +17,8 @@ pub(super) struct ListKernels {
 }
 
 impl ListKernels {
-    pub fn new(device: &wgpu::Device, view_buffer: &Buffer) -> Self {
-        let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[gpu::view_binding(device)]);
+    pub fn new(device: &wgpu::Device, view_layout: &Layout, view_buffer: &Buffer) -> Self {
+        let view_layout = view_layout.clone();
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
         let module = gpu::shader(device, "particle lists", &list_shader());

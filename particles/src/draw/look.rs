@@ -99,7 +99,7 @@ impl LayerLook {
         destination: Destination,
     ) -> &RenderPipeline {
         self.pipelines[destination as usize].get_or_init(|| {
-            let (device, groups) = (&painter.device, painter.draw_layouts.each_ref());
+            let (device, [view, own]) = (&painter.device, &painter.draw_layouts);
             let cull_mode = self.mesh.as_ref().map(|_| wgpu::Face::Back);
             match destination {
                 Destination::Host => {
@@ -107,11 +107,16 @@ impl LayerLook {
                     let module = gpu::shader(device, label, &source);
                     let options =
                         PipelineOptions { depth_test: true, cull_mode, ..Default::default() };
-                    painter.target.pipeline(device, &module, &groups, options)
+                    painter.target.pipeline(device, &module, &[view, own], options)
                 }
                 Destination::Offscreen => {
                     let (label, source) = self.shader(painter, compiled, DrawStage::Offscreen);
-                    painter.offscreen.pipeline(label, &source, &groups, cull_mode)
+                    painter.offscreen.pipeline(
+                        label,
+                        &source,
+                        &[&painter.offscreen_layout, own],
+                        cull_mode,
+                    )
                 }
             }
         })

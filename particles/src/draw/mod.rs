@@ -4,10 +4,11 @@
 //! left goes, in the order of storage or sorted, into a list for one hardware draw.
 //!
 //! Sums know no order, so only a *run* of layers may share them: one layer, or consecutive additive
-//! ones. A run's sums are blended first, and then its lists. The host's pass comes after all the
-//! compute work, when only the last run's sums are left. So each earlier run is flattened, with its
-//! lists, into an offscreen picture, and the sums are used again. The simple design, sums for each
-//! layer, would take 33 MB a layer at 1920×1080.
+//! ones. A run's sums are blended first, and then its lists. With one run, the host's pass does both.
+//! But that pass comes after all the compute work, so with several runs, each is flattened into one
+//! picture in its turn, and leaves the sums empty for the next. The lists between them are drawn
+//! offscreen and flattened too. The simple design, sums for each layer, would take 33 MB a layer at
+//! 1920×1080.
 
 mod batch;
 mod effect;
@@ -18,6 +19,7 @@ mod look;
 mod mesh;
 mod offscreen;
 mod painter;
+mod picture;
 mod prepare;
 mod runs;
 mod sums;

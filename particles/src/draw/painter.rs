@@ -1,4 +1,4 @@
-//! What the drawing of all effects shares: the view, the sums, the offscreen picture and the layouts.
+//! What the drawing of all effects shares: the view, the sums, the flattened picture and the layouts.
 
 use std::sync::OnceLock;
 
@@ -8,6 +8,7 @@ use wgpu::{BindGroup, BindingResource, BufferUsages, ShaderStages, TextureFormat
 
 use super::lists::{ListKernels, SortKernels};
 use super::offscreen::Offscreen;
+use super::picture::Picture;
 use super::sums::Sums;
 use super::view::{Rasteriser, ViewUniform};
 use super::{Target, View};
@@ -23,6 +24,10 @@ pub(crate) struct Painter {
     pub(super) target: Target,
     pub(super) cull_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
+    /// The view alone, for the kernels that have no room for more storage buffers.
+    view_layout: Layout,
+    /// Takes the place of the first draw layout.
+    pub(super) offscreen_layout: Layout,
     pub(super) quad_indices: wgpu::Buffer,
     /// Bound where a layer has no texture, and never read.
     pub(super) no_image: TextureView,
@@ -30,6 +35,7 @@ pub(crate) struct Painter {
     views: wgpu::Buffer,
     pub(super) sums: Sums,
     pub(super) offscreen: Offscreen,
+    pub(super) picture: Picture,
     /// Compiled at their first use, so that a host that never draws never pays for them.
     lists: OnceLock<ListKernels>,
     sort: OnceLock<SortKernels>,
@@ -39,8 +45,8 @@ pub(crate) struct Painter {
 pub(super) struct ViewGroups {
     /// For each [`Rasteriser`].
     pub cull: [BindGroup; 3],
-    /// For every draw.
-    pub shade: BindGroup,
+    /// For each [`Destination`](super::look::Destination).
+    pub draw: [BindGroup; 2],
 }
 
 impl Painter {
@@ -55,6 +61,10 @@ impl Painter {
                 .map(|bindings| gpu::layout(device, ShaderStages::COMPUTE, bindings));
         let draw_layouts = [&[view, depth][..], &[UNIFORM, READ, image, READ, READ, READ]]
             .map(|bindings| gpu::layout(device, ShaderStages::VERTEX_FRAGMENT, bindings));
+        let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[view]);
+        let (both, fragment) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::FRAGMENT);
+        let offscreen_layout =
+            gpu::mixed_layout(device, [(both, view), (fragment, depth), (fragment, WRITE)]);
         let quads =
             (0..QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
         let view_bytes = VIEW_BYTES * Rasteriser::ALL.len() as u64;
@@ -75,7 +85,10 @@ impl Painter {
             ),
             views: gpu::storage(device, "particle view", view_bytes, BufferUsages::UNIFORM),
             sums: Sums::new(device, &draw_layouts[0]),
-            offscreen: Offscreen::new(device, target, &draw_layouts[0]),
+            offscreen: Offscreen::new(device, &target),
+            picture: Picture::new(device, target, [&view_layout, &draw_layouts[0]]),
+            view_layout,
+            offscreen_layout,
             cull_layouts,
             draw_layouts,
             lists: OnceLock::new(),
@@ -108,7 +121,7 @@ impl Painter {
             && view.size.max_element() <= self.device.limits().max_texture_dimension_2d
     }
 
-    /// Uploads a view, for which the sums have been reserved if it uses them.
+    /// Uploads a view, for which the sums and the picture have room if it uses them.
     pub(super) fn bind_view(
         &self,
         transfers: &Transfers,
@@ -127,17 +140,22 @@ impl Painter {
             let depth = depth.unwrap_or(&self.no_depth);
             [BindingResource::Buffer(view), BindingResource::TextureView(depth)].into_iter()
         };
-        let Sums { sums, carries, tiles, .. } = &self.sums;
-        let outputs = [sums, carries, tiles].map(wgpu::Buffer::as_entire_binding);
+        let tiles = &self.picture.tiles;
+        let outputs =
+            [&self.sums.sums, &self.sums.carries, tiles].map(wgpu::Buffer::as_entire_binding);
         ViewGroups {
             cull: Rasteriser::ALL
                 .map(|it| self.cull_layouts[0].bind(view_and_depth(it).chain(outputs.clone()))),
-            shade: self.draw_layouts[0].bind(view_and_depth(Rasteriser::Off)),
+            draw: [
+                self.draw_layouts[0].bind(view_and_depth(Rasteriser::Off)),
+                self.offscreen_layout
+                    .bind(view_and_depth(Rasteriser::Off).chain([tiles.as_entire_binding()])),
+            ],
         }
     }
 
     pub(super) fn lists(&self) -> &ListKernels {
-        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.views))
+        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.view_layout, &self.views))
     }
 
     pub(super) fn sort(&self) -> &SortKernels {

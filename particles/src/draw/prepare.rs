@@ -1,6 +1,8 @@
-//! Recording one view: the compute work of every layer, and the flattening of all runs but the last.
+//! Recording one view: the compute work of every layer, and the flattening of its runs.
 
-use wgpu::{CommandEncoder, TextureView};
+use std::ops::Range;
+
+use wgpu::{CommandEncoder, ComputePass, TextureView};
 
 use super::batch::Batch;
 use super::frame::Draw;
@@ -52,36 +54,11 @@ impl Painter {
             self.sums.clear(encoder, view);
         }
         if runs.len() > 1 {
-            self.offscreen.reserve(view.size);
+            self.offscreen.reserve(encoder, view.size);
+            self.picture.begin(encoder, view);
         }
         let groups = self.bind_view(transfers, encoder, view, depth);
-        let recorder = Recorder { painter: self, groups: &groups };
-
-        let before_runs = &layers[..runs.first().map_or(layers.len(), |run| run.start)];
-        recorder.cull(encoder, &[(before_runs, Rasteriser::Off)]);
-        let mut draws = recorder.lists(before_runs, Destination::Host);
-        for (nth, pair) in runs.windows(2).enumerate() {
-            let until_next = &layers[pair[0].start..pair[1].start];
-            let (run, after) = until_next.split_at(pair[0].len());
-            self.sums.clear_tiles(encoder);
-            recorder.cull(encoder, &[(run, Rasteriser::MarkingTiles), (after, Rasteriser::Off)]);
-            let mut pass = self.offscreen.begin_pass(encoder, view.size, nth == 0);
-            self.sums.flatten(&self.offscreen, &groups.shade, view).record(&mut pass);
-            for draw in recorder.lists(until_next, Destination::Offscreen) {
-                draw.record(&mut pass);
-            }
-        }
-        if runs.len() > 1 {
-            draws.extend(self.offscreen.draws(&groups.shade));
-        }
-        if let Some(last) = runs.last() {
-            let rest = &layers[last.start..];
-            let (run, after) = rest.split_at(last.len());
-            recorder.cull(encoder, &[(run, Rasteriser::On), (after, Rasteriser::Off)]);
-            draws.push(self.sums.composite(&self.target, &groups.shade));
-            draws.extend(recorder.lists(rest, Destination::Host));
-        }
-        draws
+        Recorder { painter: self, view, groups }.record(encoder, &layers, &runs)
     }
 
     /// Compiles all that the effects could need, so that no later emitter stalls its frame.
@@ -89,20 +66,19 @@ impl Painter {
         let looks =
             || subjects.iter().flat_map(|it| it.drawing.looks().map(|look| (look, it.compiled)));
         let loads: Vec<_> = looks().map(|(look, _)| look.load(1)).collect();
-        let may_be_flattened = match &all_runs(&loads)[..] {
+        let may_go_offscreen = match &all_runs(&loads)[..] {
             [_, .., (last, _)] if can_splat => last.start,
             _ => 0,
         };
         for (at, (look, compiled)) in looks().enumerate() {
             look.cull_kernel(self, compiled);
             look.pipeline(self, compiled, Destination::Host);
-            if at < may_be_flattened {
+            if at < may_go_offscreen {
                 look.pipeline(self, compiled, Destination::Offscreen);
             }
         }
-        if may_be_flattened > 0 {
-            self.sums.flatten_pipeline(&self.offscreen);
-            self.offscreen.pipelines();
+        if may_go_offscreen > 0 {
+            self.picture.compile();
         }
     }
 }
@@ -133,27 +109,71 @@ impl LiveLayer<'_> {
 
 struct Recorder<'a> {
     painter: &'a Painter,
-    groups: &'a ViewGroups,
+    view: &'a View,
+    groups: ViewGroups,
 }
 
 impl Recorder<'_> {
-    fn cull(&self, encoder: &mut CommandEncoder, parts: &[(&[LiveLayer], Rasteriser)]) {
-        if parts.iter().all(|(layers, _)| layers.is_empty()) {
-            return;
+    /// Gives the draws for the host's pass.
+    fn record(
+        &self,
+        encoder: &mut CommandEncoder,
+        layers: &[LiveLayer],
+        runs: &[Range<usize>],
+    ) -> Vec<Draw> {
+        if layers.is_empty() {
+            return Vec::new();
         }
+        let Painter { sums, offscreen, picture, target, .. } = self.painter;
+        let host_view = &self.groups.draw[Destination::Host as usize];
+        let flatten = (runs.len() > 1)
+            .then(|| picture.flatten(self.view, &self.painter.lists().view, sums, offscreen));
+        let rasteriser = if flatten.is_some() { Rasteriser::MarkingTiles } else { Rasteriser::On };
+
         let mut pass = gpu::compute_pass(encoder, "particle view");
-        for &(layers, rasteriser) in parts {
-            for batch in layers.iter().flat_map(|layer| &layer.batches) {
-                batch.cull(&mut pass, self.painter, &self.groups.cull[rasteriser as usize]);
+        let before_runs = &layers[..runs.first().map_or(layers.len(), |run| run.start)];
+        self.cull(&mut pass, before_runs, Rasteriser::Off);
+        let mut draws = self.lists(before_runs, Destination::Host);
+        for (nth, run) in runs.iter().enumerate() {
+            let next = runs.get(nth + 1);
+            let until_next = &layers[run.start..next.map_or(layers.len(), |next| next.start)];
+            let (own, after) = until_next.split_at(run.len());
+            self.cull(&mut pass, own, rasteriser);
+            self.cull(&mut pass, after, Rasteriser::Off);
+            if next.is_some() {
+                drop(pass);
+                let mut drawing = offscreen.begin_pass(encoder, self.view.size);
+                for draw in self.lists(until_next, Destination::Offscreen) {
+                    draw.record(&mut drawing);
+                }
+                drop(drawing);
+                pass = gpu::compute_pass(encoder, "particle view");
+            } else {
+                match flatten {
+                    Some(_) => draws.extend(picture.draws(self.view, host_view)),
+                    None => draws.push(sums.composite(target, host_view)),
+                }
+                draws.extend(self.lists(until_next, Destination::Host));
             }
+            if let Some(flatten) = &flatten {
+                flatten.record(&mut pass);
+            }
+        }
+        draws
+    }
+
+    fn cull(&self, pass: &mut ComputePass, layers: &[LiveLayer], rasteriser: Rasteriser) {
+        for batch in layers.iter().flat_map(|layer| &layer.batches) {
+            batch.cull(pass, self.painter, &self.groups.cull[rasteriser as usize]);
         }
     }
 
     /// The hardware's draws.
     fn lists(&self, layers: &[LiveLayer], destination: Destination) -> Vec<Draw> {
+        let view = &self.groups.draw[destination as usize];
         let draws = layers.iter().flat_map(|LiveLayer { look, compiled, batches }| {
             let pipeline = look.pipeline(self.painter, compiled, destination);
-            batches.iter().map(|batch| batch.draw(pipeline, &self.groups.shade))
+            batches.iter().map(|batch| batch.draw(pipeline, view))
         });
         draws.collect()
     }

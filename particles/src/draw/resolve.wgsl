@@ -2,6 +2,8 @@
 
 const WRAP = 4294967296.0;
 const LARGEST_HALF_FLOAT = 65504.0;
+// Just under that of one opaque sprite. Blending may round an alpha of nearly 1 down to 0.9995.
+const OPAQUE_DEPTH = 11.0;
 
 // Emitted light and optical depth.
 fn medium_at(pixel: u32) -> vec4f {
@@ -19,5 +21,5 @@ fn color_of(medium: vec4f) -> vec4f {
     let alpha = 1.0 - exp(-medium.a);
     // The share of the emitted light that leaves the medium; by its series when it is thin.
     let escaping = select(alpha / medium.a, 1.0 - 0.5 * medium.a, medium.a < 0.01);
-    return vec4f(min(medium.rgb * escaping, vec3f(LARGEST_HALF_FLOAT)), alpha);
+    return vec4f(min(medium.rgb * escaping, vec3f(LARGEST_HALF_FLOAT)), select(alpha, 1.0, medium.a > OPAQUE_DEPTH));
 }

@@ -22,7 +22,10 @@ struct Paint {
     color: vec4f,
     // The light of the fog in front, for each unit of alpha.
     haze: vec3f,
-    frame: f32,
+    // The flipbook's column and row.
+    cell: vec2f,
+    // As `measure_image` gives it.
+    image: vec3f,
 }
 
 // From the camera towards a point.
@@ -52,7 +55,8 @@ fn paint(relative: vec3f, light: vec3f) -> Paint {
     let lit = color.rgb * select(vec3f(1.0), light, LIT) * clear * view.exposure;
     let frames = FRAMES.x * FRAMES.y;
     let frame = select(min(floor(life() * frames), frames - 1.0), floor(p.loop_age * FPS) % frames, FPS > 0.0);
-    return Paint(vec4f(lit, color.a), view.fog_color * (1.0 - clear) * view.exposure, frame);
+    let cell = vec2f(vec2u(u32(frame) % u32(FRAMES.x), u32(frame) / u32(FRAMES.x)));
+    return Paint(vec4f(lit, color.a), view.fog_color * (1.0 - clear) * view.exposure, cell, measure_image());
 }
 
 // The integral from 0 of the profile along one axis: of 1, or of (1 - x²)².
@@ -89,6 +93,15 @@ fn bell_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     return height * across * ((rows.y - rows.x) / pixel.y) * ((columns.y - columns.x) / pixel.x);
 }
 
+// The mean over a pixel of a disc that is stretched along y, by the mean chord of the pixel's row.
+fn ellipse_coverage(uv: vec2f, pixel: vec2f) -> f32 {
+    let rows = clamp(uv.y + vec2f(-0.5, 0.5) * pixel.y, vec2f(-1.0), vec2f(1.0));
+    let y = rows.x + (rows.y - rows.x) * NODES;
+    let chord = dot(WEIGHTS, sqrt(saturate(1.0 - y * y)));
+    let columns = clamp(uv.x + vec2f(-0.5, 0.5) * pixel.x, vec2f(-chord), vec2f(chord));
+    return (rows.y - rows.x) * (columns.y - columns.x) / (pixel.x * pixel.y);
+}
+
 fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     if PROFILE == SOFT && !TEXTURED {
         return bell_coverage(uv, pixel);
@@ -97,17 +110,25 @@ fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     if PROFILE != DISC || TEXTURED {
         return axes.x * axes.y;
     }
-    // A disc under two pixels wide is a square of the same area; from four it has its own edge.
+    // A disc under two pixels wide is a square of the same area; from four it has its own edge. If it
+    // is thin one way only, it tapers along the other.
+    let thinness = saturate(2.0 * max(pixel.x, pixel.y) - 1.0);
+    let taper = saturate(2.0 - 4.0 * min(pixel.x, pixel.y));
+    var thin = axes.x * axes.y * (TAU / 8.0);
+    if thinness > 0.0 && taper > 0.0 {
+        let along_x = pixel.x < pixel.y;
+        thin = mix(thin, ellipse_coverage(select(uv, uv.yx, along_x), select(pixel, pixel.yx, along_x)), taper);
+    }
     let radius = max(length(uv), 1e-6);
     let edge = saturate(0.5 + (1.0 - radius) * radius / max(length(uv * pixel), 1e-12));
-    return mix(edge, axes.x * axes.y * (TAU / 8.0), saturate(2.0 * max(pixel.x, pixel.y) - 1.0));
+    return mix(edge, thin, thinness);
 }
 
 // The paint at `uv`, which runs from -1 to 1 with y up.
 fn textured(paint: Paint, uv: vec2f, pixel: vec2f) -> vec4f {
     var color = paint.color;
     if TEXTURED {
-        color *= filter_image(u32(paint.frame), uv, pixel);
+        color *= filter_image(paint, uv, pixel);
     }
     return vec4f(color.rgb + paint.haze * color.a, color.a);
 }

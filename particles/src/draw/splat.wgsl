@@ -16,12 +16,11 @@ struct AtomicCarries {
 
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
 @group(0) @binding(3) var<storage, read_write> carries: array<AtomicCarries>;
-@group(0) @binding(4) var<storage, read_write> tiles: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> tiles: array<AtomicTile>;
 @group(1) @binding(3) var<storage, read> state: array<u32>;
 @group(1) @binding(4) var<storage, read_write> groups: array<Group>;
 
-// Keeps optical depth finite. What shows through an opaque sprite is too little to see even if it is
-// BRIGHTEST.
+// Keeps optical depth finite, at 11.5.
 const MOST_OPAQUE = 0.99999;
 // Brighter sprites would soon fill the fixed-point sums.
 const BRIGHTEST = 256.0;
@@ -76,10 +75,7 @@ fn mark_tiles(low: vec2f, high: vec2f) {
     }
     for (var y = u32(low.y) / TILE; y <= u32(high.y) / TILE; y++) {
         for (var x = u32(low.x) / TILE; x <= u32(high.x) / TILE; x++) {
-            // Stores to one word would queue, and loads do not.
-            if atomicLoad(&tiles[y * tiles_in_row() + x]) == 0u {
-                atomicStore(&tiles[y * tiles_in_row() + x], 1u);
-            }
+            atomicStore(&tiles[y * tiles_in_row() + x].splatted, 1u);
         }
     }
 }

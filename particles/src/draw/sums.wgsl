@@ -14,10 +14,3 @@ struct Carries {
     used: u32,
     words: array<u32, BLOCK_WORDS>,
 }
-
-// A run that will be flattened marks the tiles that it touches, which are this many pixels a side.
-const TILE = 32u;
-
-fn tiles_in_row() -> u32 {
-    return (u32(view.size.x) + TILE - 1u) / TILE;
-}

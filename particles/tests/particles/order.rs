@@ -2,7 +2,7 @@
 
 use particles::glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 use particles::wgpu::TextureFormat;
-use particles::{Assets, EmitterHandle, Mesh, Particles, Target, Vertex};
+use particles::{Assets, DepthDirection, EmitterHandle, Mesh, Particles, Target, Vertex};
 
 use crate::canvas::{self, Canvas, Picture};
 use crate::rig::*;
@@ -125,9 +125,14 @@ fn show(rig: &mut Rig, emitters: &[EmitterHandle], layers: &[Bursts]) {
 #[test]
 fn seeded_layers_and_effects_composite_in_order_on_either_path_at_any_size() {
     let assets = Assets::default().mesh("cube", Mesh::cube());
-    for seed in 0..4 {
+    for seed in 0..6 {
         let dice = &mut Dice(seed);
-        let mut rig = Rig::new(json!([layer(0, json!({ "render": { "geometry": "none" } }))]));
+        let format = [TextureFormat::Rgba16Float, TextureFormat::Rgba8Unorm][seed as usize % 2];
+        let most = if format == TextureFormat::Rgba8Unorm { Vec4::ONE } else { Vec4::MAX };
+        let target =
+            Target::new(format).depth(TextureFormat::Depth32Float, DepthDirection::Reversed);
+        let unseen = effect(json!([layer(0, json!({ "render": { "geometry": "none" } }))]));
+        let mut rig = Rig::with(&unseen, &assets, target);
         let effects = [(); 3].map(|()| {
             let layers: Vec<_> = (0..3).map(|name| random_layer(dice, name)).collect();
             let effect = rig.particles.add_effect(&effect(json!(layers)), &assets).unwrap();
@@ -142,7 +147,7 @@ fn seeded_layers_and_effects_composite_in_order_on_either_path_at_any_size() {
                 });
                 layers.push(Bursts { layer: name.to_string(), each: each.into() });
             }
-            let mut canvas = Canvas::new().wall(-1.0).hardware_only();
+            let mut canvas = Canvas { format, ..Canvas::new() }.wall(-1.0).hardware_only();
             canvas.view.size = UVec2::new(70 + dice.below(90) as u32, 70 + dice.below(90) as u32);
             let background = Vec4::new(0.2, 0.7, 0.4, 1.0);
             show(&mut rig, effects.as_flattened(), &[]);
@@ -151,7 +156,7 @@ fn seeded_layers_and_effects_composite_in_order_on_either_path_at_any_size() {
             for alone in layers.chunks(1) {
                 show(&mut rig, effects.as_flattened(), alone);
                 for (under, over) in expected.pixels.iter_mut().zip(canvas.draw(&mut rig).pixels) {
-                    *under = over + *under * (1.0 - over.w);
+                    *under = (over + *under * (1.0 - over.w)).min(most);
                 }
             }
             assert!(expected.pixels.iter().filter(|&&it| it != background).count() > 500);
