@@ -3,7 +3,7 @@
 
 use wgpu::{Buffer, BufferUsages};
 
-use crate::error::{Result, require};
+use crate::error::{Result, within_limit};
 use crate::gpu::{self, QUAD_BYTES};
 use crate::simulate::{Compiled, Memory};
 
@@ -90,14 +90,13 @@ pub(super) fn check_room(
     let limit = gpu::storage_limit(device);
     let [state_bytes, particle_bytes] = slot_bytes(compiled, layer);
     let slots = (limit / state_bytes.max(particle_bytes)).min(MOST_SLOTS) as usize;
-    let most_pools = (slots / compiled.max_slots).max(1);
-    let problem = format_args!(
-        "can order at most {} emitters here: no more than {MOST_SLOTS}, with room for all their \
-         particles in one buffer of {limit} bytes. Lower the layer's `capacity`, or raise the \
-         device's max_storage_buffer_binding_size and max_buffer_size",
-        most_pools * compiled.max_slots
-    );
-    require(pools <= most_pools, format_args!("layers[{layer}].render.sort"), problem)
+    let most = (slots / compiled.max_slots).max(1) * compiled.max_slots;
+    // The last pool has its first emitter.
+    let emitters = (pools - 1) * compiled.max_slots + 1;
+    let remedy = "The particles of a sorted layer must fit one buffer, from at most 65,535 emitters. \
+        Lower its `capacity`, or raise the device's max_storage_buffer_binding_size and max_buffer_size";
+    let place = format_args!("layers[{layer}].render.sort");
+    within_limit(place, emitters as u64, most as u64, "emitters", remedy)
 }
 
 /// What one emitter takes of the state, and of a layer's particles.

@@ -39,14 +39,20 @@ impl Painter {
         subjects: &mut [Subject],
     ) -> Vec<Draw> {
         let can_splat = self.can_splat(view, depth);
-        self.compile(subjects, can_splat);
+        let looks = subjects.iter().flat_map(|subject| subject.drawing.looks());
+        let possible_runs = all_runs(&looks.map(|look| look.load(1)).collect::<Vec<_>>());
+        let may_go_offscreen = match &possible_runs[..] {
+            [_, .., (last, _)] if can_splat => last.start,
+            _ => 0,
+        };
+        self.compile(subjects, may_go_offscreen);
         for Subject { drawing, compiled, pools } in subjects.iter_mut() {
             drawing.update(self, compiled, pools);
         }
         let layers = live_layers(encoder, subjects);
         let loads: Vec<_> = layers.iter().map(LiveLayer::load).collect();
         let runs = match can_splat {
-            true => computed_runs(&loads, view.pixels()),
+            true => computed_runs(&loads, view.pixels(), possible_runs.len() == 1),
             false => Vec::new(),
         };
         if !runs.is_empty() {
@@ -62,15 +68,11 @@ impl Painter {
     }
 
     /// Compiles all that the effects could need, so that no later emitter stalls its frame.
-    fn compile(&self, subjects: &[Subject], can_splat: bool) {
+    /// So many of the layers, from the first, `may_go_offscreen`.
+    fn compile(&self, subjects: &[Subject], may_go_offscreen: usize) {
         let looks =
-            || subjects.iter().flat_map(|it| it.drawing.looks().map(|look| (look, it.compiled)));
-        let loads: Vec<_> = looks().map(|(look, _)| look.load(1)).collect();
-        let may_go_offscreen = match &all_runs(&loads)[..] {
-            [_, .., (last, _)] if can_splat => last.start,
-            _ => 0,
-        };
-        for (at, (look, compiled)) in looks().enumerate() {
+            subjects.iter().flat_map(|it| it.drawing.looks().map(|look| (look, it.compiled)));
+        for (at, (look, compiled)) in looks.enumerate() {
             look.cull_kernel(self, compiled);
             look.pipeline(self, compiled, Destination::Host);
             if at < may_go_offscreen {

@@ -110,18 +110,18 @@ fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     if PROFILE != DISC || TEXTURED {
         return axes.x * axes.y;
     }
-    // A disc under two pixels wide is a square of the same area; from four it has its own edge. If it
-    // is thin one way only, it tapers along the other.
-    let thinness = saturate(2.0 * max(pixel.x, pixel.y) - 1.0);
-    let taper = saturate(2.0 - 4.0 * min(pixel.x, pixel.y));
-    var thin = axes.x * axes.y * (TAU / 8.0);
-    if thinness > 0.0 && taper > 0.0 {
-        let along_x = pixel.x < pixel.y;
-        thin = mix(thin, ellipse_coverage(select(uv, uv.yx, along_x), select(pixel, pixel.yx, along_x)), taper);
-    }
+    // A disc under two pixels wide is a square of the same area; from four it has its own edge.
     let radius = max(length(uv), 1e-6);
     let edge = saturate(0.5 + (1.0 - radius) * radius / max(length(uv * pixel), 1e-12));
-    return mix(edge, thin, thinness);
+    let thinness = saturate(2.0 * max(pixel.x, pixel.y) - 1.0);
+    var covered = mix(edge, axes.x * axes.y * (TAU / 8.0), thinness);
+    // One that is thin but over four pixels long tapers, and wholly so from eight.
+    let taper = saturate(4.0 * thinness) * saturate(2.0 - 4.0 * min(pixel.x, pixel.y));
+    if taper > 0.0 {
+        let along_x = pixel.x < pixel.y;
+        covered = mix(covered, ellipse_coverage(select(uv, uv.yx, along_x), select(pixel, pixel.yx, along_x)), taper);
+    }
+    return covered;
 }
 
 // The paint at `uv`, which runs from -1 to 1 with y up.

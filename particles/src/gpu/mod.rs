@@ -167,8 +167,15 @@ pub(crate) fn shader(device: &wgpu::Device, label: &str, source: &str) -> wgpu::
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }
 
-/// The kernel must write its workgroup memory before reading it. wgpu would zero each array with one
-/// assignment, which FXC, its fallback compiler for DirectX 12, takes minutes to unroll.
+/// Every kernel writes its workgroup memory before reading it. wgpu would zero each array with one
+/// assignment, which FXC, its fallback compiler for DirectX 12, takes over a minute to unroll.
+fn kernel_options() -> wgpu::PipelineCompilationOptions<'static> {
+    wgpu::PipelineCompilationOptions {
+        zero_initialize_workgroup_memory: false,
+        ..Default::default()
+    }
+}
+
 pub(crate) fn kernel(
     device: &wgpu::Device,
     module: &wgpu::ShaderModule,
@@ -180,10 +187,7 @@ pub(crate) fn kernel(
         layout: Some(&pipeline_layout(device, groups)),
         module,
         entry_point: Some(entry_point),
-        compilation_options: wgpu::PipelineCompilationOptions {
-            zero_initialize_workgroup_memory: false,
-            ..Default::default()
-        },
+        compilation_options: kernel_options(),
         cache: None,
     })
 }
@@ -202,4 +206,13 @@ pub(crate) fn compute_pass<'a>(
 pub(crate) fn striding_groups(items: u64) -> u32 {
     // At most 32 items a thread, until there are enough workgroups to fill a large GPU.
     items.div_ceil(32 * u64::from(WORKGROUP)).clamp(1, 512) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    /// The tests of sorting then show that the kernels do without it.
+    #[test]
+    fn no_kernel_has_its_workgroup_memory_zeroed() {
+        assert!(!super::kernel_options().zero_initialize_workgroup_memory);
+    }
 }

@@ -7,7 +7,7 @@ use particles::{Assets, DepthDirection, EmitterHandle, Mesh, Particles, Target, 
 use crate::canvas::{self, Canvas, Picture};
 use crate::rig::*;
 
-/// With this much room a layer always takes the compute rasteriser, whatever else is drawn.
+/// With this much room, in a view of under a million pixels, a layer takes the compute rasteriser.
 pub const ROOMY: u32 = 5000;
 
 /// A layer of one square at the origin. The compute rasteriser takes it up to a size of 0.6.
@@ -24,10 +24,12 @@ fn assert_color(found: Vec4, expected: [f32; 4]) {
 
 #[test]
 fn small_sparks_show_over_the_large_smoke_of_an_earlier_layer() {
-    let smoke = square("smoke", 1, 2.0, [0.1, 0.1, 0.1, 1.0], "alpha");
-    let sparks = square("sparks", 1, 0.25, [4.0, 2.0, 0.3, 1.0], "additive");
-    let mut rig = Rig::new(json!([smoke, sparks]));
-    assert_color(Canvas::new().draw(rig.run(1, DT)).at(0.0, 0.0), [4.1, 2.1, 0.4, 1.0]);
+    for capacity in [1, ROOMY] {
+        let smoke = square("smoke", 1, 2.0, [0.1, 0.1, 0.1, 1.0], "alpha");
+        let sparks = square("sparks", capacity, 0.25, [4.0, 2.0, 0.3, 1.0], "additive");
+        let mut rig = Rig::new(json!([smoke, sparks]));
+        assert_color(Canvas::new().draw(rig.run(1, DT)).at(0.0, 0.0), [4.1, 2.1, 0.4, 1.0]);
+    }
 }
 
 #[test]
@@ -241,7 +243,8 @@ fn more_emitters_than_can_be_sorted_together_are_refused() {
     let mut rig = Rig::new(json!([layer(0, changes)]));
     let second = rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap();
     let third = rig.particles.add_emitter(rig.effect, Mat4::IDENTITY);
-    assert_refused(third, &["layers[0].render.sort", "2 emitters", "134217728"]);
+    assert!(matches!(third, Err(particles::Error::OverLimit { limit: 2, .. })));
+    assert_refused(third, &["layers[0].render.sort", "max_buffer_size"]);
     rig.particles.remove_emitter(second).unwrap();
     rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap();
 }
