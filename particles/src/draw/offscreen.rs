@@ -55,6 +55,7 @@ impl Offscreen {
     pub fn reserve(&mut self, encoder: &mut wgpu::CommandEncoder, size: UVec2) {
         if size.cmpgt(self.size).any() {
             self.size = self.size.max(size);
+            tracing::debug!(size = %self.size, "making room to flatten particle layers");
             self.planes = (0..STORED.len()).map(|nth| self.plane(nth)).collect();
             self.pass(encoder, EMPTY.map(wgpu::LoadOp::Clear));
         }

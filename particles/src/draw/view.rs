@@ -31,7 +31,8 @@ pub struct View {
     /// Multiplies all the light that particles add.
     pub exposure: f32,
     /// A sprite that touches more pixels than this, at most 4096, is drawn by the hardware and not
-    /// by the compute rasteriser. 0 turns the compute rasteriser off.
+    /// by the compute rasteriser. 0 turns the compute rasteriser off. Layers keep their order
+    /// either way.
     pub compute_raster_limit: u32,
 }
 
