@@ -8,7 +8,7 @@ use crate::{Camera, Exposure, Scene, Settings};
 
 /// Metres after which every detail map has repeated, so that coordinates can wrap unseen.
 const DETAIL_PERIOD: f64 = 65_536.0;
-/// Seconds after which clouds and rain rings have repeated.
+/// Seconds after which clouds and rain rings have repeated. As in `frame.wgsl`.
 const TIME_PERIOD: f64 = 4096.0;
 const JITTER_PERIOD: u32 = 16;
 

@@ -7,11 +7,15 @@
 const PI = 3.14159265;
 const TAU = 6.28318531;
 const PLANET_RADIUS_KM = 6360.0;
+// Seconds after which `frame.time` wraps. Whatever it drives must repeat in that time.
+const TIME_PERIOD = 4096.0;
 
 // The material target's alpha holds these flags, under five bits of wetness.
 const FLAG_MOVING = 1u;
 const FLAG_EMISSIVE = 2u;
 const FLAG_PUDDLES = 4u;
+// Puddles without wetness mean nothing, so that pattern marks a surface that only emits.
+const FLAGS_UNLIT = FLAG_EMISSIVE | FLAG_PUDDLES;
 
 fn square(x: f32) -> f32 {
     return x * x;

@@ -63,7 +63,7 @@ pub use error::Error;
 pub use frame::FrameInfo;
 pub use gpu::PassTime;
 pub use lighting::DecalLayers;
-pub use model::{Model, ModelError, ModelMeshes};
+pub use model::{Ignored, Model, ModelError, ModelMeshes};
 pub use renderer::{FrameStats, Renderer};
 pub use scene::{
     Atmosphere, Camera, Draw, Environment, Exposure, Fog, Light, Look, Scene, SkyLight, TimeOfDay,

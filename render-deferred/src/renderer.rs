@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat3, UVec2};
 use crate::error::{Error, ensure, fits};
 use crate::frame::Timeline;
 use crate::geometry::{self, Geometry, ShadowMaps};
-use crate::gpu::Context;
+use crate::gpu::{Context, Fate, Receipt};
 use crate::lighting::{self, Lighting};
 use crate::post::{self, Bloom, Metering, Output, Picture, Taa};
 use crate::sky::Sky;
@@ -49,8 +49,8 @@ impl Stage {
 ///
 /// A frame is [`geometry`](Self::geometry), [`lighting`](Self::lighting),
 /// [`resolve`](Self::resolve) and [`present`](Self::present), or [`render`](Self::render) for
-/// all four. They only record: the host submits, once or more a frame, and must submit a frame
-/// before it starts the next.
+/// all four. They only record: the host submits, in the order of recording. A submit may hold
+/// part of a frame or several frames, and a frame may be dropped unsubmitted before the next.
 pub struct Renderer {
     context: Context,
     assets: Assets,
@@ -67,6 +67,8 @@ pub struct Renderer {
     bloom: Option<Bloom>,
     output: Output,
     next: Stage,
+    /// Of the stages whose results later frames rest on, until their commands have run.
+    receipts: Vec<Receipt>,
     is_metered: bool,
     info: FrameInfo,
     stats: FrameStats,
@@ -96,6 +98,7 @@ impl Renderer {
             bloom: None,
             output: Output::default(),
             next: Stage::Geometry,
+            receipts: Vec::new(),
             is_metered: false,
             info: FrameInfo::default(),
             stats: FrameStats::default(),
@@ -161,8 +164,10 @@ impl Renderer {
     ) -> Result<(), Error> {
         scene.validate(&self.assets)?;
         geometry::check_capacity(scene, &self.context.device.limits())?;
-        let was_finished = self.next == Stage::Geometry;
-        self.abandon_frame();
+        let was_finished = !self.any_stage_was_dropped() && self.next == Stage::Geometry;
+        if !was_finished {
+            self.forget_recorded();
+        }
         self.next = Stage::Lighting;
         self.assets.refill_budget(self.settings.upload_budget);
         self.context.kernels.begin_frame();
@@ -178,11 +183,12 @@ impl Renderer {
         if self.is_empty() {
             return Ok(());
         }
+        self.receipts.push(Receipt::new(encoder));
         let Self { context, settings, targets, .. } = self;
         context.timer.begin_frame(encoder, was_finished);
-        let (lights, lights_dropped) = self.lighting.prepare(context, scene, &info);
+        let (lights, lights_dropped) = self.lighting.prepare(context, encoder, scene, &info);
         frame.light_count = lights;
-        context.queue.write_buffer(&context.frame, 0, bytemuck::bytes_of(&frame));
+        context.write(encoder, &context.frame, bytemuck::bytes_of(&frame));
         let drawn = self.geometry.record(context, encoder, (scene, &info), settings, targets);
         self.stats = FrameStats { lights, lights_dropped, ..drawn };
         Ok(())
@@ -199,6 +205,7 @@ impl Renderer {
         }
         self.advance(Stage::Lighting, Stage::Resolve)?;
         if !self.is_empty() {
+            self.receipts.push(Receipt::new(encoder));
             self.sky.record_tables(&mut self.context, encoder);
             let (targets, shadows) = (&self.targets, &self.geometry.shadows);
             let (settings, sky) = (&self.settings, &self.sky);
@@ -216,6 +223,7 @@ impl Renderer {
     pub fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<(), Error> {
         self.advance(Stage::Resolve, Stage::Present)?;
         if !self.is_empty() {
+            self.receipts.push(Receipt::new(encoder));
             let Self { context, targets, .. } = self;
             if let Some(taa) = &mut self.taa {
                 taa.record(context, encoder, targets);
@@ -331,10 +339,25 @@ impl Renderer {
     /// The commands of an unfinished frame may never be submitted, so nothing may rest on them.
     fn abandon_frame(&mut self) {
         if std::mem::replace(&mut self.next, Stage::Geometry) != Stage::Geometry {
-            self.timeline.forget();
-            self.sky.forget();
-            self.lighting.forget();
+            self.forget_recorded();
         }
+    }
+
+    fn forget_recorded(&mut self) {
+        self.timeline.forget();
+        self.sky.forget();
+        self.lighting.forget();
+    }
+
+    /// Whether an encoder has been dropped unsubmitted since the last call.
+    fn any_stage_was_dropped(&mut self) -> bool {
+        let mut was_dropped = false;
+        self.receipts.retain_mut(|receipt| {
+            let fate = receipt.fate();
+            was_dropped |= fate == Fate::Dropped;
+            fate == Fate::Pending
+        });
+        was_dropped
     }
 
     fn replace_targets(&mut self) {

@@ -48,7 +48,11 @@ impl Viewer {
         let plane = assets.mesh(&MeshData::plane(4000.0))?;
         let mut scenery = vec![Draw::new(&plane, &assets.material(&ground)?, Mat4::IDENTITY)];
         let subject = match &options.model {
-            Some(path) => Some(Subject::new(Model::load(path)?, assets, options.clip.as_deref())?),
+            Some(path) => {
+                let model = Model::load(path)?;
+                model.ignored().iter().for_each(|what| eprintln!("ignored: {what}"));
+                Some(Subject::new(model, assets, options.clip.as_deref())?)
+            }
             None => {
                 scenery.extend(spheres(assets)?);
                 None
@@ -131,7 +135,7 @@ impl Subject {
         }
         let bounds = model.bounds();
         let placement = Mat4::from_translation(Vec3::Y * CLEARANCE)
-            * Mat4::from_scale(Vec3::splat(2.0 * RADIUS / bounds.size().length()))
+            * Mat4::from_scale(Vec3::splat(2.0 * RADIUS / bounds.size().length().max(1e-20)))
             * Mat4::from_translation(-bounds.center().with_y(bounds.min.y));
         Ok(Self { meshes: assets.model(&model)?, model, player, clip, placement })
     }

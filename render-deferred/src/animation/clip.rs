@@ -1,5 +1,7 @@
 //! Keyframes and their interpolation, as the glTF specification defines them.
 
+use std::sync::Arc;
+
 use glam::{Quat, Vec4};
 
 use super::Transform;
@@ -25,8 +27,8 @@ pub(crate) struct Channel {
     pub property: Property,
     pub interpolation: Interpolation,
     /// Not empty, and in order.
-    pub times: Vec<f32>,
-    pub values: Vec<Vec4>,
+    pub times: Arc<[f32]>,
+    pub values: Arc<[Vec4]>,
 }
 
 impl Channel {
@@ -74,7 +76,8 @@ pub struct Clip {
 
 impl Clip {
     pub(crate) fn new(name: String, channels: Vec<Channel>) -> Self {
-        let times = || channels.iter().flat_map(|channel| &channel.times).copied();
+        let ends = |channel: &Channel| [channel.times[0], channel.times[channel.times.len() - 1]];
+        let times = || channels.iter().flat_map(ends);
         let start = times().reduce(f32::min).unwrap_or(0.0);
         let duration = times().fold(start, f32::max) - start;
         Self { name, start, duration, channels }
@@ -121,7 +124,10 @@ impl ClipSample {
     }
 }
 
-/// Wraps a time into a loop, which may have no length.
-pub(super) fn looped(time: f32, duration: f32) -> f32 {
-    if duration > 0.0 { time.rem_euclid(duration) } else { 0.0 }
+/// Moves a looping clock on. The loop may have no length.
+///
+/// The clock is an `f64`, because far into a long clip an `f32` would round each step away.
+pub(super) fn advance_loop(clock: &mut f64, seconds: f32, duration: f32) -> f32 {
+    *clock = if duration > 0.0 { (*clock + f64::from(seconds)) % f64::from(duration) } else { 0.0 };
+    *clock as f32
 }

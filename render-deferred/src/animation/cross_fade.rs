@@ -1,7 +1,7 @@
 //! Looping one clip, and fading to the next.
 
 use super::ClipSample;
-use super::clip::looped;
+use super::clip::advance_loop;
 use super::skeleton::check_clip;
 use crate::error::within;
 use crate::{Clip, Error, Model};
@@ -10,6 +10,8 @@ use crate::{Clip, Error, Model};
 #[derive(Clone, Debug)]
 pub struct CrossFade {
     durations: Vec<f32>,
+    /// Each clip's time, while it plays.
+    clocks: Vec<f64>,
     /// The last is the one being faded to.
     samples: Vec<ClipSample>,
     seconds_left: f32,
@@ -19,7 +21,12 @@ impl CrossFade {
     /// Plays nothing yet, which gives the rest pose.
     pub fn new(model: &Model) -> Self {
         let durations = model.clips().iter().map(Clip::duration).collect();
-        Self { durations, samples: Vec::new(), seconds_left: 0.0 }
+        Self {
+            durations,
+            clocks: vec![0.0; model.clips().len()],
+            samples: Vec::new(),
+            seconds_left: 0.0,
+        }
     }
 
     /// Fades to `clip` over `seconds`. It starts from its beginning, unless it is still playing.
@@ -28,7 +35,10 @@ impl CrossFade {
         within("seconds", seconds, 0.0, 1e9)?;
         let sample = match self.samples.iter().position(|sample| sample.clip == clip) {
             Some(index) => self.samples.remove(index),
-            None => ClipSample { clip, time: 0.0, weight: 0.0 },
+            None => {
+                self.clocks[clip] = 0.0;
+                ClipSample { clip, time: 0.0, weight: 0.0 }
+            }
         };
         self.seconds_left = if self.samples.is_empty() { 0.0 } else { seconds };
         self.samples.push(sample);
@@ -42,7 +52,8 @@ impl CrossFade {
         let kept = if left > 0.0 { left / self.seconds_left } else { 0.0 };
         self.seconds_left = left;
         for sample in &mut self.samples {
-            sample.time = looped(sample.time + seconds, self.durations[sample.clip]);
+            sample.time =
+                advance_loop(&mut self.clocks[sample.clip], seconds, self.durations[sample.clip]);
             sample.weight *= kept;
         }
         if let Some(mut target) = self.samples.pop() {

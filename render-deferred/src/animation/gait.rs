@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::ClipSample;
-use super::clip::looped;
+use super::clip::advance_loop;
 use super::skeleton::check_clip;
 use super::stride::{Cycle, Stride, mean_phase};
 use crate::error::{ensure, within};
@@ -14,12 +14,13 @@ const SHORTEST_WALK: f32 = 0.5;
 
 /// Drives a model's idle and moving clips from its speed over the ground.
 ///
-/// Each moving clip must be one cycle on the spot. Its stride is measured from the feet, the clips
+/// Each moving clip must be a loop of whole strides on the spot. Its stride is measured from the feet, the clips
 /// share one phase, and that phase advances by distance, so a planted foot keeps its place.
 #[derive(Clone, Debug)]
 pub struct Gait {
     idle: ClipSample,
     idle_duration: f32,
+    idle_clock: f64,
     /// Slowest first, each with the phase at which it matches the first one's zero.
     strides: Vec<(Stride, f32)>,
     speeds: Vec<f32>,
@@ -27,6 +28,8 @@ pub struct Gait {
     scale: f32,
     feet: Vec<usize>,
     phase: f32,
+    /// Whole strides so far, which says where a clip of several has got to.
+    strides_taken: u64,
     /// For each foot, the cycles since it landed.
     since_landing: Vec<f32>,
     footfalls: Vec<usize>,
@@ -56,6 +59,7 @@ impl Gait {
         Ok(Self {
             idle: ClipSample { clip: idle, time: 0.0, weight: 1.0 },
             idle_duration: clips[idle].duration(),
+            idle_clock: 0.0,
             speeds: strides.iter().map(speed).collect(),
             weights: vec![0.0; strides.len()],
             since_landing: strides[0].landings.iter().map(|at| (-at).rem_euclid(1.0)).collect(),
@@ -63,6 +67,7 @@ impl Gait {
             scale,
             feet,
             phase: 0.0,
+            strides_taken: 0,
             footfalls: Vec::new(),
         })
     }
@@ -72,13 +77,15 @@ impl Gait {
         within("speed", speed, 0.0, 1e6)?;
         within("seconds", seconds, 0.0, 1e6)?;
         self.weigh(speed);
-        self.idle.time = looped(self.idle.time + seconds, self.idle_duration);
+        self.idle.time = advance_loop(&mut self.idle_clock, seconds, self.idle_duration);
         self.footfalls.clear();
         let weighted = self.strides.iter().zip(&self.weights);
         let length: f32 = weighted.map(|((stride, _), weight)| stride.length * weight).sum();
         if length > 1e-20 {
             let cycles = speed * seconds / (length * self.scale);
-            self.phase = (self.phase + cycles).fract();
+            let phase = self.phase + cycles;
+            self.strides_taken = self.strides_taken.wrapping_add(phase as u64);
+            self.phase = phase.fract();
             self.find_footfalls(cycles);
         }
         Ok(())
@@ -87,7 +94,9 @@ impl Gait {
     /// The blend, for [`Model::pose`]. Its weights sum to 1.
     pub fn samples(&self) -> Vec<ClipSample> {
         let moving = self.strides.iter().zip(&self.weights).map(|((stride, offset), &weight)| {
-            let time = (self.phase + offset).rem_euclid(1.0) * stride.duration;
+            let strides =
+                (self.strides_taken % u64::from(stride.repeats)) as f32 + self.phase + offset;
+            let time = strides.rem_euclid(stride.repeats as f32) * stride.duration;
             ClipSample { clip: stride.clip, time, weight }
         });
         std::iter::once(self.idle).chain(moving).collect()

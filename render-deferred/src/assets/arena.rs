@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::ranges::FreeRanges;
-use crate::error::{Result, fits};
 use crate::gpu;
 
 /// A page is as large as all before it together, within these numbers of vertices. A larger mesh
@@ -43,22 +42,22 @@ pub(crate) struct Block {
 }
 
 impl Arena {
-    /// Finds room for `parts`, which hold items of `strides`, and writes them there.
+    /// Finds room for `parts`, which hold items of `strides`, and writes them there. They must
+    /// fit in one buffer.
     pub fn upload(
         &self,
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         strides: Strides,
         parts: [&[u8]; 4],
-    ) -> Result<Block> {
-        let (size, limit) = (parts.iter().map(|part| part.len() as u64), device.limits());
-        // Counts of items are 32 bits.
-        let limit = limit.max_buffer_size.min(u32::MAX.into());
-        fits("the mesh's size in bytes", size.sum(), limit)?;
+    ) -> Block {
         let counts = [0, 3].map(|part| (parts[part].len() as u64 / strides[part]) as u32);
         let block = self.reserve(strides, counts, |vertices| {
             let usual = [vertices, vertices * INDICES_PER_VERTEX];
-            let is_small = counts[0] <= usual[0] && counts[1] <= usual[1];
+            let bytes: u64 = (0..4).map(|slot| strides[slot] * u64::from(usual[slot / 3])).sum();
+            let is_small = counts[0] <= usual[0]
+                && counts[1] <= usual[1]
+                && bytes <= device.limits().max_buffer_size;
             Page::new(device, queue, strides, if is_small { usual } else { counts })
         });
         for (slot, part) in parts.into_iter().enumerate().filter(|(_, part)| !part.is_empty()) {
@@ -66,7 +65,7 @@ impl Arena {
             let offset = block.page.sections[slot].start + u64::from(first) * strides[slot];
             queue.write_buffer(&block.page.buffer, offset, part);
         }
-        Ok(block)
+        block
     }
 
     /// `new_page` makes one that holds `counts`, given the number of vertices that is due next.

@@ -2,36 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::{Allocation, Assets, Texture};
+use super::texture::Upload;
+use super::{Allocation, Assets, Sampling, TextureMap};
 use crate::error::{Error, color_within, ensure, within};
 use crate::gpu::{self, shared_struct};
 
-/// A texture, and how a mesh's coordinates are mapped onto it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct TextureMap {
-    /// The texture.
-    pub texture: Texture,
-    /// Applied to the mesh's coordinates.
-    pub transform: Affine2,
-    /// Whether to read [`MeshData::second_uvs`](crate::MeshData::second_uvs).
-    pub second_uvs: bool,
-}
-
-impl TextureMap {
-    /// The texture at the mesh's own coordinates.
-    pub fn new(texture: Texture) -> Self {
-        Self { texture, transform: Affine2::IDENTITY, second_uvs: false }
-    }
-
-    /// Samples at `uv * scale + offset`.
-    #[must_use]
-    pub fn with_uv(self, scale: Vec2, offset: Vec2) -> Self {
-        Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), ..self }
-    }
-}
+/// Base colour, normal, metallic-roughness or specular-glossiness, occlusion and emission.
+pub(crate) const MAP_COUNT: usize = 5;
+/// Just under the largest half float.
+pub(crate) const MAX_EMISSION: f32 = 60_000.0;
+pub(crate) const MAX_NORMAL_SCALE: f32 = 1000.0;
 
 /// The frame in which a normal map's `xyz * 0.5 + 0.5` is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,9 +67,18 @@ pub struct MaterialData {
     pub occlusion_strength: f32,
     /// Emitted colour.
     pub emissive_map: Option<TextureMap>,
-    /// What every map does past its edges, along `u` and `v`. `ClampToBorder` is refused.
+    /// glTF's specular-glossiness model: linear reflectance at normal incidence, then glossiness.
+    ///
+    /// If set, it takes the place of `metallic` and `roughness`, and `base_color` is the diffuse
+    /// colour. Each pixel is converted to the nearest metallic-roughness surface.
+    pub specular_glossiness: Option<Vec4>,
+    /// Multiplies `specular_glossiness`, and then takes the place of `metallic_roughness_map`.
+    pub specular_glossiness_map: Option<TextureMap>,
+    /// Whether the surface shows its base colour as radiance, and neither reflects nor emits more.
+    pub unlit: bool,
+    /// What maps do past their edges, along `u` and `v`. `ClampToBorder` is refused.
     pub wrap: [wgpu::AddressMode; 2],
-    /// How every map is magnified.
+    /// How maps are magnified.
     pub filter: wgpu::FilterMode,
     /// What alpha does.
     pub alpha_mode: AlphaMode,
@@ -118,6 +109,9 @@ impl Default for MaterialData {
             occlusion_map: None,
             occlusion_strength: 1.0,
             emissive_map: None,
+            specular_glossiness: None,
+            specular_glossiness_map: None,
+            unlit: false,
             wrap: [wgpu::AddressMode::ClampToEdge; 2],
             filter: wgpu::FilterMode::Linear,
             alpha_mode: AlphaMode::Opaque,
@@ -132,11 +126,15 @@ impl Default for MaterialData {
 
 impl MaterialData {
     /// In the order of their bindings.
-    fn maps(&self) -> [(&'static str, Option<&TextureMap>); 5] {
+    fn maps(&self) -> [(&'static str, Option<&TextureMap>); MAP_COUNT] {
+        let properties = match self.specular_glossiness {
+            Some(_) => ("material.specular_glossiness_map", self.specular_glossiness_map.as_ref()),
+            None => ("material.metallic_roughness_map", self.metallic_roughness_map.as_ref()),
+        };
         [
             ("material.base_color_map", self.base_color_map.as_ref()),
             ("material.normal_map", self.normal_map.as_ref()),
-            ("material.metallic_roughness_map", self.metallic_roughness_map.as_ref()),
+            properties,
             ("material.occlusion_map", self.occlusion_map.as_ref()),
             ("material.emissive_map", self.emissive_map.as_ref()),
         ]
@@ -145,18 +143,44 @@ impl MaterialData {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         color_within("material.base_color", self.base_color.truncate(), 1.0)?;
         within("material.base_color's alpha", self.base_color.w, 0.0, 1.0)?;
-        color_within("material.emissive", self.emissive, 60_000.0)?;
+        color_within("material.emissive", self.emissive, MAX_EMISSION)?;
         within("material.metallic", self.metallic, 0.0, 1.0)?;
         within("material.roughness", self.roughness, 0.0, 1.0)?;
-        within("material.normal_scale", self.normal_scale, -1000.0, 1000.0)?;
+        within("material.normal_scale", self.normal_scale, -MAX_NORMAL_SCALE, MAX_NORMAL_SCALE)?;
         within("material.occlusion_strength", self.occlusion_strength, 0.0, 1.0)?;
         within("material.detail", self.detail, 0.0, 1.0)?;
         within("material.wetness", self.wetness, 0.0, 1.0)?;
+        for channel in self.specular_glossiness.iter().flat_map(Vec4::to_array) {
+            within("material.specular_glossiness", channel, 0.0, 1.0)?;
+        }
         if let AlphaMode::Mask(cutoff) = self.alpha_mode {
             ensure(cutoff >= 0.0, "material.alpha_mode", "needs a cutoff of 0 or more")?;
         }
-        let border = self.wrap.contains(&wgpu::AddressMode::ClampToBorder);
-        ensure(!border, "material.wrap", "cannot be ClampToBorder")
+        check_wrap("material.wrap", self.wrap)
+    }
+
+    /// Whether alpha hides any of the surface. A cutoff of 0 keeps it all.
+    fn is_cutout(&self) -> bool {
+        ![AlphaMode::Opaque, AlphaMode::Mask(0.0)].contains(&self.alpha_mode)
+    }
+
+    /// Whether a map is the image whose alpha cuts the surface, used as a colour.
+    fn has_coverage(&self, slot: usize, map: &TextureMap) -> bool {
+        let is_base_color = |base: &TextureMap| {
+            base.texture.is(&map.texture)
+                && (base.transform, base.uv_set()) == (map.transform, map.uv_set())
+        };
+        let is_color = slot == 0 || slot == MAP_COUNT - 1;
+        is_color && self.is_cutout() && self.base_color_map.as_ref().is_some_and(is_base_color)
+    }
+
+    fn sampling(&self, map: &TextureMap) -> Sampling {
+        Sampling {
+            wrap: map.wrap.unwrap_or(self.wrap),
+            filter: map.filter.unwrap_or(self.filter),
+            min_filter: map.min_filter,
+            mipmap_filter: map.mipmap_filter,
+        }
     }
 
     fn features(&self) -> MaterialFeatures {
@@ -165,14 +189,16 @@ impl MaterialData {
             color_map: self.base_color_map.is_some(),
             tangent_normals: normals == Some(NormalSpace::Tangent),
             object_normals: normals == Some(NormalSpace::Object),
-            property_maps: self.metallic_roughness_map.is_some() || self.occlusion_map.is_some(),
-            emissive: self.emissive != Vec3::ZERO,
-            cutout: self.alpha_mode != AlphaMode::Opaque,
+            property_maps: self.maps()[2].1.is_some() || self.occlusion_map.is_some(),
+            specular_glossiness: self.specular_glossiness.is_some(),
+            emissive: self.emissive != Vec3::ZERO || self.unlit,
+            unlit: self.unlit,
+            cutout: self.is_cutout(),
             double_sided: self.double_sided,
         }
     }
 
-    fn uniform(&self) -> MaterialUniform {
+    fn uniform(&self, uploads: &[Option<Arc<Upload>>; MAP_COUNT]) -> MaterialUniform {
         let mut uniform = MaterialUniform {
             base_color: self.base_color,
             emissive: self.emissive,
@@ -185,16 +211,24 @@ impl MaterialData {
             detail: self.detail,
             wetness: self.wetness,
             puddles: self.puddles.into(),
+            specular_glossiness: self.specular_glossiness.unwrap_or_default(),
             ..bytemuck::Zeroable::zeroed()
         };
         for (slot, (_, map)) in self.maps().into_iter().enumerate() {
-            let Some(map) = map else { continue };
+            let (Some(map), Some(upload)) = (map, &uploads[slot]) else { continue };
             uniform.uv_axes[slot] = map.transform.matrix2.to_cols_array().into();
-            uniform.uv_offsets[slot] =
-                map.transform.translation.extend(u8::from(map.second_uvs).into()).extend(0.0);
+            uniform.uv_offsets[slot] = map
+                .transform
+                .translation
+                .extend(map.uv_set().into())
+                .extend(upload.is_premultiplied.into());
         }
         uniform
     }
+}
+
+fn check_wrap(field: &str, wrap: [wgpu::AddressMode; 2]) -> Result<(), Error> {
+    ensure(!wrap.contains(&wgpu::AddressMode::ClampToBorder), field, "cannot be ClampToBorder")
 }
 
 shared_struct! {
@@ -211,9 +245,10 @@ shared_struct! {
         detail: f32,
         wetness: f32,
         puddles: u32,
-        uv_axes: [Vec4; 5],
-        /// `z` is 1 for the second set of coordinates.
-        uv_offsets: [Vec4; 5],
+        specular_glossiness: Vec4,
+        uv_axes: [Vec4; MAP_COUNT],
+        /// `z` numbers the set of coordinates. `w` is 1 if the texels are premultiplied.
+        uv_offsets: [Vec4; MAP_COUNT],
     }
 }
 
@@ -226,15 +261,10 @@ pub(crate) struct MaterialFeatures {
     pub tangent_normals: bool,
     pub object_normals: bool,
     pub property_maps: bool,
+    pub specular_glossiness: bool,
     pub emissive: bool,
+    pub unlit: bool,
     pub double_sided: bool,
-}
-
-/// Samplers are bound apart from materials, so that anisotropy can change under them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Sampling {
-    pub wrap: [wgpu::AddressMode; 2],
-    pub filter: wgpu::FilterMode,
 }
 
 /// An uploaded material. Clones share it, and the last one to drop frees it.
@@ -245,11 +275,11 @@ pub struct Material(pub(crate) Arc<MaterialBinding>);
 pub(crate) struct MaterialBinding {
     pub group: wgpu::BindGroup,
     pub features: MaterialFeatures,
-    pub sampling: Sampling,
+    pub sampling: [Sampling; MAP_COUNT],
     pub has_detail: bool,
     pub allocation: Allocation,
     /// Keeps the maps counted as resident.
-    _textures: Vec<Texture>,
+    _uploads: [Option<Arc<Upload>>; MAP_COUNT],
 }
 
 impl Assets {
@@ -258,21 +288,26 @@ impl Assets {
         data.validate()?;
         let maps = data.maps();
         for (name, map) in maps.iter().filter_map(|(name, map)| Some((name, (*map)?))) {
-            self.check_owner(name, &map.texture.allocation)?;
+            self.check_owner(name, map.texture.owner())?;
             ensure(map.transform.is_finite(), name, "has a transform that is not finite")?;
+            map.wrap.map_or(Ok(()), |wrap| check_wrap(&format!("{name}.wrap"), wrap))?;
         }
+        let uploads = std::array::from_fn(|slot| {
+            maps[slot].1.map(|map| map.texture.upload(self, data.has_coverage(slot, map)))
+        });
         let usage = wgpu::BufferUsages::UNIFORM;
-        let uniform = self.buffer("material", usage, bytemuck::bytes_of(&data.uniform()));
-        let views = maps.map(|(_, map)| map.map_or(&self.white, |map| &map.texture.view));
+        let uniform = self.buffer("material", usage, bytemuck::bytes_of(&data.uniform(&uploads)));
+        let views = uploads.each_ref().map(|map| map.as_ref().map_or(&self.white, |map| &map.view));
         let resources = std::iter::once(uniform.as_entire_binding())
             .chain(views.map(wgpu::BindingResource::TextureView));
         Ok(Material(Arc::new(MaterialBinding {
             group: gpu::bind_group(&self.device, &self.material_layout, (0..).zip(resources)),
             features: data.features(),
-            sampling: Sampling { wrap: data.wrap, filter: data.filter },
+            sampling: maps
+                .map(|(_, map)| map.map_or(Sampling::TRILINEAR, |map| data.sampling(map))),
             has_detail: data.detail > 0.0,
             allocation: self.allocate(uniform.size()),
-            _textures: maps.iter().filter_map(|(_, map)| Some((*map)?.texture.clone())).collect(),
+            _uploads: uploads,
         })))
     }
 }

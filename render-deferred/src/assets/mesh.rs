@@ -3,28 +3,33 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable, cast_slice};
+use bytemuck::cast_slice;
 use glam::{Mat4, Vec3};
 
-use super::{Allocation, Assets, Block, MeshData};
+use super::vertices::Vertices;
+use super::{Allocation, Assets, Block, MeshData, compact_indices};
+use crate::Bounds;
 use crate::bounds::Frustum;
-use crate::error::Error;
-use crate::{Bounds, gpu};
+use crate::error::{Error, fits};
 
 /// Indices in each separately culled part of a large mesh.
 const CHUNK: usize = 3 * 256;
 
-/// An uploaded mesh. Clones share it. Its room is free once the last one has dropped and the next
-/// frame has begun.
+/// An uploaded mesh. Clones share it. Its room is free once the last one has dropped and the
+/// frames that draw it have finished.
 #[derive(Clone, Debug)]
 pub struct Mesh(pub(crate) Arc<MeshBuffer>);
 
 #[derive(Debug)]
 pub(crate) struct MeshBuffer {
-    pub block: Arc<Block>,
+    /// Each holds the next run of triangles. There is one, unless the mesh outgrows a buffer.
+    pub blocks: Arc<[Block]>,
     pub index_count: u32,
     pub casting_index_count: u32,
     pub solid: bool,
+    /// It has no normals, so each pixel takes its triangle's.
+    pub flat: bool,
+    pub has_extra_uvs: bool,
     bounds: Bounds,
     /// The box of each run of `CHUNK` indices. Empty for a small or skinned mesh.
     chunk_bounds: Vec<Bounds>,
@@ -32,30 +37,6 @@ pub(crate) struct MeshBuffer {
     joint_bounds: Vec<Bounds>,
     pub allocation: Allocation,
 }
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Shading {
-    normal: [i16; 4],
-    uvs: [[f32; 2]; 2],
-    color: [u16; 4],
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Skin {
-    joints: [u16; 4],
-    weights: [f32; 4],
-}
-
-/// Positions stand apart, so that shadow passes fetch nothing else.
-pub(crate) const VERTEX_STREAMS: [Option<wgpu::VertexBufferLayout>; 3] = [
-    gpu::vertex_stream::<Vec3>(&wgpu::vertex_attr_array![0 => Float32x3]),
-    gpu::vertex_stream::<Shading>(
-        &wgpu::vertex_attr_array![1 => Snorm16x4, 2 => Float32x4, 3 => Unorm16x4],
-    ),
-    gpu::vertex_stream::<Skin>(&wgpu::vertex_attr_array![4 => Uint16x4, 5 => Float32x4]),
-];
 
 impl Mesh {
     /// The box around the vertices, before any skinning.
@@ -86,6 +67,18 @@ impl MeshBuffer {
         used.map(|(_, joint)| sign(joint.determinant())).sum::<i32>() < 0
     }
 
+    /// The blocks that hold a range of the mesh's indices, each with its share in its own page.
+    pub fn locate(&self, range: Range<u32>) -> impl Iterator<Item = (&Block, Range<u32>)> {
+        let mut first = 0;
+        self.blocks.iter().filter_map(move |block| {
+            let Range { start, end } = block.indices;
+            let place = |index: u32| start + index.saturating_sub(first).min(end - start);
+            let share = place(range.start)..place(range.end);
+            first += end - start;
+            (!share.is_empty()).then_some((block, share))
+        })
+    }
+
     /// The ranges of the first `count` indices that may be inside `frustum`, which is in the
     /// mesh's own space. A near shadow cascade needs very little of a terrain tile.
     pub fn ranges_within(&self, frustum: &Frustum, count: u32, ranges: &mut Vec<Range<u32>>) {
@@ -108,49 +101,48 @@ impl Assets {
     /// Uploads a mesh.
     pub fn mesh(&self, data: &MeshData) -> Result<Mesh, Error> {
         data.validate()?;
-        let flat = data.normals.is_empty().then(|| data.flat_shaded());
-        let data = flat.as_ref().unwrap_or(data);
-
-        let shading: Vec<_> = (0..data.positions.len()).map(|at| shading(data, at)).collect();
-        let skin: Vec<_> = (0..data.joints.len()).map(|at| skin(data, at)).collect();
-        let parts: [&[u8]; 4] = [
-            cast_slice(&data.positions),
-            cast_slice(&shading),
-            cast_slice(&skin),
-            cast_slice(&data.indices),
-        ];
-        let skin_stride = if skin.is_empty() { 0 } else { size_of::<Skin>() };
-        let strides = [size_of::<Vec3>(), size_of::<Shading>(), skin_stride, size_of::<u32>()];
-        let strides = strides.map(|stride| stride as u64);
+        let count = data.indices.len() as u64;
+        fits("the mesh's number of indices", count, u32::MAX.into())?;
+        let vertices = Vertices::pack(data);
+        let blocks = self.upload_blocks(&vertices, &data.indices);
+        let bytes = blocks.iter().map(|block| {
+            (block.vertices.len() * vertices.stride() + block.indices.len() * size_of::<u32>())
+                as u64
+        });
         Ok(Mesh(Arc::new(MeshBuffer {
-            block: Arc::new(self.arena.upload(&self.device, &self.queue, strides, parts)?),
+            allocation: self.allocate(bytes.sum()),
+            blocks,
             index_count: data.indices.len() as u32,
             casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
             bounds: Bounds::around(data.positions.iter().copied().map(Vec3::from)),
             solid: data.solid,
+            flat: data.normals.is_empty(),
+            has_extra_uvs: vertices.has_extra_uvs(),
             chunk_bounds: chunk_bounds(data),
             joint_bounds: joint_bounds(data),
-            allocation: self.allocate(parts.iter().map(|part| part.len() as u64).sum()),
         })))
     }
-}
 
-fn shading(data: &MeshData, vertex: usize) -> Shading {
-    let normal = Vec3::from(data.normals[vertex]).normalize_or(Vec3::Y) * 32767.0;
-    let color = data.colors.get(vertex).unwrap_or(&[1.0; 4]);
-    Shading {
-        normal: [normal.x as i16, normal.y as i16, normal.z as i16, 0],
-        uvs: [&data.uvs, &data.second_uvs].map(|set| set.get(vertex).copied().unwrap_or_default()),
-        color: color.map(|channel| (channel * 65535.0 + 0.5) as u16),
+    /// Splits a mesh that no one buffer can hold.
+    fn upload_blocks(&self, vertices: &Vertices, indices: &[u32]) -> Arc<[Block]> {
+        let upload = |vertices: &Vertices, indices: &[u32]| {
+            let ([positions, shading, skin], [a, b, c]) = (&vertices.streams, vertices.strides);
+            let strides = [a, b, c, size_of::<u32>()].map(|stride| stride as u64);
+            let parts = [positions, shading, skin, cast_slice(indices)];
+            self.arena.upload(&self.device, &self.queue, strides, parts)
+        };
+        let limit = self.device.limits().max_buffer_size.min(u32::MAX.into()) as usize;
+        if vertices.byte_count() + size_of_val(indices) <= limit {
+            return Arc::new([upload(vertices, indices)]);
+        }
+        // At worst each index has a vertex of its own.
+        let triangles = limit / (3 * (vertices.stride() + size_of::<u32>()));
+        let block = |indices: &[u32]| {
+            let mut indices = indices.to_vec();
+            upload(&vertices.select(&compact_indices(&mut indices)), &indices)
+        };
+        indices.chunks(3 * triangles).map(block).collect()
     }
-}
-
-fn skin(data: &MeshData, vertex: usize) -> Skin {
-    let mut skin = Skin::zeroed();
-    for (slot, (joint, weight)) in data.influences(vertex).enumerate() {
-        (skin.joints[slot], skin.weights[slot]) = (joint as u16, weight);
-    }
-    skin
 }
 
 fn chunk_bounds(data: &MeshData) -> Vec<Bounds> {

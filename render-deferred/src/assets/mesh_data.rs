@@ -18,10 +18,15 @@ pub struct MeshData {
     pub indices: Vec<u32>,
     /// Normals. Without them each triangle is flat.
     pub normals: Vec<[f32; 3]>,
+    /// The directions of a normal map's X, as in glTF: its Y is `normal × xyz`, times `w`, which
+    /// is 1 or -1. Without them, or without normals, they follow from the map's coordinates.
+    pub tangents: Vec<[f32; 4]>,
     /// Texture coordinates, with the origin at the image's top left.
     pub uvs: Vec<[f32; 2]>,
     /// Coordinates for the maps that set [`second_uvs`](crate::TextureMap::second_uvs).
     pub second_uvs: Vec<[f32; 2]>,
+    /// Three more sets, for a glTF material whose maps use more than two.
+    pub(crate) extra_uvs: [Vec<[f32; 2]>; 3],
     /// Linear colour and alpha from 0 to 1, which multiply the base colour.
     pub colors: Vec<[f32; 4]>,
     /// Indices into [`Draw::joints`](crate::Draw::joints), for a skinned mesh.
@@ -93,6 +98,7 @@ impl MeshData {
         }
         check_attribute("positions", &self.positions, count)?;
         check_attribute("normals", &self.normals, count)?;
+        check_attribute("tangents", &self.tangents, count)?;
         check_attribute("uvs", &self.uvs, count)?;
         check_attribute("second_uvs", &self.second_uvs, count)?;
         check_attribute("colors", &self.colors, count)?;
@@ -113,30 +119,33 @@ impl MeshData {
         let pairs = self.joints[vertex].into_iter().zip(weights);
         pairs.filter(|pair| pair.1 > 0.0).map(move |(joint, w)| (joint.into(), w / total))
     }
+}
 
-    /// The same triangles, each with vertices of its own that carry its normal.
-    pub(crate) fn flat_shaded(&self) -> Self {
-        fn unshare<T: Copy>(items: &[T], indices: &[u32]) -> Vec<T> {
-            indices.iter().filter_map(|&index| items.get(index as usize).copied()).collect()
+/// Renumbers `indices` to count only the vertices that they use, and returns those, in order.
+/// The work follows the number of indices, however many vertices they skip.
+pub(crate) fn compact_indices(indices: &mut [u32]) -> Vec<u32> {
+    let (Some(&low), Some(&high)) = (indices.iter().min(), indices.iter().max()) else {
+        return Vec::new();
+    };
+    if (high - low) as usize / 4 > indices.len() {
+        let mut used = indices.to_vec();
+        used.sort_unstable();
+        used.dedup();
+        for index in indices {
+            *index = used.partition_point(|vertex| vertex < index) as u32;
         }
-        let positions = unshare(&self.positions, &self.indices);
-        let face_normals = |corners: &[[f32; 3]; 3]| {
-            let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3());
-            [(b - a).cross(c - a).normalize_or(glam::DVec3::Y).as_vec3().to_array(); 3]
-        };
-        Self {
-            normals: positions.as_chunks().0.iter().flat_map(face_normals).collect(),
-            indices: (0..positions.len() as u32).collect(),
-            positions,
-            uvs: unshare(&self.uvs, &self.indices),
-            second_uvs: unshare(&self.second_uvs, &self.indices),
-            colors: unshare(&self.colors, &self.indices),
-            joints: unshare(&self.joints, &self.indices),
-            weights: unshare(&self.weights, &self.indices),
-            shadowless_indices: self.shadowless_indices,
-            solid: self.solid,
+        return used;
+    }
+    let (mut used, mut numbers) = (Vec::new(), vec![None; (high - low) as usize + 1]);
+    indices.iter().for_each(|index| numbers[(index - low) as usize] = Some(0));
+    for (vertex, number) in (low..=high).zip(&mut numbers) {
+        if let Some(number) = number {
+            *number = used.len() as u32;
+            used.push(vertex);
         }
     }
+    indices.iter_mut().for_each(|index| *index = numbers[(*index - low) as usize].unwrap_or(0));
+    used
 }
 
 fn check_attribute<const N: usize>(name: &str, items: &[[f32; N]], count: usize) -> Result {
@@ -147,5 +156,20 @@ fn check_attribute<const N: usize>(name: &str, items: &[[f32; N]], count: usize)
     match items.as_flattened().iter().position(|value| !value.is_finite()) {
         Some(at) => Err(invalid(format!("mesh.{name}[{}]", at / N), "is not finite")),
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn compacting_keeps_each_corner_whether_indices_are_dense_or_scattered() {
+        for before in [[7, 5, 9, 9, 5, 8], [u32::MAX, 5, 900, 900, 5, 0]] {
+            let mut indices = before;
+            let used = compact_indices(&mut indices);
+            assert!(used.len() == 4 && used.is_sorted());
+            assert_eq!(indices.map(|index| used[index as usize]), before);
+        }
     }
 }

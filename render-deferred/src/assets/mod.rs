@@ -1,22 +1,31 @@
 //! Meshes, textures and materials on the GPU.
 
 mod arena;
+mod map;
 mod material;
 mod mesh;
 mod mesh_data;
 mod ranges;
 mod texture;
+mod texture_data;
+mod vertices;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use arena::Block;
-pub use material::{AlphaMode, Material, MaterialData, NormalSpace, TextureMap};
-pub(crate) use material::{MaterialFeatures, MaterialUniform, Sampling};
+pub(crate) use map::Sampling;
+pub use map::TextureMap;
+pub use material::{AlphaMode, Material, MaterialData, NormalSpace};
+pub(crate) use material::{
+    MAP_COUNT, MAX_EMISSION, MAX_NORMAL_SCALE, MaterialFeatures, MaterialUniform,
+};
 pub use mesh::Mesh;
-pub(crate) use mesh::VERTEX_STREAMS;
 pub use mesh_data::MeshData;
-pub use texture::{ColorSpace, Texture, TextureData};
+pub(crate) use mesh_data::compact_indices;
+pub use texture::Texture;
+pub use texture_data::{ColorSpace, TextureData};
+pub(crate) use vertices::vertex_streams;
 
 /// Uploads meshes, textures and materials for one [`Renderer`](crate::Renderer).
 ///
@@ -60,7 +69,7 @@ impl Assets {
             device: device.clone(),
             queue: queue.clone(),
             material_layout: material::layout(device),
-            white: texture::upload(device, queue, &white),
+            white: texture::upload(device, queue, &white, 0),
             arena: Arc::default(),
             ledger: Arc::default(),
         }

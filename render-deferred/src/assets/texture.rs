@@ -1,200 +1,137 @@
-//! RGBA8 textures and their mipmaps.
+//! Textures on the GPU.
+//!
+//! A material that uses alpha must filter premultiplied colour, or its transparent texels bleed
+//! into the rest. One that ignores alpha shows those texels, whose colour premultiplying destroys.
+//! A texture therefore has up to two uploads, and each material takes the one that it needs.
 
-use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
-use super::{Allocation, Assets};
-use crate::error::{Error, ensure, fits, invalid};
-
-/// How a texture's red, green and blue are encoded. Alpha is always linear.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ColorSpace {
-    /// Colours, as image files hold them.
-    Srgb,
-    /// Data: normals, roughness, occlusion.
-    Linear,
-}
-
-/// An RGBA8 image, top row first, with any mipmaps.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TextureData {
-    size: [u32; 2],
-    color_space: ColorSpace,
-    levels: Vec<Vec<u8>>,
-}
-
-impl TextureData {
-    /// An image with no mipmaps.
-    pub fn new(width: u32, height: u32, color_space: ColorSpace, rgba: Vec<u8>) -> Self {
-        Self { size: [width, height], color_space, levels: vec![rgba] }
-    }
-
-    /// Sets the levels below the image: each half the size of the last, rounded down, and at
-    /// least 1. The chain may stop early.
-    #[must_use]
-    pub fn with_mips(mut self, mips: Vec<Vec<u8>>) -> Self {
-        self.levels.truncate(1);
-        self.levels.extend(mips);
-        self
-    }
-
-    /// Computes every mipmap, averaging in linear light.
-    #[must_use]
-    pub fn with_generated_mips(mut self) -> Self {
-        self.levels.truncate(1);
-        // A malformed image stays as it is, for the upload to report.
-        if self.validate().is_ok() {
-            for level in 1..self.full_level_count() {
-                self.levels.push(self.shrink(level));
-            }
-        }
-        self
-    }
-
-    /// Without the levels that are longer than `side`, if a smaller one is there.
-    pub(crate) fn no_larger_than(&self, side: u32) -> Cow<'_, Self> {
-        let is_small = |&level: &usize| self.size.iter().all(|length| length >> level <= side);
-        match (0..self.levels.len()).find(is_small) {
-            None | Some(0) => Cow::Borrowed(self),
-            Some(first) => Cow::Owned(Self {
-                size: self.level_size(first).map(|length| length as u32),
-                color_space: self.color_space,
-                levels: self.levels[first..].to_vec(),
-            }),
-        }
-    }
-
-    fn full_level_count(&self) -> usize {
-        self.size[0].max(self.size[1]).ilog2() as usize + 1
-    }
-
-    fn level_size(&self, level: usize) -> [usize; 2] {
-        self.size.map(|side| (side as usize >> level).max(1))
-    }
-
-    fn shrink(&self, level: usize) -> Vec<u8> {
-        static DECODED: LazyLock<[f32; 256]> =
-            LazyLock::new(|| std::array::from_fn(|code| decode_srgb(code as f32 / 255.0)));
-        let ([width, height], [from_width, from_height]) =
-            (self.level_size(level), self.level_size(level - 1));
-        let source: &[[u8; 4]] = self.levels[level - 1].as_chunks().0;
-        // An odd side gives its last texel three sources, so that none is lost.
-        let span = |at: usize, to: usize, from: usize| at * from / to..(at + 1) * from / to;
-        let is_srgb = |channel| channel < 3 && self.color_space == ColorSpace::Srgb;
-        let decoded = &*DECODED;
-        let mut result = Vec::with_capacity(width * height * 4);
-        for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
-            let (mut sum, mut count) = ([0.0; 4], 0.0);
-            for row in span(y, height, from_height) {
-                for texel in &source[row * from_width..][span(x, width, from_width)] {
-                    for (channel, &code) in texel.iter().enumerate() {
-                        let linear = f32::from(code) / 255.0;
-                        sum[channel] +=
-                            if is_srgb(channel) { decoded[code as usize] } else { linear };
-                    }
-                    count += 1.0;
-                }
-            }
-            result.extend((0..4).map(|channel| {
-                let mean = sum[channel] / count;
-                ((if is_srgb(channel) { encode_srgb(mean) } else { mean }) * 255.0 + 0.5) as u8
-            }));
-        }
-        result
-    }
-
-    fn validate(&self) -> Result<(), Error> {
-        ensure(!self.size.contains(&0), "texture size", "is zero")?;
-        let possible = self.levels.len() <= self.full_level_count();
-        ensure(possible, "texture", "has more mipmaps than its size allows")?;
-        for (level, bytes) in self.levels.iter().enumerate() {
-            let [width, height] = self.level_size(level);
-            let needed = width as u128 * height as u128 * 4;
-            if bytes.len() as u128 != needed {
-                let problem = format!("has {} bytes; {width}x{height} needs {needed}", bytes.len());
-                return Err(invalid(format!("texture level {level}"), problem));
-            }
-        }
-        Ok(())
-    }
-}
-
-fn decode_srgb(code: f32) -> f32 {
-    if code <= 0.04045 { code / 12.92 } else { ((code + 0.055) / 1.055).powf(2.4) }
-}
-
-fn encode_srgb(linear: f32) -> f32 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
-}
+use super::{Allocation, Assets, ColorSpace, TextureData};
+use crate::error::{Error, fits};
 
 /// An uploaded texture. Clones and materials share it, and the last one to drop frees it.
-#[derive(Clone, Debug)]
-pub struct Texture {
-    pub(super) view: wgpu::TextureView,
-    pub(super) allocation: Arc<Allocation>,
+///
+/// If its alpha varies, the first material that cuts or dithers by it uploads a premultiplied
+/// copy. For that the handle keeps the image in memory; materials do not.
+#[derive(Clone)]
+pub struct Texture(Arc<Uploads>);
+
+struct Uploads {
+    /// Of no bytes: it names the renderer.
+    owner: Allocation,
+    /// `None` only if `straight` is set and alpha is the same throughout.
+    source: Option<Arc<TextureData>>,
+    straight: OnceLock<Arc<Upload>>,
+    /// `None` inside if alpha is the same throughout, so that it would change nothing.
+    premultiplied: OnceLock<Option<Arc<Upload>>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Upload {
+    pub view: wgpu::TextureView,
+    pub is_premultiplied: bool,
+    _allocation: Allocation,
+}
+
+impl Texture {
+    pub(super) fn owner(&self) -> &Allocation {
+        &self.0.owner
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The upload for a map whose alpha is coverage, or for one whose alpha is not.
+    pub(super) fn upload(&self, assets: &Assets, alpha_is_coverage: bool) -> Arc<Upload> {
+        let source = self.0.source.as_deref();
+        let premultiply = || {
+            let source = source.filter(|source| source.alpha_varies())?;
+            Some(assets.upload_fitted(&source.premultiplied(), true))
+        };
+        if alpha_is_coverage && let Some(upload) = self.0.premultiplied.get_or_init(premultiply) {
+            return upload.clone();
+        }
+        let upload = || assets.upload_fitted(source.expect("it is kept until uploaded"), false);
+        self.0.straight.get_or_init(upload).clone()
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Texture").field("id", &self.0.owner.id).finish_non_exhaustive()
+    }
 }
 
 impl Assets {
-    /// Uploads as many of a texture's mipmaps as the device can hold.
-    pub(crate) fn fitted_texture(&self, data: &TextureData) -> Result<Texture, Error> {
-        self.texture(&data.no_larger_than(self.device.limits().max_texture_dimension_2d))
-    }
-
     /// Uploads a texture.
     pub fn texture(&self, data: &TextureData) -> Result<Texture, Error> {
         data.validate()?;
-        let (side, limits) = (data.size[0].max(data.size[1]), self.device.limits());
-        fits("the texture's longer side", side.into(), limits.max_texture_dimension_2d.into())?;
-        let bytes = data.levels.iter().map(|level| level.len() as u64).sum();
-        let view = upload(&self.device, &self.queue, data);
-        Ok(Texture { view, allocation: Arc::new(self.allocate(bytes)) })
+        let limit = self.device.limits().max_texture_dimension_2d;
+        fits("the texture's longer side", data.level_size(0).max_element().into(), limit.into())?;
+        let source = data.alpha_varies().then(|| Arc::new(data.clone()));
+        Ok(self.texture_of(source, self.upload_fitted(data, false).into()))
+    }
+
+    /// A texture that is uploaded when a material takes it. `data` is valid and has every mipmap.
+    pub(crate) fn deferred_texture(&self, data: Arc<TextureData>) -> Texture {
+        self.texture_of(Some(data), OnceLock::new())
+    }
+
+    fn texture_of(
+        &self,
+        source: Option<Arc<TextureData>>,
+        straight: OnceLock<Arc<Upload>>,
+    ) -> Texture {
+        let (owner, premultiplied) = (self.allocate(0), OnceLock::new());
+        Texture(Arc::new(Uploads { owner, source, straight, premultiplied }))
+    }
+
+    /// Uploads the levels that the device can hold.
+    fn upload_fitted(&self, data: &TextureData, is_premultiplied: bool) -> Arc<Upload> {
+        let limit = self.device.limits().max_texture_dimension_2d;
+        let is_too_large = |&level: &usize| data.level_size(level).max_element() > limit;
+        let first = (0..data.levels().len()).take_while(is_too_large).count();
+        if first > 0 {
+            let (size, fitted) = (data.level_size(0), data.level_size(first));
+            tracing::warn!("an image of {size} texels is drawn at {fitted}, to fit the device");
+        }
+        let bytes = data.levels()[first..].iter().map(|level| level.len() as u64).sum();
+        let view = upload(&self.device, &self.queue, data, first);
+        Arc::new(Upload { view, is_premultiplied, _allocation: self.allocate(bytes) })
     }
 }
 
+/// Uploads the levels from `first` down.
 pub(super) fn upload(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     data: &TextureData,
+    first: usize,
 ) -> wgpu::TextureView {
-    let format = match data.color_space {
+    let format = match data.color_space() {
         ColorSpace::Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
         ColorSpace::Linear => wgpu::TextureFormat::Rgba8Unorm,
     };
-    let image = crate::gpu::Image::new("material map", format, data.size.into());
-    let view = image.mips(data.levels.len() as u32).uploaded().create(device);
+    let levels = &data.levels()[first..];
+    let image = crate::gpu::Image::new("material map", format, data.level_size(first));
+    let view = image.mips(levels.len() as u32).uploaded().create(device);
     let texture = view.texture();
-    for (mip_level, bytes) in (0..).zip(&data.levels) {
+    for (mip_level, bytes) in (0..).zip(levels) {
         let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
-        let destination = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
-        let bytes_per_row = Some(size.width * 4);
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
-        queue.write_texture(destination, bytes, layout, size);
+        // In bands, since each write is staged in one buffer, whose size the device limits.
+        let rows = (device.limits().max_buffer_size / 2 / u64::from(size.width * 4))
+            .clamp(1, size.height.into()) as usize;
+        let row_bytes = size.width as usize * 4;
+        for (y, band) in (0..).step_by(rows).zip(bytes.chunks(rows * row_bytes)) {
+            let origin = wgpu::Origin3d { y, ..wgpu::Origin3d::ZERO };
+            let destination =
+                wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() };
+            let bytes_per_row = Some(row_bytes as u32);
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+            let height = (band.len() / row_bytes) as u32;
+            queue.write_texture(destination, band, layout, wgpu::Extent3d { height, ..size });
+        }
     }
     view
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn mips_average_in_linear_light() {
-        let black_and_white = vec![0, 0, 0, 0, 255, 255, 255, 255];
-        let mip = |space| {
-            TextureData::new(2, 1, space, black_and_white.clone())
-                .with_generated_mips()
-                .levels
-                .pop()
-        };
-        assert_eq!(mip(ColorSpace::Srgb).unwrap(), [188, 188, 188, 128]);
-        assert_eq!(mip(ColorSpace::Linear).unwrap(), [128; 4]);
-    }
-
-    #[test]
-    fn an_odd_side_loses_no_texel() {
-        let row = [[0; 4], [0; 4], [255; 4]].concat();
-        let data = TextureData::new(3, 1, ColorSpace::Linear, row).with_generated_mips();
-        assert_eq!(data.levels[1], [85; 4]);
-    }
 }

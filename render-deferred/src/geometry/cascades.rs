@@ -98,6 +98,7 @@ impl ShadowMaps {
     pub(super) fn plan<'a>(
         &mut self,
         context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
         (camera, aspect): (&Camera, f32),
         info: &FrameInfo,
         settings: &Settings,
@@ -145,7 +146,7 @@ impl ShadowMaps {
             }
         }
         due.extend(can_wait.into_iter().min_by_key(|entry| entry.0).map(|entry| entry.1));
-        context.queue.write_buffer(&self.uniform, 0, bytes_of(&uniform));
+        context.write(encoder, &self.uniform, bytes_of(&uniform));
         let job = |(cascade, drawn, casters): (usize, Drawn, _)| {
             self.drawn[cascade] = Some(drawn);
             let clip_from_relative = uniform.from_relative[cascade];

@@ -26,7 +26,7 @@ shared_struct! {
 pub(super) struct Item<'a> {
     pub draw: &'a Draw,
     pub variant: Variant,
-    /// Names the buffer that holds the mesh.
+    /// Names the buffer that holds the mesh, or its start.
     pub page: u64,
     /// The material and the mesh. With the variant, equal for draws that one call can serve.
     pub state: (u64, u64),
@@ -88,7 +88,12 @@ impl Instances {
     }
 
     /// Returns the draws in drawing order, and whether a buffer had to be replaced.
-    pub fn upload<'a>(&mut self, context: &Context, scene: &'a Scene) -> (Vec<Item<'a>>, bool) {
+    pub fn upload<'a>(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &'a Scene,
+    ) -> (Vec<Item<'a>>, bool) {
         let camera = scene.camera.position;
         let mut items = sorted_items(scene);
         let (mut instances, mut joints) = (Vec::with_capacity(items.len()), Vec::new());
@@ -117,8 +122,8 @@ impl Instances {
             }
         }
         self.previous = placements;
-        let grew = fill(context, &mut self.instances, &instances);
-        (items, fill(context, &mut self.joints, &joints) | grew)
+        let grew = fill(context, encoder, &mut self.instances, &instances);
+        (items, fill(context, encoder, &mut self.joints, &joints) | grew)
     }
 }
 
@@ -134,7 +139,7 @@ fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
         Item {
             draw,
             variant: Variant::of(draw),
-            page: mesh.0.block.page.id,
+            page: mesh.0.blocks[0].page.id,
             state: (draw.material.0.allocation.id, mesh.0.allocation.id),
             bounds,
             model: relative(transform, camera),
@@ -181,15 +186,18 @@ fn storage(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 }
 
 /// Returns whether the buffer was replaced by a larger one.
-fn fill<T: Pod>(context: &Context, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
+fn fill<T: Pod>(
+    context: &Context,
+    encoder: &mut wgpu::CommandEncoder,
+    buffer: &mut wgpu::Buffer,
+    items: &[T],
+) -> bool {
     let size = size_of_val(items) as u64;
     let grows = size > buffer.size();
     if grows {
         let largest = largest_buffer(&context.device.limits());
         *buffer = storage(&context.device, size.next_power_of_two().min(largest));
     }
-    if size > 0 {
-        context.queue.write_buffer(buffer, 0, cast_slice(items));
-    }
+    context.write(encoder, buffer, cast_slice(items));
     grows
 }

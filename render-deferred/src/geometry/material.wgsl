@@ -3,17 +3,27 @@
 override COLOR_MAP: bool;
 override OBJECT_NORMALS: bool;
 override PROPERTY_MAPS: bool;
+override SPECULAR_GLOSSINESS: bool;
 override EMISSIVE: bool;
+override UNLIT: bool;
 override CUTOUT: bool;
 override DOUBLE_SIDED: bool;
 
-@group(1) @binding(0) var map_sampler: sampler;
+@group(1) @binding(0) var base_color_sampler: sampler;
+@group(1) @binding(1) var normal_sampler: sampler;
+@group(1) @binding(2) var property_sampler: sampler;
+@group(1) @binding(3) var occlusion_sampler: sampler;
+@group(1) @binding(4) var emissive_sampler: sampler;
 @group(2) @binding(0) var<uniform> material: MaterialUniform;
 @group(2) @binding(1) var base_color_map: texture_2d<f32>;
 @group(2) @binding(2) var normal_map: texture_2d<f32>;
-@group(2) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+// Metallic-roughness, or specular-glossiness.
+@group(2) @binding(3) var property_map: texture_2d<f32>;
 @group(2) @binding(4) var occlusion_map: texture_2d<f32>;
 @group(2) @binding(5) var emissive_map: texture_2d<f32>;
+
+// What the lighting pass takes a dielectric to reflect at normal incidence.
+const DIELECTRIC_F0 = 0.04;
 
 struct GBuffer {
     @location(0) albedo: vec4f,
@@ -23,21 +33,34 @@ struct GBuffer {
 }
 
 // `slot` is the map's binding less one.
-fn map_uv(slot: u32, uvs: vec4f) -> vec2f {
+fn map_uv(slot: u32, in: Varyings) -> vec2f {
     let axes = material.uv_axes[slot];
     let offset = material.uv_offsets[slot];
-    let uv = select(uvs.xy, uvs.zw, offset.z > 0.0);
+    var uv = select(in.uvs.xy, in.uvs.zw, offset.z > 0.0);
+    if EXTRA_UVS {
+        uv = select(uv, select(in.extra_uvs.xy, in.extra_uvs.zw, offset.z > 2.0), offset.z > 1.0);
+        uv = select(uv, in.last_uv, offset.z > 3.0);
+    }
     return axes.xy * uv.x + axes.zw * uv.y + offset.xy;
 }
 
-fn read_map(map: texture_2d<f32>, slot: u32, uvs: vec4f) -> vec4f {
-    return textureSampleBias(map, map_sampler, map_uv(slot, uvs), frame.mip_bias);
+fn read_map(map: texture_2d<f32>, map_sampler: sampler, slot: u32, in: Varyings) -> vec4f {
+    return textureSampleBias(map, map_sampler, map_uv(slot, in), frame.mip_bias);
+}
+
+// Undoes the weighting by alpha, which kept transparent texels out of the filter's average.
+fn read_color(map: texture_2d<f32>, map_sampler: sampler, slot: u32, in: Varyings) -> vec4f {
+    let texel = read_map(map, map_sampler, slot, in);
+    if CUTOUT && material.uv_offsets[slot].w > 0.0 {
+        return vec4f(saturate(texel.rgb / max(texel.a, 1e-4)), texel.a);
+    }
+    return texel;
 }
 
 fn base_color(in: Varyings) -> vec4f {
     var color = material.base_color * in.color;
     if COLOR_MAP {
-        color *= read_map(base_color_map, 0u, in.uvs);
+        color *= read_color(base_color_map, base_color_sampler, 0u, in);
     }
     return color;
 }
@@ -46,50 +69,90 @@ fn is_cut(alpha: f32, pixel: vec2f) -> bool {
     return select(alpha < material.cutoff, alpha <= pixel_noise(pixel), material.cutoff < 0.0);
 }
 
-// Builds the tangent frame from screen-space derivatives (Schüler 2006).
+// Where the mesh has no tangents, builds their frame from screen-space derivatives (Schüler 2006).
 fn bend_normal(in: Varyings, normal: vec3f, mapped: vec3f) -> vec3f {
-    let uv = map_uv(1u, in.uvs);
+    let uv = map_uv(1u, in);
     let across_x = cross(normal, dpdx(in.relative));
     let across_y = cross(dpdy(in.relative), normal);
     let facing = sign(dot(dpdx(in.relative), across_y));
     let along_u = normalize_or(across_y * dpdx(uv.x) + across_x * dpdy(uv.x), vec3f(0.0));
     let along_v = normalize_or(across_y * dpdx(uv.y) + across_x * dpdy(uv.y), vec3f(0.0));
-    let slope = mapped.xy * material.normal_scale * facing;
-    return along_u * slope.x - along_v * slope.y + normal * mapped.z;
+    let slope = mapped.xy * material.normal_scale;
+    let derived = (along_u * slope.x - along_v * slope.y) * facing;
+    let tangent = normalize_or(in.tangent.xyz - normal * dot(normal, in.tangent.xyz), vec3f(0.0));
+    let stored = tangent * slope.x + cross(normal, tangent) * sign(in.tangent.w) * slope.y;
+    return select(stored, derived, in.tangent.w == 0.0) + normal * mapped.z;
 }
 
-fn world_normal(in: Varyings) -> vec3f {
-    let normal = normalize_or(in.normal, frame.up);
+// The normal of the triangle's front. Screen y runs down, so the product points at the camera.
+fn flat_normal(relative: vec3f, is_front: bool) -> vec3f {
+    let right = normalize_or(dpdx(relative), vec3f(0.0));
+    let down = normalize_or(dpdy(relative), vec3f(0.0));
+    return cross(down, right) * select(-1.0, 1.0, is_front);
+}
+
+fn world_normal(in: Varyings, is_front: bool) -> vec3f {
+    var normal = in.normal;
+    if FLAT {
+        normal = flat_normal(in.relative, is_front);
+    }
+    normal = normalize_or(normal, frame.up);
     if !TANGENT_NORMALS && !OBJECT_NORMALS {
         return normal;
     }
-    let mapped = read_map(normal_map, 1u, in.uvs).xyz * 2.0 - 1.0;
+    let mapped = read_map(normal_map, normal_sampler, 1u, in).xyz * 2.0 - 1.0;
     if TANGENT_NORMALS {
         return normalize_or(bend_normal(in, normal, mapped), normal);
     }
     return normalize_or(instances[in.instance].normal_matrix * mapped, normal);
 }
 
+// The base colour and metalness whose diffuse colour and reflectance match those of a
+// specular-glossiness surface. Eliminating the base colour from the two conditions leaves a
+// quadratic in metalness, which is solved for the brightest channel.
+fn as_metallic(diffuse: vec3f, specular: vec3f) -> vec4f {
+    let scattered = diffuse * (1.0 - max3(specular)) / (1.0 - DIELECTRIC_F0);
+    let b = max3(scattered) + max3(specular) - 2.0 * DIELECTRIC_F0;
+    let excess = max(max3(specular) - DIELECTRIC_F0, 0.0);
+    let root = (sqrt(b * b + 4.0 * DIELECTRIC_F0 * excess) - b) / (2.0 * DIELECTRIC_F0);
+    let metallic = select(0.0, saturate(root), excess > 0.0);
+    let tint = max(specular - DIELECTRIC_F0 * (1.0 - metallic), vec3f(0.0));
+    return vec4f(scattered + tint, metallic);
+}
+
 @fragment
 fn surface(in: Varyings, @builtin(front_facing) is_front: bool) -> GBuffer {
-    let color = base_color(in);
-    let normal = world_normal(in) * select(1.0, -1.0, DOUBLE_SIDED && !is_front);
+    var color = base_color(in);
+    let normal = world_normal(in, is_front) * select(1.0, -1.0, DOUBLE_SIDED && !is_front);
     var occlusion = 1.0;
-    var properties = vec2f(material.roughness, material.metallic);
+    var mapped = vec4f(1.0);
     if PROPERTY_MAPS {
-        properties *= read_map(metallic_roughness_map, 2u, in.uvs).gb;
-        occlusion = mix(1.0, read_map(occlusion_map, 3u, in.uvs).r, material.occlusion_strength);
+        mapped = read_map(property_map, property_sampler, 2u, in);
+        let baked = read_map(occlusion_map, occlusion_sampler, 3u, in).r;
+        occlusion = mix(1.0, baked, material.occlusion_strength);
+    }
+    var properties = vec2f(material.roughness, material.metallic) * mapped.gb;
+    if SPECULAR_GLOSSINESS && !UNLIT {
+        let specular = material.specular_glossiness * mapped;
+        let converted = as_metallic(color.rgb, specular.rgb);
+        color = vec4f(converted.rgb, color.a);
+        properties = vec2f(1.0 - specular.a, converted.a);
     }
     var out: GBuffer;
-    var flags = (material.puddles * FLAG_PUDDLES) | (u32(material.wetness * 31.0 + 0.5) << 3u);
+    let wetness = u32(material.wetness * 31.0 + 0.5);
+    var flags = (min(material.puddles, wetness) * FLAG_PUDDLES) | (wetness << 3u);
+    if UNLIT {
+        flags = FLAGS_UNLIT;
+        out.extra.y = pack_emission(color.rgb);
+    } else if EMISSIVE {
+        flags |= FLAG_EMISSIVE;
+        let tint = read_color(emissive_map, emissive_sampler, 4u, in).rgb;
+        out.extra.y = pack_emission(material.emissive * tint);
+    }
     if MOVING {
         flags |= FLAG_MOVING;
         let motion = (in.clip.xy - frame.jitter) * frame.texel - uv_from_clip(in.previous_clip);
         out.extra.x = pack2x16float(clamp(motion, vec2f(-2.0), vec2f(2.0)));
-    }
-    if EMISSIVE {
-        flags |= FLAG_EMISSIVE;
-        out.extra.y = pack_emission(material.emissive * read_map(emissive_map, 4u, in.uvs).rgb);
     }
     if CUTOUT && is_cut(color.a, in.clip.xy) {
         discard;

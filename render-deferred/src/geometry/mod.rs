@@ -16,7 +16,7 @@ use pipelines::{Pipelines, Purpose};
 
 use crate::assets::Block;
 use crate::bounds::Frustum;
-use crate::gpu::{self, Context, shared_struct};
+use crate::gpu::{self, Context, Fate, Receipt, shared_struct};
 use crate::settings::MAX_CASCADES;
 use crate::{Assets, FrameInfo, FrameStats, Scene, Settings, Targets};
 
@@ -36,7 +36,7 @@ pub(crate) struct Geometry {
     /// The camera's, then each cascade's.
     views: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
     /// Until a frame is submitted, an upload into the place of a mesh that it draws would land first.
-    in_use: Vec<Arc<Block>>,
+    in_use: Vec<(Receipt, Vec<Arc<[Block]>>)>,
 }
 
 /// What a pass drew.
@@ -79,18 +79,21 @@ impl Geometry {
         settings: &Settings,
         targets: &Targets,
     ) -> FrameStats {
-        let (items, buffers_changed) = self.instances.upload(context, scene);
+        let (items, buffers_changed) = self.instances.upload(context, encoder, scene);
         if buffers_changed || self.views.is_empty() {
             self.views = (0..=MAX_CASCADES).map(|_| self.view_binding(context)).collect();
         }
-        self.in_use.clear();
-        self.in_use.extend(scene.draws.iter().map(|draw| draw.mesh.0.block.clone()));
+        self.in_use.retain_mut(|(receipt, _)| receipt.fate() == Fate::Pending);
+        let blocks = scene.draws.iter().map(|draw| draw.mesh.0.blocks.clone());
+        self.in_use.push((Receipt::new(encoder), blocks.collect()));
         self.pipelines.set_anisotropy(settings.anisotropy);
         let mut stats = FrameStats::default();
 
         let aspect = targets.size.x as f32 / targets.size.y as f32;
-        for job in self.shadows.plan(context, (&scene.camera, aspect), info, settings, &items) {
-            let view = self.set_view(context, 1 + job.cascade, job.clip_from_relative);
+        for job in
+            self.shadows.plan(context, encoder, (&scene.camera, aspect), info, settings, &items)
+        {
+            let view = self.set_view(context, encoder, 1 + job.cascade, job.clip_from_relative);
             let mut pass = context.raster(encoder, "shadows", &[], Some(&job.target));
             pass.set_bind_group(0, &view, &[]);
             let tally =
@@ -102,7 +105,7 @@ impl Geometry {
         let clip = info.jittered_projection * scene.camera.view_from_relative();
         let frustum = Frustum::new(&clip, scene.camera.position);
         let visible: Vec<_> = items.iter().filter(|item| frustum.touches(&item.bounds)).collect();
-        let view = self.set_view(context, 0, clip);
+        let view = self.set_view(context, encoder, 0, clip);
         // Depth and the material's flags say where the rest is valid, which spares three clears.
         let colors = [
             (&targets.albedo, false),
@@ -132,11 +135,12 @@ impl Geometry {
     fn set_view(
         &self,
         context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
         index: usize,
         clip_from_relative: Mat4,
     ) -> wgpu::BindGroup {
         let (buffer, group) = &self.views[index];
-        context.queue.write_buffer(buffer, 0, bytes_of(&PassView { clip_from_relative }));
+        context.write(encoder, buffer, bytes_of(&PassView { clip_from_relative }));
         group.clone()
     }
 
@@ -180,20 +184,18 @@ impl Geometry {
             let is_needed = purpose == Purpose::Surface || wanted.material.cutout;
             if is_needed && material.replace(surface.allocation.id) != Some(surface.allocation.id) {
                 if sampling.replace(surface.sampling) != Some(surface.sampling) {
-                    pass.set_bind_group(1, self.pipelines.sampler(surface.sampling), &[]);
+                    pass.set_bind_group(1, self.pipelines.samplers(surface.sampling), &[]);
                 }
                 pass.set_bind_group(2, &surface.group, &[]);
             }
-            let Block { page: wanted, vertices, indices } = &*buffer.block;
-            if page.replace(run[0].page) != Some(run[0].page) {
-                wanted.bind(pass);
-            }
-            for range in ranges.drain(..) {
+            for (block, range) in ranges.drain(..).flat_map(|range| buffer.locate(range)) {
+                if page.replace(block.page.id) != Some(block.page.id) {
+                    block.page.bind(pass);
+                }
                 tally.calls += 1;
                 tally.triangles += (range.len() / 3 * run.len()) as u64;
-                let range = indices.start + range.start..indices.start + range.end;
                 let instances = instance..instance + run.len() as u32;
-                pass.draw_indexed(range, vertices.start as i32, instances);
+                pass.draw_indexed(range, block.vertices.start as i32, instances);
             }
         }
         tally

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::assets::{MaterialFeatures, Sampling, VERTEX_STREAMS};
+use crate::assets::{MAP_COUNT, MaterialFeatures, Sampling, vertex_streams};
 use crate::gpu::{self, Shader};
 use crate::targets::GBUFFER_FORMATS;
 use crate::{Assets, Draw, Targets};
@@ -24,6 +24,8 @@ pub(super) struct Variant {
     skinned: bool,
     moving: bool,
     solid: bool,
+    flat: bool,
+    extra_uvs: bool,
     /// The transform turns the winding round.
     mirrored: bool,
 }
@@ -35,6 +37,8 @@ impl Variant {
             skinned: draw.mesh.0.joint_count() > 0,
             moving: draw.motion_id.is_some(),
             solid: draw.mesh.0.solid,
+            flat: draw.mesh.0.flat,
+            extra_uvs: draw.mesh.0.has_extra_uvs,
             mirrored: (draw.transform.determinant() < 0.0)
                 != draw.mesh.0.is_mirrored_by(&draw.joints),
         }
@@ -52,7 +56,8 @@ impl Variant {
             double_sided: true,
             ..Default::default()
         };
-        Self { material, moving: false, mirrored: self.mirrored && self.solid, ..self }
+        let (mirrored, extra_uvs) = (self.mirrored && self.solid, self.extra_uvs && cutout);
+        Self { material, moving: false, flat: false, extra_uvs, mirrored, ..self }
     }
 }
 
@@ -63,7 +68,7 @@ pub(super) struct Pipelines {
     sampler_layout: wgpu::BindGroupLayout,
     material_layout: wgpu::BindGroupLayout,
     compiled: HashMap<(Purpose, Variant), wgpu::RenderPipeline>,
-    samplers: HashMap<Sampling, wgpu::BindGroup>,
+    samplers: HashMap<[Sampling; MAP_COUNT], wgpu::BindGroup>,
     anisotropy: u16,
 }
 
@@ -77,7 +82,7 @@ impl Pipelines {
             device: device.clone(),
             module: SHADER.compile(device),
             view_layout: gpu::raster_layout(device, "view", view),
-            sampler_layout: gpu::raster_layout(device, "sampler", [(0, sampler)]),
+            sampler_layout: gpu::raster_layout(device, "samplers", (0..).zip([sampler; MAP_COUNT])),
             material_layout: assets.material_layout.clone(),
             compiled: HashMap::new(),
             samplers: HashMap::new(),
@@ -95,16 +100,12 @@ impl Pipelines {
         }
     }
 
-    pub fn sampler(&mut self, sampling: Sampling) -> &wgpu::BindGroup {
+    pub fn samplers(&mut self, sampling: [Sampling; MAP_COUNT]) -> &wgpu::BindGroup {
         self.samplers.entry(sampling).or_insert_with(|| {
-            // WebGPU allows anisotropy only where every filter is linear.
-            let is_linear = sampling.filter == wgpu::FilterMode::Linear;
-            let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter: sampling.filter,
-                ..gpu::trilinear(sampling.wrap, if is_linear { self.anisotropy } else { 1 })
-            });
-            let resource = wgpu::BindingResource::Sampler(&sampler);
-            gpu::bind_group(&self.device, &self.sampler_layout, [(0, resource)])
+            let samplers =
+                sampling.map(|each| self.device.create_sampler(&each.descriptor(self.anisotropy)));
+            let resources = samplers.iter().map(wgpu::BindingResource::Sampler);
+            gpu::bind_group(&self.device, &self.sampler_layout, (0..).zip(resources))
         })
     }
 
@@ -116,7 +117,7 @@ impl Pipelines {
     }
 
     fn compile(&self, purpose: Purpose, variant: Variant) -> wgpu::RenderPipeline {
-        let Variant { material, skinned, moving, solid, mirrored } = variant;
+        let Variant { material, skinned, moving, solid, flat, extra_uvs, mirrored } = variant;
         let is_shadow = purpose == Purpose::Shadow;
         let depth_only = is_shadow && !material.cutout;
         let constants = [
@@ -124,10 +125,14 @@ impl Pipelines {
             ("TANGENT_NORMALS", material.tangent_normals),
             ("OBJECT_NORMALS", material.object_normals),
             ("PROPERTY_MAPS", material.property_maps),
+            ("SPECULAR_GLOSSINESS", material.specular_glossiness),
             ("EMISSIVE", material.emissive),
+            ("UNLIT", material.unlit),
             ("CUTOUT", material.cutout),
             ("DOUBLE_SIDED", material.double_sided),
             ("MOVING", moving),
+            ("FLAT", flat),
+            ("EXTRA_UVS", extra_uvs),
         ]
         .map(|(name, on)| (name, f64::from(on)));
         let options =
@@ -138,7 +143,7 @@ impl Pipelines {
             bind_group_layouts: &groups[..if depth_only { 1 } else { 3 }],
             ..Default::default()
         });
-        let [positions, shading, skin] = VERTEX_STREAMS;
+        let [positions, shading, skin] = vertex_streams(extra_uvs);
         let streams = [positions, shading.filter(|_| !depth_only), skin.filter(|_| skinned)];
         let vertex_entry = match (depth_only, skinned) {
             (true, false) => "rigid_depth",

@@ -2,6 +2,8 @@
 
 override MOVING: bool;
 override TANGENT_NORMALS: bool;
+override FLAT: bool;
+override EXTRA_UVS: bool;
 
 @group(0) @binding(3) var<uniform> view: PassView;
 @group(0) @binding(4) var<storage> instances: array<Instance>;
@@ -10,9 +12,12 @@ override TANGENT_NORMALS: bool;
 struct Vertex {
     @builtin(instance_index) instance: u32,
     @location(0) position: vec3f,
+    // `w` is the packed tangent.
     @location(1) normal: vec4f,
     @location(2) uvs: vec4f,
     @location(3) color: vec4f,
+    @location(6) extra_uvs: vec4f,
+    @location(7) last_uv: vec2f,
 }
 
 struct Skin {
@@ -28,6 +33,10 @@ struct Varyings {
     @location(3) relative: vec3f,
     @location(4) previous_clip: vec4f,
     @location(5) @interpolate(flat) instance: u32,
+    // `w` is the bitangent's sign, or 0 if the mesh has no tangents.
+    @location(6) tangent: vec4f,
+    @location(7) extra_uvs: vec4f,
+    @location(8) last_uv: vec2f,
 }
 
 fn skin_matrix(skin: Skin, first: u32) -> mat4x4f {
@@ -46,6 +55,18 @@ fn skin_normal(skin: mat4x4f, normal: vec3f) -> vec3f {
     return cofactors * normal * select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
 }
 
+// The twin of `pack_tangent`, which stores an angle about the normal, with the bitangent's sign.
+fn world_tangent(vertex: Vertex, skin: mat4x4f, world_normal: vec3f) -> vec4f {
+    let normal = normalize(vertex.normal.xyz);
+    let turns = (abs(vertex.normal.w) * 32767.0 - 1.0) / 32766.0;
+    let tangent = basis_around(normal) * spherical(0.0, turns);
+    let bitangent = cross(normal, tangent) * sign(vertex.normal.w);
+    let model = instances[vertex.instance].model * skin;
+    let x = normalize_or((model * vec4f(tangent, 0.0)).xyz, vec3f(0.0));
+    let y = (model * vec4f(bitangent, 0.0)).xyz;
+    return vec4f(x, sign(dot(cross(world_normal, x), y)));
+}
+
 fn place(vertex: Vertex, position: vec4f, previous: vec4f, normal: vec3f) -> Varyings {
     let relative = instances[vertex.instance].model * position;
     var out: Varyings;
@@ -54,7 +75,11 @@ fn place(vertex: Vertex, position: vec4f, previous: vec4f, normal: vec3f) -> Var
     out.uvs = vertex.uvs;
     out.color = vertex.color;
     out.instance = vertex.instance;
-    if TANGENT_NORMALS {
+    if EXTRA_UVS {
+        out.extra_uvs = vertex.extra_uvs;
+        out.last_uv = vertex.last_uv;
+    }
+    if TANGENT_NORMALS || FLAT {
         out.relative = relative.xyz;
     }
     if MOVING {
@@ -67,7 +92,12 @@ fn place(vertex: Vertex, position: vec4f, previous: vec4f, normal: vec3f) -> Var
 @vertex
 fn rigid(vertex: Vertex) -> Varyings {
     let position = vec4f(vertex.position, 1.0);
-    return place(vertex, position, position, vertex.normal.xyz);
+    var out = place(vertex, position, position, vertex.normal.xyz);
+    if TANGENT_NORMALS {
+        let unskinned = mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+        out.tangent = world_tangent(vertex, unskinned, out.normal);
+    }
+    return out;
 }
 
 @vertex
@@ -75,7 +105,11 @@ fn skinned(vertex: Vertex, skin: Skin) -> Varyings {
     let position = vec4f(vertex.position, 1.0);
     let now = skin_matrix(skin, instances[vertex.instance].first_joint);
     let before = skin_matrix(skin, instances[vertex.instance].previous_first_joint);
-    return place(vertex, now * position, before * position, skin_normal(now, vertex.normal.xyz));
+    var out = place(vertex, now * position, before * position, skin_normal(now, vertex.normal.xyz));
+    if TANGENT_NORMALS {
+        out.tangent = world_tangent(vertex, now, out.normal);
+    }
+    return out;
 }
 
 @vertex

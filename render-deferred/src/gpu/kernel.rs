@@ -145,7 +145,8 @@ impl Kernels {
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants,
-                    ..Default::default()
+                    // FXC takes very long to compile the zeroing, so each kernel fills its own.
+                    zero_initialize_workgroup_memory: false,
                 },
                 cache: None,
             });

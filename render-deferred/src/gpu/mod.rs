@@ -1,11 +1,13 @@
 //! The thin layer between the passes and wgpu.
 
 mod kernel;
+mod receipt;
 mod resources;
 mod shader;
 mod timer;
 
 pub(crate) use kernel::{Binding, bindings};
+pub(crate) use receipt::{Fate, Receipt};
 pub(crate) use resources::*;
 pub(crate) use shader::{Field, Layout, Shader, WgslType, shared_struct};
 pub use timer::PassTime;
@@ -15,7 +17,6 @@ use crate::frame::Frame;
 /// What every pass needs.
 pub(crate) struct Context {
     pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
     /// The [`Frame`] uniform, binding 0 of every shader.
     pub frame: wgpu::Buffer,
     /// Bilinear and clamped, binding 1.
@@ -33,7 +34,6 @@ impl Context {
         use wgpu::AddressMode::{ClampToEdge, Repeat};
         Self {
             device: device.clone(),
-            queue: queue.clone(),
             frame: uniform_buffer::<Frame>(device, "frame"),
             clamped: device.create_sampler(&bilinear([ClampToEdge; 2])),
             panoramic: device.create_sampler(&bilinear([Repeat, ClampToEdge])),
@@ -42,6 +42,28 @@ impl Context {
             kernels: kernel::Kernels::new(device),
             timer: timer::Timer::new(device, queue),
         }
+    }
+
+    /// Writes the start of a buffer, in order with the encoder's other commands.
+    ///
+    /// `Queue::write_buffer` would not do: its writes all land before the submit, so every frame
+    /// in that submit would see the last one's.
+    pub fn write(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("staging"),
+            size: bytes.len() as u64,
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
+            mapped_at_creation: true,
+        });
+        // It fails only on a device that is lost or full, which the host hears of from wgpu.
+        if let Ok(mut mapped) = staging.get_mapped_range_mut(..) {
+            mapped.copy_from_slice(bytes);
+        }
+        staging.unmap();
+        encoder.copy_buffer_to_buffer(&staging, 0, buffer, 0, staging.size());
     }
 
     /// Begins a compute pass that is timed under `name`.

@@ -19,7 +19,7 @@ fn mist_visibility(position: vec3f) -> f32 {
 fn mist_banks(position: vec3f, altitude: f32) -> f32 {
     let ground = (frame.detail_origin + frame.detail_from_world * position).xz;
     let noise =
-        noise_map((ground + altitude * 1.5) / 8192.0 + vec2f(frame.time / 4096.0, 0.0), 2.0);
+        noise_map((ground + altitude * 1.5) / 8192.0 + vec2f(frame.time / TIME_PERIOD, 0.0), 2.0);
     return mix(1.0, 2.6 * smoothstep(-0.12, 0.35, noise.w), frame.fog_patchiness);
 }
 

@@ -157,6 +157,7 @@ fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
     if LIGHTS {
         color += local_lights(surface.position, response, pixel, depth);
     }
+    color = select(color, surface.emission, surface.is_unlit);
     color = through_air(color, frame.sky_from_world * -surface.to_eye, surface.distance);
     return through_mist(color, surface, noise);
 }

@@ -31,6 +31,7 @@ struct Surface {
     detail: f32,
     wetness: f32,
     has_puddles: bool,
+    is_unlit: bool,
 }
 
 fn read_surface(pixel: vec2i, depth: f32) -> Surface {
@@ -53,6 +54,7 @@ fn read_surface(pixel: vec2i, depth: f32) -> Surface {
     surface.detail = f32(material.b) / 255.0;
     surface.wetness = f32(material.a >> 3u) / 31.0 * frame.wetness;
     surface.has_puddles = (material.a & FLAG_PUDDLES) != 0u;
+    surface.is_unlit = (material.a & ~FLAG_MOVING) == FLAGS_UNLIT;
     return surface;
 }
 

@@ -1,11 +1,15 @@
 // Wet surfaces and puddles, after Lagarde's "Water drop" articles (2012-2013).
 
+// Drops a second in each cell, and how many fall before `frame.time` wraps.
+const DROP_RATE = 1.75;
+const DROPS_A_PERIOD = i32(DROP_RATE * TIME_PERIOD);
+
 // The slope of rings that spread from one drop in each cell.
 fn rain_rings(metres: vec2f, cells_per_metre: f32, seed: i32) -> vec2f {
     let p = metres * cells_per_metre + f32(seed) * 0.37;
     let cell = vec2i(floor(p));
-    let clock = frame.time * 1.75 + hash3(vec3i(cell, seed)).x;
-    let drop = hash3(vec3i(cell, i32(clock) * 4 + seed));
+    let clock = frame.time * DROP_RATE + hash3(vec3i(cell, seed)).x;
+    let drop = hash3(vec3i(cell, i32(clock) % DROPS_A_PERIOD * 4 + seed));
     let age = fract(clock);
     let offset = fract(p) - 0.35 - 0.3 * drop.xy;
     let radius = length(offset);

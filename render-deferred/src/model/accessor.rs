@@ -1,96 +1,228 @@
-//! Reading accessors of any component type, with every bound checked.
+//! Reading accessors of any component type, in place and with every bound checked.
 
-use gltf::accessor::DataType;
-use gltf::accessor::sparse::IndexType;
+use std::rc::Rc;
 
 use super::document::File;
+use super::json::Whole;
+use super::schema::{self, Shape};
 use super::{Loaded, ModelError, malformed};
 
-/// The most items that an accessor without a buffer view may ask to have zero-filled.
-const MAX_IMPLICIT_ITEMS: usize = 1 << 24;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Component {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
 
-impl File {
-    /// The items, whose components must number `N`.
-    pub fn floats<const N: usize>(&self, accessor: &gltf::Accessor) -> Loaded<Vec<[f32; N]>> {
-        let (scale, least) = match (accessor.normalized(), accessor.data_type()) {
-            (true, DataType::I8) => (127.0, -1.0),
-            (true, DataType::U8) => (255.0, 0.0),
-            (true, DataType::I16) => (32_767.0, -1.0),
-            (true, DataType::U16) => (65_535.0, 0.0),
-            _ => (1.0, f64::MIN),
-        };
-        let items = self.numbers::<N>(accessor)?;
-        if !items.as_flattened().iter().all(|value| value.is_finite()) {
-            return Err(fault(accessor, "it holds a number that is not finite"));
-        }
-        Ok(items.into_iter().map(|item| item.map(|x| (x / scale).max(least) as f32)).collect())
+impl Component {
+    fn from_code(code: Whole, part: &str) -> Loaded<Self> {
+        Ok(match code.get() {
+            5120 => Self::I8,
+            5121 => Self::U8,
+            5122 => Self::I16,
+            5123 => Self::U16,
+            5125 => Self::U32,
+            5126 => Self::F32,
+            code => return Err(malformed(part, format!("{code} is not a component type"))),
+        })
     }
 
-    pub fn integers<const N: usize>(&self, accessor: &gltf::Accessor) -> Loaded<Vec<[u32; N]>> {
-        if !matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32) {
-            return Err(fault(accessor, "it must hold unsigned integers"));
+    fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
         }
-        Ok(self.numbers::<N>(accessor)?.into_iter().map(|item| item.map(|x| x as u32)).collect())
     }
 
-    fn numbers<const N: usize>(&self, accessor: &gltf::Accessor) -> Loaded<Vec<[f64; N]>> {
-        let (kind, count) = (accessor.data_type(), accessor.count());
-        let found = accessor.dimensions().multiplicity();
-        if found != N {
-            return Err(fault(accessor, &format!("its items have {found} components, not {N}")));
+    #[inline]
+    fn decode(self, b: &[u8]) -> f64 {
+        match self {
+            Self::I8 => b[0].cast_signed().into(),
+            Self::U8 => b[0].into(),
+            Self::I16 => i16::from_le_bytes([b[0], b[1]]).into(),
+            Self::U16 => u16::from_le_bytes([b[0], b[1]]).into(),
+            Self::U32 => u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
+            Self::F32 => f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
         }
-        let overrun = || fault(accessor, "it runs past its buffer view's end");
-        let mut items = match accessor.view() {
-            Some(view) => self.read(&view, accessor.offset(), count, kind)?.ok_or_else(overrun)?,
-            None if count <= MAX_IMPLICIT_ITEMS => vec![[0.0; N]; count],
-            None => return Err(fault(accessor, "it has too many items and no buffer view")),
+    }
+}
+
+/// An accessor whose items are known to lie within their buffers.
+#[derive(Clone)]
+pub(super) struct Accessor<'f> {
+    index: usize,
+    pub count: usize,
+    /// Components in an item.
+    pub width: usize,
+    component: Component,
+    normalized: bool,
+    /// From the first item on, and the stride. Without them, items are zero.
+    dense: Option<(&'f [u8], usize)>,
+    sparse: Option<Sparse<'f>>,
+}
+
+#[derive(Clone)]
+struct Sparse<'f> {
+    table: Rc<[(u32, u32)]>,
+    values: &'f [u8],
+}
+
+/// Equal for accessors that read the same bytes in the same way.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct AccessorKey {
+    dense: Option<(*const u8, usize)>,
+    layout: (usize, usize, Component, bool),
+    sparse: Option<usize>,
+}
+
+impl<'f> Accessor<'f> {
+    /// The accessor that `referrer` names. Its items must have one of these `widths`.
+    pub fn new(file: &'f File, index: Whole, widths: &[usize], referrer: &str) -> Loaded<Self> {
+        let source: &schema::Accessor = file.get(index, referrer)?;
+        let part = &format!("accessor {}", index.get());
+        let component = Component::from_code(source.component_type, part)?;
+        let width = match source.shape {
+            Shape::Scalar => 1,
+            Shape::Vec2 => 2,
+            Shape::Vec3 => 3,
+            Shape::Vec4 | Shape::Mat2 => 4,
+            Shape::Mat3 => 9,
+            Shape::Mat4 => 16,
         };
-        let Some(sparse) = accessor.sparse() else { return Ok(items) };
-        let (indices, values) = (sparse.indices(), sparse.values());
-        let index_kind = match indices.index_type() {
-            IndexType::U8 => DataType::U8,
-            IndexType::U16 => DataType::U16,
-            IndexType::U32 => DataType::U32,
-        };
-        let indices =
-            self.read::<1>(&indices.view(), indices.offset(), sparse.count(), index_kind)?;
-        let values = self.read::<N>(&values.view(), values.offset(), sparse.count(), kind)?;
-        let (indices, values) = indices.zip(values).ok_or_else(overrun)?;
-        for ([index], value) in indices.into_iter().zip(values) {
-            let missing = || fault(accessor, "a sparse index is past its end");
-            *items.get_mut(index as usize).ok_or_else(missing)? = value;
+        if !widths.contains(&width) {
+            return Err(malformed(
+                part,
+                format!("its items have {width} components, not {}", widths[0]),
+            ));
         }
-        Ok(items)
+        let (count, size) = (source.count.get(), width * component.size());
+        let dense = source.buffer_view.map(|view| {
+            let (bytes, stride) = file.view(view, part)?;
+            let stride = stride.max(size);
+            Ok((span(bytes, source.byte_offset, count, [stride, size], part)?, stride))
+        });
+        let sparse = source.sparse.as_ref().map(|sparse| {
+            let schema::SparseValues { buffer_view, byte_offset } = sparse.values;
+            let values = file.view(buffer_view, part)?.0;
+            let values = span(values, byte_offset, sparse.count.get(), [size; 2], part)?;
+            Ok(Sparse { values, table: sparse_table(file, index.get(), sparse, count, part)? })
+        });
+        let (dense, sparse) = (dense.transpose()?, sparse.transpose()?);
+        let (index, normalized) = (index.get(), source.normalized);
+        Ok(Self { index, count, width, component, normalized, dense, sparse })
     }
 
-    /// `None` if the items do not fit in the view.
-    fn read<const N: usize>(
+    pub fn key(&self) -> AccessorKey {
+        AccessorKey {
+            dense: self.dense.map(|(bytes, stride)| (bytes.as_ptr(), stride)),
+            layout: (self.count, self.width, self.component, self.normalized),
+            sparse: self.sparse.as_ref().map(|_| self.index),
+        }
+    }
+
+    pub fn has_data(&self) -> bool {
+        self.dense.is_some() || self.sparse.is_some()
+    }
+
+    /// The item at `row`, which is less than `count`. Components past its width are zero.
+    #[inline]
+    pub fn float<const N: usize>(&self, row: usize) -> [f32; N] {
+        let (scale, least) = match (self.normalized, self.component) {
+            (true, Component::I8) => (127.0, -1.0),
+            (true, Component::U8) => (255.0, 0.0),
+            (true, Component::I16) => (32_767.0, -1.0),
+            (true, Component::U16) => (65_535.0, 0.0),
+            _ => return self.numbers(row).map(|number| number as f32),
+        };
+        self.numbers(row).map(|number| (number / scale).max(least) as f32)
+    }
+
+    /// The items at `rows`, which must be finite.
+    pub fn floats<const N: usize>(
         &self,
-        view: &gltf::buffer::View,
-        offset: usize,
-        count: usize,
-        kind: DataType,
-    ) -> Loaded<Option<Vec<[f64; N]>>> {
-        let size = kind.size();
-        let stride = view.stride().unwrap_or(0).max(size * N);
-        let chunks = self.view(view)?.get(offset..).unwrap_or_default().chunks(stride);
-        let item = |bytes: &[u8]| std::array::from_fn(|at| decode(kind, &bytes[at * size..]));
-        let items: Vec<_> = chunks.take(count).filter(|c| c.len() >= size * N).map(item).collect();
-        Ok((items.len() == count).then_some(items))
+        rows: impl Iterator<Item = usize>,
+    ) -> Loaded<Vec<[f32; N]>> {
+        let items: Vec<_> = rows.map(|row| self.float(row)).collect();
+        if items.as_flattened().iter().all(|value| value.is_finite()) {
+            return Ok(items);
+        }
+        Err(self.fault("it holds a number that is not finite"))
+    }
+
+    /// For an accessor that [`Self::integer`] will read.
+    pub fn of_integers(self) -> Loaded<Self> {
+        match self.component {
+            Component::U8 | Component::U16 | Component::U32 => Ok(self),
+            _ => Err(self.fault("it must hold unsigned integers")),
+        }
+    }
+
+    #[inline]
+    pub fn integer<const N: usize>(&self, row: usize) -> [u32; N] {
+        self.numbers(row).map(|number| number as u32)
+    }
+
+    pub fn fault(&self, problem: &str) -> ModelError {
+        malformed(format!("accessor {}", self.index), problem)
+    }
+
+    #[inline]
+    fn numbers<const N: usize>(&self, row: usize) -> [f64; N] {
+        let size = self.component.size();
+        let replaced = self.sparse.as_ref().and_then(|Sparse { table, values }| {
+            let found = table.binary_search_by_key(&(row as u32), |entry| entry.0).ok()?;
+            Some(&values[table[found].1 as usize * self.width * size..])
+        });
+        let mut numbers = [0.0; N];
+        if let Some(bytes) =
+            replaced.or_else(|| self.dense.map(|(all, stride)| &all[row * stride..]))
+        {
+            for at in 0..self.width.min(N) {
+                numbers[at] = self.component.decode(&bytes[at * size..]);
+            }
+        }
+        numbers
     }
 }
 
-fn decode(kind: DataType, b: &[u8]) -> f64 {
-    match kind {
-        DataType::I8 => b[0].cast_signed().into(),
-        DataType::U8 => b[0].into(),
-        DataType::I16 => i16::from_le_bytes([b[0], b[1]]).into(),
-        DataType::U16 => u16::from_le_bytes([b[0], b[1]]).into(),
-        DataType::U32 => u32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
-        DataType::F32 => f32::from_le_bytes([b[0], b[1], b[2], b[3]]).into(),
-    }
+/// The bytes of `count` items, from `offset` in a view.
+fn span<'f>(
+    view: &'f [u8],
+    offset: Whole,
+    count: usize,
+    [stride, size]: [usize; 2],
+    part: &str,
+) -> Loaded<&'f [u8]> {
+    let length =
+        count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride).saturating_add(size));
+    let bytes = view.get(offset.get()..).and_then(|rest| rest.get(..length));
+    bytes.ok_or_else(|| malformed(part, "it runs past its buffer view's end"))
 }
 
-fn fault(accessor: &gltf::Accessor, problem: &str) -> ModelError {
-    malformed(format!("accessor {}", accessor.index()), problem)
+fn sparse_table(
+    file: &File,
+    accessor: usize,
+    sparse: &schema::Sparse,
+    item_count: usize,
+    part: &str,
+) -> Loaded<Rc<[(u32, u32)]>> {
+    if let Some(table) = file.sparse_tables.borrow().get(&accessor) {
+        return Ok(table.clone());
+    }
+    let schema::SparseIndices { buffer_view, byte_offset, component_type } = sparse.indices;
+    let (component, count) = (Component::from_code(component_type, part)?, sparse.count.get());
+    let bytes =
+        span(file.view(buffer_view, part)?.0, byte_offset, count, [component.size(); 2], part)?;
+    file.budget.add_numbers(2 * count as u64)?;
+    let indices = bytes.chunks(component.size()).map(|index| component.decode(index) as u32);
+    let mut table: Vec<_> = indices.zip(0..).collect();
+    table.sort_unstable();
+    if table.last().is_some_and(|last| last.0 as usize >= item_count) {
+        return Err(malformed(part, "a sparse index is past its end"));
+    }
+    Ok(file.sparse_tables.borrow_mut().entry(accessor).or_insert(table.into()).clone())
 }

@@ -1,58 +1,138 @@
 //! glTF animations.
 
-use glam::{Vec3, Vec4};
-use gltf::animation as source;
+use std::collections::HashMap;
+use std::sync::Arc;
 
+use glam::Vec4;
+
+use super::accessor::{Accessor, AccessorKey};
 use super::document::File;
-use super::{Loaded, malformed};
+use super::schema::{self, Animation, Node};
+use super::{Ignored, Loaded, malformed};
 use crate::Clip;
 use crate::animation::{Channel, Interpolation, Property};
 
-pub(super) fn load(file: &File) -> Loaded<Vec<Clip>> {
-    let clip = |animation: gltf::Animation| {
-        let channels = animation.channels().filter_map(|each| channel(file, &each).transpose());
-        Ok(Clip::new(animation.name().unwrap_or_default().into(), channels.collect::<Loaded<_>>()?))
-    };
-    file.document.animations().map(clip).collect()
+/// The file's animations, checked and counted but not decoded.
+#[derive(Default)]
+pub(super) struct Clips<'f> {
+    clips: Vec<(String, Vec<PlannedChannel>)>,
+    times: Distinct<'f>,
+    values: Distinct<'f>,
 }
 
-fn channel(file: &File, channel: &source::Channel) -> Loaded<Option<Channel>> {
-    let property = match channel.target().property() {
-        source::Property::Translation => Property::Translation,
-        source::Property::Rotation => Property::Rotation,
-        source::Property::Scale => Property::Scale,
-        source::Property::MorphTargetWeights => return Ok(None),
-    };
-    let sampler = channel.sampler();
-    let (interpolation, values_a_key) = match sampler.interpolation() {
-        source::Interpolation::Step => (Interpolation::Step, 1),
-        source::Interpolation::Linear => (Interpolation::Linear, 1),
-        source::Interpolation::CubicSpline => (Interpolation::CubicSpline, 3),
-    };
-    let times = file.floats::<1>(&sampler.input())?.into_flattened();
-    let values: Vec<_> = if property == Property::Rotation {
-        file.floats(&sampler.output())?.into_iter().map(Vec4::from_array).collect()
-    } else {
-        file.floats(&sampler.output())?
-            .into_iter()
-            .map(|v| Vec3::from_array(v).extend(0.0))
-            .collect()
-    };
-    let part = || format!("animation {}", channel.animation().index());
-    if times.is_empty() || !times.is_sorted() {
-        return Err(malformed(part(), "its key times are missing or out of order"));
+struct PlannedChannel {
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
+    times: usize,
+    values: usize,
+}
+
+/// Accessors, each once however many channels share it, with the first animation that uses it.
+#[derive(Default)]
+struct Distinct<'f> {
+    accessors: Vec<(Accessor<'f>, usize)>,
+    known: HashMap<AccessorKey, usize>,
+}
+
+impl<'f> Distinct<'f> {
+    fn add(&mut self, file: &File, accessor: Accessor<'f>, animation: usize) -> Loaded<usize> {
+        let index = *self.known.entry(accessor.key()).or_insert(self.accessors.len());
+        if index == self.accessors.len() {
+            file.budget
+                .add_numbers(accessor.count as u64 * accessor.width.next_power_of_two() as u64)?;
+            self.accessors.push((accessor, animation));
+        }
+        Ok(index)
     }
-    if values.len() != times.len() * values_a_key {
-        return Err(malformed(
-            part(),
-            format!("it has {} values for {} keys", values.len(), times.len()),
-        ));
+}
+
+impl<'f> Clips<'f> {
+    pub fn plan(file: &'f File) -> Loaded<Self> {
+        let mut plan = Self::default();
+        for index in 0..file.root.animations.len() {
+            let animation: &Animation = file.item(index)?;
+            let mut channels = Vec::new();
+            for channel in animation.channels.iter() {
+                channels.extend(plan.channel(file, (index, animation), channel)?);
+            }
+            plan.clips.push((animation.name.clone().unwrap_or_default(), channels));
+        }
+        Ok(plan)
     }
-    Ok(Some(Channel {
-        node: channel.target().node().index(),
-        property,
-        interpolation,
-        times,
-        values,
-    }))
+
+    pub fn animated_nodes(&self) -> impl Iterator<Item = usize> {
+        self.clips.iter().flat_map(|(_, channels)| channels).map(|channel| channel.node)
+    }
+
+    pub fn decode(self) -> Loaded<Vec<Clip>> {
+        let times = |(accessor, animation): &(Accessor, usize)| {
+            let times = accessor.floats::<1>(0..accessor.count)?.into_flattened();
+            if times.is_empty() || !times.is_sorted() {
+                let problem = "its key times are missing or out of order";
+                return Err(malformed(format!("animation {animation}"), problem));
+            }
+            Ok(times.into())
+        };
+        let values = |(accessor, _): &(Accessor, usize)| {
+            Ok(accessor.floats(0..accessor.count)?.into_iter().map(Vec4::from_array).collect())
+        };
+        let times: Vec<Arc<[f32]>> =
+            self.times.accessors.iter().map(times).collect::<Loaded<_>>()?;
+        let values: Vec<Arc<[Vec4]>> =
+            self.values.accessors.iter().map(values).collect::<Loaded<_>>()?;
+        let channel = |planned: &PlannedChannel| Channel {
+            node: planned.node,
+            property: planned.property,
+            interpolation: planned.interpolation,
+            times: times[planned.times].clone(),
+            values: values[planned.values].clone(),
+        };
+        let clip =
+            |(name, channels): (_, Vec<_>)| Clip::new(name, channels.iter().map(channel).collect());
+        Ok(self.clips.into_iter().map(clip).collect())
+    }
+
+    fn channel(
+        &mut self,
+        file: &'f File,
+        (index, animation): (usize, &Animation),
+        channel: &schema::Channel,
+    ) -> Loaded<Option<PlannedChannel>> {
+        file.check_extensions(&channel.target.extensions)?;
+        let (node, property, width) = match (channel.target.node, channel.target.path.as_str()) {
+            (Some(node), "translation") => (node, Property::Translation, 3),
+            (Some(node), "rotation") => (node, Property::Rotation, 4),
+            (Some(node), "scale") => (node, Property::Scale, 3),
+            (Some(_), "weights") => {
+                file.ignore(Ignored::MorphAnimation);
+                return Ok(None);
+            }
+            // Any other target belongs to an extension.
+            _ => return Ok(None),
+        };
+        let part = &format!("animation {index}");
+        let sampler = animation.samplers.get(channel.sampler.get());
+        let sampler = sampler.ok_or_else(|| malformed(part, "it names a missing sampler"))?;
+        let (interpolation, values_a_key) = match sampler.interpolation {
+            schema::Interpolation::Step => (Interpolation::Step, 1),
+            schema::Interpolation::Linear => (Interpolation::Linear, 1),
+            schema::Interpolation::CubicSpline => (Interpolation::CubicSpline, 3),
+        };
+        let times = Accessor::new(file, sampler.input, &[1], part)?;
+        let values = Accessor::new(file, sampler.output, &[width], part)?;
+        if values.count != times.count.saturating_mul(values_a_key) {
+            return Err(malformed(
+                part,
+                format!("it has {} values for {} keys", values.count, times.count),
+            ));
+        }
+        Ok(Some(PlannedChannel {
+            node: file.index::<Node>(node, part)?,
+            property,
+            interpolation,
+            times: self.times.add(file, times, index)?,
+            values: self.values.add(file, values, index)?,
+        }))
+    }
 }

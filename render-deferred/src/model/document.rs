@@ -1,83 +1,155 @@
-//! Parsing and checking a glTF document, and loading its buffers.
+//! A glTF document, whose objects and buffers are read only when something drawn needs them.
 
-use gltf::json::validation::Checked;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
-use super::uri::{self, Reader};
-use super::{Loaded, json, malformed};
+use super::json::{self, Extensions, Whole};
+use super::limits::Budget;
+use super::schema::{Asset, Buffer, BufferView, Header, Item, Root};
+use super::uri::{Fetcher, Reader};
+use super::{Ignored, Loaded, ModelError, container, extensions, malformed};
 
-pub(super) struct File {
-    pub document: gltf::Document,
-    buffers: Vec<Vec<u8>>,
+pub(super) struct File<'a> {
+    pub root: Root<'a>,
+    pub budget: Budget,
+    /// By accessor: the index of each item that it replaces, and that of its value, in order.
+    pub sparse_tables: RefCell<HashMap<usize, Rc<[(u32, u32)]>>>,
+    binary: Option<&'a [u8]>,
+    buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
+    fetcher: RefCell<Fetcher<'a>>,
+    essential_extensions: BTreeSet<String>,
+    ignored: RefCell<BTreeSet<Ignored>>,
 }
 
-impl File {
-    pub fn parse(bytes: &[u8], read: &mut Reader) -> Loaded<Self> {
-        let in_file = |error: gltf::Error| malformed("the file", error);
-        let (text, mut blob) = if bytes.starts_with(b"glTF") {
-            check_length(bytes)?;
-            let gltf::Glb { json, bin, .. } = gltf::Glb::from_slice(bytes).map_err(in_file)?;
-            (json, bin.map(Vec::from))
-        } else {
-            (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None)
+impl<'a> File<'a> {
+    pub fn parse(bytes: &'a [u8], read: &'a mut Reader<'a>) -> Loaded<Self> {
+        let budget = Budget::default();
+        budget.add_file(bytes.len())?;
+        let (text, binary) = container::split(bytes)?;
+        let root = parse_root(text)?;
+        let file = Self {
+            budget,
+            sparse_tables: RefCell::default(),
+            binary,
+            buffers: vec![OnceCell::new(); root.buffers.len()],
+            fetcher: RefCell::new(Fetcher::new(read)),
+            essential_extensions: extensions::essential(&root)?,
+            ignored: RefCell::default(),
+            root,
         };
-        let mut root = json::parse(&text)?;
-        root.extensions_required.clear();
-        check_references(&mut root)?;
-        // Bounds are computed from the vertices, so a file need not have its own right.
-        for accessor in &mut root.accessors {
-            let unused = Some(gltf::json::Value::from(vec![0.0; 3]));
-            (accessor.min, accessor.max) = (unused.clone(), unused);
-        }
-        let document = gltf::Document::from_json(root).map_err(in_file)?;
+        let listed = file.root.extensions_used.iter().chain(&*file.root.extensions_required);
+        let names = listed.map(String::as_str).chain(file.root.extensions.names());
+        names.for_each(|name| file.note_extension(name));
+        Ok(file)
+    }
 
-        let load = |buffer: gltf::Buffer| {
-            let part = format!("buffer {}", buffer.index());
-            match buffer.source() {
-                gltf::buffer::Source::Uri(uri) => uri::fetch(&part, uri, read),
-                gltf::buffer::Source::Bin => {
-                    blob.take().ok_or_else(|| malformed(part, "it has no data"))
-                }
+    /// The object that `referrer` names, which is to be drawn.
+    pub fn get<T: Item>(&self, index: Whole, referrer: &str) -> Loaded<&T> {
+        self.item(self.index::<T>(index, referrer)?)
+    }
+
+    /// The object at an index within its list, which is to be drawn.
+    pub fn item<T: Item>(&self, index: usize) -> Loaded<&T> {
+        let check = |item: &T| self.check_extensions(item.extensions());
+        T::all(&self.root)[index].get(|| format!("{}[{index}]", T::LIST), check)
+    }
+
+    /// An object that may not be drawn. If it is, the caller checks its extensions.
+    pub fn peek<T: Item>(&self, index: usize) -> Loaded<&T> {
+        T::all(&self.root)[index].get(|| format!("{}[{index}]", T::LIST), |_| Ok(()))
+    }
+
+    /// Checks that the object which `referrer` names is there.
+    pub fn index<T: Item>(&self, index: Whole, referrer: &str) -> Loaded<usize> {
+        let index = index.get();
+        if index < T::all(&self.root).len() {
+            return Ok(index);
+        }
+        Err(malformed(referrer, format!("it names {}[{index}], which is missing", T::LIST)))
+    }
+
+    /// Lists or refuses the unknown extensions of an object that is drawn.
+    pub fn check_extensions(&self, extensions: &Extensions) -> Loaded<()> {
+        for name in extensions.names() {
+            if self.essential_extensions.contains(name) {
+                return Err(ModelError::UnsupportedExtension(name.into()));
             }
-        };
-        let buffers = document.buffers().map(load).collect::<Loaded<_>>()?;
-        Ok(Self { document, buffers })
+            self.note_extension(name);
+        }
+        Ok(())
     }
 
-    pub fn view(&self, view: &gltf::buffer::View) -> Loaded<&[u8]> {
-        let rest = self.buffers[view.buffer().index()].get(view.offset()..);
-        rest.and_then(|rest| rest.get(..view.length())).ok_or_else(|| {
-            malformed(format!("buffer view {}", view.index()), "it runs past its buffer's end")
-        })
+    pub fn ignore(&self, what: Ignored) {
+        self.ignored.borrow_mut().insert(what);
+    }
+
+    pub fn ignored(&self) -> Vec<Ignored> {
+        self.ignored.borrow().iter().cloned().collect()
+    }
+
+    /// A buffer view's bytes, and its stride or 0.
+    pub fn view(&self, index: Whole, referrer: &str) -> Loaded<(&[u8], usize)> {
+        let view: &BufferView = self.get(index, referrer)?;
+        let part = format!("buffer view {}", index.get());
+        let rest = self.buffer(view.buffer, &part)?.get(view.byte_offset.get()..);
+        let bytes = rest.and_then(|rest| rest.get(..view.byte_length.get()));
+        let bytes = bytes.ok_or_else(|| malformed(part, "it runs past its buffer's end"))?;
+        Ok((bytes, view.byte_stride.map_or(0, Whole::get)))
+    }
+
+    /// The bytes behind the URI of `part`.
+    pub fn fetch(&self, part: &str, uri: &str) -> Loaded<Rc<Vec<u8>>> {
+        self.fetcher.borrow_mut().fetch(part, uri, &self.budget)
+    }
+
+    fn buffer(&self, index: Whole, referrer: &str) -> Loaded<&[u8]> {
+        let buffer: &Buffer = self.get(index, referrer)?;
+        let (part, loaded) = (|| format!("buffer {}", index.get()), &self.buffers[index.get()]);
+        match (loaded.get(), &buffer.uri) {
+            (Some(bytes), _) => Ok(bytes),
+            (None, Some(uri)) => {
+                let bytes = self.fetch(&part(), uri)?;
+                Ok(loaded.get_or_init(|| bytes))
+            }
+            (None, None) => {
+                let binary = self.binary.filter(|_| index.get() == 0);
+                binary.ok_or_else(|| malformed(part(), "it has no data"))
+            }
+        }
+    }
+
+    fn note_extension(&self, name: &str) {
+        if !extensions::is_honoured(name) {
+            self.ignore(Ignored::Extension(name.into()));
+        }
     }
 }
 
-fn check_length(glb: &[u8]) -> Loaded<()> {
-    let declared = glb.get(8..12).map_or(0, bytemuck::pod_read_unaligned::<u32>) as usize;
-    if declared < 12 {
-        return Err(malformed("the file", "its length is less than its header's"));
+fn parse_root(text: &[u8]) -> Loaded<Root<'_>> {
+    let error = match serde_json::from_slice::<Root>(text) {
+        Ok(root) => return check_version(&root.asset).map(|()| root),
+        Err(error) => error,
+    };
+    if !error.is_data() {
+        return Err(malformed("the file", format!("it is neither GLB nor JSON: {error}")));
     }
-    if declared > glb.len() {
-        let problem = format!("it is cut short, at {} of {declared} bytes", glb.len());
-        return Err(malformed("the file", problem));
+    if let too_large @ ModelError::TooLarge { .. } = json::fault("the file", &error) {
+        return Err(too_large);
     }
-    Ok(())
+    // Another version has another shape, and is the better reason to give.
+    if let Ok(Header { asset }) = serde_json::from_slice(text) {
+        check_version(&asset)?;
+    }
+    Err(malformed("the file", error))
 }
 
-/// Covers what the `gltf` crate's validation skips, or would itself panic on.
-fn check_references(root: &mut gltf::json::Root) -> Loaded<()> {
-    for (index, mesh) in root.meshes.iter().enumerate() {
-        let mut accessors = mesh.primitives.iter().flat_map(|part| part.attributes.values());
-        if accessors.any(|accessor| accessor.value() >= root.accessors.len()) {
-            return Err(malformed(format!("mesh {index}"), "it names a missing accessor"));
+fn check_version(asset: &Asset) -> Loaded<()> {
+    let other = Some(&asset.version).filter(|version| version.split('.').next() != Some("2"));
+    match other.or(asset.min_version.as_ref().filter(|&least| least != "2.0")) {
+        Some(version) => {
+            Err(malformed("the file", format!("it is glTF {version}; only 2.0 is supported")))
         }
+        None => Ok(()),
     }
-    for (index, animation) in root.animations.iter_mut().enumerate() {
-        // An unknown path belongs to an extension, and may be ignored.
-        animation.channels.retain(|channel| matches!(channel.target.path, Checked::Valid(_)));
-        if animation.channels.iter().any(|channel| channel.target.node.value() >= root.nodes.len())
-        {
-            return Err(malformed(format!("animation {index}"), "it names a missing node"));
-        }
-    }
-    Ok(())
 }

@@ -2,18 +2,30 @@
 
 mod accessor;
 mod clips;
+mod container;
 mod document;
+mod extensions;
+mod ignored;
+mod images;
 mod json;
+mod limits;
+mod maps;
 mod materials;
-mod meshes;
+mod measure;
 mod nodes;
+mod parts;
+mod primitive;
+mod schema;
 mod upload;
 mod uri;
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
-use glam::{Mat4, Vec3};
-
+pub use ignored::Ignored;
+use limits::Budget;
+use parts::Part;
 pub use upload::ModelMeshes;
 
 use crate::animation::Skeleton;
@@ -41,7 +53,18 @@ pub enum ModelError {
         /// What is wrong with it.
         problem: String,
     },
-    /// The file requires an extension that is not implemented.
+    /// The file is past one of the loader's limits of size, which the README lists.
+    #[error("{what} reaches {size}, over the limit of {limit}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// What was measured.
+        what: String,
+        /// Its size, as far as it was counted.
+        size: u64,
+        /// The most that is loaded.
+        limit: u64,
+    },
+    /// What is to be drawn requires an extension that is not implemented.
     #[error("the required extension {0} is not supported")]
     UnsupportedExtension(String),
     /// One of the above, in a file that was loaded by path.
@@ -61,26 +84,6 @@ fn malformed(part: impl Into<String>, problem: impl ToString) -> ModelError {
     ModelError::Malformed { part: part.into(), problem: problem.to_string() }
 }
 
-/// A mesh at a node.
-#[derive(Clone, Debug)]
-struct Part {
-    node: usize,
-    mesh: usize,
-    material: usize,
-    /// Each joint's node and inverse bind matrix. Empty for a rigid part.
-    skin: Vec<(usize, Mat4)>,
-}
-
-impl Part {
-    /// The part's own transform and its joint matrices. A skinned part ignores its node's.
-    fn placement(&self, pose: &Pose) -> (Mat4, Vec<Mat4>) {
-        let joints = self.skin.iter().map(|(node, unbind)| pose.matrices[*node] * *unbind);
-        let transform =
-            if self.skin.is_empty() { pose.matrices[self.node] } else { Mat4::IDENTITY };
-        (transform, joints.collect())
-    }
-}
-
 /// A glTF file's default scene, decoded on the CPU. [`Assets::model`](crate::Assets::model)
 /// uploads it.
 #[derive(Clone, Debug)]
@@ -89,20 +92,25 @@ pub struct Model {
     parts: Vec<Part>,
     meshes: Vec<MeshData>,
     materials: Vec<materials::MaterialSource>,
-    textures: Vec<TextureData>,
+    textures: Vec<Arc<TextureData>>,
     clips: Vec<Clip>,
     bounds: Bounds,
+    ignored: Vec<Ignored>,
 }
 
 impl Model {
     /// Loads a `.glb` or `.gltf` file, and the files that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ModelError> {
         let path = path.as_ref();
-        let unreadable =
-            |reason| ModelError::Unreadable { name: path.display().to_string(), reason };
-        let bytes = std::fs::read(path).map_err(unreadable)?;
-        Self::from_bytes_with(&bytes, |name| std::fs::read(path.with_file_name("").join(name)))
-            .map_err(|error| ModelError::InFile { path: path.into(), error: error.into() })
+        let in_file = |error| match error {
+            ModelError::Unreadable { ref name, .. } if Path::new(name) == path => error,
+            _ => ModelError::InFile { path: path.into(), error: error.into() },
+        };
+        let bytes = uri::read_file(path, &path.display().to_string(), &Budget::default());
+        let mut read = |name: &str, budget: &Budget| {
+            uri::read_file(&path.with_file_name("").join(name), name, budget)
+        };
+        bytes.and_then(|bytes| Self::decode(&bytes, &mut read)).map_err(in_file)
     }
 
     /// Decodes a `.glb` or `.gltf` that holds all its own data.
@@ -110,26 +118,56 @@ impl Model {
         Self::from_bytes_with(bytes, |_| Err(std::io::Error::other("it is not part of the bytes")))
     }
 
-    /// Decodes a `.glb` or `.gltf`, calling `read` with the relative path of each file it names.
+    /// Decodes a `.glb` or `.gltf`, calling `read` with the relative path of each file that
+    /// it names and needs.
     pub fn from_bytes_with(
         bytes: &[u8],
         mut read: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
     ) -> Result<Self, ModelError> {
-        let file = document::File::parse(bytes, &mut read)?;
-        let skeleton = nodes::skeleton(&file)?;
-        let (materials, textures) = materials::load(&file, &mut read)?;
-        let (meshes, parts) = meshes::load(&file, &skeleton)?;
-        let clips = clips::load(&file)?;
-        let mut model =
-            Self { skeleton, parts, meshes, materials, textures, clips, bounds: Bounds::EMPTY };
-        model.bounds = Bounds::around(model.vertices(&model.rest_pose()));
-        if !model.bounds.size().is_finite() {
-            return Err(malformed("the scene", "it has no triangles, or no finite size"));
+        Self::decode(bytes, &mut |name, _| {
+            read(name).map_err(|reason| ModelError::Unreadable { name: name.into(), reason })
+        })
+    }
+
+    fn decode<'a>(bytes: &'a [u8], read: &'a mut uri::Reader<'a>) -> Loaded<Self> {
+        let file = document::File::parse(bytes, read)?;
+        let mut skeleton = nodes::skeleton(&file)?;
+        // Everything is checked and counted before anything large is decoded.
+        let mut materials = materials::Materials::default();
+        let parts = parts::Parts::plan(&file, &nodes::shown(&file, &skeleton)?, &mut materials)?;
+        let clips = clips::Clips::plan(&file)?;
+        file.budget.admit_images()?;
+
+        clips.animated_nodes().for_each(|node| skeleton.fixed[node] = None);
+        let (meshes, parts) = parts.decode(&file)?;
+        let mut model = Self {
+            skeleton,
+            parts,
+            meshes,
+            materials: materials.sources,
+            clips: clips.decode()?,
+            textures: materials.images.decode()?,
+            bounds: Bounds::EMPTY,
+            ignored: file.ignored(),
+        };
+        if model.parts.is_empty() && model.clips.is_empty() && model.ignored.is_empty() {
+            return Err(malformed("the scene", "it has no triangles, nor anything else"));
         }
+        model.bounds =
+            model.rest_bounds().ok_or_else(|| malformed("the scene", "it has no finite size"))?;
+        model.ignored.iter().for_each(|what| tracing::warn!("the model is drawn without {what}"));
         Ok(model)
     }
 
-    /// The box around the rest pose.
+    /// What the file holds that is not drawn, or not as its author meant. Each kind is listed once.
+    pub fn ignored(&self) -> &[Ignored] {
+        &self.ignored
+    }
+
+    /// The box around the rest pose, or a point at the origin if nothing is drawn.
+    ///
+    /// It is the tightest box, unless copies of meshes make up over 16 million vertices. It is then
+    /// the box around the copies' own boxes.
     pub fn bounds(&self) -> Bounds {
         self.bounds
     }
@@ -153,8 +191,10 @@ impl Model {
 
     /// The nodes that are joints of a skin, in order.
     pub fn joints(&self) -> Vec<usize> {
-        let joints = self.parts.iter().flat_map(|part| &part.skin).map(|joint| joint.0);
-        joints.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+        let mut seen = HashSet::new();
+        let skins =
+            self.parts.iter().map(|part| &*part.skin).filter(|skin| seen.insert(skin.as_ptr()));
+        skins.flatten().map(|joint| joint.0).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// The pose that the file's nodes have without animation.
@@ -165,26 +205,5 @@ impl Model {
     /// A weighted blend of clips. With no weight at all it is the rest pose.
     pub fn pose(&self, samples: &[ClipSample]) -> Result<Pose, Error> {
         self.skeleton.blend(&self.clips, samples)
-    }
-
-    /// Every vertex in a pose, skinned on the CPU, for measuring the model.
-    pub fn posed_vertices(&self, pose: &Pose) -> Result<Vec<Vec3>, Error> {
-        pose.check_node_count(self.skeleton.rest.len())?;
-        Ok(self.vertices(pose).collect())
-    }
-
-    fn vertices(&self, pose: &Pose) -> impl Iterator<Item = Vec3> {
-        self.parts.iter().flat_map(|part| {
-            let (mesh, (transform, joints)) = (&self.meshes[part.mesh], part.placement(pose));
-            mesh.positions.iter().enumerate().map(move |(vertex, &position)| {
-                if joints.is_empty() {
-                    return transform.transform_point3(position.into());
-                }
-                let moved = |(joint, weight): (usize, f32)| {
-                    joints[joint].transform_point3(position.into()) * weight
-                };
-                mesh.influences(vertex).map(moved).sum()
-            })
-        })
     }
 }

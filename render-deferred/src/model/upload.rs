@@ -23,16 +23,17 @@ impl ModelMeshes {
         motion_id: Option<u64>,
     ) -> Result<Vec<Draw>, Error> {
         pose.check_node_count(self.node_count)?;
-        let draw = |part: &Part| {
-            let (local, joints) = part.placement(pose);
-            let still = Draw::new(
-                &self.meshes[part.mesh],
-                &self.materials[part.material],
-                transform * local,
-            );
-            Draw { joints, motion_id, ..still }
-        };
-        Ok(self.parts.iter().map(draw).collect())
+        let mut draws = Vec::with_capacity(self.parts.len());
+        for part in &self.parts {
+            let (mesh, material) = (&self.meshes[part.mesh], &self.materials[part.material]);
+            let joints = std::iter::repeat_n(part.joints(pose), part.copy_count());
+            draws.extend(part.transforms(pose).zip(joints).map(|(local, joints)| Draw {
+                joints,
+                motion_id,
+                ..Draw::new(mesh, material, transform * local)
+            }));
+        }
+        Ok(draws)
     }
 }
 
@@ -42,17 +43,14 @@ impl Assets {
         self.model_with(model, |_| {})
     }
 
-    /// Uploads a model, letting `adjust` change each material first.
+    /// Uploads a model, letting `adjust` change each material that is drawn first.
     pub fn model_with(
         &self,
         model: &Model,
         mut adjust: impl FnMut(&mut MaterialData),
     ) -> Result<ModelMeshes, Error> {
-        let textures: Vec<_> = model
-            .textures
-            .iter()
-            .map(|data| self.fitted_texture(data))
-            .collect::<Result<_, _>>()?;
+        let textures: Vec<_> =
+            model.textures.iter().map(|data| self.deferred_texture(data.clone())).collect();
         let materials = model.materials.iter().map(|source| {
             let mut data = source.with_textures(&textures);
             adjust(&mut data);

@@ -37,6 +37,9 @@ fn trimmed_mean() -> f32 {
 
 @compute @workgroup_size(16, 16)
 fn meter(@builtin(local_invocation_id) id: vec3u) {
+    // There is one thread for each bin.
+    atomicStore(&histogram[id.y * 16u + id.x], 0u);
+    workgroupBarrier();
     for (var i = 0u; i < SAMPLES * SAMPLES; i++) {
         let uv = (vec2f(id.xy + 16u * vec2u(i % SAMPLES, i / SAMPLES)) + 0.5) / f32(16u * SAMPLES);
         let stops = log2(max(luminance(textureLoad(picture, vec2u(uv * frame.size), 0).rgb), 1e-9));

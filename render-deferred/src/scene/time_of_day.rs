@@ -8,7 +8,8 @@ use glam::{Quat, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TimeOfDay {
-    /// Local solar time: the sun is highest at 12.
+    /// Local solar time: the sun is highest at 12. Wrap it at 24 as it runs, since an `f32` of
+    /// many days' hours moves in visible steps.
     pub hours: f32,
     /// North of the equator.
     pub latitude: f32,

@@ -107,7 +107,7 @@ fn cloud_uv(direction: vec3f) -> vec2f {
 
 fn cloud_thickness(uv: vec2f, cover: f32) -> f32 {
     // Whole repeats in the clock's period, so that its wrap is unseen.
-    let drift = frame.time / 4096.0 * vec2f(3.0, 1.0);
+    let drift = frame.time / TIME_PERIOD * vec2f(3.0, 1.0);
     let broad = noise_map(uv + drift, 0.0);
     var density = broad.x + 0.1 * broad.z;
     if FINE {

@@ -117,7 +117,8 @@ fn the_skinned_pose_matches_a_calculation_on_the_cpu() {
 }
 
 /// Two feet that walk along -X: a stride of 1 in 1 s, and one of 3 in 0.5 s that starts mid-step.
-fn walker() -> Model {
+/// Each clip holds `cycles` strides, in which the feet drift forward by `travel` of their speed.
+pub fn walker(cycles: u32, travel: f32) -> Model {
     let mut file = Gltf::triangle();
     file.json["nodes"] = json!([{ "mesh": 0, "rotation": Quat::from_rotation_x(-FRAC_PI_2).to_array() }, {}, {}, {}]);
     file.animate("idle", "STEP", &[0.0], &[(1, "translation", vec![0.0; 3])]);
@@ -127,9 +128,9 @@ fn walker() -> Model {
         let foot = |phase: f32| {
             let swing = ((phase.fract() - down) / (1.0 - down)).max(0.0);
             let along = if swing > 0.0 { down * (1.0 - swing) } else { phase.fract() };
-            [(along - down / 2.0) * stride, 0.2 * (swing * PI).sin(), 0.0]
+            [(along - down / 2.0 - travel * phase) * stride, 0.2 * (swing * PI).sin(), 0.0]
         };
-        let phases = || (0..=100).map(|key| key as f32 / 100.0);
+        let phases = || (0..=100 * cycles).map(|key| key as f32 / 100.0);
         let track = |node, shift: f32| {
             (node, "translation", phases().flat_map(|p| foot(p + start + shift)).collect())
         };
@@ -146,7 +147,7 @@ fn walker() -> Model {
 
 #[test]
 fn a_gait_measures_its_clips_and_keeps_planted_feet_still() {
-    let model = walker();
+    let model = walker(1, 0.0);
     let mut gait = Gait::new(&model, 0, &[1, 2], 0.5).unwrap();
     assert_eq!(gait.feet(), [1, 2]);
     assert_near(gait.forward(), Vec3::NEG_X, 1e-3);
@@ -177,4 +178,32 @@ fn a_gait_measures_its_clips_and_keeps_planted_feet_still() {
     assert!(gait.samples()[0].weight == 1.0 && gait.footfalls().is_empty());
     assert!(gait.advance(f32::NAN, 0.1).is_err());
     assert!(Gait::new(&model, 0, &[0], 1.0).unwrap_err().to_string().contains("\"idle\""));
+}
+
+#[test]
+fn a_clip_of_several_strides_walks_like_a_clip_of_one() {
+    let walk = |cycles, speed| {
+        let model = walker(cycles, 0.0);
+        let mut gait = Gait::new(&model, 0, &[1, 2], 0.5).unwrap();
+        let (mut path, mut footfalls) = (Vec::new(), 0usize);
+        for _ in 0..400 {
+            gait.advance(speed, 0.02).unwrap();
+            footfalls += gait.footfalls().len();
+            path.push(model.pose(&gait.samples()).unwrap().position(1).unwrap());
+        }
+        (path, footfalls)
+    };
+    for (cycles, speed) in [(2, 0.5), (3, 1.75), (4, 3.0)] {
+        let (one, several) = (walk(1, speed), walk(cycles, speed));
+        assert!(one.1.abs_diff(several.1) <= 1, "{} footfalls for {}", several.1, one.1);
+        one.0.iter().zip(several.0).for_each(|(&one, several)| assert_near(several, one, 0.1));
+    }
+}
+
+#[test]
+fn a_clip_that_travels_is_refused() {
+    for travel in [0.6, 1.0] {
+        let error = Gait::new(&walker(1, travel), 0, &[2], 1.0).unwrap_err().to_string();
+        assert!(error.contains("\"walk\"") && error.contains("on the spot"), "{error}");
+    }
 }

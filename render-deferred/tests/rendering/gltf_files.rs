@@ -4,15 +4,8 @@ use render_deferred::glam::{Mat4, Vec3};
 use render_deferred::*;
 use serde_json::{Value, json};
 
-use crate::gltf_writer::Gltf;
+use crate::gltf_writer::{Gltf, png};
 use crate::stage::*;
-
-fn png(texels: &[[u8; 4]]) -> Vec<u8> {
-    let mut bytes = std::io::Cursor::new(Vec::new());
-    let image = image::RgbaImage::from_raw(texels.len() as u32, 1, texels.concat()).unwrap();
-    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-    bytes.into_inner()
-}
 
 fn textured(image: Value) -> Gltf {
     let mut file = Gltf::triangle();
@@ -24,12 +17,6 @@ fn textured(image: Value) -> Gltf {
     file.json["materials"] =
         json!([{ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }]);
     file
-}
-
-fn show(stage: &mut Stage, model: &Model) -> Picture {
-    let meshes = stage.renderer.assets().model(model).unwrap();
-    stage.scene.draws = meshes.draws(&model.rest_pose(), Mat4::IDENTITY, None).unwrap();
-    stage.draw(1).hdr()
 }
 
 #[test]
@@ -61,7 +48,7 @@ fn several_meshes_and_materials_land_where_their_nodes_say() {
     assert_near(model.bounds().max, Vec3::new(1.0, 0.0, 1.0), 1e-4);
 
     let mut stage = Stage::new(64, 64, plain(|s| s.debug_view = Some(DebugView::Albedo)));
-    let picture = show(&mut stage, &model);
+    let picture = stage.show(&model);
     for ([x, z], color) in
         [([0.25, 0.25], Vec3::X), ([-1.25, 0.25], Vec3::Z), ([-0.25, -1.25], Vec3::Y)]
     {
@@ -90,7 +77,7 @@ fn files_beside_the_model_are_found_and_missing_ones_named() {
 
     let mut stage = Stage::new(32, 32, plain(|_| {}));
     stage.scene.environment.glow = Vec3::ZERO;
-    let picture = show(&mut stage, &Model::load(&path).unwrap());
+    let picture = stage.show(&Model::load(&path).unwrap());
     assert_near(picture.at(stage.pixel_of(Vec3::new(0.25, 0.0, 0.25))), Vec3::Y, 0.01);
     assert!(Model::from_bytes(&file.text(None)).unwrap_err().to_string().contains("my fur.png"));
 }
@@ -209,7 +196,7 @@ fn a_skin_may_be_mirrored_stretched_or_of_any_size() {
             file.floats("VEC3", stored.as_flattened()).into();
         file.json["nodes"] = json!([{ "mesh": 0 }, { "scale": (scale * unit).to_array() }]);
         file.skin(&[(1, Vec3::ZERO)], &[0; 12], &[0.25; 12]);
-        show(&mut stage, &file.load().unwrap());
+        stage.show(&file.load().unwrap());
         let placed = corners.map(|corner| corner * scale);
         let pixel = stage.pixel_of(placed.iter().sum::<Vec3>() / 3.0);
         assert_near(stage.normals().at(pixel), normal_of(placed) * scale.x.signum(), 0.01);
@@ -223,7 +210,7 @@ fn an_image_too_large_for_the_device_is_halved() {
     let image = png(&[vec![[255, 0, 0, 255]; limit], vec![[0, 0, 255, 255]; limit]].concat());
     let file = textured(json!({ "uri": "wide.png" }));
     let model = Model::from_bytes_with(&file.glb(), |_| Ok(image.clone())).unwrap();
-    let picture = show(&mut stage, &model);
+    let picture = stage.show(&model);
     assert_near(picture.at(stage.pixel_of(Vec3::new(0.25, 0.0, 0.25))), Vec3::X, 0.01);
 }
 

@@ -2,9 +2,22 @@
 
 use base64::Engine;
 use render_deferred::glam::{Mat4, Vec3};
-use render_deferred::{Model, ModelError};
+use render_deferred::{MeshData, Model, ModelError};
 use serde_json::{Value, json};
 
+/// A PNG of one row.
+pub fn png(texels: &[[u8; 4]]) -> Vec<u8> {
+    encode(texels.len() as u32, texels, image::ImageFormat::Png)
+}
+
+pub fn encode(width: u32, texels: &[[u8; 4]], format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_raw(width, texels.len() as u32 / width, texels.concat());
+    image.unwrap().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+#[derive(Clone)]
 pub struct Gltf {
     pub json: Value,
     pub binary: Vec<u8>,
@@ -22,7 +35,42 @@ impl Gltf {
         file
     }
 
+    /// [`MeshData::plane`] of side 2, with a dielectric material.
+    pub fn square() -> Self {
+        let (mut file, plane) = (Self::triangle(), MeshData::plane(2.0));
+        let attributes = json!({
+            "POSITION": file.floats("VEC3", plane.positions.as_flattened()),
+            "NORMAL": file.floats("VEC3", plane.normals.as_flattened()),
+            "TEXCOORD_0": file.floats("VEC2", plane.uvs.as_flattened()),
+        });
+        let indices = file.indices(&plane.indices);
+        *file.primitive() = json!({ "attributes": attributes, "indices": indices, "material": 0 });
+        file.push("materials", json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }));
+        file
+    }
+
+    /// Embeds an image, and returns a material's reference to it.
+    pub fn map(&mut self, image: &[u8], sampler: Value) -> Value {
+        let view = self.view(image);
+        let source = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        let sampler = self.push("samplers", sampler);
+        json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) })
+    }
+
+    pub fn material(&mut self) -> &mut Value {
+        &mut self.json["materials"][0]
+    }
+
+    /// Lists an extension as used and as required.
+    pub fn require(&mut self, extension: &str) {
+        self.push("extensionsUsed", json!(extension));
+        self.push("extensionsRequired", json!(extension));
+    }
+
     pub fn push(&mut self, list: &str, item: Value) -> usize {
+        if self.json[list].is_null() {
+            self.json[list] = json!([]);
+        }
         let items = self.json[list].as_array_mut().unwrap();
         items.push(item);
         items.len() - 1
@@ -50,6 +98,10 @@ impl Gltf {
 
     pub fn bytes(&mut self, shape: &str, values: &[u8]) -> usize {
         self.accessor(shape, 5121, values.len(), values)
+    }
+
+    pub fn indices(&mut self, values: &[u32]) -> usize {
+        self.accessor("SCALAR", 5125, values.len(), bytemuck::cast_slice(values))
     }
 
     pub fn primitive(&mut self) -> &mut Value {

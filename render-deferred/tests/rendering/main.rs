@@ -2,7 +2,12 @@
 
 mod animation;
 mod canyon;
+mod clocks;
+mod gallery;
 mod gltf_files;
+mod gltf_materials;
+mod gltf_parts;
+mod gltf_sizes;
 mod gltf_writer;
 mod host;
 mod materials;
@@ -15,4 +20,5 @@ mod shading;
 mod shadows;
 mod sky;
 mod stage;
+mod submits;
 mod temporal;

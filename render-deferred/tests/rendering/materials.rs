@@ -113,6 +113,28 @@ fn alpha_cuts_or_dithers() {
 }
 
 #[test]
+fn one_texture_is_weighted_by_alpha_only_in_materials_that_use_alpha() {
+    let mut stage = Stage::new(32, 32, plain(|s| s.debug_view = Some(DebugView::Albedo)));
+    for space in [ColorSpace::Srgb, ColorSpace::Linear] {
+        let map = stage.map(2, space, &[RED, [0, 255, 0, 0]]);
+        // Between the two texels, and then so often repeated that the mipmap shows.
+        for (scale, offset) in [(0.0, 0.5), (500.0, 0.0)] {
+            let map = map.clone().with_uv(Vec2::splat(scale), Vec2::splat(offset));
+            let mut color = |alpha_mode| {
+                stage.floor(9.0, |m| {
+                    (m.base_color_map, m.alpha_mode) = (Some(map.clone()), alpha_mode);
+                    m.wrap = [wgpu::AddressMode::Repeat; 2];
+                });
+                stage.draw(1).hdr().center()
+            };
+            assert_near(color(AlphaMode::Mask(0.3)), Vec3::X, 0.01);
+            assert_near(color(AlphaMode::Opaque), Vec3::new(0.5, 0.5, 0.0), 0.01);
+            assert_near(color(AlphaMode::Mask(0.0)), Vec3::new(0.5, 0.5, 0.0), 0.01);
+        }
+    }
+}
+
+#[test]
 fn mipmaps_average_and_anisotropy_keeps_slanted_stripes() {
     let mut stage = Stage::new(48, 48, plain(|s| s.debug_view = Some(DebugView::Albedo)));
     let stripes: Vec<_> =

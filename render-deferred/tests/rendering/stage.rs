@@ -93,6 +93,13 @@ impl Stage {
         self.add(&MeshData::plane(size), Mat4::IDENTITY, change)
     }
 
+    /// Replaces the draws with a model at rest, and draws it.
+    pub fn show(&mut self, model: &Model) -> Picture {
+        let meshes = self.renderer.assets().model(model).unwrap();
+        self.scene.draws = meshes.draws(&model.rest_pose(), Mat4::IDENTITY, None).unwrap();
+        self.draw(1).hdr()
+    }
+
     pub fn change_settings(&mut self, change: impl FnOnce(&mut Settings)) {
         let mut settings = self.renderer.settings().clone();
         change(&mut settings);

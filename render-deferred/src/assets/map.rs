@@ -1,0 +1,88 @@
+//! A texture's place on a surface, and how it is sampled.
+
+use glam::{Affine2, Vec2};
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
+
+use super::Texture;
+use crate::gpu;
+
+/// A texture, how a mesh's coordinates are mapped onto it, and how it is sampled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TextureMap {
+    /// The texture.
+    pub texture: Texture,
+    /// Applied to the mesh's coordinates.
+    pub transform: Affine2,
+    /// Whether to read [`MeshData::second_uvs`](crate::MeshData::second_uvs).
+    pub second_uvs: bool,
+    /// Takes the place of [`MaterialData::wrap`](crate::MaterialData::wrap) for this map.
+    pub wrap: Option<[AddressMode; 2]>,
+    /// Takes the place of [`MaterialData::filter`](crate::MaterialData::filter) for this map.
+    pub filter: Option<FilterMode>,
+    /// How a level is minified.
+    pub min_filter: FilterMode,
+    /// How mipmaps are blended, or `None` to use the largest level at any distance.
+    pub mipmap_filter: Option<MipmapFilterMode>,
+    /// Which of `MeshData::extra_uvs` to read, if not one of the first two sets.
+    pub(crate) extra_uvs: Option<u8>,
+}
+
+impl TextureMap {
+    /// The texture at the mesh's own coordinates, minified trilinearly.
+    pub fn new(texture: Texture) -> Self {
+        Self {
+            texture,
+            transform: Affine2::IDENTITY,
+            second_uvs: false,
+            wrap: None,
+            filter: None,
+            min_filter: FilterMode::Linear,
+            mipmap_filter: Some(MipmapFilterMode::Linear),
+            extra_uvs: None,
+        }
+    }
+
+    /// Samples at `uv * scale + offset`.
+    #[must_use]
+    pub fn with_uv(self, scale: Vec2, offset: Vec2) -> Self {
+        Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), ..self }
+    }
+
+    /// The number of its coordinates among a vertex's five sets.
+    pub(super) fn uv_set(&self) -> u8 {
+        self.extra_uvs.map_or(self.second_uvs.into(), |extra| 2 + extra)
+    }
+}
+
+/// Samplers are bound apart from materials, so that anisotropy can change under them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Sampling {
+    pub wrap: [AddressMode; 2],
+    pub filter: FilterMode,
+    pub min_filter: FilterMode,
+    pub mipmap_filter: Option<MipmapFilterMode>,
+}
+
+impl Sampling {
+    pub const TRILINEAR: Self = Self {
+        wrap: [AddressMode::ClampToEdge; 2],
+        filter: FilterMode::Linear,
+        min_filter: FilterMode::Linear,
+        mipmap_filter: Some(MipmapFilterMode::Linear),
+    };
+
+    pub fn descriptor(self, anisotropy: u16) -> wgpu::SamplerDescriptor<'static> {
+        // WebGPU allows anisotropy only where every filter is linear.
+        let is_trilinear = self == Self { wrap: self.wrap, ..Self::TRILINEAR };
+        let usual = gpu::trilinear(self.wrap, if is_trilinear { anisotropy } else { 1 });
+        wgpu::SamplerDescriptor {
+            mag_filter: self.filter,
+            min_filter: self.min_filter,
+            mipmap_filter: self.mipmap_filter.unwrap_or(MipmapFilterMode::Nearest),
+            // Rounds to level 0. A clamp of exactly 0 would always pick the magnifying filter.
+            lod_max_clamp: if self.mipmap_filter.is_some() { usual.lod_max_clamp } else { 0.25 },
+            ..usual
+        }
+    }
+}
