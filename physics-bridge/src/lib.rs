@@ -29,19 +29,23 @@
 #![warn(missing_debug_implementations)]
 
 mod body;
+mod camera;
 mod clock;
 mod error;
 mod events;
 mod ground;
+mod parking;
 mod settings;
 mod solver;
 mod world;
 
 pub use body::{Activity, Ball, BodyHandle, BodyState, Character, CharacterState};
+pub use camera::{FollowCamera, Framing, Orbit, Subject, bearing, direction};
 pub use error::Error;
 pub use events::{ContactEvent, ContactPhase, Touched};
 pub use glam;
 pub use ground::{GroundBuilder, GroundHandle, GroundMesh, GroundShape, PendingGround, RayHit};
+pub use parking::Parking;
 pub use rapier3d;
 pub use rapier3d::math::Pose;
 pub use settings::Settings;
