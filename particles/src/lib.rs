@@ -59,6 +59,7 @@ mod heightmap;
 mod json;
 mod logic;
 mod particles;
+mod precipitation;
 mod simulate;
 
 pub use assets::{Assets, Mesh, SdfGrid, Vertex};
@@ -74,6 +75,7 @@ pub use logic::{
     shorthand as expr,
 };
 pub use particles::{EffectHandle, EmitterHandle, Particles};
+pub use precipitation::{Precipitation, Viewer};
 pub use simulate::{Counters, EmitterMut, Particle, Snapshot};
 pub use {glam, wgpu};
 

@@ -18,6 +18,7 @@ mod looks;
 mod order;
 mod outlines;
 mod overflow;
+mod precipitation;
 mod rain;
 mod rasteriser;
 mod rig;
