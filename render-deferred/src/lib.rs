@@ -53,7 +53,7 @@ mod settings;
 mod sky;
 mod targets;
 
-pub use animation::{Clip, ClipSample, CrossFade, Gait, Pose};
+pub use animation::{Clip, ClipSample, CrossFade, Figure, Footing, Gait, Pose};
 pub use assets::{
     AlphaMode, Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, NormalSpace, Texture,
     TextureData, TextureMap,

@@ -2,6 +2,7 @@
 
 mod clip;
 mod cross_fade;
+mod figure;
 mod gait;
 mod skeleton;
 mod stride;
@@ -9,6 +10,7 @@ mod stride;
 pub(crate) use clip::{Channel, Interpolation, Property};
 pub use clip::{Clip, ClipSample};
 pub use cross_fade::CrossFade;
+pub use figure::{Figure, Footing};
 pub use gait::Gait;
 pub use skeleton::Pose;
 pub(crate) use skeleton::{Skeleton, Transform};

@@ -207,3 +207,26 @@ fn a_clip_that_travels_is_refused() {
         assert!(error.contains("\"walk\"") && error.contains("on the spot"), "{error}");
     }
 }
+
+#[test]
+fn a_figure_is_scaled_and_turned_and_sets_its_feet_on_a_slope() {
+    let size = walker().bounds().max - walker().bounds().min;
+    let mut figure = Figure::new(walker(), 0, &[1, 2], 2.0 * size.x.max(size.z), 100.0).unwrap();
+    assert_near(figure.fit().transform_vector3(Vec3::NEG_X), Vec3::Z * 2.0, 1e-2);
+
+    let mut footing = Footing::new(Vec3::new(5.0, 7.0, 9.0), Vec3::X, 2.0);
+    footing.ground_normal = Vec3::new(-0.6, 0.8, 0.0);
+    figure.advance(&footing, 2.0).unwrap();
+    assert_near(figure.transform().transform_vector3(Vec3::NEG_X), Vec3::new(1.6, 1.2, 0.0), 1e-2);
+    let mut landed = Vec::new();
+    for _ in 0..2000 {
+        figure.advance(&footing, 0.002).unwrap();
+        landed.extend(
+            figure.footfalls().map(|foot| (foot - footing.feet).dot(footing.ground_normal)),
+        );
+    }
+    assert!(landed.len() >= 8 && landed.iter().all(|above| above.abs() < 0.05), "{landed:?}");
+
+    footing.facing = Vec3::ZERO;
+    assert!(figure.advance(&footing, 0.1).unwrap_err().to_string().contains("footing.facing"));
+}
