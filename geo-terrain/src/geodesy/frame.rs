@@ -89,6 +89,12 @@ pub struct Rigid {
     pub translation: DVec3,
 }
 
+impl From<Rigid> for glam::DAffine3 {
+    fn from(rigid: Rigid) -> Self {
+        Self::from_rotation_translation(rigid.rotation, rigid.translation)
+    }
+}
+
 impl Rigid {
     /// Moves a position.
     pub fn transform_point(&self, point: Vec3) -> Vec3 {
