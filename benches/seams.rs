@@ -1,19 +1,25 @@
 //! What the seams cost the frame thread, on the generated canyon's rim.
 
+#[path = "../demo/fox/game/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "what only the binary and the tests call")]
+mod game;
+
 use std::hint::black_box;
 use std::time::Duration;
 
+use crate::game::world::{Fox, Start, World};
 use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
-use demo::seams::heightmap_bake::HeightmapBake;
-use demo::world::{Fox, STEP, Start, World, direction};
+use demo::HeightmapBake;
 use geo_terrain::{GeoScene, Geodetic, SceneSettings, SourceOptions, TerrainSource};
 use glam::{Vec2, Vec3};
+use physics_bridge::direction;
+use shell::STEP;
 
 fn loaded_world() -> World {
     let terrain = TerrainSource::open("generated", &SourceOptions::default()).unwrap();
     let scene = GeoScene::new(terrain, None, SceneSettings::default()).unwrap();
     let mut world = World::new(scene, Start::default(), [1920, 1080]).unwrap();
-    while !world.gate.is_open() || !world.scene.is_idle() {
+    while !world.gate.is_open() || !world.land.scene.is_idle() {
         world.stream().unwrap();
         world.step(Vec3::ZERO, STEP).unwrap();
         std::thread::sleep(Duration::from_millis(1));
@@ -23,15 +29,15 @@ fn loaded_world() -> World {
 
 /// The plain way to a node's height: convert it, query the ground, and convert back.
 fn cell_by_cell(world: &World, at: Vec2) -> f32 {
-    let Geodetic { lon, lat, .. } = world.frame.to_geodetic(Vec3::new(at.x, 0.0, at.y));
-    let height = world.scene.height_at(lon, lat).unwrap().height;
-    world.frame.to_world(Geodetic::new(lon, lat, height)).y
+    let Geodetic { lon, lat, .. } = world.land.frame.to_geodetic(Vec3::new(at.x, 0.0, at.y));
+    let height = world.land.scene.height_at(lon, lat).unwrap().height;
+    world.land.frame.to_world(Geodetic::new(lon, lat, height)).y
 }
 
 fn seams(criterion: &mut Criterion) {
     let mut world = loaded_world();
     let mut bake = HeightmapBake::new().unwrap();
-    bake.bake(&world.scene, &world.frame, Vec3::ZERO).unwrap();
+    bake.bake(&world.land.scene, &world.land.frame, Vec3::ZERO).unwrap();
     let map = bake.map();
     let node =
         |i: u32| map.origin() + Vec2::new((i % 256) as f32, (i / 256) as f32) * map.cell_size();
@@ -50,7 +56,7 @@ fn seams(criterion: &mut Criterion) {
         let fresh = || HeightmapBake::new().unwrap();
         b.iter_batched_ref(
             fresh,
-            |bake| bake.bake(&world.scene, &world.frame, Vec3::ZERO).unwrap(),
+            |bake| bake.bake(&world.land.scene, &world.land.frame, Vec3::ZERO).unwrap(),
             BatchSize::PerIteration,
         );
     });
@@ -60,7 +66,7 @@ fn seams(criterion: &mut Criterion) {
     group.bench_function("running", |b| {
         b.iter(|| {
             angle = (angle + turn) % 360.0;
-            bake.bake(&world.scene, &world.frame, direction(angle) * 10.0).unwrap()
+            bake.bake(&world.land.scene, &world.land.frame, direction(angle) * 10.0).unwrap()
         });
     });
     group.finish();

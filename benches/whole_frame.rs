@@ -4,20 +4,25 @@
 //! targets. Criterion then times frames of the fox at rest. The terrain is Mather Point from the
 //! folder that `FOXRAIN_TEST_DATA` names, or else the generated canyon.
 
+#[path = "../demo/fox/game/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "what only the binary and the tests call")]
+mod game;
+
 use clap::Parser;
 use criterion::{Criterion, criterion_group, criterion_main};
-use demo::{Flags, Headless, JOBS, percentile};
+use game::{CommandLine, FoxInTheRain};
+use shell::{Headless, JOBS, percentile};
 
 /// A run that draws every frame.
-fn start(script: &str, seconds: &str) -> Headless {
+fn start(script: &str, seconds: &str) -> Headless<FoxInTheRain> {
     let line = ["demo", "--offline", "--headless", "--draw-every", "1"];
-    let mut flags =
-        Flags::parse_from(line.into_iter().chain(["--script", script, "--seconds", seconds]));
+    let CommandLine { shell: mut flags, game } =
+        CommandLine::parse_from(line.into_iter().chain(["--script", script, "--seconds", seconds]));
     let data = std::env::var("FOXRAIN_TEST_DATA").ok();
     let pyramid = |name| data.as_ref().map(|data| format!("{data}/mather-point/{name}"));
     flags.terrain = pyramid("terrain").or(Some("generated".into()));
     flags.imagery = pyramid("imagery");
-    Headless::timed(flags).unwrap()
+    Headless::timed(flags, &game).unwrap()
 }
 
 fn print_row(name: &str, samples: &[f64], target: &str) {

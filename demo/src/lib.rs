@@ -1,15 +1,27 @@
-//! A fox, a ball and heavy rain on the edge of the Grand Canyon: five libraries that know nothing
-//! of each other, and the little code that joins them.
-//!
-//! [`seams`] is that code. [`world`] is the game without a GPU, [`stage`] draws it, and [`run`]
-//! gives it flags, a window and a report. This is a program: none of its Rust interface is stable.
+//! The seams between Foxrain's five libraries, for any game to use. Each file is one place where
+//! they meet, and runs without a window.
 
-mod flags;
-pub mod seams;
-mod shell;
-mod side_by_side;
-pub mod stage;
-pub mod world;
+mod collider_sync;
+mod decal_pass;
+mod foot_splash;
+mod heightmap_bake;
+mod land;
+mod load_gate;
+mod particle_pass;
+mod rainfall;
+mod ripple_trail;
+mod sky;
+mod terrain_draws;
+mod tile_uploads;
 
-pub use flags::Flags;
-pub use shell::{FrameTimes, Headless, JOBS, percentile, run};
+pub use collider_sync::{Change, ColliderSync};
+pub use decal_pass::{decal_host, light_with_decals};
+pub use foot_splash::FootSplash;
+pub use heightmap_bake::HeightmapBake;
+pub use land::Land;
+pub use load_gate::{LoadGate, Observation};
+pub use particle_pass::{draw_particles, particle_target, particle_view};
+pub use rainfall::Rainfall;
+pub use ripple_trail::RippleTrail;
+pub use sky::place_sky;
+pub use terrain_draws::{GROUND_MASK, TerrainDraws};

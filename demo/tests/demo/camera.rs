@@ -1,15 +1,16 @@
 //! The camera keeps the fox in the picture.
 
-use demo::world::{Camera, Fox, Orbit, Start, World, direction};
 use glam::Vec3;
+use physics_bridge::{Orbit, direction};
 
+use crate::game::world::{FOV_Y, Fox, Start, World};
 use crate::rig;
 
 /// What is wrong with the view of the fox, if anything.
 fn fault(world: &World) -> Option<String> {
-    let Camera { eye, target, .. } = world.camera;
-    let fox = world.physics.pose(rig::cast(world).fox.body).unwrap().translation;
-    let rise = |at: Vec3| at.y - world.scene.ground_y(&world.frame, at.x, at.z).unwrap();
+    let (eye, target) = (world.camera.eye(), world.camera.target());
+    let fox = world.land.physics.pose(rig::cast(world).fox.body).unwrap().translation;
+    let rise = |at: Vec3| at.y - world.land.scene.ground_y(&world.land.frame, at.x, at.z).unwrap();
     let line = (0..=100_u8).map(|step| eye.lerp(fox, f32::from(step) / 100.0));
     let lowest = line.map(rise).fold(f32::INFINITY, f32::min);
     if lowest < -0.05 {
@@ -17,7 +18,7 @@ fn fault(world: &World) -> Option<String> {
     }
     let view = glam::camera::rh::view::look_at_mat4(eye, target, Vec3::Y);
     let body = view.transform_point3(rig::fox(world).feet + Vec3::Y * Fox::RADIUS);
-    let on_screen = body.truncate() / -body.z / (Camera::FOV_Y / 2.0).tan();
+    let on_screen = body.truncate() / -body.z / (FOV_Y / 2.0).tan();
     let is_framed = body.z < 0.0 && on_screen.y.abs() < 1.0 && on_screen.x.abs() < 16.0 / 9.0;
     (!is_framed).then(|| format!("the fox is at {on_screen}, outside the picture"))
 }

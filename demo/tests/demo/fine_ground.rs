@@ -1,10 +1,11 @@
 //! Sources whose finest tiles are small cost no more than the usual ones.
 
-use demo::world::{Place, Script, ScriptKind, Start, World};
 use geo_terrain::{
     Error, HeightRaster, SourceInfo, TerrainSource, TerrainTile, TileId, TileSource, Tiling,
 };
+use shell::Place;
 
+use crate::game::world::{Script, ScriptKind, Start, World};
 use crate::rig;
 
 /// A plateau that ends in a cliff of 300 m, some way east of a place.
@@ -35,11 +36,11 @@ impl TileSource for Mesa {
 }
 
 /// Loads a world and plays its tour, with few colliders at every moment.
-fn tour(mut world: World) -> World {
+fn tour(mut world: rig::Run) -> rig::Run {
     let is_modest = |world: &World| {
-        let colliders = world.physics.ground_count();
+        let colliders = world.land.physics.ground_count();
         assert!(colliders < 220, "{colliders} colliders");
-        assert_eq!(world.scene.stats().invalid_inputs, 0);
+        assert_eq!(world.land.scene.stats().invalid_inputs, 0);
     };
     rig::stream_until(&mut world, |world| {
         is_modest(world);
@@ -52,7 +53,7 @@ fn tour(mut world: World) -> World {
         is_modest(&world);
     }
     let fall = rig::cast(&world).ball.home.height
-        - world.frame.to_geodetic(rig::ball(&world).position).height;
+        - world.land.frame.to_geodetic(rig::ball(&world).position).height;
     assert!(fall > 50.0, "the ball fell {fall} m");
     rig::assert_nothing_fell_through(&world);
     world
@@ -69,7 +70,7 @@ fn a_distant_drop_is_found_at_any_zoom() {
         let at = Place { lon: 8.0, lat };
         let source = TerrainSource::new(Mesa { info: SourceInfo::new("mesa", max_zoom), at });
         let world = tour(rig::world_on(source.unwrap(), Start { at, ..Start::default() }));
-        let ledge = world.frame.to_world(rig::cast(&world).ball.home);
+        let ledge = world.land.frame.to_world(rig::cast(&world).ball.home);
         assert!((TO_CLIFF - 8.0..TO_CLIFF).contains(&ledge.x.into()), "{ledge} at zoom {max_zoom}");
     }
 }

@@ -1,18 +1,19 @@
-use demo::seams::heightmap_bake::HeightmapBake;
-use demo::world::{Start, World};
+use demo::HeightmapBake;
 use geo_terrain::Geodetic;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 
+use crate::game::world::{Start, World};
 use crate::rig::{self, Dice};
 
 /// The widest disagreement among a ray on the colliders, `height_at` and the heightmap.
 fn spread(world: &World, bake: &HeightmapBake, at: Vec2) -> f32 {
-    let ray = world.physics.cast_ray(vec3(at.x, 2000.0, at.y), Vec3::NEG_Y, 5000.0).unwrap().point;
-    let Geodetic { lon, lat, .. } = world.frame.to_geodetic(ray);
-    let height = world.scene.height_at(lon, lat).unwrap().height;
+    let ray =
+        world.land.physics.cast_ray(vec3(at.x, 2000.0, at.y), Vec3::NEG_Y, 5000.0).unwrap().point;
+    let Geodetic { lon, lat, .. } = world.land.frame.to_geodetic(ray);
+    let height = world.land.scene.height_at(lon, lat).unwrap().height;
     let heights = [
         ray.y,
-        world.frame.to_world(Geodetic::new(lon, lat, height)).y,
+        world.land.frame.to_world(Geodetic::new(lon, lat, height)).y,
         bake.map().height_at(at).unwrap(),
     ];
     heights.into_iter().fold(f32::MIN, f32::max) - heights.into_iter().fold(f32::MAX, f32::min)
@@ -21,7 +22,7 @@ fn spread(world: &World, bake: &HeightmapBake, at: Vec2) -> f32 {
 /// The worst spread at nodes and between them, on a heightmap around `center`.
 fn worst_spreads(world: &World, center: Vec3) -> (f32, f32) {
     let mut bake = HeightmapBake::new().unwrap();
-    bake.bake(&world.scene, &world.frame, center).unwrap();
+    bake.bake(&world.land.scene, &world.land.frame, center).unwrap();
     let map = bake.map();
     let mut dice = Dice(7);
     let cells = (map.nodes() - UVec2::ONE).as_vec2();
@@ -57,11 +58,12 @@ fn rays_heights_and_the_heightmap_agree_on_the_real_canyon() {
 #[test]
 fn only_new_cells_are_baked_and_the_grid_never_swims() {
     let mut world = rig::loaded("generated", Start::default());
-    rig::stream_until(&mut world, |world| world.scene.is_idle());
+    rig::stream_until(&mut world, |world| world.land.scene.is_idle());
     let mut bake = HeightmapBake::new().unwrap();
     let cell = bake.map().cell_size();
     let mut bake_at = |cells: f32| {
-        let baked = bake.bake(&world.scene, &world.frame, vec3(cells * cell, 0.0, 0.0)).unwrap();
+        let baked =
+            bake.bake(&world.land.scene, &world.land.frame, vec3(cells * cell, 0.0, 0.0)).unwrap();
         assert_eq!((bake.map().origin() / cell).fract(), Vec2::ZERO);
         (baked, bake.map().height_at(Vec2::new(3.3, 1.7)).unwrap())
     };
@@ -79,10 +81,12 @@ fn the_heightmap_follows_finer_tiles_and_a_moved_anchor() {
     let mut bake = HeightmapBake::new().unwrap();
     let mut heights = Vec::new();
     let mut check = |world: &World| {
-        bake.bake(&world.scene, &world.frame, Vec3::ZERO).unwrap();
+        bake.bake(&world.land.scene, &world.land.frame, Vec3::ZERO).unwrap();
         let at = vec3(30.0, 0.0, -30.0);
-        let (baked, drawn) =
-            (bake.map().height_at(at.xz()), world.scene.ground_y(&world.frame, at.x, at.z));
+        let (baked, drawn) = (
+            bake.map().height_at(at.xz()),
+            world.land.scene.ground_y(&world.land.frame, at.x, at.z),
+        );
         assert_eq!(baked.is_some(), drawn.is_some());
         assert!(
             (baked.unwrap_or(0.0) - drawn.unwrap_or(0.0)).abs() < 0.01,

@@ -3,6 +3,9 @@
 mod camera;
 mod collider_sync;
 mod fine_ground;
+#[path = "../../fox/game/mod.rs"]
+#[allow(dead_code, unused_imports, reason = "what only the binary calls")]
+mod game;
 mod heightmap_bake;
 mod on_stage;
 mod play;

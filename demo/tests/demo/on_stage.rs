@@ -1,15 +1,17 @@
 //! The seams that have a GPU on one side.
 
-use demo::seams::foot_splash::FootSplash;
-use demo::seams::terrain_draws::TerrainDraws;
-use demo::stage::{Setup, Stage};
-use demo::world::{Fox, STEP, Start, World, direction};
+use crate::game::stage::{Setup, Stage};
+use demo::FootSplash;
+use demo::TerrainDraws;
 use geo_terrain::View;
 use glam::{Vec3, vec3};
 use harness::Gpu;
-use particles::{Particles, Target};
+use particles::{Assets, Effect, Particles, Target};
+use physics_bridge::direction;
 use render_deferred::{Quality, Renderer, Settings};
+use shell::STEP;
 
+use crate::game::world::{Fox, Start};
 use crate::rig;
 
 const SIZE: [u32; 2] = [240, 135];
@@ -20,15 +22,19 @@ fn foot_splashes_follow_the_speed_and_stop_at_rest_and_in_the_air() {
     let mut fox = rig::fox(&rig::loaded("generated", Start::default()));
     let mut particles =
         Particles::new(&gpu.device, Target::new(wgpu::TextureFormat::Rgba16Float)).unwrap();
-    let splash = FootSplash::new(&mut particles).unwrap();
+    let effect = Effect::from_json(include_str!("../../assets/foot-splash.json")).unwrap();
+    let effect = particles.add_effect(&effect, &Assets::default()).unwrap();
+    let splash = FootSplash::new(&mut particles, effect).unwrap();
+    let thrown =
+        |particles: &Particles| particles.counters(splash.emitter(), "droplets").unwrap().born;
     let mut thrown_in_a_second = |speed, grounded| {
-        let before = splash.thrown(&mut particles).unwrap();
+        let before = thrown(&particles);
         (fox.speed, fox.grounded) = (speed, grounded);
         for _ in 0..20 {
             splash.follow(&mut particles, &fox).unwrap();
             gpu.run(|encoder| particles.simulate(encoder, 0.05)).unwrap();
         }
-        (splash.thrown(&mut particles).unwrap() - before) as f32
+        (thrown(&particles) - before) as f32
     };
     assert_eq!(thrown_in_a_second(0.0, true), 0.0);
     assert_eq!(thrown_in_a_second(6.0, false), 0.0);
@@ -42,23 +48,24 @@ fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
     let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
     let resident = || renderer.assets().resident_bytes();
     let mut world = rig::world("generated", Start::default());
-    let mut terrain = TerrainDraws::new(&mut world.scene, renderer.assets());
+    let mut terrain = TerrainDraws::new(&mut world.land.scene, renderer.assets());
     let mut draws = Vec::new();
     let mut look_from = |place: Vec3| {
-        let view = View::new(&world.frame, place, Vec3::NEG_Z, Vec3::Y, 1.0, [640, 360]);
+        let view = View::new(&world.land.frame, place, Vec3::NEG_Z, Vec3::Y, 1.0, [640, 360]);
         loop {
-            world.scene.update(&view, &[]);
-            if world.scene.is_idle() {
+            world.land.scene.update(&view, &[]);
+            if world.land.scene.is_idle() {
                 break;
             }
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
         let before = resident();
-        terrain.refresh(&world.scene, &world.frame, &mut draws).unwrap();
-        let tiles = world.scene.tiles().map(|tile| tile.mesh.world_from_tile(&world.frame));
+        terrain.refresh(&world.land.scene, &world.land.frame, &mut draws).unwrap();
+        let tiles =
+            world.land.scene.tiles().map(|tile| tile.mesh.world_from_tile(&world.land.frame));
         assert!(draws.iter().map(|draw| draw.transform).eq(tiles));
         assert!(resident() <= before + 256 * draws.len() as u64, "only materials are made here");
-        (before, world.scene.stats().loaded)
+        (before, world.land.scene.stats().loaded)
     };
     let (bytes, loaded) = look_from(Vec3::Y * 50.0);
     let journey = (1..=8_u8).map(|leg| look_from(vec3(f32::from(leg) * 9000.0, 50.0, 0.0)));
@@ -68,7 +75,7 @@ fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
 }
 
 struct Theatre {
-    world: World,
+    world: rig::Run,
     stage: Stage,
     picture: wgpu::TextureView,
 }
@@ -79,7 +86,7 @@ impl Theatre {
         let setup = Setup { warm_up: false, drops: 3000, fox: None, hours: Some(10.0) };
         let renderer = Renderer::new(device, queue, Settings::preset(Quality::Medium)).unwrap();
         let mut world = rig::world("generated", Start::default());
-        let terrain = TerrainDraws::new(&mut world.scene, renderer.assets());
+        let terrain = TerrainDraws::new(&mut world.land.scene, renderer.assets());
         let mut stage = Stage::new(device, queue, renderer, terrain, &setup).unwrap();
         stage.renderer.resize(SIZE[0], SIZE[1]).unwrap();
         let texture = device.create_texture(&wgpu::TextureDescriptor {
@@ -105,7 +112,9 @@ impl Theatre {
     }
 
     fn draw(&mut self) -> Vec<u8> {
-        Gpu::shared().run(|encoder| self.stage.draw(encoder, &self.world, &self.picture)).unwrap();
+        Gpu::shared()
+            .run(|encoder| self.stage.draw(encoder, &self.world, self.picture.texture()))
+            .unwrap();
         Gpu::shared().read_texture(self.picture.texture())
     }
 }
@@ -119,7 +128,7 @@ fn the_picture_does_not_jump_when_the_anchor_moves() {
     let mut theatre = Theatre::new();
     theatre.play(direction(rig::cast(&theatre.world).outward + 90.0) * Fox::WALK, 90);
     let counts = theatre.stage.counts().unwrap();
-    assert!(counts.ripples >= 4 && counts.rain.ground_hits > 0 && counts.foot_splashes > 0);
+    assert!(counts.ripples >= 4 && counts.drops.contacts[0] > 0 && counts.foot_splashes > 0);
     let settled: Vec<_> = (0..14).map(|_| theatre.draw()).collect();
     let flicker = mean_difference(&settled[12], &settled[13]);
 
@@ -136,5 +145,5 @@ fn the_picture_does_not_jump_when_the_anchor_moves() {
 
     theatre.play(Vec3::ZERO, 20);
     assert!(mean_difference(&later, &theatre.draw()) > 2.0 * drift, "the measure sees real change");
-    assert!(theatre.stage.counts().unwrap().rain.ground_hits > counts.rain.ground_hits);
+    assert!(theatre.stage.counts().unwrap().drops.contacts[0] > counts.drops.contacts[0]);
 }

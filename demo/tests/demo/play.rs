@@ -1,40 +1,42 @@
 //! The game without a GPU.
 
+use crate::game::CommandLine;
 use clap::Parser;
-use demo::Flags;
-use demo::world::{Ball, Fox, Script, ScriptKind, Start, World, bearing, direction};
 use glam::{Vec3, vec3};
+use physics_bridge::{bearing, direction};
 
+use crate::game::world::{Ball, Fox, Script, ScriptKind, Start, World};
 use crate::rig;
 
 fn height_of_ball(world: &World) -> f64 {
-    world.frame.to_geodetic(rig::ball(world).position).height
+    world.land.frame.to_geodetic(rig::ball(world).position).height
 }
 
 fn the_ball_rests_then_goes_over(source: &str) {
     let mut world = rig::loaded(source, Start::default());
     let (ledge, top) = (rig::ball(&world).position, height_of_ball(&world));
     assert!(
-        world.physics.ground_at(ledge).unwrap().normal.angle_between(Vec3::Y) < 3_f32.to_radians()
+        world.land.physics.ground_at(ledge).unwrap().normal.angle_between(Vec3::Y)
+            < 3_f32.to_radians()
     );
     rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 40);
     assert!(rig::ball(&world).position.distance(ledge) < 0.1);
-    assert!(rig::cast(&world).fox.distance < 0.05, "the fox creeps");
+    assert!(world.score.distance < 0.05, "the fox creeps");
 
     let fox_height = rig::fox(&world).feet.y;
     rig::play(&mut world, &mut Script::new(ScriptKind::Tour, true), 40);
-    assert!(rig::cast(&world).ball.pushes > 0);
+    assert!(world.score.pushes > 0);
     assert!(top - height_of_ball(&world) > 100.0, "it fell {} m", top - height_of_ball(&world));
     let fox = rig::fox(&world);
     assert!(fox.grounded && fox.speed < 0.05 && fox_height - fox.feet.y < 20.0, "{fox:?}");
-    assert_eq!(world.releases, 1);
+    assert_eq!(world.score.releases, 1);
     rig::assert_nothing_fell_through(&world);
 
     world.reset().unwrap();
     rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 3);
     assert!(rig::ball(&world).position.distance(ledge) < 0.1);
     assert!(rig::fox(&world).feet.distance(ledge) < 6.0);
-    assert_eq!(world.releases, 1);
+    assert_eq!(world.score.releases, 1);
 }
 
 #[test]
@@ -54,17 +56,17 @@ fn a_printed_pose_restores_the_view() {
     for frame in 0..400 {
         rig::step(&mut world, if frame < 200 { direction(200.0) * Fox::RUN } else { Vec3::ZERO });
     }
-    let flags =
-        Flags::parse_from(["demo"].into_iter().chain(world.pose_flags().unwrap().split(' ')));
+    let CommandLine { shell, game: flags } =
+        CommandLine::parse_from(["demo"].into_iter().chain(world.pose_flags().unwrap().split(' ')));
     let start = Start {
-        at: flags.at.unwrap(),
+        at: shell.at.unwrap(),
         heading: flags.heading,
         camera: flags.camera,
         ..Start::default()
     };
     let again = rig::loaded("generated", start);
-    let eye = world.frame.to_world(again.frame.to_geodetic(again.camera.eye));
-    assert!(eye.distance(world.camera.eye) < 0.05, "{eye} is not {}", world.camera.eye);
+    let eye = world.land.frame.to_world(again.land.frame.to_geodetic(again.camera.eye()));
+    assert!(eye.distance(world.camera.eye()) < 0.05, "{eye} is not {}", world.camera.eye());
     assert!((bearing(rig::fox(&again).facing) - 200.0).abs() < 0.2);
 }
 
@@ -72,9 +74,9 @@ fn a_printed_pose_restores_the_view() {
 fn a_rolling_or_falling_ball_keeps_its_path_when_the_anchor_moves() {
     let path = |moves: bool, turn: f32, lift: f32| {
         let mut world = rig::loaded("generated", Start::default());
-        let (first_frame, cast) = (world.frame, rig::cast(&world));
+        let (first_frame, cast) = (world.land.frame, rig::cast(&world));
         let (ball, way) = (cast.ball.body, direction(cast.outward + turn));
-        world.physics.set_velocity(ball, way * 12.0 + Vec3::Y * lift).unwrap();
+        world.land.physics.set_velocity(ball, way * 12.0 + Vec3::Y * lift).unwrap();
         let mut path = Vec::new();
         for frame in 0..240 {
             if moves && frame % 80 == 20 {
@@ -83,7 +85,9 @@ fn a_rolling_or_falling_ball_keeps_its_path_when_the_anchor_moves() {
                     .unwrap();
             }
             rig::step(&mut world, Vec3::ZERO);
-            path.push(first_frame.to_world(world.frame.to_geodetic(rig::ball(&world).position)));
+            path.push(
+                first_frame.to_world(world.land.frame.to_geodetic(rig::ball(&world).position)),
+            );
         }
         path
     };
@@ -99,20 +103,22 @@ fn a_rolling_or_falling_ball_keeps_its_path_when_the_anchor_moves() {
 #[test]
 fn a_roaming_fox_takes_the_anchor_along_and_the_ball_waits() {
     let mut world = rig::loaded("generated", Start { reanchor: true, ..Start::default() });
-    let ledge = world.frame.to_geodetic(rig::ball(&world).position);
+    let ledge = world.land.frame.to_geodetic(rig::ball(&world).position);
     rig::play(&mut world, &mut Script::new(ScriptKind::Roam, true), 480);
     let fox = rig::fox(&world);
-    assert!(world.reanchors >= 1 && fox.feet.length() < 2001.0);
-    let away = fox.feet.distance(world.frame.to_world(ledge));
+    assert!(world.score.reanchors >= 1 && fox.feet.length() < 2001.0);
+    let away = fox.feet.distance(world.land.frame.to_world(ledge));
     assert!(away > 2600.0, "only {away} m away");
-    assert!(rig::ball(&world).position.distance(world.frame.to_world(ledge)) < 0.1);
-    assert!(world.physics.gravity().normalize().distance(-world.frame.up_at(fox.feet)) < 5e-5);
+    assert!(rig::ball(&world).position.distance(world.land.frame.to_world(ledge)) < 0.1);
+    assert!(
+        world.land.physics.gravity().normalize().distance(-world.land.frame.up_at(fox.feet)) < 5e-5
+    );
     rig::assert_nothing_fell_through(&world);
 
     world.reset().unwrap();
     rig::play(&mut world, &mut Script::new(ScriptKind::Idle, true), 3);
     let ball = rig::ball(&world).position;
-    assert!(ball.distance(world.frame.to_world(ledge)) < 0.1);
+    assert!(ball.distance(world.land.frame.to_world(ledge)) < 0.1);
     assert!((ball.y - Ball::RADIUS - rig::fox(&world).feet.y).abs() < 1.0);
     rig::assert_nothing_fell_through(&world);
 }
@@ -121,7 +127,7 @@ fn a_roaming_fox_takes_the_anchor_along_and_the_ball_waits() {
 fn the_camera_stays_near_the_surface_while_the_coarsest_tiles_load() {
     let mut world = rig::world("generated", Start::default());
     rig::stream_until(&mut world, |world| {
-        let height = world.frame.to_geodetic(world.camera.eye).height;
+        let height = world.land.frame.to_geodetic(world.camera.eye()).height;
         assert!((-500.0..9000.0).contains(&height), "the camera is at {height} m");
         world.cast.is_some()
     });

@@ -1,5 +1,5 @@
-use demo::seams::ripple_trail::RippleTrail;
-use demo::seams::terrain_draws::GROUND_MASK;
+use decals::Decals;
+use demo::{GROUND_MASK, RippleTrail, decal_host, light_with_decals};
 use glam::{Mat4, Vec3, vec3};
 use harness::Gpu;
 use render_deferred::{Camera, Draw, MaterialData, MeshData, Quality, Renderer, Scene, Settings};
@@ -21,19 +21,21 @@ fn brightening(sun: Vec3, receiver_mask: u8) -> Vec<f32> {
     scene.camera = Camera::looking_at(Vec3::Y * 1.2, Vec3::ZERO, Vec3::NEG_Z);
     scene.environment.sun.direction = sun.normalize();
 
-    let mut trail = RippleTrail::new(&gpu.device, &gpu.queue).unwrap();
-    let mut light = |trail: &mut RippleTrail| {
+    let mut decals =
+        Decals::new(&gpu.device, &gpu.queue, decal_host(), Default::default()).unwrap();
+    let mut trail = RippleTrail::new(&mut decals, 0.8).unwrap();
+    let mut light = |decals: &mut Decals| {
         renderer.reset_history();
         gpu.run(|encoder| {
             renderer.geometry(encoder, &scene).unwrap();
-            trail.light(encoder, &mut renderer).unwrap();
+            light_with_decals(encoder, &mut renderer, decals).unwrap();
         });
         gpu.read_floats(renderer.targets().lit.texture())
     };
-    let plain = light(&mut trail);
-    trail.step(&[vec3(0.01, 0.0, 0.0)], Vec3::ZERO, Vec3::Z).unwrap();
-    trail.decals.advance(0.5).unwrap();
-    light(&mut trail)
+    let plain = light(&mut decals);
+    trail.step(&mut decals, &[vec3(0.01, 0.0, 0.0)], Vec3::ZERO, Vec3::Z).unwrap();
+    decals.advance(0.5).unwrap();
+    light(&mut decals)
         .iter()
         .zip(plain)
         .skip(1)

@@ -4,9 +4,11 @@
 
 use std::time::Duration;
 
-use demo::world::{Fox, Orbit, Place, STEP, Script, ScriptKind, Start, World, bearing, direction};
 use glam::Vec3;
+use physics_bridge::{Orbit, bearing, direction};
+use shell::{Place, STEP};
 
+use crate::game::world::{Fox, MATHER_POINT, Script, ScriptKind, Start};
 use crate::rig::{self, Dice};
 use crate::server::{Service, TileServer};
 
@@ -15,19 +17,19 @@ fn is_long() -> bool {
 }
 
 /// One step that waits for nothing.
-fn hurry(world: &mut World, velocity: Vec3) {
+fn hurry(world: &mut rig::Run, velocity: Vec3) {
     world.stream().unwrap();
     world.step(velocity, STEP).unwrap();
 }
 
 /// From a random place, the ball is kicked and the fox runs blindly, over cliffs too, for a minute
 /// of play. That takes about a second, in which tiles are as late as a slow network would make them.
-fn reckless_run(folder: &str, seed: u64) -> World {
+fn reckless_run(folder: &str, seed: u64) -> rig::Run {
     let mut dice = Dice(seed);
     let service =
         Service { latency_ms: [0.0, 120.0 * dice.roll()], missing: 0.3 * dice.roll(), seed };
     let server = TileServer::start(folder, service);
-    let Place { lon, lat } = Place::MATHER_POINT;
+    let Place { lon, lat } = MATHER_POINT;
     let at = Place {
         lon: lon + 0.03 * f64::from(dice.signed()),
         lat: lat + 0.025 * f64::from(dice.signed()),
@@ -47,7 +49,7 @@ fn reckless_run(folder: &str, seed: u64) -> World {
         let (ball, outward) = (cast.ball.body, cast.outward);
         if frame % 600 == 0 {
             let kick = direction(outward + 60.0 * dice.signed()) * (10.0 + 50.0 * dice.roll());
-            world.physics.set_velocity(ball, kick).unwrap();
+            world.land.physics.set_velocity(ball, kick).unwrap();
             velocity = direction(outward + 120.0 * dice.signed()) * Fox::RUN;
         }
         if frame == 1500 && seed.is_multiple_of(2) {
@@ -71,12 +73,12 @@ fn nothing_falls_through_late_and_missing_tiles() {
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let outcome = |seed: u64| {
         let world = reckless_run(&folder, seed);
-        let sinkings = world.sinkings;
+        let sinkings = world.score.sinkings;
         let (clearance, rescues) = rig::safety(&world);
-        let ledge = world.frame.to_world(rig::cast(&world).ball.home);
+        let ledge = world.land.frame.to_world(rig::cast(&world).ball.home);
         let failure = (clearance < rig::LEAST_CLEARANCE
             || rescues + sinkings > 0
-            || world.releases != 1)
+            || world.score.releases != 1)
             .then(|| {
                 format!(
                     "seed {seed}: clearance {clearance} m, {rescues} rescues, {sinkings} sinkings"
@@ -115,16 +117,13 @@ fn a_long_roam_ends_with_the_memory_it_had() {
     let home = rig::cast(&world).ball.home;
     let mut marks = Vec::new();
     for fifth in 1..=5 {
-        while rig::cast(&world).fox.distance < f64::from(kilometres * fifth * 200) {
-            let before = rig::cast(&world).fox.distance;
+        while world.score.distance < f64::from(kilometres * fifth * 200) {
+            let before = world.score.distance;
             rig::play(&mut world, &mut script, 10);
-            assert!(
-                rig::cast(&world).fox.distance > before + 20.0,
-                "the fox is stuck after {before} m"
-            );
+            assert!(world.score.distance > before + 20.0, "the fox is stuck after {before} m");
         }
-        let tiles = world.scene.stats().memory_bytes as f64 / f64::from(1 << 20);
-        let (colliders, resident) = (world.physics.ground_count(), resident_megabytes());
+        let tiles = world.land.scene.stats().memory_bytes as f64 / f64::from(1 << 20);
+        let (colliders, resident) = (world.land.physics.ground_count(), resident_megabytes());
         println!(
             "{} km: {tiles:.0} MB of tiles, {colliders} colliders, {resident:.0?} MB resident",
             kilometres * fifth / 5
@@ -132,9 +131,13 @@ fn a_long_roam_ends_with_the_memory_it_had() {
         assert!(colliders < 30 && tiles <= rig::MEMORY_MEGABYTES as f64 * 1.1);
         marks.extend(resident);
     }
-    let away = world.frame.to_world(home).distance(rig::fox(&world).feet) / 1000.0;
-    println!("{away:.1} km from home, {} anchors, {:?}", world.reanchors, rig::safety(&world));
-    assert!(away > 0.7 * kilometres as f32 && world.reanchors >= (away / 2.1) as u32);
+    let away = world.land.frame.to_world(home).distance(rig::fox(&world).feet) / 1000.0;
+    println!(
+        "{away:.1} km from home, {} anchors, {:?}",
+        world.score.reanchors,
+        rig::safety(&world)
+    );
+    assert!(away > 0.7 * kilometres as f32 && world.score.reanchors >= (away / 2.1) as u32);
     rig::assert_nothing_fell_through(&world);
     // The long form has the process to itself, so its size says something.
     if let (true, [_, settled, .., last]) = (is_long(), marks.as_slice()) {

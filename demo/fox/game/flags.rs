@@ -1,0 +1,114 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use physics_bridge::Orbit;
+use shell::numbers;
+
+use super::world::ScriptKind;
+
+/// Moonlight, heavy rain, the Grand Canyon's edge, and a fox that noses a huge ball over it.
+#[derive(Parser, Clone, Debug)]
+#[command(name = "demo", bin_name = "cargo xtask demo", version)]
+pub struct CommandLine {
+    #[command(flatten)]
+    pub shell: shell::Flags,
+    #[command(flatten, next_help_heading = "The fox's game")]
+    pub game: Flags,
+}
+
+#[derive(Args, Clone, Debug)]
+#[group(id = "game")]
+pub struct Flags {
+    /// Start the fox exactly at --at, facing this compass bearing
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true, value_parser = degrees)]
+    pub heading: Option<f32>,
+    /// The camera's compass bearing, its angle above the fox and its distance in metres
+    #[arg(long, value_name = "YAW,PITCH,DIST", allow_hyphen_values = true, value_parser = orbit)]
+    pub camera: Option<Orbit>,
+    /// Move the world's origin whenever the fox is 2 km from it
+    #[arg(long)]
+    pub reanchor: bool,
+    /// Another skinned glTF, with clips named idle (or survey), walk and run
+    #[arg(long, value_name = "FILE")]
+    pub fox: Option<PathBuf>,
+    /// Local solar time [default: just after dusk]
+    #[arg(long, value_name = "HH:MM", value_parser = hours)]
+    pub time: Option<f32>,
+    /// The number of drops in the air [default: by quality]
+    #[arg(long, value_name = "DROPS", allow_hyphen_values = true, value_parser = drops)]
+    pub rain: Option<u32>,
+    /// Let a script play [default when headless: tour]
+    #[arg(long)]
+    pub script: Option<ScriptKind>,
+}
+
+fn degrees(text: &str) -> Result<f32, String> {
+    numbers(text, "an angle in degrees").map(|[angle]| angle.rem_euclid(360.0) as f32)
+}
+
+fn orbit(text: &str) -> Result<Orbit, String> {
+    let [yaw, pitch, distance] = numbers(text, "two angles and a distance, such as 40,10,7")?;
+    let orbit = Orbit::new(yaw as f32, pitch as f32, distance as f32);
+    if !Orbit::PITCHES.contains(&orbit.pitch) {
+        return Err(format!("pitch {pitch} is not within {:?} degrees", Orbit::PITCHES));
+    }
+    if !Orbit::DISTANCES.contains(&orbit.distance) {
+        return Err(format!("distance {distance} is not within {:?} metres", Orbit::DISTANCES));
+    }
+    Ok(orbit)
+}
+
+fn hours(text: &str) -> Result<f32, String> {
+    match text.split_once(':').map(|(h, m)| (h.parse::<u8>(), m.parse::<u8>())) {
+        Some((Ok(h @ 0..24), Ok(m @ 0..60))) => Ok(f32::from(h) + f32::from(m) / 60.0),
+        _ => Err("expected a time from 00:00 to 23:59".into()),
+    }
+}
+
+fn drops(text: &str) -> Result<u32, String> {
+    text.parse().map_err(|_| "expected a whole number of drops, such as 200000".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> Result<CommandLine, String> {
+        CommandLine::try_parse_from(["demo"].into_iter().chain(line.split(' ')))
+            .map_err(|e| e.to_string())
+    }
+
+    #[test]
+    fn negative_numbers_work_as_typed() {
+        let CommandLine { shell, game: flags } =
+            parse("--at -112.1,-36.5 --heading -90 --camera -20,-5,8 --time 06:30").unwrap();
+        assert_eq!(shell.at, Some(shell::Place { lon: -112.1, lat: -36.5 }));
+        assert_eq!(flags.heading, Some(270.0));
+        assert_eq!(flags.camera, Some(Orbit::new(-20.0, -5.0, 8.0)));
+        assert_eq!(flags.time, Some(6.5));
+    }
+
+    #[test]
+    fn a_bad_value_is_refused_with_its_cause() {
+        for (line, cause) in [
+            ("--at 36.06,-112.1", "longitude comes first"),
+            ("--at 200,10", "longitude 200"),
+            ("--at nan,1", "expected longitude"),
+            ("--at 1,2,3", "expected longitude"),
+            ("--camera 0,95,5", "pitch 95"),
+            ("--camera 0,5,0", "distance 0"),
+            ("--camera 1e300,5,5", "expected two angles"),
+            ("--time 24:00", "00:00 to 23:59"),
+            ("--size 0x10", "at least 1"),
+            ("--seconds -1", "negative"),
+            ("--rain -5", "whole number"),
+            ("--draw-every 0", "--draw-every"),
+            ("--screenshot-at 3", "--screenshot <FILE>"),
+        ] {
+            let message = parse(line).unwrap_err();
+            assert!(message.contains(cause), "{line}: {message}");
+        }
+    }
+}

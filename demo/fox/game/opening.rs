@@ -1,0 +1,65 @@
+//! Building the world and its stage, with tiles loading while shaders compile.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use anyhow::Result;
+use demo::TerrainDraws;
+use geo_terrain::{GeoScene, SceneSettings};
+use render_deferred::{Quality, Renderer, Settings};
+use shell::{Gpu, Opening};
+use tracing::info;
+
+use super::Flags;
+use super::side_by_side::side_by_side;
+use super::stage::{Setup, Stage};
+use super::world::{ScriptKind, Start, World};
+
+pub fn build(opening: &Opening, flags: &Flags) -> Result<(World, Stage)> {
+    let Opening { gpu: Gpu { device, queue, .. }, profile, sources, at, .. } = *opening;
+    let renderer = Renderer::new(device, queue, Settings::preset(profile.quality))?;
+    let mut settings = SceneSettings::default();
+    settings.triangle_budget = profile.triangles;
+    let mut scene = GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings)?;
+    let terrain = TerrainDraws::new(&mut scene, renderer.assets());
+    let reanchor = flags.reanchor || flags.script == Some(ScriptKind::Roam);
+    let (heading, camera) = (flags.heading, flags.camera);
+    let start = Start { at, heading, camera, reanchor, ..Start::default() };
+    let mut world = World::new(scene, start, profile.size)?;
+
+    let drops = flags.rain.unwrap_or_else(|| default_drops(opening));
+    info!("Compiling shaders, for {drops} drops…");
+    let setup = Setup {
+        warm_up: !opening.flags.headless || opening.flags.draw_every.is_some(),
+        drops,
+        fox: flags.fox.as_deref(),
+        hours: flags.time,
+    };
+    // Nothing is sent: the channel closes when the stage is built.
+    let (building, built) = channel::<()>();
+    let (stage, loaded) = side_by_side(
+        || {
+            let _building = building;
+            Stage::new(device, queue, renderer, terrain, &setup)
+        },
+        || -> Result<()> {
+            while built.recv_timeout(Duration::from_millis(4)) == Err(RecvTimeoutError::Timeout) {
+                world.load()?;
+            }
+            Ok(())
+        },
+    );
+    let stage = stage?;
+    loaded?;
+    world.start.nose = stage.nose();
+    Ok((world, stage))
+}
+
+fn default_drops(opening: &Opening) -> u32 {
+    let drops = match opening.profile.quality {
+        Quality::Low => 8_000,
+        Quality::Medium => 200_000,
+        _ => 1_000_000,
+    };
+    if opening.gpu.is_software() { drops.min(40_000) } else { drops }
+}

@@ -1,0 +1,201 @@
+//! The world as the GPU sees it: the renderer, the rain and the ripples, in the order of a frame.
+
+mod fox_model;
+mod toy_ball;
+mod warm_up;
+mod weather;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use decals::Decals;
+use demo::{FootSplash, Rainfall, RippleTrail, TerrainDraws};
+use glam::{DAffine3, Mat4, Quat, Vec3};
+use particles::{Assets, Counters, Effect, Particles, Precipitation, Viewer};
+use render_deferred::{Camera, Draw, Material, Mesh, Renderer, Scene};
+
+use fox_model::FoxModel;
+
+use super::side_by_side::side_by_side;
+use super::world::{Ball, FOV_Y, World};
+
+/// The width of a ripple at its largest, in metres, and how many there can be.
+const RIPPLE_WIDTH: f32 = 0.8;
+const RIPPLES: u32 = 32;
+
+// What the renderer knows the moving things by, from frame to frame.
+const FOX: u64 = 1;
+const BALL: u64 = 2;
+
+/// What is chosen once.
+pub struct Setup<'a> {
+    /// Whether frames will follow one another, so that none should wait for a shader.
+    pub warm_up: bool,
+    /// How many are in the air.
+    pub drops: u32,
+    /// A model in place of the built-in one.
+    pub fox: Option<&'a Path>,
+    /// Local solar time, in place of dusk.
+    pub hours: Option<f32>,
+}
+
+/// The stage's part of the report.
+pub struct Counts {
+    /// The raindrops, whose contacts are with the ground and with the ball.
+    pub drops: Counters,
+    /// Their splashes.
+    pub splashes: Counters,
+    /// Droplets that the paws have thrown.
+    pub foot_splashes: u64,
+    /// Ripples left so far.
+    pub ripples: u64,
+}
+
+/// Everything on the GPU.
+pub struct Stage {
+    /// For its size, history and figures.
+    pub renderer: Renderer,
+    scene: Scene,
+    terrain: TerrainDraws,
+    fox: FoxModel,
+    ball: (Mesh, Material),
+    water: Water,
+    hours: Option<f32>,
+    /// Seconds since the last drawn frame.
+    undrawn: f32,
+}
+
+impl Stage {
+    /// Loads the fox and builds the pipelines. The renderer has to be sized afterwards.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        mut renderer: Renderer,
+        terrain: TerrainDraws,
+        setup: &Setup,
+    ) -> Result<Self> {
+        let assets = renderer.assets();
+        let fox = FoxModel::load(assets, setup.fox)?;
+        let ball = toy_ball::upload(assets)?;
+        let (water, warmed) = side_by_side(
+            || Water::new(device, queue, setup.drops),
+            || setup.warm_up.then(|| warm_up::run(&mut renderer, device, queue)).transpose(),
+        );
+        let water = warmed.and(water)?;
+        let mut scene = Scene::default();
+        weather::set(&mut scene);
+        Ok(Self { renderer, scene, terrain, fox, ball, water, hours: setup.hours, undrawn: 0.0 })
+    }
+
+    /// How far ahead of this model's feet its sphere has to sit.
+    pub fn nose(&self) -> f32 {
+        self.fox.nose
+    }
+
+    /// Carries rain, ripples and the picture's history over to another origin.
+    pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
+        self.water.particles.rebase(new_from_old)?;
+        self.water.decals.rebase(new_from_old)?;
+        Ok(self.renderer.rebase(new_from_old)?)
+    }
+
+    /// Lets `dt` seconds pass, whether or not they are drawn.
+    pub fn simulate(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        world: &World,
+        dt: f32,
+    ) -> Result<()> {
+        self.undrawn += dt;
+        let Some(cast) = &world.cast else { return Ok(()) };
+        let (physics, camera) = (&world.land.physics, &world.camera);
+        let fox = cast.fox.state(physics)?;
+        let landed = self.fox.animate(&fox, dt)?;
+        let Water { particles, rain, foot_splash, decals, trail } = &mut self.water;
+        decals.advance(dt)?;
+        trail.step(decals, &landed, fox.feet, fox.facing)?;
+        foot_splash.follow(particles, &fox)?;
+        rain.follow(
+            particles,
+            &world.land,
+            &Viewer::new(camera.eye(), camera.target(), fox.velocity),
+        )?;
+        let ball = physics.pose(cast.ball.body)?.translation;
+        particles.emitter_mut(rain.emitter())?.set_sphere(0, ball, Ball::RADIUS)?;
+        Ok(particles.simulate(encoder, dt)?)
+    }
+
+    /// Records a whole frame.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        world: &World,
+        output: &wgpu::Texture,
+    ) -> Result<()> {
+        self.compose(world)?;
+        self.renderer.geometry(encoder, &self.scene)?;
+        demo::light_with_decals(encoder, &mut self.renderer, &mut self.water.decals)?;
+        self.renderer.resolve(encoder)?;
+        let view = weather::light_rain(demo::particle_view(&self.renderer));
+        demo::draw_particles(encoder, &self.renderer, &mut self.water.particles, &view)?;
+        Ok(self.renderer.present(encoder, output)?)
+    }
+
+    fn compose(&mut self, world: &World) -> Result<()> {
+        let scene = &mut self.scene;
+        scene.delta_time = std::mem::take(&mut self.undrawn);
+        scene.camera = Camera::looking_at(world.camera.eye(), world.camera.target(), Vec3::Y);
+        scene.camera.fov_y = FOV_Y;
+        weather::follow(scene, world, self.hours);
+        self.terrain.refresh(&world.land.scene, &world.land.frame, &mut scene.draws)?;
+        if let Some(cast) = &world.cast {
+            self.fox.append(FOX, &mut scene.draws)?;
+            let pose = world.land.physics.pose(cast.ball.body)?;
+            // At the start a star faces the opening view, a little upwards.
+            let paint = Quat::from_rotation_y(-(cast.outward + 75.0 * cast.side).to_radians())
+                * Quat::from_rotation_x(1.1);
+            let transform =
+                Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);
+            scene.draws.push(Draw::new(&self.ball.0, &self.ball.1, transform).moving(BALL));
+        }
+        Ok(())
+    }
+
+    /// As of the last frame that the GPU has finished.
+    pub fn counts(&self) -> Result<Counts> {
+        let Water { particles, rain, foot_splash, decals, .. } = &self.water;
+        Ok(Counts {
+            drops: particles.counters(rain.emitter(), "rain")?,
+            splashes: particles.counters(rain.emitter(), "splash")?,
+            foot_splashes: particles.counters(foot_splash.emitter(), "droplets")?.born,
+            ripples: decals.stats().inserted,
+        })
+    }
+}
+
+/// The rain, the splashes and the ripples.
+struct Water {
+    particles: Particles,
+    rain: Rainfall,
+    foot_splash: FootSplash,
+    decals: Decals,
+    trail: RippleTrail,
+}
+
+impl Water {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, drops: u32) -> Result<Self> {
+        let mut particles = Particles::new(device, demo::particle_target())?;
+        let rain = Effect::from_json(include_str!("../../../assets/rain.json"))?;
+        let rain = Precipitation::new(&mut particles, &rain, &Assets::default(), drops)
+            .with_context(|| format!("--rain {drops} is more than this GPU can hold"))?;
+        let splash = Effect::from_json(include_str!("../../../assets/foot-splash.json"))?;
+        let splash = particles.add_effect(&splash, &Assets::default())?;
+        let foot_splash = FootSplash::new(&mut particles, splash)?;
+
+        let mut settings = decals::Settings::default();
+        settings.capacity = RIPPLES;
+        let mut decals = Decals::new(device, queue, demo::decal_host(), settings)?;
+        let trail = RippleTrail::new(&mut decals, RIPPLE_WIDTH)?;
+        Ok(Self { particles, rain: Rainfall::new(rain)?, foot_splash, decals, trail })
+    }
+}
