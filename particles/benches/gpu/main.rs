@@ -45,6 +45,8 @@ fn benches(criterion: &mut Criterion) {
     let prepare: Work = |it, encoder| it.prepare(encoder);
     let mut sorted = scenes::cloud(million);
     sorted.layers[0].render.sort = true;
+    let mut drops = scenes::rain(million);
+    drops.layers[1].render.geometry = particles::Geometry::None;
     let cases = [
         ("simulate_cloud", scenes::cloud(4 * million), 1, simulate, 4 * million),
         (
@@ -60,6 +62,7 @@ fn benches(criterion: &mut Criterion) {
         ("prepare_rain", scenes::rain(million), 1, prepare, million),
         ("draw_cloud", scenes::cloud(4 * million), 1, draw, 4 * million),
         ("draw_cloud_sorted", sorted, 1, draw, million),
+        ("draw_drops", drops, 1, draw, million),
         ("draw_rain", scenes::rain(million), 1, draw, million),
         ("draw_cloud_in_8_layers", layered(scenes::cloud(million / 2), 8), 1, draw, 4 * million),
         ("draw_cloud_in_64_layers", layered(scenes::cloud(million / 16), 64), 1, draw, 4 * million),

@@ -93,15 +93,6 @@ fn bell_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     return height * across * ((rows.y - rows.x) / pixel.y) * ((columns.y - columns.x) / pixel.x);
 }
 
-// The mean over a pixel of a disc that is stretched along y, by the mean chord of the pixel's row.
-fn ellipse_coverage(uv: vec2f, pixel: vec2f) -> f32 {
-    let rows = clamp(uv.y + vec2f(-0.5, 0.5) * pixel.y, vec2f(-1.0), vec2f(1.0));
-    let y = rows.x + (rows.y - rows.x) * NODES;
-    let chord = dot(WEIGHTS, sqrt(saturate(1.0 - y * y)));
-    let columns = clamp(uv.x + vec2f(-0.5, 0.5) * pixel.x, vec2f(-chord), vec2f(chord));
-    return (rows.y - rows.x) * (columns.y - columns.x) / (pixel.x * pixel.y);
-}
-
 fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     if PROFILE == SOFT && !TEXTURED {
         return bell_coverage(uv, pixel);
@@ -113,15 +104,7 @@ fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     // A disc under two pixels wide is a square of the same area; from four it has its own edge.
     let radius = max(length(uv), 1e-6);
     let edge = saturate(0.5 + (1.0 - radius) * radius / max(length(uv * pixel), 1e-12));
-    let thinness = saturate(2.0 * max(pixel.x, pixel.y) - 1.0);
-    var covered = mix(edge, axes.x * axes.y * (TAU / 8.0), thinness);
-    // One that is thin but over four pixels long tapers, and wholly so from eight.
-    let taper = saturate(4.0 * thinness) * saturate(2.0 - 4.0 * min(pixel.x, pixel.y));
-    if taper > 0.0 {
-        let along_x = pixel.x < pixel.y;
-        covered = mix(covered, ellipse_coverage(select(uv, uv.yx, along_x), select(pixel, pixel.yx, along_x)), taper);
-    }
-    return covered;
+    return mix(edge, axes.x * axes.y * (TAU / 8.0), saturate(2.0 * max(pixel.x, pixel.y) - 1.0));
 }
 
 // The paint at `uv`, which runs from -1 to 1 with y up.

@@ -67,27 +67,6 @@ fn a_soft_sprite_keeps_its_light_at_any_size_and_place() {
 }
 
 #[test]
-fn a_thin_stretched_disc_tapers_as_an_ellipse_on_both_paths() {
-    for size in [0.01, 0.1, 0.18] {
-        let render = json!({ "facing": "velocity", "stretch": 1, "blend": "additive" });
-        let initial =
-            json!({ "size": size, "velocity": [2.0 - size, 0, 0], "color": [10, 10, 10, 1] });
-        let mut rig = Rig::new(json!([layer(1, json!({ "initial": initial, "render": render }))]))
-            .placed(at(1.0 - 0.5 * size, 0.0, 0.0));
-        for canvas in [Canvas::new(), Canvas::new().hardware_only()] {
-            let picture = canvas.draw(rig.run(1, 0.0));
-            for column in 50..78 {
-                let light: f32 =
-                    picture.pixels[column..].iter().step_by(SIZE as usize).map(|it| it.x).sum();
-                let along = offset_of(column).x / PIXELS_PER_METRE;
-                let width = light / (10.0 * size * PIXELS_PER_METRE);
-                assert_near(width, (1.0 - along * along).sqrt(), 0.04);
-            }
-        }
-    }
-}
-
-#[test]
 fn a_sprite_vastly_wider_than_the_view_fills_it() {
     let facings = [json!({}), json!({ "facing": "axis", "axis": [0.3, 0.5, 1] })];
     for (size, render) in
