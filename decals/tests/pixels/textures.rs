@@ -100,3 +100,21 @@ fn layers_run_out_with_an_error_and_come_back_when_freed() {
     assert!(matches!(decals.remove_texture(first), Err(Error::StaleTexture(it)) if it == first));
     assert_eq!(stage.only(&mut decals, decal).color[stage.at(0.0, 0.0)], BLUE);
 }
+
+/// On a software GPU an unbounded anisotropic footprint makes this frame take minutes.
+#[test]
+fn a_decal_far_smaller_than_a_pixel_stalls_nothing() {
+    let mut settings = settings();
+    settings.anisotropy = 16;
+    let (stage, mut decals) = (Stage::floor(), pool_for(&host(), settings));
+    let texture = decals.add_texture(&image(64, |_, _| [255, 0, 0, 255])).unwrap();
+    let pixels = (0..stage.hits.len()).step_by(13);
+    for pixel in pixels.clone() {
+        let point = stage.hits[pixel].unwrap().point;
+        let mut decal = Decal::new(Projector::downward(point, Vec3::new(2e-5, 2e-5, 1.0)));
+        decal.texture = Some(texture);
+        decals.insert(decal).unwrap();
+    }
+    let shot = stage.shoot(&mut decals);
+    pixels.for_each(|pixel| assert_near(shot.color[pixel], RED, 0.01));
+}

@@ -62,6 +62,8 @@ pub(crate) struct Sampling {
     pub filter: FilterMode,
     pub min_filter: FilterMode,
     pub mipmap_filter: Option<MipmapFilterMode>,
+    /// The texture's mipmaps go down to one texel.
+    pub has_every_mip: bool,
 }
 
 impl Sampling {
@@ -70,12 +72,17 @@ impl Sampling {
         filter: FilterMode::Linear,
         min_filter: FilterMode::Linear,
         mipmap_filter: Some(MipmapFilterMode::Linear),
+        has_every_mip: true,
     };
 
+    /// WebGPU allows anisotropy only where every filter is linear. Without mipmaps, Mesa's software
+    /// filter would visit every texel under a pixel.
+    pub fn is_anisotropic(self) -> bool {
+        self == Self { wrap: self.wrap, ..Self::TRILINEAR }
+    }
+
     pub fn descriptor(self, anisotropy: u16) -> wgpu::SamplerDescriptor<'static> {
-        // WebGPU allows anisotropy only where every filter is linear.
-        let is_trilinear = self == Self { wrap: self.wrap, ..Self::TRILINEAR };
-        let usual = gpu::trilinear(self.wrap, if is_trilinear { anisotropy } else { 1 });
+        let usual = gpu::trilinear(self.wrap, if self.is_anisotropic() { anisotropy } else { 1 });
         wgpu::SamplerDescriptor {
             mag_filter: self.filter,
             min_filter: self.min_filter,

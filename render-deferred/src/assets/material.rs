@@ -174,12 +174,13 @@ impl MaterialData {
         is_color && self.is_cutout() && self.base_color_map.as_ref().is_some_and(is_base_color)
     }
 
-    fn sampling(&self, map: &TextureMap) -> Sampling {
+    fn sampling(&self, map: &TextureMap, upload: &Upload) -> Sampling {
         Sampling {
             wrap: map.wrap.unwrap_or(self.wrap),
             filter: map.filter.unwrap_or(self.filter),
             min_filter: map.min_filter,
             mipmap_filter: map.mipmap_filter,
+            has_every_mip: upload.has_every_mip(),
         }
     }
 
@@ -222,6 +223,8 @@ impl MaterialData {
                 .translation
                 .extend(map.uv_set().into())
                 .extend(upload.is_premultiplied.into());
+            uniform.anisotropic_maps |=
+                u32::from(self.sampling(map, upload).is_anisotropic()) << slot;
         }
         uniform
     }
@@ -249,6 +252,9 @@ shared_struct! {
         uv_axes: [Vec4; MAP_COUNT],
         /// `z` numbers the set of coordinates. `w` is 1 if the texels are premultiplied.
         uv_offsets: [Vec4; MAP_COUNT],
+        unused: Vec3,
+        /// A bit for each slot whose sampler may be anisotropic.
+        anisotropic_maps: u32,
     }
 }
 
@@ -303,8 +309,10 @@ impl Assets {
         Ok(Material(Arc::new(MaterialBinding {
             group: gpu::bind_group(&self.device, &self.material_layout, (0..).zip(resources)),
             features: data.features(),
-            sampling: maps
-                .map(|(_, map)| map.map_or(Sampling::TRILINEAR, |map| data.sampling(map))),
+            sampling: std::array::from_fn(|slot| match (maps[slot].1, &uploads[slot]) {
+                (Some(map), Some(upload)) => data.sampling(map, upload),
+                _ => Sampling::TRILINEAR,
+            }),
             has_detail: data.detail > 0.0,
             allocation: self.allocate(uniform.size()),
             _uploads: uploads,

@@ -33,6 +33,13 @@ pub(super) struct Upload {
     _allocation: Allocation,
 }
 
+impl Upload {
+    pub fn has_every_mip(&self) -> bool {
+        let texture = self.view.texture();
+        texture.mip_level_count() == texture.size().max_mips(wgpu::TextureDimension::D2)
+    }
+}
+
 impl Texture {
     pub(super) fn owner(&self) -> &Allocation {
         &self.0.owner

@@ -25,6 +25,9 @@ override DOUBLE_SIDED: bool;
 // What the lighting pass takes a dielectric to reflect at normal incidence.
 const DIELECTRIC_F0 = 0.04;
 
+// In repeats of a map to a pixel.
+const WIDEST_FOOTPRINT = 16.0;
+
 struct GBuffer {
     @location(0) albedo: vec4f,
     @location(1) normal: vec4f,
@@ -44,8 +47,19 @@ fn map_uv(slot: u32, in: Varyings) -> vec2f {
     return axes.xy * uv.x + axes.zw * uv.y + offset.xy;
 }
 
+// Mesa's software anisotropic filter visits every texel under a pixel, with no upper bound, and on a
+// triangle seen edge-on that can be millions of repeats of the map. It ignores explicit gradients.
+// Past a few repeats only the last mipmap counts, so coordinates two repeats apart stand in.
+fn bound_footprint(uv: vec2f, pixel: vec2f) -> vec2f {
+    let span = abs(dpdxCoarse(uv)) + abs(dpdyCoarse(uv));
+    return select(4.0 * fract(0.5 * pixel), uv, span.x + span.y < WIDEST_FOOTPRINT);
+}
+
 fn read_map(map: texture_2d<f32>, map_sampler: sampler, slot: u32, in: Varyings) -> vec4f {
-    return textureSampleBias(map, map_sampler, map_uv(slot, in), frame.mip_bias);
+    let is_anisotropic = (material.anisotropic_maps & (1u << slot)) != 0u;
+    let exact = map_uv(slot, in);
+    let uv = select(exact, bound_footprint(exact, in.clip.xy), is_anisotropic);
+    return textureSampleBias(map, map_sampler, uv, frame.mip_bias);
 }
 
 // Undoes the weighting by alpha, which kept transparent texels out of the filter's average.

@@ -76,5 +76,6 @@ fn sampling(sampler: &Sampler, part: &str) -> Loaded<Sampling> {
         filter: filters(sampler.mag_filter)?.0,
         min_filter,
         mipmap_filter,
+        ..Sampling::TRILINEAR
     })
 }

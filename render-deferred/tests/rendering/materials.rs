@@ -249,3 +249,21 @@ fn decal_layers_blend_as_premultiplied() {
     assert_eq!(gpu.read_texture(renderer.targets().receiver_mask.texture())[0], 5);
     assert!(stage.hdr().max_difference(&expected) < 0.005);
 }
+
+/// On a software GPU an unbounded anisotropic footprint makes this frame take hours.
+#[test]
+fn a_map_repeated_thousands_of_times_in_a_pixel_shows_its_mean_and_stalls_nothing() {
+    let settings = plain(|s| (s.debug_view, s.anisotropy) = (Some(DebugView::Albedo), 16));
+    let mut stage = Stage::new(64, 64, settings);
+    let halves = (0..256 * 256).flat_map(|texel| if texel % 256 < 128 { RED } else { GREEN });
+    let data = TextureData::new(256, 256, ColorSpace::Linear, halves.collect());
+    for (data, repeats) in [(data.clone().with_generated_mips(), 1e6), (data, 20_011.3)] {
+        let map = TextureMap::new(stage.renderer.assets().texture(&data).unwrap());
+        stage.scene.draws.clear();
+        stage.floor(50.0, |m| {
+            m.base_color_map = Some(map.with_uv(Vec2::splat(repeats), Vec2::ZERO));
+            m.wrap = [wgpu::AddressMode::Repeat; 2];
+        });
+        assert_near(stage.draw(1).hdr().mean(), Vec3::new(0.5, 0.5, 0.0), 0.1);
+    }
+}

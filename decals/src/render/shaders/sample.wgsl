@@ -53,11 +53,14 @@ fn footprint(decal: Live, point: vec3<f32>, surface: Surface) -> Footprint {
 }
 
 fn sample_frames(maps: texture_2d_array<f32>, decal: Live, at: Footprint) -> vec4<f32> {
-    let first = textureSampleGrad(maps, map_sampler, at.uv, decal.layers.x, at.across, at.down);
+    // Mesa's software anisotropic filter takes its footprint from neighbouring threads, even those
+    // far outside the decal, and visits every texel in it.
+    let uv = saturate(at.uv);
+    let first = textureSampleGrad(maps, map_sampler, uv, decal.layers.x, at.across, at.down);
     if decal.crossfade == 0.0 {
         return first;
     }
-    let second = textureSampleGrad(maps, map_sampler, at.uv, decal.layers.y, at.across, at.down);
+    let second = textureSampleGrad(maps, map_sampler, uv, decal.layers.y, at.across, at.down);
     return mix(first, second, decal.crossfade);
 }
 
