@@ -210,8 +210,9 @@ fn a_clip_that_travels_is_refused() {
 
 #[test]
 fn a_figure_is_scaled_and_turned_and_sets_its_feet_on_a_slope() {
-    let size = walker().bounds().max - walker().bounds().min;
-    let mut figure = Figure::new(walker(), 0, &[1, 2], 2.0 * size.x.max(size.z), 100.0).unwrap();
+    let size = walker(1, 0.0).bounds().max - walker(1, 0.0).bounds().min;
+    let mut figure =
+        Figure::new(walker(1, 0.0), 0, &[1, 2], 2.0 * size.x.max(size.z), 100.0).unwrap();
     assert_near(figure.fit().transform_vector3(Vec3::NEG_X), Vec3::Z * 2.0, 1e-2);
 
     let mut footing = Footing::new(Vec3::new(5.0, 7.0, 9.0), Vec3::X, 2.0);
