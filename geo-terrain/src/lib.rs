@@ -5,6 +5,7 @@ mod elevation;
 mod error;
 mod generated;
 mod geodesy;
+mod jobs;
 mod lattice;
 mod mesh;
 mod net;
@@ -12,6 +13,7 @@ mod noise;
 mod scene;
 mod source;
 mod stream;
+mod task;
 mod texture;
 mod tiling;
 
@@ -21,6 +23,7 @@ pub use decode::{Encoding, HeightRaster, ImageTile, Limits, QuantizedMesh};
 pub use elevation::{Elevation, ElevationService, PendingElevation};
 pub use error::Error;
 pub use geodesy::{Aabb, GeoFrame, Geodetic, Rigid};
+pub use jobs::{Job, JobOutput, JobRunner};
 pub use mesh::{MeshId, TileMesh, Triangulation};
 pub use net::{LogEntry, NetworkLog, Outcome, Retry};
 pub use scene::{
@@ -30,5 +33,6 @@ pub use scene::{
 pub use source::{
     Datum, ImagerySource, Reach, SourceInfo, SourceOptions, TerrainSource, TerrainTile, TileSource,
 };
+pub use task::{Completion, Continuation};
 pub use texture::{Palette, Texture, TextureId, UvTransform};
 pub use tiling::{TileId, Tiling};

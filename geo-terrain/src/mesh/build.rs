@@ -20,6 +20,27 @@ pub(crate) fn tile_frame(tile: TileId, tiling: Tiling, [low, high]: [f32; 2]) ->
     GeoFrame::new(Geodetic::new(lon, lat, f64::from(low + high) / 2.0))
 }
 
+/// A box in `frame` around a tile between two heights, from `steps + 1` points along each side.
+pub(crate) fn tile_bounds(
+    tile: TileId,
+    tiling: Tiling,
+    heights: [f32; 2],
+    frame: &GeoFrame,
+    steps: u32,
+    geoid: Option<&Geoid>,
+) -> Aabb {
+    let points = (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
+        let [u, v] = [i, j].map(|step| f64::from(step) / f64::from(steps));
+        let (lon, lat) = tiling.lon_lat(tile, u, v);
+        let sea_level = geoid.map_or(0.0, |geoid| geoid(lon, lat));
+        let place = Geodetic::new(lon, lat, f64::from(heights[0]) + sea_level);
+        let low = place.to_ecef();
+        [low, low + place.up() * f64::from(heights[1] - heights[0])]
+            .map(|point| frame.ecef_to_world(point).as_vec3())
+    });
+    Aabb::around(points)
+}
+
 /// `normals` has the tile-space normal of each of the patch's samples. `None` if no triangle has data.
 pub(crate) fn build(
     patch: &Patch,

@@ -9,7 +9,7 @@ mod rtin;
 mod split_tree;
 mod tile_mesh;
 
-pub(crate) use build::{build, tile_frame};
+pub(crate) use build::{build, tile_bounds, tile_frame};
 pub(crate) use height_index::{Footing, HeightIndex};
 pub(crate) use intersect::Ray;
 pub(crate) use rtin::MeshTarget;

@@ -1,7 +1,7 @@
 //! Tells the host of each new mesh and texture, on the thread that made it.
 
 use super::load::{Finished, Product};
-use crate::stream::{Job, catch_panic};
+use crate::stream::{Work, catch_panic};
 use crate::{Texture, TileMesh};
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -36,10 +36,10 @@ impl Drop for Hook {
 }
 
 /// The same job, which shows its product to the hook before it returns.
-pub(super) fn announcing(job: Job<Finished>, hook: Option<&Hook>) -> Job<Finished> {
+pub(super) fn announcing(job: Work<Finished>, hook: Option<&Hook>) -> Work<Finished> {
     let Some(shared) = hook.map(|hook| hook.0.clone()) else { return job };
-    Box::new(move || {
-        let Finished { product, mut fault } = job();
+    Box::pin(async move {
+        let Finished { product, mut fault } = job.await;
         let mut announce = |built| {
             let hook = shared.read().unwrap_or_else(PoisonError::into_inner);
             let Some(hook) = &*hook else { return };

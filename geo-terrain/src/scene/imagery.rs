@@ -5,7 +5,8 @@ use super::load::{Finished, MOST_JOBS, Ordered, Product, Task};
 use super::settings::Share;
 use super::tree::{NodeId, Tree};
 use super::{SceneSettings, View};
-use crate::stream::{Store, catch_panic};
+use crate::jobs::{DrapeJob, Runner};
+use crate::stream::Store;
 use crate::texture::Drape;
 use crate::{ImageTile, TileId, Tiling};
 use std::collections::VecDeque;
@@ -22,6 +23,7 @@ pub(super) struct Imagery {
     /// How many tiles wait for a texture.
     pub waiting: usize,
     ground_tiling: Tiling,
+    runner: Runner,
     wishes: Vec<(NodeId, u8)>,
     /// Whether sharp textures are dealt out afresh, nearest first, and do not stay with the tiles that had them first.
     redealing: bool,
@@ -32,12 +34,13 @@ fn extra_bytes(sharpness: u8) -> usize {
 }
 
 impl Imagery {
-    pub fn new(store: Store<ImageTile>, ground_tiling: Tiling) -> Self {
+    pub fn new(store: Store<ImageTile>, ground_tiling: Tiling, runner: Runner) -> Self {
         Self {
             store,
             arrived: VecDeque::new(),
             waiting: 0,
             ground_tiling,
+            runner,
             wishes: Vec::new(),
             redealing: false,
         }
@@ -197,16 +200,15 @@ impl Imagery {
             self.store.lookup(tile, &mut lacking)
         })?;
         let painted = node.content.as_ref()?.surface.as_ref()?.painted.clone();
-        let tile = node.tile;
-        let job = move || {
-            let compose = || drape.compose(PLAIN << sharpness, &painted).map(Into::into);
-            let made = catch_panic(format_args!("draping tile {tile}"), compose);
+        let runner = self.runner.clone();
+        let work = async move {
+            let made = runner.drape(DrapeJob { drape, size: PLAIN << sharpness, painted }).await;
             let fault = made.as_ref().err().cloned();
             let draped = Draped { texture: made.unwrap_or_default(), sharpness, lacking };
             Finished { product: Product::Drape(Box::new(draped)), fault }
         };
         // The ground itself comes first, and what is hidden under finer tiles last.
         let order = node.verdict.order.max(0.0) * if node.split { 4.0 } else { 1.5 };
-        Some((order, Task::Drape(node.tile), Box::new(job)))
+        Some((order, Task::Drape(node.tile), Box::pin(work)))
     }
 }

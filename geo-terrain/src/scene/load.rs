@@ -1,9 +1,10 @@
 //! Turns the nodes that lack content into requests and jobs, and takes in the results.
 
-use super::content::{Content, Draped, Recipe};
+use super::content::{Content, Draped};
 use super::tree::{NodeId, Tree};
+use crate::jobs::{MeshJob, Recipe, Runner};
 use crate::lattice::{Gathered, Heights, Patch};
-use crate::stream::{Job, Lookup, Store, catch_panic};
+use crate::stream::{Lookup, Store, Work};
 use crate::{Error, TileId};
 use std::sync::Arc;
 
@@ -28,7 +29,7 @@ pub(super) struct Finished {
 }
 
 /// A job with its place in the order of loading.
-pub(super) type Ordered = (f32, Task, Job<Finished>);
+pub(super) type Ordered = (f32, Task, Work<Finished>);
 
 /// Takes in content. Where it would change what is shown, it waits as the node's successor.
 pub(super) fn deliver(tree: &mut Tree, id: NodeId, content: Box<Content>) {
@@ -49,6 +50,7 @@ pub(super) fn request(
     nodes: &mut [NodeId],
     store: &mut Store<Heights>,
     recipe: &Arc<Recipe>,
+    runner: &Runner,
     jobs: &mut Vec<Ordered>,
 ) -> usize {
     nodes.sort_unstable_by(|&a, &b| tree.loading_order(a, b));
@@ -64,17 +66,19 @@ pub(super) fn request(
         }
         match gather(tile, store, recipe, &mut lacking) {
             None => {}
-            Some(None) => deliver(tree, id, Box::new(recipe.void(tile, lacking))),
+            Some(None) => deliver(tree, id, Box::new(Content::void(recipe, tile, lacking))),
             Some(Some((size, tiles))) => {
-                let recipe = recipe.clone();
-                let job = move || {
-                    let make = || recipe.make(tile, size, &tiles, lacking);
-                    let made = catch_panic(format_args!("meshing tile {tile}"), make).flatten();
-                    let fault = made.as_ref().err().cloned();
-                    let content = made.unwrap_or_else(|_| recipe.void(tile, Vec::new()));
+                let (recipe, runner) = (recipe.clone(), runner.clone());
+                let work = async move {
+                    let job = MeshJob { recipe: recipe.clone(), tile, source_size: size, tiles };
+                    let (content, fault) = match runner.mesh(job).await {
+                        Ok(Some(surface)) => (Content::of(surface, lacking), None),
+                        Ok(None) => (Content::void(&recipe, tile, lacking), None),
+                        Err(fault) => (Content::void(&recipe, tile, Vec::new()), Some(fault)),
+                    };
                     Finished { product: Product::Content(Box::new(content)), fault }
                 };
-                jobs.push((tree[id].verdict.order, Task::Content(tile), Box::new(job)));
+                jobs.push((tree[id].verdict.order, Task::Content(tile), Box::pin(work)));
             }
         }
     }

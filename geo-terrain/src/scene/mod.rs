@@ -4,7 +4,6 @@ mod budget;
 mod built;
 mod content;
 mod drawn;
-mod finest;
 mod forget;
 mod imagery;
 mod load;
@@ -26,11 +25,11 @@ pub use stats::SceneStats;
 pub use swap::{Proposal, ProposalId};
 pub use view::{PointOfInterest, View};
 
+use crate::jobs::{Recipe, Runner};
 use crate::lattice::Heights;
 use crate::stream::{Pool, Store};
 use crate::{Error, ImagerySource, TerrainSource, TileMesh};
 use budget::Grant;
-use content::Recipe;
 use drawn::Drawn;
 use imagery::Imagery;
 use load::{Finished, Product, Task};
@@ -54,6 +53,7 @@ const MOST_POINTS: usize = 65_536;
 pub struct GeoScene {
     settings: SceneSettings,
     recipe: Arc<Recipe>,
+    runner: Runner,
     tree: Tree,
     grant: Grant,
     swapper: Swapper,
@@ -86,20 +86,24 @@ impl GeoScene {
         settings: SceneSettings,
     ) -> Result<Self, Error> {
         settings.validate()?;
-        let recipe = Arc::new(Recipe::new(&terrain, &settings, imagery.is_some()));
-        let threads = |waits: bool| {
-            if waits && settings.workers > 0 { settings.connections } else { settings.workers }
-        };
+        let recipe = Arc::new(Recipe::new(
+            &terrain,
+            settings.palette.as_ref(),
+            settings.triangle_budget,
+            imagery.is_some(),
+        ));
+        let runner = terrain.feed.runner.clone();
         let imagery = imagery
-            .map(|source| Store::new(source.feed.clone(), threads(source.feed.waits)))
+            .map(|source| Store::new(source.feed.clone(), settings.workers, settings.connections))
             .transpose()?;
         Ok(Self {
             tree: Tree::new(&recipe.info),
             grant: Grant::ALL,
             swapper: Swapper::default(),
-            terrain: Store::new(terrain.feed.clone(), threads(terrain.feed.waits))?,
-            imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling)),
-            workers: Pool::new("terrain-build", settings.workers)?,
+            terrain: Store::new(terrain.feed.clone(), settings.workers, settings.connections)?,
+            imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling, runner.clone())),
+            workers: Pool::new("terrain-build", &runner, settings.workers)?,
+            runner,
             build_fault: None,
             failed_builds: 0,
             hook: None,
@@ -311,6 +315,7 @@ impl GeoScene {
             &mut self.swapper.unfinished,
             &mut self.terrain,
             &self.recipe,
+            &self.runner,
             &mut jobs,
         );
         self.terrain.dispatch(if self.imagery.is_some() { source_bytes } else { 2 * source_bytes });

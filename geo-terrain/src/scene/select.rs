@@ -3,11 +3,11 @@
 //! Every node gets an *urge*, its error on the screen on a logarithmic scale, never above its parent's. No budget has a
 //! say in it, so a tighter one selects a part of what a looser one does.
 
-use super::finest::Finest;
 use super::tree::{NodeId, Tree, Verdict};
 use super::volume::Disc;
 use super::{SceneSettings, View};
 use crate::SourceInfo;
+use crate::jobs::Finest;
 
 /// The urge of a tile that a point of interest forces to split.
 pub(super) const FORCED: u8 = u8::MAX;

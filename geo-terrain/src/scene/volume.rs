@@ -1,9 +1,8 @@
 //! The shapes that tiles are tested with.
 
 use super::View;
-use crate::mesh::tile_frame;
-use crate::source::Geoid;
-use crate::{Aabb, GeoFrame, Geodetic, TileId, TileMesh, Tiling};
+use crate::mesh::{tile_bounds, tile_frame};
+use crate::{Aabb, GeoFrame, TileId, Tiling};
 use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
 use std::f64::consts::FRAC_PI_4;
 
@@ -16,29 +15,8 @@ pub(super) struct Volume {
     half: Vec3A,
 }
 
-/// A box in `frame` around a tile between two heights, from `steps + 1` points along each side.
-fn span(
-    tile: TileId,
-    tiling: Tiling,
-    heights: [f32; 2],
-    frame: &GeoFrame,
-    steps: u32,
-    geoid: Option<&Geoid>,
-) -> Aabb {
-    let points = (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
-        let [u, v] = [i, j].map(|step| f64::from(step) / f64::from(steps));
-        let (lon, lat) = tiling.lon_lat(tile, u, v);
-        let sea_level = geoid.map_or(0.0, |geoid| geoid(lon, lat));
-        let place = Geodetic::new(lon, lat, f64::from(heights[0]) + sea_level);
-        let low = place.to_ecef();
-        [low, low + place.up() * f64::from(heights[1] - heights[0])]
-            .map(|point| frame.ecef_to_world(point).as_vec3())
-    });
-    Aabb::around(points)
-}
-
 impl Volume {
-    fn new(frame: &GeoFrame, aabb: Aabb) -> Self {
+    pub fn new(frame: &GeoFrame, aabb: Aabb) -> Self {
         Self {
             centre: frame.world_to_ecef(aabb.centre().as_dvec3()),
             axes: frame.axes().as_mat3().into(),
@@ -49,15 +27,8 @@ impl Volume {
     /// For a tile that has no mesh yet.
     pub fn estimate(tile: TileId, tiling: Tiling, heights: [f32; 2]) -> Self {
         let (frame, steps) = (tile_frame(tile, tiling, heights), if tile.zoom < 3 { 8 } else { 1 });
-        let Aabb { min, max } = span(tile, tiling, heights, &frame, steps, None);
+        let Aabb { min, max } = tile_bounds(tile, tiling, heights, &frame, steps, None);
         Self::new(&frame, Aabb::around([min, max, Vec3::Y * (heights[1] - heights[0]) / 2.0]))
-    }
-
-    /// Around all the heights that a mesh was made from, however few of them are its vertices.
-    pub fn of(mesh: &TileMesh, tiling: Tiling, heights: [f32; 2], geoid: Option<&Geoid>) -> Self {
-        let (all, own) =
-            (span(mesh.tile(), tiling, heights, &mesh.frame, 8, geoid), mesh.surface_bounds);
-        Self::new(&mesh.frame, Aabb::around([all.min, all.max, own.min, own.max]))
     }
 
     pub fn offset_from(&self, eye: DVec3) -> Vec3A {

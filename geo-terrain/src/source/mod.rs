@@ -25,6 +25,7 @@ pub use options::SourceOptions;
 pub(crate) use terrain::Geoid;
 pub use terrain::{TerrainSource, TerrainTile};
 
+use crate::jobs::Runner;
 use crate::net::{Patience, Pauses};
 use crate::{Error, Retry, TileId};
 use endpoint::Endpoint;
@@ -75,6 +76,7 @@ type Loader<T> = dyn Fn(TileId, &Patience) -> Result<Option<T>, Error> + Send + 
 pub(crate) struct Feed<T> {
     pub info: SourceInfo,
     pub retry: Retry,
+    pub runner: Runner,
     load: Arc<Loader<T>>,
     /// One for each layer, and none for a source of the host's.
     endpoints: Vec<Arc<Endpoint>>,
@@ -86,6 +88,7 @@ impl<T> Clone for Feed<T> {
     fn clone(&self) -> Self {
         Self {
             info: self.info.clone(),
+            runner: self.runner.clone(),
             load: self.load.clone(),
             endpoints: self.endpoints.clone(),
             ..*self
@@ -102,6 +105,7 @@ impl<T> Feed<T> {
         Ok(Self {
             info,
             retry: Retry::default(),
+            runner: Runner::default(),
             load: Arc::new(load),
             endpoints: Vec::new(),
             waits: true,

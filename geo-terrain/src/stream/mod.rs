@@ -1,10 +1,9 @@
 //! Work off the frame thread, and the tiles that it has loaded.
 
-mod panic;
 mod pool;
 mod stall;
 mod store;
 
-pub(crate) use panic::catch_panic;
-pub(crate) use pool::{Job, Pool};
+pub(crate) use crate::task::catch_panic;
+pub(crate) use pool::{Pool, Work};
 pub(crate) use store::{Lookup, Store, Stored};

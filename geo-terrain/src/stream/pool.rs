@@ -1,17 +1,23 @@
-//! Worker threads whose queue is replaced every frame, so that stale work is dropped and order follows the camera.
+//! A queue of work that is replaced every frame, so that stale work is dropped and order follows the camera.
+//!
+//! A few *lanes* serve it. Each is a task that takes the most urgent piece of work, finishes it and takes the next.
 
 use crate::Error;
+use crate::jobs::Runner;
+use crate::task::{BoxFuture, Task, block_on, lock, yield_now};
 use crossbeam_channel::{Receiver, Sender};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::future::poll_fn;
+use std::sync::{Arc, Mutex};
+use std::task::Poll;
 
-pub(crate) type Job<R> = Box<dyn FnOnce() -> R + Send>;
+pub(crate) type Work<R> = BoxFuture<'static, R>;
 
-/// Jobs that one call of [`Pool::assign`] runs when there are no threads.
-const INLINE_JOBS: usize = 16;
+/// Pieces of work that one call of [`Pool::assign`] finishes when there are no lanes.
+const INLINE_WORK: usize = 16;
 
 struct Queue<K, R> {
     /// The most urgent is last.
-    waiting: Vec<(K, Job<R>)>,
+    waiting: Vec<(K, Work<R>)>,
     /// Begun, with a result that the owner has not yet acknowledged.
     taken: Vec<K>,
     closed: bool,
@@ -19,26 +25,29 @@ struct Queue<K, R> {
 
 struct Shared<K, R> {
     queue: Mutex<Queue<K, R>>,
-    wake: Condvar,
     results: Sender<(K, R)>,
 }
 
 impl<K: Copy, R> Shared<K, R> {
-    fn lock(&self) -> MutexGuard<'_, Queue<K, R>> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The pool wakes every lane when it fills the queue or closes it.
+    fn take(&self) -> Poll<Option<(K, Work<R>)>> {
+        let mut queue = lock(&self.queue);
+        match queue.waiting.pop() {
+            Some((key, work)) => {
+                queue.taken.push(key);
+                Poll::Ready(Some((key, work)))
+            }
+            None if queue.closed => Poll::Ready(None),
+            None => Poll::Pending,
+        }
     }
 
-    fn work(&self) {
-        loop {
-            let idle = |queue: &mut Queue<K, R>| queue.waiting.is_empty() && !queue.closed;
-            let mut queue =
-                self.wake.wait_while(self.lock(), idle).unwrap_or_else(PoisonError::into_inner);
-            let Some((key, job)) = queue.waiting.pop() else { return };
-            queue.taken.push(key);
-            drop(queue);
-            if self.results.send((key, job())).is_err() {
+    async fn serve(self: Arc<Self>) {
+        while let Some((key, work)) = poll_fn(|_| self.take()).await {
+            if self.results.send((key, work.await)).is_err() {
                 return;
             }
+            yield_now().await;
         }
     }
 }
@@ -47,45 +56,55 @@ pub(crate) struct Pool<K: Copy, R> {
     shared: Arc<Shared<K, R>>,
     results: Receiver<(K, R)>,
     received: Vec<K>,
-    inline: bool,
+    lanes: Vec<Task>,
 }
 
 impl<K: Copy + PartialEq + Send + 'static, R: Send + 'static> Pool<K, R> {
-    pub fn new(name: &str, threads: usize) -> Result<Self, Error> {
+    /// For jobs: as many at once as the host's runner takes or, without one, as there are `workers`.
+    /// With neither, [`Self::assign`] does the work.
+    pub fn new(name: &str, runner: &Runner, workers: usize) -> Result<Self, Error> {
+        Self::with_lanes(runner.capacity().unwrap_or(workers), |lane| {
+            Task::spawn(name, runner, lane)
+        })
+    }
+
+    pub fn with_lanes(
+        lanes: usize,
+        spawn: impl Fn(Work<()>) -> Result<Task, Error>,
+    ) -> Result<Self, Error> {
         let (sender, results) = crossbeam_channel::unbounded();
         let queue = Mutex::new(Queue { waiting: Vec::new(), taken: Vec::new(), closed: false });
-        let shared = Arc::new(Shared { queue, wake: Condvar::new(), results: sender });
-        let pool = Self { shared, results, received: Vec::new(), inline: threads == 0 };
-        for _ in 0..threads {
-            let shared = pool.shared.clone();
-            let spawned =
-                std::thread::Builder::new().name(name.into()).spawn(move || shared.work());
-            spawned.map_err(Error::no_thread)?;
+        let shared = Arc::new(Shared { queue, results: sender });
+        let mut pool = Self { shared, results, received: Vec::new(), lanes: Vec::new() };
+        for _ in 0..lanes {
+            pool.lanes.push(spawn(Box::pin(pool.shared.clone().serve()))?);
         }
         Ok(pool)
     }
 
-    /// Replaces the jobs that have not begun with `jobs`, most urgent first. One whose key is under way is skipped.
-    pub fn assign(&mut self, mut jobs: Vec<(K, Job<R>)>) {
-        if self.inline {
-            for (key, job) in jobs.into_iter().take(INLINE_JOBS) {
-                // The receiver is ours, so it is still there.
-                let _ = self.shared.results.send((key, job()));
+    /// Replaces the work that has not begun with `work`, most urgent first. A piece whose key is under way is skipped.
+    pub fn assign(&mut self, mut work: Vec<(K, Work<R>)>) {
+        if self.lanes.is_empty() {
+            for (key, work) in work.into_iter().take(INLINE_WORK) {
+                // The receiver is ours, so it is still there. And only work that can finish here is given no lane.
+                let _ = block_on(work).map(|result| self.shared.results.send((key, result)));
             }
             return self.received.clear();
         }
-        // A worker may have been preempted with the lock held. The old queue serves for one more frame.
-        let Ok(mut queue) = self.shared.queue.try_lock() else { return };
-        queue.taken.retain(|key| !self.received.contains(key));
-        self.received.clear();
-        jobs.retain(|(key, _)| !queue.taken.contains(key));
-        jobs.reverse();
-        std::mem::swap(&mut queue.waiting, &mut jobs);
-        let any = !queue.waiting.is_empty();
-        drop(queue);
-        if any {
-            self.shared.wake.notify_all();
+        // A lane may have been preempted with the lock held. The old queue then serves for one more frame.
+        if let Ok(mut queue) = self.shared.queue.try_lock() {
+            queue.taken.retain(|key| !self.received.contains(key));
+            self.received.clear();
+            work.retain(|(key, _)| !queue.taken.contains(key));
+            work.reverse();
+            std::mem::swap(&mut queue.waiting, &mut work);
+            let any = !queue.waiting.is_empty();
+            drop(queue);
+            if any {
+                self.lanes.iter().for_each(Task::wake);
+            }
         }
+        self.lanes.iter().for_each(Task::advance);
     }
 
     pub fn finished(&mut self) -> Option<(K, R)> {
@@ -94,11 +113,12 @@ impl<K: Copy + PartialEq + Send + 'static, R: Send + 'static> Pool<K, R> {
 }
 
 impl<K: Copy, R> Drop for Pool<K, R> {
-    /// Workers end after their present job. Nobody waits for them: one may be stuck on a dead connection.
+    /// Threads end after their present work. Nobody waits for them: one may be stuck on a dead connection.
     fn drop(&mut self) {
-        let mut queue = self.shared.lock();
+        let mut queue = lock(&self.shared.queue);
         queue.waiting.clear();
         queue.closed = true;
-        self.shared.wake.notify_all();
+        drop(queue);
+        self.lanes.iter().for_each(Task::wake);
     }
 }

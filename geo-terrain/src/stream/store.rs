@@ -1,7 +1,7 @@
 //! What is known of a source's tiles: loaded, absent, or in trouble.
 
 use super::stall::Stall;
-use super::{Job, Pool};
+use super::{Pool, Work};
 use crate::source::Feed;
 use crate::{Error, ImageTile, SourceInfo, TileId, noise};
 use lru::LruCache;
@@ -95,10 +95,12 @@ pub(crate) struct Store<T> {
 }
 
 impl<T: Stored> Store<T> {
-    pub fn new(feed: Feed<T>, threads: usize) -> Result<Self, Error> {
+    pub fn new(feed: Feed<T>, workers: usize, connections: usize) -> Result<Self, Error> {
+        let threads = if feed.waits && workers > 0 { connections } else { workers };
+        let pool = Pool::new("terrain-load", &feed.runner, threads)?;
         Ok(Self {
             feed: Arc::new(feed),
-            pool: Pool::new("terrain-load", threads)?,
+            pool,
             ready: LruCache::unbounded(),
             absent: LruCache::sparse(REMEMBERED),
             trouble: LruCache::sparse(REMEMBERED),
@@ -253,7 +255,7 @@ impl<T: Stored> Store<T> {
         }
         let job = |tile| {
             let feed = self.feed.clone();
-            (tile, Box::new(move || feed.load(tile)) as Job<_>)
+            (tile, Box::pin(async move { feed.load(tile) }) as Work<_>)
         };
         self.pool.assign(self.due.drain(..).map(job).collect());
         while (self.bytes > budget || self.ready.len() > MOST_KEPT)

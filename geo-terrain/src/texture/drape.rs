@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 /// The imagery tiles that one texture is made from, finest first.
 pub(crate) struct Drape {
-    tile: TileId,
+    pub tile: TileId,
     ground_tiling: Tiling,
     imagery_tiling: Tiling,
     images: Vec<(TileId, Arc<ImageTile>)>,

@@ -11,7 +11,7 @@ const FIRST_NARROW_LEVEL: u8 = 17;
 /// The finest tiles: those around a point of interest. They are of one level, except that Web Mercator's shrink towards
 /// the poles, where a coarser level may do.
 #[derive(Clone, Copy)]
-pub(super) struct Finest {
+pub(crate) struct Finest {
     tiling: Tiling,
     level: u8,
     /// Coarser tiles have no data, so they are split however narrow.
