@@ -89,16 +89,16 @@ impl Attribute<'_> {
     }
 }
 
-/// A primitive that has been checked, but not decoded.
+/// A primitive that has been checked, but not decoded. Most attributes are absent, hence the boxes.
 pub(super) struct Primitive<'f> {
     part: String,
     topology: Topology,
     indices: Option<Accessor<'f>>,
     positions: Attribute<'f>,
-    normals: Option<Attribute<'f>>,
-    tangents: Option<Attribute<'f>>,
-    colors: Option<Attribute<'f>>,
-    uvs: [Option<Attribute<'f>>; MAP_COUNT],
+    normals: Option<Box<Attribute<'f>>>,
+    tangents: Option<Box<Attribute<'f>>>,
+    colors: Option<Box<Attribute<'f>>>,
+    uvs: [Option<Box<Attribute<'f>>>; MAP_COUNT],
     /// Each set of four joints, with its weights.
     influences: Vec<[Accessor<'f>; 2]>,
 }
@@ -152,7 +152,7 @@ impl<'f> Primitive<'f> {
         };
         let attribute = |name: &str, widths: &[usize], is_needed| {
             let base = accessor(&source.attributes, name, widths)?;
-            base.map(|base| morph(base, name, widths, is_needed)).transpose()
+            base.map(|base| morph(base, name, widths, is_needed).map(Box::new)).transpose()
         };
 
         let mut uvs = [const { None }; MAP_COUNT];
@@ -228,7 +228,7 @@ impl<'f> Primitive<'f> {
             return Err(malformed(&self.part, problem));
         }
         fn read<const N: usize>(
-            from: &Option<Attribute>,
+            from: &Option<Box<Attribute>>,
             vertices: &[u32],
         ) -> Loaded<Vec<[f32; N]>> {
             from.as_ref().map_or(Ok(Vec::new()), |attribute| attribute.read(vertices))
@@ -277,7 +277,7 @@ impl<'f> Primitive<'f> {
 
     fn attributes(&self) -> impl Iterator<Item = Option<&Attribute<'f>>> {
         let optional = [&self.normals, &self.tangents, &self.colors].into_iter().chain(&self.uvs);
-        std::iter::once(Some(&self.positions)).chain(optional.map(Option::as_ref))
+        std::iter::once(Some(&self.positions)).chain(optional.map(Option::as_deref))
     }
 }
 

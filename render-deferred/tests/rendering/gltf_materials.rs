@@ -1,6 +1,6 @@
 //! glTF materials look as their specifications say.
 
-use render_deferred::glam::Vec3;
+use render_deferred::glam::{Quat, Vec3};
 use render_deferred::*;
 use serde_json::{Value, json};
 
@@ -161,6 +161,55 @@ fn stored_tangents_turn_the_normal_map() {
         let expected = tangent * 0.48 + Vec3::Y.cross(tangent) * side * 0.6 + Vec3::Y * 0.64;
         assert_near(probe.normal(&file), expected * Vec3::new(mirror, 1.0, 1.0), 0.01);
     }
+}
+
+#[test]
+fn stored_tangents_hold_about_any_normal_and_follow_the_skin() {
+    let mut probe = Probe::new();
+    let turn = Quat::from_rotation_y(2.0);
+    for normal in
+        [Vec3::new(0.36, 0.8, -0.48), Vec3::new(-0.48, 0.8, 0.36), Vec3::new(0.6, 0.8, -1e-7)]
+    {
+        let tangent = normal.cross(Vec3::new(1.0, 0.0, 2.0)).normalize();
+        let mut file = Gltf::square();
+        file.material()["normalTexture"] = file.map(&png(&[[189, 204, 209, 255]]), json!({}));
+        let joint = file.push("nodes", json!({ "rotation": turn.to_array() }));
+        file.push("skins", json!({ "joints": [joint] }));
+        file.json["nodes"][0]["skin"] = json!(0);
+        for (name, accessor) in [
+            ("NORMAL", file.floats("VEC3", &normal.to_array().repeat(4))),
+            ("TANGENT", file.floats("VEC4", &tangent.extend(1.0).to_array().repeat(4))),
+            ("JOINTS_0", file.bytes("VEC4", &[0; 16])),
+            ("WEIGHTS_0", file.floats("VEC4", &[0.25; 16])),
+        ] {
+            file.primitive()["attributes"][name] = accessor.into();
+        }
+        let expected = tangent * 0.48 + normal.cross(tangent) * 0.6 + normal * 0.64;
+        assert_near(probe.normal(&file), turn * expected, 0.01);
+    }
+}
+
+#[test]
+fn a_cut_out_casts_its_shadow_by_its_own_coordinates() {
+    let mut stage = Stage::new(
+        33,
+        33,
+        plain(|s| (s.shadow_cascades, s.shadow_near, s.shadow_far) = (1, 10.0, 20.0)),
+    );
+    stage.scene.environment = sun_only(Vec3::new(1.0, 1.0, 0.0), 3.0);
+    let mut light_below = |u: f32| {
+        let mut file = Gltf::square();
+        let mut map = file.map(&png(&[[0; 4], RED]), json!({ "magFilter": NEAREST }));
+        map["texCoord"] = json!(2);
+        *file.material() =
+            json!({ "pbrMetallicRoughness": { "baseColorTexture": map }, "alphaMode": "MASK" });
+        file.primitive()["attributes"]["TEXCOORD_2"] = file.floats("VEC2", &[u; 8]).into();
+        file.json["nodes"][0]["translation"] = json!([2, 2, 0]);
+        stage.show(&file.load().unwrap());
+        stage.add(&MeshData::plane(9.0), glam::Mat4::IDENTITY, |_| {});
+        stage.draw(1).hdr().center().y
+    };
+    assert!(light_below(0.25) > 0.5 && light_below(0.75) < 0.01);
 }
 
 #[test]

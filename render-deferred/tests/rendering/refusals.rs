@@ -23,6 +23,7 @@ fn bad_meshes_textures_and_materials() {
         ("holds 4, but there are 4", |m| m.indices[1] = 4),
         ("mesh.positions[2]", |m| m.positions[2][1] = f32::NAN),
         ("mesh.uvs has 3 items", |m| m.uvs.truncate(3)),
+        ("mesh.tangents has 1 items", |m| m.tangents = vec![[1.0; 4]]),
         ("mesh.shadowless_indices", |m| m.shadowless_indices = 9),
         ("mesh.joints", |m| m.joints = vec![[0; 4]; 4]),
         ("mesh.weights[0]", |m| (m.joints, m.weights) = (vec![[0; 4]; 4], vec![[0.0; 4]; 4])),
@@ -43,6 +44,7 @@ fn bad_meshes_textures_and_materials() {
     let materials: Cases<MaterialData> = &[
         ("material.roughness is 1.5", |m| m.roughness = 1.5),
         ("material.emissive", |m| m.emissive.y = f32::NAN),
+        ("material.specular_glossiness", |m| m.specular_glossiness = Some(glam::Vec4::NAN)),
         ("material.wrap", |m| m.wrap[1] = wgpu::AddressMode::ClampToBorder),
     ];
     for (cause, spoil) in materials {
@@ -50,6 +52,12 @@ fn bad_meshes_textures_and_materials() {
         spoil(&mut material);
         assert_names(assets.material(&material), cause);
     }
+    let (mut material, mut map) =
+        (MaterialData::default(), stage.map(1, ColorSpace::Srgb, &[[0; 4]]));
+    map.wrap = Some([wgpu::AddressMode::ClampToBorder; 2]);
+    material.normal_map = Some(map);
+    assert_names(assets.material(&material), "material.normal_map.wrap");
+    drop(material);
     assert_eq!(assets.resident_bytes(), 0);
 }
 
