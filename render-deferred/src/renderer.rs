@@ -186,9 +186,9 @@ impl Renderer {
         self.receipts.push(Receipt::new(encoder));
         let Self { context, settings, targets, .. } = self;
         context.timer.begin_frame(encoder, was_finished);
-        let (lights, lights_dropped) = self.lighting.prepare(context, encoder, scene, &info);
+        let (lights, lights_dropped) = self.lighting.prepare(context, scene, &info);
         frame.light_count = lights;
-        context.write(encoder, &context.frame, bytemuck::bytes_of(&frame));
+        context.uploads.write(&context.frame, bytemuck::bytes_of(&frame));
         let drawn = self.geometry.record(context, encoder, (scene, &info), settings, targets);
         self.stats = FrameStats { lights, lights_dropped, ..drawn };
         Ok(())

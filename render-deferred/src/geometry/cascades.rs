@@ -97,8 +97,7 @@ impl ShadowMaps {
     /// Places the cascades, uploads their matrices, and lists those that are out of date.
     pub(super) fn plan<'a>(
         &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
+        context: &mut Context,
         (camera, aspect): (&Camera, f32),
         info: &FrameInfo,
         settings: &Settings,
@@ -146,7 +145,7 @@ impl ShadowMaps {
             }
         }
         due.extend(can_wait.into_iter().min_by_key(|entry| entry.0).map(|entry| entry.1));
-        context.write(encoder, &self.uniform, bytes_of(&uniform));
+        context.uploads.write(&self.uniform, bytes_of(&uniform));
         let job = |(cascade, drawn, casters): (usize, Drawn, _)| {
             self.drawn[cascade] = Some(drawn);
             let clip_from_relative = uniform.from_relative[cascade];

@@ -88,12 +88,7 @@ impl Instances {
     }
 
     /// Returns the draws in drawing order, and whether a buffer had to be replaced.
-    pub fn upload<'a>(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &'a Scene,
-    ) -> (Vec<Item<'a>>, bool) {
+    pub fn upload<'a>(&mut self, context: &mut Context, scene: &'a Scene) -> (Vec<Item<'a>>, bool) {
         let camera = scene.camera.position;
         let mut items = sorted_items(scene);
         let (mut instances, mut joints) = (Vec::with_capacity(items.len()), Vec::new());
@@ -122,8 +117,8 @@ impl Instances {
             }
         }
         self.previous = placements;
-        let grew = fill(context, encoder, &mut self.instances, &instances);
-        (items, fill(context, encoder, &mut self.joints, &joints) | grew)
+        let grew = fill(context, &mut self.instances, &instances);
+        (items, fill(context, &mut self.joints, &joints) | grew)
     }
 }
 
@@ -186,18 +181,13 @@ fn storage(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 }
 
 /// Returns whether the buffer was replaced by a larger one.
-fn fill<T: Pod>(
-    context: &Context,
-    encoder: &mut wgpu::CommandEncoder,
-    buffer: &mut wgpu::Buffer,
-    items: &[T],
-) -> bool {
+fn fill<T: Pod>(context: &mut Context, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
     let size = size_of_val(items) as u64;
     let grows = size > buffer.size();
     if grows {
         let largest = largest_buffer(&context.device.limits());
         *buffer = storage(&context.device, size.next_power_of_two().min(largest));
     }
-    context.write(encoder, buffer, cast_slice(items));
+    context.uploads.write(buffer, cast_slice(items));
     grows
 }

@@ -71,6 +71,7 @@ impl Geometry {
         self.shadows.forget();
     }
 
+    /// Records the frame's uploads so far, with its own, and then the passes.
     pub fn record(
         &mut self,
         context: &mut Context,
@@ -79,7 +80,7 @@ impl Geometry {
         settings: &Settings,
         targets: &Targets,
     ) -> FrameStats {
-        let (items, buffers_changed) = self.instances.upload(context, encoder, scene);
+        let (items, buffers_changed) = self.instances.upload(context, scene);
         if buffers_changed || self.views.is_empty() {
             self.views = (0..=MAX_CASCADES).map(|_| self.view_binding(context)).collect();
         }
@@ -90,22 +91,25 @@ impl Geometry {
         let mut stats = FrameStats::default();
 
         let aspect = targets.size.x as f32 / targets.size.y as f32;
-        for job in
-            self.shadows.plan(context, encoder, (&scene.camera, aspect), info, settings, &items)
-        {
-            let view = self.set_view(context, encoder, 1 + job.cascade, job.clip_from_relative);
+        let jobs = self.shadows.plan(context, (&scene.camera, aspect), info, settings, &items);
+        let clip = info.jittered_projection * scene.camera.view_from_relative();
+        let cascade_views = jobs.iter().map(|job| (1 + job.cascade, job.clip_from_relative));
+        for (index, clip_from_relative) in cascade_views.chain([(0, clip)]) {
+            context.uploads.write(&self.views[index].0, bytes_of(&PassView { clip_from_relative }));
+        }
+        context.uploads.record(encoder);
+
+        for job in jobs {
             let mut pass = context.raster(encoder, "shadows", &[], Some(&job.target));
-            pass.set_bind_group(0, &view, &[]);
+            pass.set_bind_group(0, &self.views[1 + job.cascade].1, &[]);
             let tally =
                 self.draw(&mut pass, Purpose::Shadow, &job.clip_from_relative, &job.casters);
             stats.draw_calls += tally.calls;
             stats.shadow_triangles += tally.triangles;
         }
 
-        let clip = info.jittered_projection * scene.camera.view_from_relative();
         let frustum = Frustum::new(&clip, scene.camera.position);
         let visible: Vec<_> = items.iter().filter(|item| frustum.touches(&item.bounds)).collect();
-        let view = self.set_view(context, encoder, 0, clip);
         // Depth and the material's flags say where the rest is valid, which spares three clears.
         let colors = [
             (&targets.albedo, false),
@@ -114,7 +118,7 @@ impl Geometry {
             (&targets.extra, false),
         ];
         let mut pass = context.raster(encoder, "g-buffer", &colors, Some(&targets.depth));
-        pass.set_bind_group(0, &view, &[]);
+        pass.set_bind_group(0, &self.views[0].1, &[]);
         let tally = self.draw(&mut pass, Purpose::Surface, &clip, &visible);
         stats.draws = visible.len() as u32;
         stats.culled = (items.len() - visible.len()) as u32;
@@ -130,18 +134,6 @@ impl Geometry {
         let resources = buffers.map(|(slot, buffer)| (slot, buffer.as_entire_binding()));
         let group = gpu::bind_group(&context.device, &self.pipelines.view_layout, resources);
         (view, group)
-    }
-
-    fn set_view(
-        &self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        index: usize,
-        clip_from_relative: Mat4,
-    ) -> wgpu::BindGroup {
-        let (buffer, group) = &self.views[index];
-        context.write(encoder, buffer, bytes_of(&PassView { clip_from_relative }));
-        group.clone()
     }
 
     /// Neighbours that differ only in their instance share one call.

@@ -5,6 +5,7 @@ mod receipt;
 mod resources;
 mod shader;
 mod timer;
+mod uploads;
 
 pub(crate) use kernel::{Binding, bindings};
 pub(crate) use receipt::{Fate, Receipt};
@@ -27,6 +28,7 @@ pub(crate) struct Context {
     pub blank: wgpu::TextureView,
     pub kernels: kernel::Kernels,
     pub timer: timer::Timer,
+    pub uploads: uploads::Uploads,
 }
 
 impl Context {
@@ -41,29 +43,8 @@ impl Context {
                 .create(device),
             kernels: kernel::Kernels::new(device),
             timer: timer::Timer::new(device, queue),
+            uploads: uploads::Uploads::new(device),
         }
-    }
-
-    /// Writes the start of a buffer, in order with the encoder's other commands.
-    ///
-    /// `Queue::write_buffer` would not do: its writes all land before the submit, so every frame
-    /// in that submit would see the last one's.
-    pub fn write(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, bytes: &[u8]) {
-        if bytes.is_empty() {
-            return;
-        }
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("staging"),
-            size: bytes.len() as u64,
-            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
-            mapped_at_creation: true,
-        });
-        // It fails only on a device that is lost or full, which the host hears of from wgpu.
-        if let Ok(mut mapped) = staging.get_mapped_range_mut(..) {
-            mapped.copy_from_slice(bytes);
-        }
-        staging.unmap();
-        encoder.copy_buffer_to_buffer(&staging, 0, buffer, 0, staging.size());
     }
 
     /// Begins a compute pass that is timed under `name`.

@@ -47,13 +47,7 @@ impl Clusters {
     }
 
     /// Keeps the nearest of the lights in view. Returns how many, and how many found no room.
-    pub fn upload(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        info: &FrameInfo,
-    ) -> (u32, u32) {
+    pub fn upload(&mut self, context: &mut Context, scene: &Scene, info: &FrameInfo) -> (u32, u32) {
         let camera = scene.camera.position;
         let frustum = Frustum::new(&(info.projection * scene.camera.view_from_relative()), camera);
         let in_view = |light: &&Light| {
@@ -69,7 +63,7 @@ impl Clusters {
             lights.truncate(MAX_LIGHTS);
         }
         self.count = lights.len();
-        context.write(encoder, &self.lights, bytemuck::cast_slice(&lights));
+        context.uploads.write(&self.lights, bytemuck::cast_slice(&lights));
         (self.count as u32, dropped as u32)
     }
 

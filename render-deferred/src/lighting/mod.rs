@@ -140,12 +140,11 @@ impl Lighting {
     /// Uploads the lights. Returns how many were kept, and how many found no room.
     pub fn prepare(
         &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
+        context: &mut Context,
         scene: &Scene,
         info: &FrameInfo,
     ) -> (u32, u32) {
-        let (kept, dropped) = self.clusters.upload(context, encoder, scene, info);
+        let (kept, dropped) = self.clusters.upload(context, scene, info);
         let features = &mut self.features;
         features.detail |= scene.draws.iter().any(|draw| draw.material.0.has_detail);
         features.wetness |= scene.environment.wetness > 0.0;
