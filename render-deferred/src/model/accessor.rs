@@ -1,8 +1,6 @@
 //! Reading accessors of any component type, in place and with every bound checked.
 
-use std::rc::Rc;
-
-use super::document::File;
+use super::document::{File, SparseTable};
 use super::json::Whole;
 use super::schema::{self, Shape};
 use super::{Loaded, ModelError, malformed};
@@ -67,7 +65,7 @@ pub(super) struct Accessor<'f> {
 
 #[derive(Clone)]
 struct Sparse<'f> {
-    table: Rc<[(u32, u32)]>,
+    table: SparseTable,
     values: &'f [u8],
 }
 
@@ -209,7 +207,7 @@ fn sparse_table(
     sparse: &schema::Sparse,
     item_count: usize,
     part: &str,
-) -> Loaded<Rc<[(u32, u32)]>> {
+) -> Loaded<SparseTable> {
     if let Some(table) = file.sparse_tables.borrow().get(&accessor) {
         return Ok(table.clone());
     }

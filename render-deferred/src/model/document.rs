@@ -10,11 +10,14 @@ use super::schema::{Asset, Buffer, BufferView, Header, Item, Root};
 use super::uri::{Fetcher, Reader};
 use super::{Ignored, Loaded, ModelError, container, extensions, malformed};
 
+/// The index of each item that a sparse accessor replaces, and that of its value, in order.
+pub(super) type SparseTable = Rc<[(u32, u32)]>;
+
 pub(super) struct File<'a> {
     pub root: Root<'a>,
     pub budget: Budget,
-    /// By accessor: the index of each item that it replaces, and that of its value, in order.
-    pub sparse_tables: RefCell<HashMap<usize, Rc<[(u32, u32)]>>>,
+    /// By accessor.
+    pub sparse_tables: RefCell<HashMap<usize, SparseTable>>,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
     fetcher: RefCell<Fetcher<'a>>,

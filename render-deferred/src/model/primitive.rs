@@ -165,9 +165,8 @@ impl<'f> Primitive<'f> {
             }
         }
         let mut influences = Vec::new();
-        while usage.is_skinned {
-            let of_set =
-                |name| accessor(&source.attributes, &format!("{name}_{}", influences.len()), &[4]);
+        for set in (0..).take_while(|_| usage.is_skinned) {
+            let of_set = |name| accessor(&source.attributes, &format!("{name}_{set}"), &[4]);
             let Some(joints) = of_set("JOINTS")? else { break };
             let weights = of_set("WEIGHTS")?
                 .ok_or_else(|| malformed(part, "it has joints without weights"))?;
