@@ -1,14 +1,16 @@
 //! Heights from the finest data that a source has, whatever any scene has loaded.
 
+mod kept;
 mod sampler;
 mod tiles;
+mod worker;
 
 use crate::{Error, TerrainSource};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
-use sampler::Sampler;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 use tiles::{Tally, Tiles};
+use worker::Worker;
 
 /// A height from the source's own samples.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +37,9 @@ struct Query {
 
 /// Answers queries for the finest data on a thread of its own, in order. Once this is dropped, the thread ends
 /// with the last answer that is still awaited.
+///
+/// It keeps up to 256 MiB of decoded tiles. For a list that spans more, make the requests before you wait for any:
+/// queries that wait together share their tiles.
 #[derive(Debug)]
 pub struct ElevationService {
     queries: Sender<Query>,
@@ -47,14 +52,8 @@ impl ElevationService {
     pub fn new(source: TerrainSource) -> Result<Self, Error> {
         let (queries, inbox) = crossbeam_channel::unbounded::<Query>();
         let tally = Arc::<Tally>::default();
-        let mut tiles = Tiles::new(source.clone(), tally.clone());
-        let serve = move || {
-            for Query { lon, lat, asked, reply, interest } in inbox {
-                tiles.patience.begin(asked);
-                let is_awaited = || interest.strong_count() > 0;
-                drop(reply.send(Sampler::new(&mut tiles, &is_awaited).sample(lon, lat)));
-            }
-        };
+        let worker = Worker::new(Tiles::new(source.clone(), tally.clone()));
+        let serve = move || worker.serve(inbox);
         let thread = std::thread::Builder::new().name("terrain-elevation".into()).spawn(serve);
         thread.map(|_| Self { queries, source, tally }).map_err(Error::no_thread)
     }

@@ -1,5 +1,6 @@
 //! The tiles of deferred queries, loaded while the caller waits.
 
+use super::kept::Kept;
 use crate::lattice::Heights;
 use crate::net::Patience;
 use crate::{Error, TerrainSource, TileId};
@@ -9,8 +10,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-const TILES_KEPT: NonZeroUsize = NonZeroUsize::new(64).unwrap();
-const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
+/// A source that does not say how deep it goes leaves several absent tiles for each place.
+const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(131_072).unwrap();
 
 /// Source tiles so far.
 #[derive(Debug, Default)]
@@ -31,7 +32,7 @@ pub(super) struct Tiles {
     pub source: TerrainSource,
     pub tally: Arc<Tally>,
     pub patience: Patience,
-    loaded: LruCache<TileId, Arc<Heights>>,
+    pub loaded: Kept,
     /// The absent tiles, and the failed ones with why and when.
     gaps: LruCache<TileId, Option<(Error, Instant)>>,
     /// Tiles that passing faults have cost since the source last answered.
@@ -44,7 +45,7 @@ impl Tiles {
             patience: Patience::new(source.feed.patience()),
             source,
             tally,
-            loaded: LruCache::new(TILES_KEPT),
+            loaded: Kept::new(),
             gaps: LruCache::sparse(GAPS_KEPT),
             lost: 0,
         }

@@ -12,6 +12,8 @@ use std::f64::consts::TAU;
 
 /// Covers the terms beyond the parabola, and that a margin beside a diagonal is measured along an axis.
 const SAFETY: f64 = 2.0;
+/// A bow of less than this many metres is ignored, which spares the finest tiles all checks.
+const NEGLIGIBLE: f64 = 0.001;
 
 /// Bounds on the bow of a tile's edges, in tile widths.
 #[derive(Clone, Copy)]
@@ -19,6 +21,7 @@ pub(crate) struct Drift {
     /// Of an edge as long as the tile is wide.
     unit_edge: f64,
     pub longest_edge: f64,
+    negligible: f64,
 }
 
 impl Drift {
@@ -36,7 +39,8 @@ impl Drift {
         let hypotenuses =
             triangulation.triangles.iter().map(|&[a, b, _]| corner(a).distance_squared(corner(b)));
         let longest_squared = hypotenuses.fold(0.0, f64::max) / (patch.cells as f64).powi(2);
-        Self { unit_edge, longest_edge: (unit_edge * longest_squared).min(1.0) }
+        let negligible = SAFETY * NEGLIGIBLE / patch.tiling.size(patch.tile).max_element();
+        Self { unit_edge, longest_edge: (unit_edge * longest_squared).min(1.0), negligible }
     }
 
     pub(super) fn margins(&self, cells: usize) -> Margins {
@@ -47,6 +51,7 @@ impl Drift {
             block: margin(self.longest_edge * cells / block),
             // A finer neighbour's edges are at most half as long as this tile is wide.
             seam: margin(self.longest_edge.max(self.unit_edge / 4.0)),
+            negligible: margin(self.negligible),
         }
     }
 }
@@ -60,6 +65,8 @@ pub(crate) struct Margins {
     block: u32,
     /// For the tile's northern and southern borders. The others are meridians, which do not bow.
     seam: u32,
+    /// The widest `seam` that is ignored. The other margins are no wider on the ground.
+    negligible: u32,
 }
 
 /// Half the spacing, on either side of each line, takes in everything.
@@ -78,6 +85,12 @@ impl Margins {
         self.seam = self.seam.max(margin(overhang));
     }
 
+    /// Whether they are worth checking at all.
+    #[inline(always)]
+    fn matter(&self) -> bool {
+        self.seam > self.negligible
+    }
+
     /// Whether a place, in 2⁻⁶⁴ths of a tile with `2^bits` cells a side, lies in any margin.
     #[inline(always)]
     pub(super) fn hold(&self, [u, v]: [u64; 2], bits: u32) -> bool {
@@ -88,9 +101,10 @@ impl Margins {
                 | is_within(u.wrapping_add(v), margin)
                 | is_within(u.wrapping_sub(v), margin)
         };
-        is_near_a_line(bits, self.cell)
-            | is_near_a_line(bits - BLOCK.ilog2(), self.block)
-            | self.seam_holds(v)
+        self.matter()
+            && is_near_a_line(bits, self.cell)
+                | is_near_a_line(bits - BLOCK.ilog2(), self.block)
+                | self.seam_holds(v)
     }
 
     #[inline(always)]

@@ -166,6 +166,38 @@ fn zeros_around_a_highland_are_no_data_at_every_level() {
 }
 
 #[test]
+fn a_pyramid_that_averaged_its_placeholders_gives_the_ground_or_nothing() {
+    let ground = |x: f32, y: f32| 1500.0 + 40.0 * (x / 9.0).sin() * (y / 7.0).cos();
+    for (filler, lean) in [(-9999.0, 0.0), (-9999.0, 0.3), (-32_768.0, 0.3), (0.0, 0.0), (0.0, 0.3)]
+    {
+        let inland = |x: f32, y: f32| x - 27.2 + lean * (y - 32.0);
+        let level = |zoom: u8| {
+            let pixel = f32::from(1u16 << (ZOOM - zoom));
+            move |x, y| {
+                filler + (ground(x, y) - filler) * (inland(x, y) / pixel + 0.5).clamp(0.0, 1.0)
+            }
+        };
+        let levels: Vec<_> = (4..=ZOOM).map(|zoom| (here(zoom), level(zoom))).collect();
+        let tiles: Vec<_> = levels.iter().map(|(tile, shape)| (*tile, shape as Shape)).collect();
+        let service = ElevationService::new(source(&tiles)).unwrap();
+        for (x, y) in (0..SIDE * SIDE).step_by(3).map(|i| (i % SIDE, i / SIDE)) {
+            let found = service.request(centre(x, y).0, centre(x, y).1).wait().unwrap();
+            let [x, y] = [x, y].map(|pixel| pixel as f32);
+            // The last pixel of a ramp may hold too little of the placeholder to be told from a slope.
+            let within = if inland(x, y) > 4.0 { 0.05 } else { 100.0 };
+            assert!(
+                found
+                    .as_ref()
+                    .map_or(inland(x, y) <= 4.0, |found| (found.height as f32 - ground(x, y))
+                        .abs()
+                        < within),
+                "{found:?} at {x}, {y} beside {filler}, leaning {lean}"
+            );
+        }
+    }
+}
+
+#[test]
 fn seas_coasts_lakes_and_trenches_stay() {
     let shapes: [fn(f32, f32) -> f32; 10] = [
         |_, _| 0.0,

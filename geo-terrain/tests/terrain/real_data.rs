@@ -141,3 +141,43 @@ fn real_pyramids_settle_into_seamless_ground() {
         crate::surface::assert_edges_match(&host);
     }
 }
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_real_lake_ends_at_the_same_latitude_at_every_zoom() {
+    for zoom in 7..=12 {
+        let mut options = options();
+        options.max_zoom = Some(zoom);
+        let folder = data("quantized-mesh/crater-lake");
+        let source = TerrainSource::open(folder.to_str().unwrap(), &options).unwrap();
+        let found = [42.7465, 42.7455].map(|lat| elevation(&source, -122.1, lat).unwrap());
+        assert_eq!(found.map(|found| found.map(|(_, zoom)| zoom)), [Some(zoom), None]);
+    }
+}
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_real_canyon_flooded_to_any_height_keeps_its_sea() {
+    for (name, zoom) in
+        [("aws-terrarium", 11), ("mather-point/terrain", 8), ("mather-point/terrain", 14)]
+    {
+        let bytes = std::fs::read(data(&format!("{name}/{}.png", here(zoom)))).unwrap();
+        let dry = HeightRaster::decode(&bytes, None, &Limits::default()).unwrap();
+        for level in [900.0, 1300.0, 1700.0, 2050.0] {
+            let heights: Vec<_> =
+                dry.heights().iter().map(|h| (h - level).round().max(0.0)).collect();
+            let raster = TerrainTile::Raster(HeightRaster::new(256, heights.clone()).unwrap());
+            let load = move |tile| Ok((tile == here(zoom)).then(|| raster.clone()));
+            let service = ElevationService::new(fake(SourceInfo::new(name, zoom), load).0).unwrap();
+            let answers =
+                pixels(Tiling::WebMercator, here(zoom), 256, |lon, lat| service.request(lon, lat));
+            for (index, (answer, height)) in answers.into_iter().zip(heights).enumerate() {
+                let found = answer.wait().unwrap().map_or(f64::NAN, |found| found.height);
+                assert!(
+                    (found - f64::from(height)).abs() < 0.001,
+                    "{found} at {index}, {zoom}, {level}"
+                );
+            }
+        }
+    }
+}

@@ -2,11 +2,17 @@
 //!
 //! `echo -112.1071,36.0608 | cargo run -p geo-terrain --example elevation -- generated`
 
+mod points;
+
 use geo_terrain::{ElevationService, SourceOptions, TerrainSource};
+use points::{Point, Points};
 use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::{Arc, mpsc};
 
+/// Points that may wait for their answers.
+const READ_AHEAD: usize = 65_536;
 const USAGE: &str =
     "usage: elevation SOURCE [--encoding terrarium|terrain-rgb] [--offline] [--cache DIR]";
 
@@ -36,34 +42,31 @@ fn run() -> Result<(), Box<dyn Error>> {
             _ => source = Some(argument),
         }
     }
-    let service = ElevationService::new(TerrainSource::open(&source.ok_or(USAGE)?, &options)?)?;
+    let source = TerrainSource::open(&source.ok_or(USAGE)?, &options)?;
+    let service = Arc::new(ElevationService::new(source)?);
 
-    for (index, line) in io::stdin().lines().enumerate() {
-        let line = line.map_err(|fault| format!("line {}: {fault}", index + 1))?;
-        // Spreadsheets start a file with a byte-order mark.
-        let line = line.trim_start_matches('\u{feff}');
-        let mut fields = line.split(',').map(str::trim);
-        let (lon, lat) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
-        if line.trim().is_empty()
-            || index == 0 && matches!(&*lon.to_ascii_lowercase(), "lon" | "longitude")
-        {
-            continue;
+    // Queries that wait together share their tiles, so the reading runs ahead of the answers.
+    let (asked, queries) = mpsc::sync_channel(READ_AHEAD);
+    let asker = service.clone();
+    std::thread::spawn(move || {
+        let ask = |point: Point| (asker.request(point.lon, point.lat), point);
+        for query in Points::new(io::stdin().lock()).map(|point| point.map(ask)) {
+            let is_last = query.is_err();
+            if asked.send(query).is_err() || is_last {
+                break;
+            }
         }
-        let (Ok(x), Ok(y)) = (lon.parse(), lat.parse()) else {
-            return Err(format!("line {}: `{line}` is not lon,lat", index + 1).into());
-        };
-        match service
-            .request(x, y)
-            .wait()
-            .map_err(|fault| format!("line {}: {fault}", index + 1))?
-        {
+    });
+    for query in queries {
+        let (answer, Point { line, text, .. }) = query?;
+        match answer.wait().map_err(|fault| format!("line {line}: {fault}"))? {
             Some(found) => {
                 if let Some(fault) = &found.fault {
-                    eprintln!("elevation: warning: line {} has coarser data: {fault}", index + 1);
+                    eprintln!("elevation: warning: line {line} has coarser data: {fault}");
                 }
-                writeln!(io::stdout(), "{lon},{lat},{:.3},{}", found.height, found.zoom)?
+                writeln!(io::stdout(), "{text},{:.3},{}", found.height, found.zoom)?
             }
-            None => writeln!(io::stdout(), "{lon},{lat},,")?,
+            None => writeln!(io::stdout(), "{text},,")?,
         }
     }
     if let Some(emptiness) = service.error() {

@@ -1,0 +1,43 @@
+//! The input of the `elevation` example.
+
+#[path = "../../examples/elevation/points.rs"]
+mod points;
+
+use points::Points;
+use std::io::BufReader;
+
+fn read(text: &str) -> Result<Vec<(f64, f64, String)>, String> {
+    let points = Points::new(text.as_bytes());
+    points.map(|point| point.map(|point| (point.lon, point.lat, point.text))).collect()
+}
+
+#[test]
+fn a_list_reads_the_same_however_it_was_saved() {
+    let clean = read("-112.10,36.5\n7,45.25\n").unwrap();
+    assert_eq!(clean, [(-112.1, 36.5, "-112.10,36.5".into()), (7.0, 45.25, "7,45.25".into())]);
+    for text in [
+        "\u{feff}Longitude,Latitude\r\n-112.10,36.5\r\n,\r\n\r\n7,45.25",
+        "Survey of 2024\n\n-112.10 36.5\n  7   45.25\n",
+        "Summits;;\nLAT;Name;LON\n36,5;Rim, south;-112,10\n;;\n45,25;;7\n",
+        "Summits, west\nname,lat_deg,Long (°)\n\"Rim; south, upper\",\"36.5\",-112.10\nb,45.25,7\n",
+        "id\tX\tY\n1\t-112.10\t36.5\n\t7\t45.25\n",
+        "id lat lon\n1 36.5 -112.10\n2 45.25 7\n",
+        "-112.10, 36.5, rim\n7, 45.25, col\n",
+    ] {
+        assert_eq!(read(text).as_ref(), Ok(&clean), "{text}");
+    }
+}
+
+#[test]
+fn a_line_that_is_unclear_is_named() {
+    for (text, cause) in [
+        ("7,45\nsummit\n", "line 2: `summit`"),
+        ("7.o,45\n", "line 1: `7.o,45`"),
+        ("7,5 45,25\n", "line 1"),
+        ("Breite;Länge\n45;7\n", "line 1 names no columns"),
+    ] {
+        assert!(read(text).unwrap_err().contains(cause), "{:?}", read(text));
+    }
+    let endless = Points::new(BufReader::new(std::io::repeat(b'7'))).next().unwrap();
+    assert!(endless.unwrap_err().contains("limit of 1048576 bytes"));
+}
