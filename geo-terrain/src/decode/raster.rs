@@ -68,6 +68,8 @@ pub struct HeightRaster {
     pub(crate) heights: Arc<Vec<f32>>,
     /// Whether every pixel has data.
     pub(crate) complete: bool,
+    /// The width of the widest false border that the repair filled.
+    pub(super) filled_border: usize,
     /// What the repair could not decide from this tile alone.
     pub(crate) doubt: Option<Box<Doubt>>,
 }
@@ -146,7 +148,14 @@ impl HeightRaster {
             *height = if is_kept { *height } else { PLACEHOLDER };
         }
         let complete = !heights.iter().any(|height| height.is_nan());
-        Ok(Self { size, border, heights: Arc::new(heights), complete, doubt: None })
+        Ok(Self {
+            size,
+            border,
+            heights: Arc::new(heights),
+            complete,
+            filled_border: 0,
+            doubt: None,
+        })
     }
 
     /// Removes placeholders and lone spikes, and closes small voids. `pixel` is a pixel's width in metres.
@@ -160,6 +169,19 @@ impl HeightRaster {
     pub(crate) fn bytes(&self) -> usize {
         let alternative = self.doubt.as_ref().and_then(|doubt| doubt.alternative.as_ref());
         size_of_val(self.heights()) + alternative.map_or(0, Self::bytes)
+    }
+
+    /// Whether a pixel of this tile may owe its height to the placeholder that a finer level has there as `fine`: as a
+    /// blend of it and the ground, or because the end of the data was taken for a false border.
+    pub(crate) fn may_be_blended(&self, x: i64, y: i64, fine: f32) -> bool {
+        let size = self.size as i64;
+        let depth = x.min(y).min(size - 1 - x.max(y));
+        let around = |at: i64| (at - 1).max(0)..(at + 2).min(size);
+        let touches_zero = || around(y).any(|y| around(x).any(|x| self.row(y, x, 1) == [0.0]));
+        repair::is_placeholder(fine)
+            && depth >= 0
+            && (self.filled_border > 0 && depth <= self.filled_border as i64
+                || repair::is_zero_fill(fine) && touches_zero())
     }
 
     pub(crate) fn row(&self, y: i64, x: i64, length: usize) -> &[f32] {

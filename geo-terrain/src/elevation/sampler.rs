@@ -47,9 +47,13 @@ impl<'a> Sampler<'a> {
                 Heights::Raster(raster) => {
                     let pixel = (tile.within(map) * raster.size as f64)
                         .min(DVec2::splat(raster.size as f64 - 1.0));
-                    let own = raster.row(pixel.y as i64, pixel.x as i64, 1)[0];
+                    let (x, y) = (pixel.x as i64, pixel.y as i64);
+                    let own = raster.row(y, x, 1)[0];
                     if own.is_nan() {
                         self.gaps.push(own);
+                        continue;
+                    }
+                    if self.gaps.iter().any(|&gap| raster.may_be_blended(x, y, gap)) {
                         continue;
                     }
                     self.between_pixels(&info, map, tile.zoom, raster.size)

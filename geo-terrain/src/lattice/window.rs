@@ -63,6 +63,16 @@ struct Level {
     tiles: Vec<(TileId, Rect, Arc<Heights>)>,
 }
 
+impl Level {
+    /// [`HeightRaster::may_be_blended`](crate::HeightRaster::may_be_blended) for a pixel of the lattice.
+    fn may_be_blended(&self, x: i64, y: i64, fine: f32) -> bool {
+        self.tiles.iter().any(|(_, local, heights)| {
+            let (x, y) = (x - self.rect.x + local.x, y - self.rect.y + local.y);
+            matches!(&**heights, Heights::Raster(raster) if raster.may_be_blended(x, y, fine))
+        })
+    }
+}
+
 /// All the tiles that a rectangle's heights come from, finest level first.
 pub(crate) struct Gathered {
     levels: Vec<Level>,
@@ -170,14 +180,15 @@ fn raster_heights(levels: &[Level]) -> Vec<f32> {
         }
     }
     if let Some(next) = levels.get(1) {
-        fill_from_coarser(&mut out, *rect, &raster_heights(&levels[1..]), next.rect);
+        fill_from_coarser(&mut out, *rect, &raster_heights(&levels[1..]), next);
     }
     out
 }
 
 /// Bilinear interpolation. A pixel has data only if the coarser pixel that holds it has.
 /// A placeholder stays one if the coarser level has the same gap beside it.
-fn fill_from_coarser(out: &mut [f32], rect: Rect, coarse: &[f32], coarse_rect: Rect) {
+fn fill_from_coarser(out: &mut [f32], rect: Rect, coarse: &[f32], level: &Level) {
+    let coarse_rect = level.rect;
     let taps = |at: i64, origin: i64| {
         [at >> 1, (at >> 1) + (at & 1) * 2 - 1].map(|tap| (tap - origin) as usize)
     };
@@ -188,7 +199,9 @@ fn fill_from_coarser(out: &mut [f32], rect: Rect, coarse: &[f32], coarse_rect: R
             let [near, far] = taps(x, coarse_rect.x);
             let own = near_row[near];
             let around = [own, near_row[far], far_row[near], far_row[far]];
-            if around.iter().any(|&coarse| shares_placeholder(*height, coarse)) {
+            if around.iter().any(|&coarse| shares_placeholder(*height, coarse))
+                || level.may_be_blended(x >> 1, y >> 1, *height)
+            {
                 continue;
             }
             if own.is_nan() {

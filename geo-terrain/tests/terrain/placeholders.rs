@@ -179,6 +179,15 @@ fn a_pyramid_that_averaged_its_placeholders_gives_the_ground_or_nothing() {
         };
         let levels: Vec<_> = (4..=ZOOM).map(|zoom| (here(zoom), level(zoom))).collect();
         let tiles: Vec<_> = levels.iter().map(|(tile, shape)| (*tile, shape as Shape)).collect();
+        let mut host = Host::of(source(&tiles));
+        let (lon, lat) = centre(20, 32);
+        host.look(Geodetic::new(lon, lat, 2000.0), glam::Vec3::NEG_Y);
+        let mut host = host.with_point(400.0);
+        host.settle();
+        let drawn = |x| host.scene.height_at(centre(x, 32).0, lat).map(|ground| ground.height);
+        assert!((10..26).all(|x| drawn(x).is_none()), "beside {filler}, leaning {lean}");
+        assert!((drawn(32).unwrap() as f32 - ground(32.0, 32.0)).abs() < 1.0);
+
         let service = ElevationService::new(source(&tiles)).unwrap();
         for (x, y) in (0..SIDE * SIDE).step_by(3).map(|i| (i % SIDE, i / SIDE)) {
             let found = service.request(centre(x, y).0, centre(x, y).1).wait().unwrap();

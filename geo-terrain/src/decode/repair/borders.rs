@@ -135,14 +135,18 @@ pub(super) fn question(heights: &[f32], size: usize) -> Option<Question> {
 }
 
 /// Replaces the false borders with the ground beside them. One edge after another, so that corners are filled too.
-pub(super) fn fill(heights: &mut [f32], size: usize, doubtful: Doubtful) {
+/// Returns the width of the widest.
+pub(super) fn fill(heights: &mut [f32], size: usize, doubtful: Doubtful) -> usize {
+    let mut widest = 0;
     for edge in EDGES {
         for filler in FILLERS {
             for (strip, is_doubtful) in false_strips(heights, size, edge, filler) {
                 if doubtful == Doubtful::Fill || !is_doubtful {
                     strip.fill(heights, size);
+                    widest = widest.max(strip.width);
                 }
             }
         }
     }
+    widest
 }

@@ -1,5 +1,7 @@
 //! Connected pixels of one height, and the ground around them.
 
+use super::voids::neighbours;
+
 /// A shore counts as a wall if this share of it is one: real ground may happen to come close here and there.
 const NEARLY_ALL: f32 = 0.9;
 
@@ -13,7 +15,7 @@ pub(super) fn step(index: usize, [x, y]: [isize; 2], size: usize) -> Option<usiz
 pub(super) struct Shore {
     /// At the first pixel outside.
     pub first: f32,
-    /// At the second. It is `first` where there is none.
+    /// The most, up or down, at any pixel around that one.
     pub second: f32,
 }
 
@@ -48,13 +50,13 @@ impl LevelArea {
         while let Some(&index) = area.pixels.get(next) {
             next += 1;
             for direction in [[1, 0], [-1, 0], [0, 1], [0, -1]] {
-                let onwards =
-                    |from| step(from, direction, size).filter(|&to| !heights[to].is_nan());
-                match onwards(index) {
+                match step(index, direction, size).filter(|&other| !heights[other].is_nan()) {
                     None => area.enclosed = false,
                     Some(other) if heights[other] != height => area.shore.push(Shore {
                         first: heights[other] - height,
-                        second: heights[onwards(other).unwrap_or(other)] - height,
+                        second: neighbours(other, size)
+                            .map(|next| (heights[next] - height).abs())
+                            .fold(0.0, f32::max),
                     }),
                     Some(other) if !std::mem::replace(&mut seen[other], true) => {
                         area.pixels.push(other)

@@ -8,7 +8,9 @@ mod level_area;
 mod placeholders;
 mod voids;
 
-pub(super) use placeholders::{PLACEHOLDER, is_mesh_placeholder, may_be_placeholder};
+pub(super) use placeholders::{
+    PLACEHOLDER, is_mesh_placeholder, is_placeholder, is_zero_fill, may_be_placeholder,
+};
 pub(crate) use placeholders::{contradicts_sea_level, shares_placeholder};
 
 use super::HeightRaster;
@@ -76,7 +78,7 @@ pub(super) fn repair(raster: &mut HeightRaster, pixel: f32) {
 /// Returns the pixels of zero that were kept, and yet have no gentle shore to show that they are sea.
 fn mend(raster: &mut HeightRaster, pixel: f32, strips: Doubtful) -> Vec<usize> {
     let (heights, size) = (Arc::make_mut(&mut raster.heights), raster.size);
-    borders::fill(heights, size, strips);
+    raster.filled_border = borders::fill(heights, size, strips);
     let seas = placeholders::remove_walled_areas(heights, size, pixel);
     raster.complete =
         !heights.iter().any(|height| height.is_nan()) || voids::close_small_voids(heights, size);

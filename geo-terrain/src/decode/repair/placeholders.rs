@@ -23,8 +23,12 @@ fn is_marker(height: f32) -> bool {
     height < -998.0 && MARKERS.iter().any(|marker| (height - marker).abs() < 0.01)
 }
 
-fn is_placeholder(height: f32) -> bool {
+pub(in crate::decode) fn is_placeholder(height: f32) -> bool {
     [PLACEHOLDER, ZERO_FILL].map(f32::to_bits).contains(&height.to_bits())
+}
+
+pub(in crate::decode) fn is_zero_fill(height: f32) -> bool {
+    height.to_bits() == ZERO_FILL.to_bits()
 }
 
 /// Whether a value is no height, or a usual one for no data.
@@ -40,13 +44,12 @@ pub(in crate::decode) fn is_mesh_placeholder(low: f32, high: f32) -> bool {
 
 /// Whether `fine` was a placeholder, and a pixel of a coarser level beside it is one too.
 pub(crate) fn shares_placeholder(fine: f32, coarse: f32) -> bool {
-    is_placeholder(fine)
-        && (is_placeholder(coarse) || fine.to_bits() == ZERO_FILL.to_bits() && coarse == 0.0)
+    is_placeholder(fine) && (is_placeholder(coarse) || is_zero_fill(fine) && coarse == 0.0)
 }
 
 /// Whether a coarser level's pixel says that a zero within it is not the sea.
 pub(crate) fn contradicts_sea_level(coarse: f32) -> bool {
-    coarse >= BLUFF || coarse <= SHELF || coarse.to_bits() == ZERO_FILL.to_bits()
+    coarse >= BLUFF || coarse <= SHELF || is_zero_fill(coarse)
 }
 
 pub(super) fn has_markers(heights: &[f32]) -> bool {
@@ -88,7 +91,7 @@ pub(super) fn remove_walled_areas(heights: &mut [f32], size: usize, pixel: f32) 
             if is_odd_placeholder(&area, abyss) {
                 others.extend(area.pixels);
             }
-        } else if is_zero_fill(&area, size, pixel) {
+        } else if is_walled_unlike_a_coast(&area, size, pixel) {
             zeros.extend(area.pixels);
         } else if area.shore.is_empty() || area.is_walled(|shore| shore.first.abs() >= BLUFF) {
             seas.extend(area.pixels);
@@ -102,7 +105,7 @@ pub(super) fn remove_walled_areas(heights: &mut [f32], size: usize, pixel: f32) 
 }
 
 /// Whether an area of zero has walls that no coast has.
-fn is_zero_fill(area: &LevelArea, size: usize, pixel: f32) -> bool {
+fn is_walled_unlike_a_coast(area: &LevelArea, size: usize, pixel: f32) -> bool {
     // A few pixels of shore may be steep by chance, however wide they are. A long shore has gentle stretches.
     let is_long = area.shore.len() >= (size / 4).max(16);
     let wall = match (area.enclosed, is_long) {
@@ -117,9 +120,7 @@ fn is_zero_fill(area: &LevelArea, size: usize, pixel: f32) -> bool {
     };
     // Resampling leaves the first pixel anywhere between zero and the ground.
     let blended_wall = 2.0 * SEA_CLIFF.max(SHEER * pixel);
-    area.is_walled(|shore| {
-        shore.first.abs() >= wall || is_long && shore.second.abs() >= blended_wall
-    })
+    area.is_walled(|shore| shore.first.abs() >= wall || is_long && shore.second >= blended_wall)
 }
 
 /// Whether an area of any other height is a placeholder.

@@ -5,7 +5,7 @@ use super::CLIFF;
 /// A larger void is left to a coarser level, which knows more about it than interpolation does.
 pub(super) const SMALL_VOID: usize = 64;
 
-fn neighbours(index: usize, size: usize) -> impl Iterator<Item = usize> {
+pub(super) fn neighbours(index: usize, size: usize) -> impl Iterator<Item = usize> {
     let around = move |at: usize| at.saturating_sub(1)..(at + 2).min(size);
     let (x, y) = (index % size, index / size);
     around(y)
