@@ -139,7 +139,7 @@ impl Tin {
 fn span([a, b, c]: [DVec2; 3], y: f64) -> [f64; 2] {
     let crossing = |(from, to): (DVec2, DVec2)| {
         let share = (y - from.y) / (to.y - from.y);
-        (0.0..=1.0).contains(&share).then(|| from.x + (to.x - from.x) * share)
+        (0.0..=1.0).contains(&share).then_some(from.x + (to.x - from.x) * share)
     };
     let crossings = [(a, b), (b, c), (c, a)].into_iter().filter_map(crossing);
     crossings.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], x| [low.min(x), high.max(x)])
