@@ -158,6 +158,36 @@ fn streaming(c: &mut Criterion, scene: &mut Scene) {
     });
 }
 
+/// Ten times the count should take about ten times as long.
+fn scaling(c: &mut Criterion) {
+    let shape = GroundShape::new(tile(Vec3::ZERO, 1)).unwrap();
+    let spot = |i: u32| Vec3::new((i % 100) as f32, 0.0, (i / 100) as f32);
+    for count in [800, 8000] {
+        c.bench_function(&format!("scale/add, step and remove {count} balls"), |b| {
+            b.iter(|| {
+                let mut world = PhysicsWorld::new(Settings::default()).unwrap();
+                world.add_ground(&shape, DAffine3::IDENTITY).unwrap();
+                let add = |i| world.add_ball(Ball::new(0.5, 2.0), spot(i) * 4.0 - Vec3::Y * 999.0);
+                let balls: Vec<_> = (0..count).map(add).collect();
+                world.advance(DT).unwrap();
+                balls.into_iter().for_each(|ball| world.remove_body(ball.unwrap()).unwrap());
+                world.advance(DT).unwrap();
+            });
+        });
+        c.bench_function(&format!("scale/add, query and remove {count} meshes"), |b| {
+            b.iter(|| {
+                let mut world = PhysicsWorld::new(Settings::default()).unwrap();
+                let pose = |i| DAffine3::from_translation((spot(i) * SIDE).as_dvec3());
+                let tiles: Vec<_> = (0..count).map(|i| world.add_ground(&shape, pose(i))).collect();
+                world.advance(DT).unwrap();
+                assert!((0..count).all(|i| world.ground_at(spot(i) * SIDE).is_some()));
+                tiles.into_iter().for_each(|tile| world.remove_ground(tile.unwrap()).unwrap());
+                world.advance(DT).unwrap();
+            });
+        });
+    }
+}
+
 fn frame(c: &mut Criterion) {
     let mut scene = Scene::new();
     let mut x = 0.0;
@@ -178,6 +208,6 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(200))
         .measurement_time(Duration::from_millis(800));
-    targets = frame
+    targets = frame, scaling
 }
 criterion_main!(benches);

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use glam::{DAffine3, DMat3, DQuat, Vec3};
+use rapier3d::prelude::RigidBodyHandle;
 
 use crate::{BodyHandle, GroundHandle};
 
@@ -20,6 +21,17 @@ pub enum Error {
         expected: String,
         /// What it was.
         found: String,
+    },
+    /// A mesh or a world would be larger than this crate takes.
+    #[error("{count} {what} are over the limit of {limit}")]
+    #[non_exhaustive]
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// How many there would be.
+        count: usize,
+        /// How many there may be.
+        limit: usize,
     },
     /// A ground mesh has no triangles.
     #[error("the ground mesh has no triangles")]
@@ -63,6 +75,24 @@ pub enum Error {
     /// The body was removed earlier.
     #[error("{0:?} is not in the world")]
     StaleBody(BodyHandle),
+    /// The ground's handle was made by another world.
+    #[error("{0:?} belongs to another world")]
+    ForeignGround(GroundHandle),
+    /// The body's handle was made by another world.
+    #[error("{0:?} belongs to another world")]
+    ForeignBody(BodyHandle),
+    /// A move would tear a joint from a fixed or kinematic body, which does not go along.
+    #[error("{body:?} is jointed to the fixed or kinematic {anchor:?}, and cannot go that far")]
+    #[non_exhaustive]
+    Anchored {
+        /// The body that was to move.
+        body: BodyHandle,
+        /// The host's body that holds it back, directly or through others.
+        anchor: RigidBodyHandle,
+    },
+    /// Rapier can fix a multibody in place only by its root.
+    #[error("{0:?} is a link of a multibody, of which only the root can be pinned")]
+    MultibodyLink(BodyHandle),
     /// A call for characters was given another kind of body.
     #[error("{0:?} is not a character")]
     NotACharacter(BodyHandle),

@@ -34,10 +34,13 @@ mod clock;
 mod error;
 mod events;
 mod ground;
+mod impact;
+mod limits;
 mod parking;
 mod settings;
 mod solver;
 mod world;
+mod world_id;
 
 pub use body::{Activity, Ball, BodyHandle, BodyState, Character, CharacterState};
 pub use camera::{FollowCamera, Framing, Orbit, Subject, bearing, direction};

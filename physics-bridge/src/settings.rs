@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::error::{Result, finite, not_negative, positive, require};
+use crate::error::{Result, finite, not_negative, require};
 
 /// The settings of a [`PhysicsWorld`](crate::PhysicsWorld).
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,7 +10,7 @@ use crate::error::{Result, finite, not_negative, positive, require};
 pub struct Settings {
     /// In m/s². Up is its opposite, or +Y if it is zero. Default: 9.81 along -Y.
     pub gravity: Vec3,
-    /// Fixed steps a second. Default: 60.
+    /// Fixed steps a second, from 1 to 100,000. Default: 60.
     pub step_rate: f32,
     /// The most steps that one call to `advance` takes; further time is dropped. Default: 4.
     pub max_catch_up: u32,
@@ -36,7 +36,8 @@ impl Default for Settings {
 impl Settings {
     pub(crate) fn validate(&self) -> Result<()> {
         finite("gravity", self.gravity)?;
-        positive("step_rate", self.step_rate)?;
+        let rate = self.step_rate;
+        require((1.0..=1e5).contains(&rate), "step_rate", "between 1 and 100000", rate)?;
         require(self.max_catch_up > 0, "max_catch_up", "at least 1", self.max_catch_up)?;
         not_negative("air_density", self.air_density)?;
         not_negative("rescue_depth", self.rescue_depth)

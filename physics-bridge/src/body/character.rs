@@ -74,9 +74,11 @@ pub struct CharacterState {
     pub facing: Vec3,
     /// In m/s.
     pub velocity: Vec3,
-    /// How fast its feet moved across the map in the last step, in m/s: 0 against a wall.
+    /// How fast its feet moved horizontally over what it stands on in the last step, in m/s: 0
+    /// against a wall, or at rest on a moving platform.
     pub speed: f32,
-    /// Whether it stands on something no steeper than [`Character::max_slope`].
+    /// Whether it stands on something no steeper than [`Character::max_slope`], or between steeper
+    /// faces that hold it up together.
     pub grounded: bool,
     /// The normal of what it stands on, or up in the air.
     pub ground_normal: Vec3,

@@ -5,7 +5,7 @@ use glam::Vec3;
 use rapier3d::prelude::RigidBody;
 
 use super::{Body, Kind, Motion, Surroundings};
-use crate::ground::{Column, SLOP};
+use crate::ground::{Column, OnImpact, SLOP};
 
 /// Contacts this near, in metres, go to the solver: rapier's own prediction distance.
 const CONTACT_MARGIN: f64 = 0.02;
@@ -16,8 +16,8 @@ impl Body {
     pub fn tend(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
         let sphere = self.sphere(rigid, around.up);
         let column = around.ground.footing(sphere);
-        let held = matches!(column, Column::Empty);
-        self.freeze(rigid, self.pinned, held);
+        self.groundless = matches!(column, Column::Empty);
+        self.freeze(rigid, self.pinned);
         // Twice the slop, so that rounding a swept position to `f32` does not count as a burial.
         let buried = match column {
             Column::Under(_) => true,
@@ -25,7 +25,9 @@ impl Body {
             Column::Empty => false,
         };
         if buried {
-            self.shift(rigid, around.ground.unbury(sphere).as_vec3());
+            let free = around.ground.unbury(sphere).as_vec3();
+            self.unshared_lift += free - rigid.translation();
+            self.shift(rigid, free);
         }
         self.find_touches(rigid, around);
         buried
@@ -37,9 +39,9 @@ impl Body {
         let mut motion = self.current_motion(rigid);
         let Kind::Character(walker) = &mut self.kind else { return lifted };
         let lost = walker.has_lost_ground(&self.touches, around.up);
-        if lifted || lost || self.held {
+        if lifted || lost || self.groundless {
             walker.find_support(&self.touches, around.up);
-            walker.plant_feet(rigid.translation(), around, true);
+            walker.plant_feet(rigid.translation(), &[], around, true);
         }
         // Its climb came from the slope, and with the slope gone would be a leap.
         let climb = motion.linear.dot(around.up);
@@ -56,10 +58,12 @@ impl Body {
         self.set_motion(rigid, Motion::default());
         self.tend(rigid, around);
         self.previous = *rigid.position();
+        (self.placed, self.bounced) = (true, false);
+        self.props.clear();
         if let Kind::Character(walker) = &mut self.kind {
-            walker.call_off_jump();
+            walker.stop();
             walker.find_support(&self.touches, around.up);
-            walker.plant_feet(rigid.translation(), around, true);
+            walker.plant_feet(rigid.translation(), &[], around, true);
         }
     }
 
@@ -74,18 +78,22 @@ impl Body {
         let start = end.at(self.previous.translation.as_dvec3());
         let center = match &mut self.kind {
             Kind::Character(walker) => walker.follow_step(rigid, start, around),
-            _ => around.ground.sweep(start, end.center, |normal| normal),
+            _ => self.corners.iter().chain([&end.center]).fold(start.center, |from, &to| {
+                around.ground.sweep(start.at(from), to, OnImpact::Stop, |normal| normal)
+            }),
         };
         if center.distance_squared(end.center) > 1e-12 {
             rigid.set_translation(center.as_vec3(), true);
         }
         // The sweep keeps it from crossing a triangle, but it may have gone in under a mesh's rim.
-        let swept = rigid.translation();
+        let (swept, unshared) = (rigid.translation(), self.unshared_lift);
         if self.tend(rigid, around) && swept.distance(rigid.translation()) > 0.1 * self.radius {
             self.lifts += 1;
+        } else {
+            self.unshared_lift = unshared;
         }
         if let Kind::Character(walker) = &mut self.kind {
-            walker.plant_feet(rigid.translation(), around, false);
+            walker.plant_feet(rigid.translation(), &self.props, around, false);
         }
     }
 }

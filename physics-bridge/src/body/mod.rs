@@ -2,16 +2,22 @@
 
 mod ball;
 mod character;
+mod feet;
 mod guard;
+mod linkage;
 mod spin;
 mod state;
 mod walker;
+mod wedge;
 
 pub use ball::Ball;
 pub use character::{Character, CharacterState};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
+pub(crate) use linkage::{Linkage, reach};
 use rapier3d::math::Pose;
-use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyType};
+use rapier3d::prelude::{
+    ColliderHandle, ColliderSet, RigidBody, RigidBodyHandle, RigidBodySet, RigidBodyType,
+};
 pub use state::{Activity, BodyHandle, BodyState};
 pub(crate) use walker::Walker;
 
@@ -28,6 +34,7 @@ fn resting(touches: &[Touch]) -> impl Iterator<Item = &Touch> + Clone {
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub ground: &'a Ground,
+    pub colliders: &'a ColliderSet,
     pub gravity: Vec3,
     pub up: Vec3,
     pub air_density: f32,
@@ -39,6 +46,17 @@ pub(crate) struct Surroundings<'a> {
 pub(crate) struct Motion {
     pub linear: Vec3,
     pub angular: Vec3,
+}
+
+impl Motion {
+    pub fn of(rigid: &RigidBody) -> Self {
+        Self { linear: rigid.linvel(), angular: rigid.angvel() }
+    }
+
+    pub fn give(self, rigid: &mut RigidBody) {
+        rigid.set_linvel(self.linear, true);
+        rigid.set_angvel(self.angular, true);
+    }
 }
 
 /// A force and a torque.
@@ -54,6 +72,9 @@ pub(crate) struct Prop {
     pub normal: Vec3,
     /// Fixed, for a collider with no body.
     pub kind: RigidBodyType,
+    pub collider: ColliderHandle,
+    /// How it would carry a character's feet in the coming step.
+    pub motion: Motion,
 }
 
 pub(crate) enum Kind {
@@ -70,7 +91,24 @@ pub(crate) struct Body {
     pub collider: Option<ColliderHandle>,
     pub radius: f32,
     pub pinned: bool,
+    /// Whether it is groundless or waits.
     pub held: bool,
+    pub groundless: bool,
+    /// Whether a body that it is jointed to is groundless.
+    pub waits: bool,
+    pub linkage: Linkage,
+    /// How far it has been lifted without the bodies that are jointed to it.
+    pub unshared_lift: Vec3,
+    /// Whether its velocity was set since the last step, which a multibody has to be told.
+    pub motion_set: bool,
+    /// Where it had impacts in the last step.
+    pub corners: Vec<DVec3>,
+    /// Whether one of them was a bounce off the ground.
+    pub bounced: bool,
+    /// Whether they were too many, so that the solver has to take the next ones.
+    pub jammed: bool,
+    /// Whether it was teleported since the last step, so that rapier's contacts are out of date.
+    pub placed: bool,
     /// The pose before the last step.
     pub previous: Pose,
     /// The motion before the last step, or while pinned or held, the motion to go on with.
@@ -95,6 +133,15 @@ impl Body {
             radius,
             pinned: false,
             held: false,
+            groundless: false,
+            waits: false,
+            linkage: Linkage::Free,
+            unshared_lift: Vec3::ZERO,
+            motion_set: false,
+            corners: Vec::new(),
+            bounced: false,
+            jammed: false,
+            placed: false,
             previous: pose,
             motion: Motion::default(),
             host_load: None,
@@ -120,28 +167,40 @@ impl Body {
         resting(&self.touches).next()
     }
 
+    pub fn is_airborne(&self) -> bool {
+        self.ground_touch().is_none() && self.props.is_empty()
+    }
+
     pub fn current_motion(&self, rigid: &RigidBody) -> Motion {
-        if self.is_frozen() {
-            return self.motion;
-        }
-        Motion { linear: rigid.linvel(), angular: rigid.angvel() }
+        if self.is_frozen() { self.motion } else { Motion::of(rigid) }
     }
 
     pub fn set_motion(&mut self, rigid: &mut RigidBody, motion: Motion) {
-        self.motion = motion;
-        rigid.set_linvel(motion.linear, true);
-        rigid.set_angvel(motion.angular, true);
+        (self.motion, self.motion_set) = (motion, true);
+        motion.give(rigid);
     }
 
-    /// A pinned or held body is a fixed one to rapier, so others still run into it.
-    pub fn freeze(&mut self, rigid: &mut RigidBody, pinned: bool, held: bool) {
+    /// A pinned or held body is a fixed one to rapier, so others still run into it. A multibody's
+    /// link has to stay dynamic, and hangs from its fixed root.
+    pub fn freeze(&mut self, rigid: &mut RigidBody, pinned: bool) {
         let (motion, was_frozen) = (self.current_motion(rigid), self.is_frozen());
-        (self.pinned, self.held) = (pinned, held);
+        (self.pinned, self.held) = (pinned, self.groundless || self.waits);
         if self.is_frozen() != was_frozen {
-            let kind = if was_frozen { RigidBodyType::Dynamic } else { RigidBodyType::Fixed };
+            let dynamic = was_frozen || self.linkage == Linkage::Link;
+            let kind = if dynamic { RigidBodyType::Dynamic } else { RigidBodyType::Fixed };
             rigid.set_body_type(kind, true);
             self.set_motion(rigid, motion);
         }
+    }
+
+    pub fn set_linkage(&mut self, linkage: Linkage, set: &mut RigidBodySet, own: RigidBodyHandle) {
+        let became_link = linkage == Linkage::Link;
+        if self.is_frozen() && became_link != (self.linkage == Linkage::Link) {
+            let kind = if became_link { RigidBodyType::Dynamic } else { RigidBodyType::Fixed };
+            set[own].set_body_type(kind, true);
+            self.pinned &= !became_link;
+        }
+        self.linkage = linkage;
     }
 
     /// Moves the body in a way that interpolation does not show as motion.
@@ -165,7 +224,7 @@ impl Body {
             velocity: motion.linear,
             angular_velocity: motion.angular,
             activity,
-            on_ground: self.ground_touch().is_some(),
+            on_ground: self.bounced || self.ground_touch().is_some(),
             rescues: self.rescues,
             lifts: self.lifts,
         }

@@ -3,14 +3,21 @@
 use glam::{Quat, Vec3};
 use rapier3d::prelude::RigidBodyHandle;
 
-/// A body in the world that made it. It goes stale when the body is removed.
+use crate::world_id::WorldId;
+
+/// A body in the world that made it. It goes stale when the body is removed, and any other world
+/// refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BodyHandle(u32, u32);
+pub struct BodyHandle(u32, u32, WorldId);
 
 impl BodyHandle {
-    pub(crate) fn new(handle: RigidBodyHandle) -> Self {
+    pub(crate) fn new(world: WorldId, handle: RigidBodyHandle) -> Self {
         let (index, generation) = handle.into_raw_parts();
-        Self(index, generation)
+        Self(index, generation, world)
+    }
+
+    pub(crate) fn world(self) -> WorldId {
+        self.2
     }
 
     /// The body's handle in [`PhysicsWorld::rapier`](crate::PhysicsWorld::rapier).
@@ -27,7 +34,7 @@ pub enum Activity {
     Awake,
     /// It has come to rest, and waits to be disturbed.
     Asleep,
-    /// It has no ground above or below it, and waits for some.
+    /// It, or a body jointed to it, has no ground above or below it, and waits for some.
     Held,
     /// The host has pinned it.
     Pinned,
@@ -51,7 +58,7 @@ pub struct BodyState {
     pub angular_velocity: Vec3,
     /// Whether it is being simulated.
     pub activity: Activity,
-    /// Whether it touches the ground, however steep.
+    /// Whether it touches the ground, however steep, or bounced off it in the last step.
     pub on_ground: bool,
     /// How often the host's floor has rescued it.
     pub rescues: u32,

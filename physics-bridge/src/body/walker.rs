@@ -1,16 +1,21 @@
 //! How a character moves.
 
 use glam::{DVec3, Quat, Vec3};
-use rapier3d::prelude::RigidBody;
+use rapier3d::prelude::{ColliderHandle, RigidBody};
 
+use super::feet::Floors;
+use super::wedge::Wedge;
 use super::{Character, CharacterState, Load, Prop, Surroundings, resting};
-use crate::ground::{Column, Sphere, Touch};
+use crate::ground::{Column, OnImpact, Sphere, Touch};
 
 /// How far down it finds the ground when standing still, in metres.
 const STANDING_REACH: f64 = 0.03;
 
 /// How fast the feet return to the bottom of the sphere in the air, in m/s.
 const FEET_RETURN: f32 = 1.5;
+
+/// It has stopped going up at less than this, in m/s, which allows for a platform's rounding.
+const RISING_SPEED: f32 = 0.01;
 
 /// Its controller's state.
 pub(crate) struct Walker {
@@ -28,6 +33,22 @@ pub(crate) struct Walker {
     speed: f32,
     /// Whether it stands on something other than the ground.
     on_prop: bool,
+    /// The velocity of what it stands on, or last stood on. It walks and jumps relative to this.
+    carried: Vec3,
+    /// The kinematic collider that it stands on.
+    platform: Option<ColliderHandle>,
+    /// How much less it moves in this step than its velocity says, for having had to reach it.
+    lag: Vec3,
+}
+
+/// What it stands on.
+#[derive(Clone, Copy)]
+struct Floor<'a> {
+    normal: Vec3,
+    /// Whether that is a face, and not an edge or a vertex.
+    on_face: bool,
+    /// `None` for the ground.
+    prop: Option<&'a Prop>,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +72,9 @@ impl Walker {
             rising: false,
             speed: 0.0,
             on_prop: false,
+            carried: Vec3::ZERO,
+            platform: None,
+            lag: Vec3::ZERO,
         }
     }
 
@@ -77,6 +101,17 @@ impl Walker {
         (self.jump, self.rising) = (None, false);
     }
 
+    /// Forgets how it was moving and what was carrying it.
+    pub fn stop(&mut self) {
+        self.call_off_jump();
+        (self.carried, self.platform, self.on_prop) = (Vec3::ZERO, None, false);
+    }
+
+    /// From the sphere's centre to the vertical through the feet.
+    pub fn feet_offset(&self) -> Vec3 {
+        -self.now.facing * self.settings.forward_offset
+    }
+
     /// Lets go of the ground, as when the host throws it.
     pub fn take_off(&mut self) {
         self.rising = true;
@@ -84,7 +119,7 @@ impl Walker {
     }
 
     pub fn turn_frame(&mut self, rotation: Quat) {
-        let vectors = [&mut self.wanted, &mut self.aim, &mut self.now.facing];
+        let vectors = [&mut self.wanted, &mut self.aim, &mut self.now.facing, &mut self.carried];
         for vector in vectors.into_iter().chain([&mut self.before.facing]).chain(&mut self.support)
         {
             *vector = rotation * *vector;
@@ -113,53 +148,118 @@ impl Walker {
     ) -> Load {
         let Surroundings { up, dt, .. } = around;
         let wanted = level(self.wanted, up);
+        self.rising &= (rigid.linvel() - self.carried).dot(up) > RISING_SPEED;
+        let min_rise = self.min_rise();
+        let rising = self.rising;
+        let ground = resting(touches).map(|touch| Floor {
+            normal: touch.normal.as_vec3(),
+            on_face: touch.on_face,
+            prop: None,
+        });
+        let contacts = ground.chain(props.iter().map(|prop| Floor {
+            normal: prop.normal,
+            on_face: true,
+            prop: Some(prop),
+        }));
+        let floors = contacts.clone().filter(|floor| floor.normal.dot(up) >= min_rise && !rising);
+        let on_floor = floors.clone().next().is_some();
+        let wedge = (!on_floor).then(|| self.wedge(contacts.clone().map(|c| c.normal), up));
+        let wedge = wedge.flatten();
+        let bearers = contacts.filter(|contact| match wedge {
+            Some(_) => contact.normal.dot(up) > 0.0,
+            None => contact.normal.dot(up) >= min_rise && !rising,
+        });
+        let own = self.ride(rigid.linvel(), bearers, around);
         self.turn(wanted, around);
 
-        let mut climb = rigid.linvel().dot(up);
-        self.rising &= climb > 0.0;
-        let min_rise = self.min_rise();
-        self.on_prop = props.iter().any(|prop| self.is_floor(prop.normal, up));
-        let floors = resting(touches)
-            .map(|touch| (touch.normal.as_vec3(), touch.on_face))
-            .chain(props.iter().map(|prop| (prop.normal, true)))
-            .filter(|&(normal, _)| self.is_floor(normal, up));
         let walls = touches
             .iter()
             .map(|touch| touch.normal.as_vec3())
             .chain(props.iter().filter(|prop| !prop.kind.is_dynamic()).map(|prop| prop.normal))
             .filter(|normal| (-0.1..min_rise).contains(&normal.dot(up)))
             .map(|normal| level(normal, up).normalize_or_zero());
-
-        let across = level(rigid.linvel(), up);
-        let towards = |rate: f32| (wanted - across).clamp_length_max(rate * dt);
+        let before = level(own, up);
+        let standing = on_floor || wedge.is_some();
+        let rate =
+            if standing { self.settings.acceleration } else { self.settings.air_acceleration };
+        let change = (wanted - before).clamp_length_max(rate * dt);
         // Pressing into a cliff must neither climb it nor slow a slide down it.
-        let change = match floors.clone().next() {
-            Some(_) => towards(self.settings.acceleration),
-            None if wanted == Vec3::ZERO => Vec3::ZERO,
-            None => along_walls(towards(self.settings.air_acceleration), walls.clone()),
+        let change = match standing {
+            true => change,
+            false if wanted == Vec3::ZERO => Vec3::ZERO,
+            false => along_walls(change, walls.clone()),
         };
-        let across = along_walls(across + change, walls);
+        let rise = |across: Vec3, normal: Vec3| -across.dot(normal) / normal.dot(up);
+        let (across, floor) = match &wedge {
+            Some((wedge, normal)) => {
+                let way = wedge.walk(before + change, wanted);
+                let (across, normal) = way.unwrap_or((Vec3::ZERO, *normal));
+                (across, Some(Floor { normal, on_face: true, prop: None }))
+            }
+            None => {
+                let across = along_walls(before + change, walls.clone());
+                // In a hollow, the floor that rises fastest ahead is the one to follow.
+                let rise = |floor: &Floor| rise(across, floor.normal);
+                (across, floors.max_by(|a, b| rise(a).total_cmp(&rise(b))))
+            }
+        };
+        // Against a wall or a ball, the change goes into pushing and not into speed.
+        let free = walls.count() == 0 && props.iter().all(|prop| prop.normal.dot(up) >= min_rise);
+        self.lag =
+            if free && rate > 0.0 { change * change.length() / (2.0 * rate) } else { Vec3::ZERO };
 
-        // In a hollow, the floor that rises fastest ahead is the one to follow.
-        let rise = |normal: Vec3| -across.dot(normal) / normal.dot(up);
-        let floor = floors.max_by(|a, b| rise(a.0).total_cmp(&rise(b.0)));
-        self.support = floor.map(|(normal, _)| normal);
+        self.support = floor.map(|floor| floor.normal);
+        let mut climb = own.dot(up);
         let mut load = Load::default();
         if let Some(speed) = self.jump.take() {
             climb = speed;
             self.take_off();
-        } else if let Some((normal, on_face)) = floor {
+        } else if let Some(Floor { normal, on_face, .. }) = floor {
             // Following the curve around a brink would fling it downwards.
-            climb = if on_face { rise(normal) } else { rise(normal).max(0.0) };
+            climb = if on_face { rise(across, normal) } else { rise(across, normal).max(0.0) };
+            self.lag += up * rise(self.lag, normal);
             // Only the part of gravity that presses on the slope is left, so it cannot creep.
             load.force = -level(around.gravity, normal) * self.settings.mass;
         }
-        let velocity = across + up * climb;
+        let velocity = self.carried + across + up * climb;
         rigid.set_linvel(velocity, false);
         // Looking a step ahead stops the nose at another body's surface, not inside it.
-        let speed = across.length();
-        rigid.set_soft_ccd_prediction(if speed > 1.0 { velocity.length() * dt } else { 0.0 });
+        let looks_ahead = across.length() > 1.0 && self.carried == Vec3::ZERO;
+        rigid.set_soft_ccd_prediction(if looks_ahead { velocity.length() * dt } else { 0.0 });
         load
+    }
+
+    /// The steep faces that hold it up together, and the normal of the floor that they amount to.
+    fn wedge(&self, normals: impl Iterator<Item = Vec3>, up: Vec3) -> Option<(Wedge, Vec3)> {
+        let wedge = Wedge { normals: normals.collect(), up, min_rise: self.min_rise() };
+        wedge.floor().filter(|_| !self.rising).map(|normal| (wedge, normal))
+    }
+
+    /// Takes on the motion of what bears it, and returns its own velocity relative to that.
+    fn ride<'a>(
+        &mut self,
+        velocity: Vec3,
+        bearers: impl Iterator<Item = Floor<'a>> + Clone,
+        around: Surroundings,
+    ) -> Vec3 {
+        let props = bearers.clone().filter_map(|floor| floor.prop);
+        let (was_carried, was_on) = (self.carried, self.platform);
+        self.on_prop = props.clone().next().is_some();
+        self.platform = props.clone().find(|prop| prop.kind.is_kinematic()).map(|p| p.collider);
+        let count = bearers.count() as f32;
+        if count > 0.0 {
+            self.carried = props.clone().map(|prop| prop.motion.linear).sum::<Vec3>() / count;
+            let yaw = props.map(|prop| prop.motion.angular.dot(around.up)).sum::<f32>() / count;
+            let turn = Quat::from_axis_angle(around.up, yaw * around.dt);
+            (self.now.facing, self.aim) = (turn * self.now.facing, turn * self.aim);
+        }
+        // A host that moves its platform once a frame, not once a step, moves it in jerks.
+        velocity
+            - if self.platform.is_some() && self.platform == was_on {
+                was_carried
+            } else {
+                self.carried
+            }
     }
 
     fn turn(&mut self, wanted: Vec3, around: Surroundings) {
@@ -183,7 +283,7 @@ impl Walker {
         // The sphere swings about the feet, so that turning leaves them where they are.
         let swing = (self.now.facing - self.before.facing) * self.settings.forward_offset;
         let swing = if swing.length() > 1e-5 { swing.as_dvec3() } else { DVec3::ZERO };
-        let mut goal = rigid.translation().as_dvec3() + swing;
+        let mut goal = rigid.translation().as_dvec3() + swing - self.lag.as_dvec3();
         // The rim of the loaded ground is a wall. Held beyond it, it could not walk back.
         if matches!(ground.footing(start.at(goal)), Column::Empty) {
             goal = start.center + up * (goal - start.center).dot(up);
@@ -195,7 +295,7 @@ impl Walker {
             rise if rise > 0.0 => (normal - up * rise).normalize(),
             _ => normal,
         };
-        let mut center = ground.sweep(start, goal, way);
+        let mut center = ground.sweep(start, goal, OnImpact::Slide, way);
 
         if self.support.is_some() {
             // Over a crest, the ground may rise by the steepest slope and then fall by it.
@@ -206,13 +306,15 @@ impl Walker {
             match lowered.flatten() {
                 Some(lowered) => center = lowered,
                 None => {
-                    let upward = rigid.linvel().dot(around.up).max(0.0);
+                    let upward = (rigid.linvel() - self.carried).dot(around.up).max(0.0);
                     rigid.set_linvel(rigid.linvel() - around.up * upward, false);
                 }
             }
         }
-        let moved = (center - swing - start.center).reject_from_normalized(up).length() as f32;
-        self.speed = (moved / around.dt).min(level(rigid.linvel(), around.up).length());
+        let stride = (center - swing - start.center).as_vec3() + self.lag;
+        let pace = |velocity: Vec3| level(velocity - self.carried, around.up).length();
+        self.speed = pace(stride / around.dt).min(pace(rigid.linvel()));
+        self.lag = Vec3::ZERO;
         center
     }
 
@@ -227,21 +329,23 @@ impl Walker {
     }
 
     fn floor(&self, touches: &[Touch], up: Vec3) -> Option<Vec3> {
-        resting(touches).map(|touch| touch.normal.as_vec3()).find(|&n| self.is_floor(n, up))
+        let normals = resting(touches).map(|touch| touch.normal.as_vec3());
+        let floor =
+            normals.clone().find(|normal| normal.dot(up) >= self.min_rise() && !self.rising);
+        floor.or_else(|| self.wedge(normals, up).map(|(_, normal)| normal))
     }
 
-    fn is_floor(&self, normal: Vec3, up: Vec3) -> bool {
-        normal.dot(up) >= self.min_rise() && !self.rising
-    }
-
-    /// Finds the height of the feet. On a slope the ground there is not one radius down.
-    pub fn plant_feet(&mut self, center: Vec3, around: Surroundings, at_once: bool) {
-        let Character { radius, forward_offset, max_slope, .. } = self.settings;
-        let above_feet = center - self.now.facing * forward_offset;
-        let reach = radius / max_slope.cos() + forward_offset * max_slope.tan();
-        let from = (above_feet + around.up * reach).as_dvec3();
-        let ground = around.ground.cast_ray(from, -around.up.as_dvec3(), 2.0 * reach + 0.05);
-        let to_ground = ground.map(|hit| hit.distance - reach);
+    /// Finds the height of the feet. On a slope the floor there is not one radius down.
+    pub fn plant_feet(
+        &mut self,
+        center: Vec3,
+        props: &[Prop],
+        around: Surroundings,
+        at_once: bool,
+    ) {
+        let (radius, support) = (self.settings.radius, self.support.unwrap_or(around.up));
+        let floors = Floors { around, props };
+        let to_ground = floors.drop(&self.settings, center, self.now.facing, support);
 
         let most = if at_once { f32::INFINITY } else { FEET_RETURN * around.dt };
         let eased = self.now.feet_drop + (radius - self.now.feet_drop).clamp(-most, most);

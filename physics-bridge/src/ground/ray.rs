@@ -40,29 +40,27 @@ impl Column {
 impl Ground {
     /// The first hit along a unit direction; its normal faces the origin.
     pub fn cast_ray(&self, origin: DVec3, direction: DVec3, reach: f32) -> Option<RayHit> {
-        let mut reach = reach.next_up().min(f32::MAX);
-        let mut best = None;
-        for tile in &self.tiles {
+        let in_tile = |slot, reach| {
+            let tile = self.tile(slot);
             let from = tile.local_from_world.transform_point3(origin);
             let along = tile.local_from_world.transform_vector3(direction);
-            // A huge slope in place of an infinite one keeps 0 × ∞ out of the slab test.
-            let slope = along.recip().clamp(DVec3::splat(-1e30), DVec3::splat(1e30));
-            let found = tile.shape.mesh().bvh().find_best(
+            let slope = slope(along);
+            let (index, (rounded, distance)) = tile.shape.mesh().bvh().find_best(
                 reach,
                 |node, _| entry(node, from, slope),
                 |index, _| tile.shape.triangle(index).cast_ray(from, along).map(|d| (d as f32, d)),
-            );
-            if let Some((index, (rounded, distance))) = found {
-                reach = rounded;
-                best = Some((tile, index, distance));
-            }
-        }
-        let (tile, index, distance) = best?;
+            )?;
+            Some((rounded, (index, distance)))
+        };
+        let (reach, slope) = (reach.next_up().min(f32::MAX), slope(direction));
+        let (slot, (rounded, (index, distance))) =
+            self.tree.find_best(reach, |node, _| entry(node, origin, slope), in_tile)?;
+        let tile = self.tile(slot);
         let normal = tile.world_from_local.transform_vector3(tile.shape.triangle(index).normal());
         Some(RayHit {
             point: (origin + direction * distance).as_vec3(),
             normal: (normal.normalize() * -normal.dot(direction).signum()).as_vec3(),
-            distance: reach,
+            distance: rounded,
             ground: tile.handle,
         })
     }
@@ -77,6 +75,11 @@ impl Ground {
             None => Column::Empty,
         }
     }
+}
+
+/// A huge slope in place of an infinite one keeps 0 × ∞ out of the slab test.
+fn slope(direction: DVec3) -> DVec3 {
+    direction.recip().clamp(DVec3::splat(-1e30), DVec3::splat(1e30))
 }
 
 /// Where a ray enters a node's box, grown by a seam; `f32::MAX` for a miss.

@@ -10,6 +10,7 @@ use rapier3d::prelude::{SharedShape, TriMesh, TriMeshFlags};
 use super::builder::Job;
 use super::triangle::Triangle;
 use crate::error::{Error, Result, is_usable};
+use crate::limits::{self, MAX_TRIANGLES, MAX_VERTICES};
 
 /// The triangles of one piece of ground, without skirts. Their winding does not matter.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,8 +21,8 @@ pub struct GroundMesh {
     /// Indices into `vertices`. Triangles with no area are left out of the shape.
     pub triangles: Vec<[u32; 3]>,
     /// Builds with rapier's `FIX_INTERNAL_EDGES`, which takes longer and needs counter-clockwise
-    /// triangles. Balls and characters have no use for it; it stops bodies that the host adds to
-    /// rapier itself from catching on edges. Default: off.
+    /// triangles. No body in a [`PhysicsWorld`](crate::PhysicsWorld) catches on edges either way; it
+    /// is for a host that makes its own contact queries on the collider's shape. Default: off.
     pub fix_internal_edges: bool,
 }
 
@@ -32,6 +33,8 @@ impl GroundMesh {
     }
 
     fn validate(&self) -> Result<()> {
+        limits::count("triangles in a ground mesh", self.triangles.len(), MAX_TRIANGLES)?;
+        limits::count("vertices in a ground mesh", self.vertices.len(), MAX_VERTICES)?;
         if self.triangles.is_empty() {
             return Err(Error::EmptyMesh);
         }
@@ -73,7 +76,8 @@ impl Drop for Built {
 impl GroundShape {
     /// Builds the shape on this thread, which takes milliseconds for a terrain tile.
     ///
-    /// A mesh that is empty, has no area, or has a bad vertex or index is an error.
+    /// A mesh that is empty, has no area, has a bad vertex or index, or has over 10 million
+    /// triangles or 30 million vertices is an error.
     pub fn new(mesh: GroundMesh) -> Result<Self> {
         Self::build(mesh, None)
     }

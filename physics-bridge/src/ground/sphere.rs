@@ -10,14 +10,24 @@ pub(crate) const SLOP: f64 = 0.002;
 /// A sweep that is turned aside by more than this share of its stride has hit something.
 const IMPACT: f64 = 0.25;
 
-/// Beyond this many strides, it pays to look first whether any ground is within reach.
+/// Beyond this many strides, it pays to look how many of them are clear of all ground.
 const FEW_STRIDES: f64 = 4.0;
 
-/// Bounds the work of a sweep near the ground. A body that would need more strides stops short.
-const MAX_STRIDES: f64 = 512.0;
+/// How many strides a sweep takes between such looks.
+const STRIDES_PER_LOOK: u32 = 8;
+
+/// A surface whose normal has less of up than this is a wall or a roof, and stops no descent.
+const UPRIGHT: f64 = 0.02;
 
 /// Bounds the search for room above a buried sphere, in radii.
 const MAX_RAISES: u32 = 256;
+
+/// What a sweep does when it is turned sharply aside.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnImpact {
+    Stop,
+    Slide,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
@@ -96,25 +106,39 @@ impl Ground {
         center
     }
 
-    /// Moves a free sphere towards `goal`, sliding along slight slopes and stopping at an impact.
+    /// Moves a free sphere towards `goal`, sliding along slight slopes.
     ///
     /// No stride is longer than half the radius and each ends outside the ground, so the centre
     /// cannot cross a triangle at any speed.
-    pub fn sweep(&self, sphere: Sphere, goal: DVec3, way: impl Fn(DVec3) -> DVec3) -> DVec3 {
+    pub fn sweep(
+        &self,
+        sphere: Sphere,
+        goal: DVec3,
+        on_impact: OnImpact,
+        way: impl Fn(DVec3) -> DVec3,
+    ) -> DVec3 {
         let travel = goal - sphere.center;
-        let strides = (travel.length() / (0.5 * sphere.radius)).ceil().max(1.0);
-        if strides > FEW_STRIDES && self.nearest(sphere, travel.length()).is_none() {
-            return goal;
-        }
-        let stride = travel / strides;
+        let mut left = (travel.length() / (0.5 * sphere.radius)).ceil().max(1.0);
+        let stride = travel / left;
         let mut center = sphere.center;
-        for _ in 0..strides.min(MAX_STRIDES) as u32 {
+        for look in (0..STRIDES_PER_LOOK).map(|count| count == 0).cycle() {
+            if look && left > FEW_STRIDES {
+                let near = self.nearest(sphere.at(center), left * stride.length());
+                let clear =
+                    near.map_or(left, |touch| (touch.gap / stride.length()).floor().max(0.0));
+                center += stride * clear;
+                left -= clear;
+            }
+            if left < 1.0 {
+                break;
+            }
+            left -= 1.0;
             let next = center + stride;
             let Some(free) = self.push_out(sphere.at(next), SLOP, &way) else {
                 return self.last_free(sphere.at(center), stride);
             };
             center = free;
-            if free.distance(next) > IMPACT * stride.length() {
+            if on_impact == OnImpact::Stop && free.distance(next) > IMPACT * stride.length() {
                 break;
             }
         }
@@ -139,7 +163,8 @@ impl Ground {
         // Newton's method: one round is exact on a face, and an edge takes a few.
         for _ in 0..8 {
             let center = sphere.center - sphere.up * drop;
-            let touch = self.nearest(sphere.at(center), reach)?;
+            let beneath = |way: DVec3| way.dot(sphere.up) > UPRIGHT * way.length();
+            let touch = self.nearest_where(sphere.at(center), reach, beneath)?;
             let rise = touch.normal.dot(sphere.up);
             if touch.gap <= SLOP {
                 return (rise >= min_rise).then_some(center);

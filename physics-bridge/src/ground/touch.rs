@@ -15,8 +15,8 @@ const SAME_NORMAL: f64 = 0.99999;
 /// The nearest point of one triangle to a sphere.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
-    /// An index into [`Ground::tiles`], good until they next change.
-    pub tile: usize,
+    /// For [`Ground::tile`], until that tile leaves.
+    pub tile: u32,
     pub triangle: u32,
     pub point: DVec3,
     /// From the point towards the sphere's centre.
@@ -28,8 +28,8 @@ pub(crate) struct Touch {
 }
 
 impl Ground {
-    fn touch(&self, tile: usize, triangle: u32, sphere: Sphere) -> Touch {
-        let placed = &self.tiles[tile];
+    fn touch(&self, tile: u32, triangle: u32, sphere: Sphere) -> Touch {
+        let placed = self.tile(tile);
         let face = placed.shape.triangle(triangle);
         let (point, on_face) =
             face.nearest(placed.local_from_world.transform_point3(sphere.center));
@@ -41,29 +41,40 @@ impl Ground {
 
     /// The nearest triangle whose gap is under `margin`.
     pub fn nearest(&self, sphere: Sphere, margin: f64) -> Option<Touch> {
-        let mut reach = ((sphere.radius + margin).max(0.0).powi(2) as f32).min(f32::MAX);
-        let mut best = None;
-        for (index, tile) in self.tiles.iter().enumerate() {
+        self.nearest_where(sphere, margin, |_| true)
+    }
+
+    /// The same, among the triangles for which `wanted` accepts the way from them to the centre.
+    pub fn nearest_where(
+        &self,
+        sphere: Sphere,
+        margin: f64,
+        wanted: impl Fn(DVec3) -> bool,
+    ) -> Option<Touch> {
+        let in_tile = |slot, reach| {
+            let tile = self.tile(slot);
             let center = tile.local_from_world.transform_point3(sphere.center);
             let to_triangle = |triangle, _| {
-                let (point, _) = tile.shape.triangle(triangle).nearest(center);
-                Some(point.distance_squared(center) as f32)
+                let way = center - tile.shape.triangle(triangle).nearest(center).0;
+                wanted(tile.world_from_local.transform_vector3(way))
+                    .then(|| way.length_squared() as f32)
             };
             let to_node = |node: &BvhNode, _| distance_squared(node, center) as f32;
             let found = tile.shape.mesh().bvh().find_best(reach, to_node, to_triangle);
-            if let Some((triangle, distance)) = found {
-                reach = distance;
-                best = Some((index, triangle));
-            }
-        }
-        best.map(|(tile, triangle)| self.touch(tile, triangle, sphere))
+            found.map(|(triangle, distance)| (distance, triangle))
+        };
+        let reach = ((sphere.radius + margin).max(0.0).powi(2) as f32).min(f32::MAX);
+        let to_node = |node: &BvhNode, _| distance_squared(node, sphere.center) as f32;
+        let (tile, (_, triangle)) = self.tree.find_best(reach, to_node, in_tile)?;
+        Some(self.touch(tile, triangle, sphere))
     }
 
     /// Fills `found` with the true contacts whose gap is under `margin`, nearest first.
     pub fn touches(&self, sphere: Sphere, margin: f64, found: &mut Vec<Touch>) {
         found.clear();
         let reach = (sphere.radius + margin).powi(2);
-        for (index, tile) in self.tiles.iter().enumerate() {
+        for index in self.tree.leaves(|node| distance_squared(node, sphere.center) < reach) {
+            let tile = self.tile(index);
             let center = tile.local_from_world.transform_point3(sphere.center);
             let near =
                 tile.shape.mesh().bvh().leaves(|node| distance_squared(node, center) < reach);
@@ -81,7 +92,7 @@ impl Ground {
             let hides = |other: &Touch| (touch.point - other.point).dot(other.normal) < SEAM;
             // If a nearer triangle holds the same point, the distance goes on falling across it.
             let continues = |other: &Touch| {
-                let tile = &self.tiles[other.tile];
+                let tile = self.tile(other.tile);
                 let point = tile.local_from_world.transform_point3(touch.point);
                 tile.shape.triangle(other.triangle).holds(point)
             };
@@ -108,13 +119,15 @@ mod tests {
 
     use super::*;
     use crate::ground::Tile;
+    use crate::world_id::WorldId;
     use crate::{GroundHandle, GroundMesh, GroundShape};
 
     #[test]
     fn no_overlap_is_deeper_than_the_radius() {
         let mesh = GroundMesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Z], vec![[0, 1, 2]]);
-        let (handle, shape) = (GroundHandle(ColliderHandle::invalid()), GroundShape::new(mesh));
-        let ground = Ground { tiles: vec![Tile::new(handle, shape.unwrap(), DAffine3::IDENTITY)] };
+        let handle = GroundHandle(ColliderHandle::from_raw_parts(0, 0), WorldId::unique());
+        let mut ground = Ground::default();
+        ground.insert(Tile::new(handle, GroundShape::new(mesh).unwrap(), DAffine3::IDENTITY));
         let point = Sphere { center: DVec3::new(0.2, 0.001, 0.2), radius: 0.0, up: DVec3::Y };
         assert!(ground.nearest(point, 0.004).is_some());
         assert!(ground.nearest(point, -0.004).is_none());

@@ -4,6 +4,7 @@
 //! meshes at once. So they are planned before the step, and each pair is answered from the plan.
 //! Every other pair and query falls through to rapier's own dispatcher.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
@@ -18,6 +19,7 @@ use rapier3d::parry::query::{
 };
 use rapier3d::parry::shape::{PackedFeatureId, Shape};
 
+use crate::GroundShape;
 use crate::ground::{Ground, Touch};
 
 /// A contact whose normal turned less than this (8 degrees) in a step keeps its impulses.
@@ -40,7 +42,8 @@ struct Planned {
 
 #[derive(Default)]
 pub(crate) struct Plan {
-    meshes: Vec<usize>,
+    /// In how many places each ground mesh stands.
+    meshes: HashMap<usize, usize>,
     /// In order of address, as are `contacts`.
     spheres: Vec<usize>,
     contacts: Vec<Planned>,
@@ -50,16 +53,17 @@ impl Plan {
     pub fn add(&mut self, sphere: &dyn Shape, touches: &[Touch], ground: &Ground) {
         let sphere = address(sphere);
         self.spheres.push(sphere);
-        self.contacts.extend(touches.iter().map(|touch| {
-            let tile = &ground.tiles[touch.tile];
-            Planned {
+        self.contacts.extend(touches.iter().filter_map(|touch| {
+            // A body that the host has moved or disabled may not know yet that its tile has left.
+            let tile = ground.get(touch.tile)?;
+            Some(Planned {
                 sphere,
-                mesh: self.meshes[touch.tile],
+                mesh: address(&**tile.shape.mesh()),
                 triangle: touch.triangle,
                 point: tile.local_from_world.transform_point3(touch.point).as_vec3(),
                 normal: tile.local_from_world.transform_vector3(touch.normal).as_vec3(),
                 gap: touch.gap as f32,
-            }
+            })
         }));
     }
 
@@ -73,7 +77,7 @@ impl Plan {
     ) -> Result<(), Unsupported> {
         let radius = sphere.as_ball().ok_or(Unsupported)?.radius;
         let (mesh, sphere) = (address(mesh), address(sphere));
-        if self.spheres.binary_search(&sphere).is_err() || !self.meshes.contains(&mesh) {
+        if self.spheres.binary_search(&sphere).is_err() || !self.meshes.contains_key(&mesh) {
             return Err(Unsupported);
         }
         let first = self.contacts.partition_point(|contact| contact.sphere < sphere);
@@ -134,13 +138,22 @@ impl ContactPlan {
         plan
     }
 
+    pub fn add_mesh(&self, shape: &GroundShape) {
+        *self.lock().meshes.entry(address(&**shape.mesh())).or_default() += 1;
+    }
+
+    pub fn remove_mesh(&self, shape: &GroundShape) {
+        let (mut plan, mesh) = (self.lock(), address(&**shape.mesh()));
+        if let Some(places @ 2..) = plan.meshes.remove(&mesh) {
+            plan.meshes.insert(mesh, places - 1);
+        }
+    }
+
     /// Replaces the plan with the spheres that `fill` adds.
-    pub fn replace(&self, ground: &Ground, fill: impl FnOnce(&mut Plan)) {
+    pub fn replace(&self, fill: impl FnOnce(&mut Plan)) {
         let mut plan = self.lock();
-        plan.meshes.clear();
         plan.spheres.clear();
         plan.contacts.clear();
-        plan.meshes.extend(ground.tiles.iter().map(|tile| address(&**tile.shape.mesh())));
         fill(&mut plan);
         plan.spheres.sort_unstable();
         plan.contacts.sort_by_key(|contact| contact.sphere);

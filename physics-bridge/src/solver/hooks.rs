@@ -1,21 +1,22 @@
-//! Adjustments to the contacts of balls and characters on their way to the solver.
+//! Adjustments to contacts on their way to the solver.
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 use rapier3d::prelude::{
-    ActiveHooks, ContactModificationContext, PairFilterContext, PhysicsHooks, RigidBodyHandle,
-    SolverFlags,
+    ActiveHooks, ColliderHandle, ContactModificationContext, PairFilterContext, PhysicsHooks,
+    RigidBodyHandle, SolverFlags,
 };
 
+use super::edges::{passes_over, smooth_internal_edge};
 use crate::BodyHandle;
-use crate::body::Body;
+use crate::body::{Body, Kind, Linkage};
 use crate::ground::Ground;
-
-/// Slower impacts do not bounce, in m/s, so that a rolling ball does not chatter.
-const SLOWEST_BOUNCE: f32 = 1.0;
+use crate::impact::SLOWEST_BOUNCE;
+use crate::world_id::WorldId;
 
 pub(crate) struct Hooks<'a> {
+    pub world: WorldId,
     pub bodies: &'a BTreeMap<BodyHandle, Body>,
     pub ground: &'a Ground,
 }
@@ -25,41 +26,77 @@ impl Hooks<'_> {
     pub const ACTIVE: ActiveHooks =
         ActiveHooks::FILTER_CONTACT_PAIRS.union(ActiveHooks::MODIFY_SOLVER_CONTACTS);
 
-    fn sphere(&self, handle: RigidBodyHandle) -> Option<&Body> {
-        self.bodies.get(&BodyHandle::new(handle)).filter(|body| body.collider.is_some())
-    }
-}
-
-impl PhysicsHooks for Hooks<'_> {
-    /// Keeps rapier's continuous pass from sweeping a sphere against the ground: it would stop a
-    /// rolling ball short at triangle edges, and the ground's own sweep follows. That pass is the
-    /// only one to ask while a body's next position differs from its present one.
-    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
-        let swept = context.rigid_body1.is_some_and(|handle| {
-            let rigid = &context.bodies[handle];
-            rigid.next_position() != rigid.position() && self.sphere(handle).is_some()
-        });
-        (!(swept && self.ground.contains(context.collider2))).then(SolverFlags::default)
+    /// The ball or character of which this collider is the sphere.
+    fn sphere(&self, body: Option<RigidBodyHandle>, collider: ColliderHandle) -> Option<&Body> {
+        let body = self.bodies.get(&BodyHandle::new(self.world, body?))?;
+        (body.collider == Some(collider)).then_some(body)
     }
 
-    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
-        let side = |handle: Option<RigidBodyHandle>| {
-            let Some(handle) = handle else { return [Vec3::ZERO; 3] };
-            let spin = self.sphere(handle).map_or(Vec3::ZERO, |body| body.hidden_spin);
-            [context.bodies[handle].translation(), context.bodies[handle].linvel(), spin]
+    fn modify_sphere_contacts(
+        context: &mut ContactModificationContext,
+        spheres: [Option<&Body>; 2],
+    ) {
+        let bodies = context.bodies;
+        let rigids = [context.rigid_body1, context.rigid_body2].map(|body| Some(&bodies[body?]));
+        let [center1, center2] = rigids.map(|r| r.map_or(Vec3::ZERO, |r| r.translation()));
+        let [velocity1, velocity2] = rigids.map(|r| r.map_or(Vec3::ZERO, |r| r.linvel()));
+        let [spin1, spin2] = spheres.map(|body| body.map_or(Vec3::ZERO, |body| body.hidden_spin));
+        let bounces_after_step = |side: usize| match (rigids[side], spheres[side]) {
+            (Some(rigid), Some(body)) if rigid.is_dynamic() => {
+                matches!(body.kind, Kind::Ball(_)) && body.linkage == Linkage::Free && !body.jammed
+            }
+            (rigid, _) => rigid.is_none_or(|rigid| rigid.is_fixed() || rigid.is_kinematic()),
         };
-        let [center1, velocity1, spin1] = side(context.rigid_body1);
-        let [center2, velocity2, spin2] = side(context.rigid_body2);
         let Some(manifold) = context.rigid_mut() else { return };
-        if (velocity1 - velocity2).dot(*manifold.normal) < SLOWEST_BOUNCE {
+        let normal = *manifold.normal;
+        if (velocity1 - velocity2).dot(normal) < SLOWEST_BOUNCE {
             *manifold.restitution = 0.0;
+        } else if *manifold.restitution > 0.0 && (0..2).all(bounces_after_step) {
+            // The solver would hold the ball still until the end of the step.
+            manifold.solver_contacts.clear();
         }
         // Along the normal, because the anchors carry the rounding of world positions.
-        let normal = *manifold.normal;
         for contact in manifold.solver_contacts.iter_mut() {
             let arm1 = normal * (contact.anchor1 - center1).dot(normal);
             let arm2 = normal * (contact.anchor2 - center2).dot(normal);
             contact.tangent_velocity = spin1.cross(arm1) - spin2.cross(arm2);
+        }
+    }
+}
+
+impl PhysicsHooks for Hooks<'_> {
+    /// Keeps rapier's continuous pass from sweeping what needs no sweep, or has one of this crate's:
+    /// it would stop a rolling or sliding body short at triangle edges, and a bouncing one at the
+    /// impact. That pass is the only one to ask while a body's next position is not its present one.
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let swept = context.rigid_body1.map(|handle| &context.bodies[handle]);
+        let swept = swept.filter(|r| r.is_dynamic() && r.next_position() != r.position());
+        let covered = swept.is_some_and(|rigid| {
+            let is_ground = self.ground.contains(context.collider2);
+            let is_soft = context.rigid_body2.is_some_and(|b| context.bodies[b].is_soft_frame());
+            let [own, other] =
+                [context.collider1, context.collider2].map(|c| &context.colliders[c]);
+            match self.sphere(context.rigid_body1, context.collider1) {
+                Some(body) => is_ground || body.linkage == Linkage::Free && !is_soft,
+                None => is_ground && passes_over(rigid, own, other),
+            }
+        });
+        (!covered).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let spheres = [
+            self.sphere(context.rigid_body1, context.collider1),
+            self.sphere(context.rigid_body2, context.collider2),
+        ];
+        if spheres.iter().any(Option::is_some) {
+            return Self::modify_sphere_contacts(context, spheres);
+        }
+        let ground_first = self.ground.contains(context.collider1);
+        if (ground_first || self.ground.contains(context.collider2))
+            && let Some(manifold) = context.rigid_mut()
+        {
+            smooth_internal_edge(self.ground, manifold, ground_first);
         }
     }
 }

@@ -6,6 +6,7 @@ use rapier3d::prelude::RigidBodyBuilder;
 use super::PhysicsWorld;
 use crate::body::{Kind, Walker};
 use crate::error::{Error, Result, finite, positive, require};
+use crate::limits;
 use crate::{BodyHandle, Character, CharacterState};
 
 impl PhysicsWorld {
@@ -27,17 +28,22 @@ impl PhysicsWorld {
         self.add_sphere(kind, rigid, character.collider(), character.radius, center)
     }
 
-    /// Puts a character's feet somewhere else, facing this way, and stops it.
+    /// Puts a character's feet somewhere else, facing this way, as [`Self::teleport`] does.
     pub fn place_character(&mut self, body: BodyHandle, feet: Vec3, facing: Vec3) -> Result<()> {
         finite("feet", feet)?;
         let (facing, up) = (self.heading(facing)?, self.up());
-        let walker = self.walker(body)?;
-        let (center, character) = (walker.place(feet, facing, up), walker.settings);
-        self.teleport(body, self.stand(center, feet, &character))
+        let character = self.walker(body)?.settings;
+        let center = Walker::new(character, facing).place(feet, facing, up);
+        let center = self.stand(center, feet, &character);
+        finite("feet", center)?;
+        let assembly = self.movable_assembly(body, center)?;
+        self.walker(body)?.place(feet, facing, up);
+        self.place(&assembly, center);
+        Ok(())
     }
 
     /// Sets the velocity that a character tries to keep, until it is next set. Only the horizontal
-    /// part counts. The character turns to face along it.
+    /// part counts, and it is relative to what the character stands on. It turns to face along it.
     pub fn steer(&mut self, body: BodyHandle, velocity: Vec3) -> Result<()> {
         finite("velocity", velocity)?;
         self.walker(body).map(|walker| walker.steer(velocity))
@@ -53,6 +59,7 @@ impl PhysicsWorld {
     /// that is in the air, pinned or held does not.
     pub fn jump(&mut self, body: BodyHandle, speed: f32) -> Result<bool> {
         positive("speed", speed)?;
+        limits::speed("speed", speed)?;
         let free = !self.find(body)?.0.is_frozen();
         self.walker(body).map(|walker| free && walker.jump(speed))
     }

@@ -1,13 +1,13 @@
 //! Reading who touches whom.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::pipeline::PhysicsWorld as Rapier;
-use rapier3d::prelude::{ColliderHandle, RigidBodyType};
+use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyType};
 
 use super::PhysicsWorld;
-use crate::body::Prop;
-use crate::ground::Ground;
-use crate::{BodyHandle, ContactEvent, Touched};
+use crate::body::{Motion, Prop, Surroundings};
+use crate::impact::Bounce;
+use crate::{ContactEvent, Touched};
 
 impl PhysicsWorld {
     /// The contacts that began or ended in the last call to `advance`, step by step.
@@ -15,7 +15,17 @@ impl PhysicsWorld {
         &self.contacts.events
     }
 
-    pub(super) fn log_contacts(&mut self) {
+    pub(super) fn log_contacts(&mut self, bounces: &[Bounce]) {
+        for bounce in bounces {
+            let body = self.handle(bounce.body);
+            let parent = self.rapier.colliders[bounce.collider].parent().map(|p| self.handle(p));
+            let (body, other) = match parent.filter(|other| self.bodies.contains_key(other)) {
+                Some(other) => (body.min(other), Touched::Body(body.max(other))),
+                None if self.ground.contains(bounce.collider) => (body, Touched::Ground),
+                None => (body, Touched::Collider(bounce.collider)),
+            };
+            self.contacts.touching(body, other, bounce.speed);
+        }
         for (&handle, body) in &self.bodies {
             let velocity = if body.is_frozen() { Vec3::ZERO } else { body.motion.linear };
             if let Some(touch) = body.ground_touch() {
@@ -25,7 +35,7 @@ impl PhysicsWorld {
             let colliders = self.rapier.bodies[handle.rapier()].colliders();
             for (other, normal) in colliders.iter().flat_map(|&c| touching(&self.rapier, c)) {
                 let parent = self.rapier.colliders[other].parent();
-                let ours = parent.and_then(|p| self.bodies.get_key_value(&BodyHandle::new(p)));
+                let ours = parent.and_then(|p| self.bodies.get_key_value(&self.handle(p)));
                 let (touched, its_velocity) = match ours {
                     Some((&other, _)) if other < handle => continue,
                     Some((&other, its)) if its.is_frozen() => (Touched::Body(other), Vec3::ZERO),
@@ -60,16 +70,35 @@ fn touching(
     })
 }
 
-/// A sphere's contacts with things other than the ground.
+/// A sphere's contacts with things other than the ground, and how each would carry `feet`.
 pub(super) fn props<'a>(
     rapier: &'a Rapier,
     collider: ColliderHandle,
-    ground: &'a Ground,
+    feet: Vec3,
+    around: Surroundings<'a>,
 ) -> impl Iterator<Item = Prop> + 'a {
-    touching(rapier, collider).filter_map(|(other, normal)| {
+    touching(rapier, collider).filter_map(move |(collider, normal)| {
         // The host may have removed it since.
-        let parent = rapier.colliders.get(other).filter(|_| !ground.contains(other))?.parent();
-        let kind = parent.map_or(RigidBodyType::Fixed, |parent| rapier.bodies[parent].body_type());
-        Some(Prop { normal, kind })
+        let other = rapier.colliders.get(collider).filter(|_| !around.ground.contains(collider))?;
+        let parent = other.parent().map(|parent| &rapier.bodies[parent]);
+        let kind = parent.map_or(RigidBodyType::Fixed, RigidBody::body_type);
+        let motion = parent.map(|parent| carrying(parent, feet, around.dt)).unwrap_or_default();
+        Some(Prop { normal, kind, collider, motion })
     })
+}
+
+/// The motion that takes a point of a body to where it will be after the coming step. Its velocity
+/// alone would let a rider drift off a turntable.
+fn carrying(rigid: &RigidBody, point: Vec3, dt: f32) -> Motion {
+    let (now, next) = (rigid.position(), rigid.next_position());
+    let (pivot, velocity, turn) = match rigid.body_type() {
+        RigidBodyType::KinematicPositionBased if now == next => return Motion::default(),
+        RigidBodyType::KinematicPositionBased => {
+            let velocity = (next.translation - now.translation) / dt;
+            (now.translation, velocity, (next.rotation * now.rotation.inverse()).normalize())
+        }
+        _ => (rigid.center_of_mass(), rigid.linvel(), Quat::from_scaled_axis(rigid.angvel() * dt)),
+    };
+    let (arm, turn) = (point - pivot, if turn.w < 0.0 { -turn } else { turn });
+    Motion { linear: velocity + (turn * arm - arm) / dt, angular: turn.to_scaled_axis() / dt }
 }

@@ -1,8 +1,11 @@
 //! The world: a facade over rapier, the ground and the bodies. Each file adds one group of calls.
 
+mod assemblies;
 mod bodies;
+mod changes;
 mod characters;
 mod contacts;
+mod joints;
 mod lifting;
 mod queries;
 mod rebase;
@@ -14,23 +17,35 @@ use std::fmt;
 
 use glam::Vec3;
 use rapier3d::pipeline::PhysicsWorld as Rapier;
-use rapier3d::prelude::RigidBody;
+use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 
-use crate::body::{Body, Surroundings};
+use self::changes::Changes;
+use crate::body::{Body, Linkage, Motion, Surroundings};
 use crate::clock::Clock;
 use crate::error::{Error, Result, finite};
 use crate::events::ContactLog;
 use crate::ground::Ground;
-use crate::solver::{ContactPlan, Hooks};
+use crate::limits::MAX_SPEED;
+use crate::solver::ContactPlan;
+use crate::world_id::WorldId;
 use crate::{BodyHandle, Settings};
+
+/// Rapier's solver takes at least this many substeps a second, as it does by default at 60 Hz.
+const MIN_SUBSTEP_RATE: f32 = 240.0;
 
 /// A rapier world whose ground comes and goes, and whose bodies never fall through it.
 pub struct PhysicsWorld {
+    id: WorldId,
     rapier: Rapier,
     settings: Settings,
     ground: Ground,
     /// Ordered, so that the same calls give the same result.
     bodies: BTreeMap<BodyHandle, Body>,
+    /// The host's bodies that are held with one that they are jointed to, and how they will go on.
+    parked: BTreeMap<BodyHandle, Motion>,
+    /// The radius of the largest body that there has been.
+    largest_reach: f32,
+    changes: Changes,
     plan: ContactPlan,
     contacts: ContactLog,
     clock: Clock,
@@ -42,6 +57,7 @@ macro_rules! surroundings {
     ($world:expr) => {
         $crate::body::Surroundings {
             ground: &$world.ground,
+            colliders: &$world.rapier.colliders,
             gravity: $world.rapier.gravity,
             up: $world.up(),
             air_density: $world.settings.air_density,
@@ -56,7 +72,16 @@ impl PhysicsWorld {
     pub fn new(settings: Settings) -> Result<Self> {
         settings.validate()?;
         let mut rapier = Rapier { gravity: settings.gravity, ..Rapier::default() };
+        let parameters = &mut rapier.integration_parameters;
+        let substeps = (MIN_SUBSTEP_RATE / settings.step_rate).ceil() as usize;
+        parameters.num_solver_iterations = parameters.num_solver_iterations.max(substeps);
+        parameters.normalized_max_linear_velocity = MAX_SPEED;
+        parameters.dt = settings.step_rate.recip();
         Ok(Self {
+            id: WorldId::unique(),
+            parked: BTreeMap::new(),
+            largest_reach: 0.0,
+            changes: Changes::default(),
             plan: ContactPlan::install(&mut rapier.narrow_phase),
             rapier,
             settings,
@@ -81,7 +106,8 @@ impl PhysicsWorld {
         Ok(())
     }
 
-    /// Rapier's sets and queries.
+    /// Rapier's sets and queries. The queries see every change made through this world at once,
+    /// and those made through [`Self::rapier_mut`] after the next step.
     pub fn rapier(&self) -> &Rapier {
         &self.rapier
     }
@@ -91,6 +117,11 @@ impl PhysicsWorld {
     /// Stepping, the step's length, the ground's colliders and the narrow phase's dispatcher
     /// belong to this world: leave those alone.
     pub fn rapier_mut(&mut self) -> &mut Rapier {
+        // Afterwards, what the host disturbed could not be told from what the ground's going did.
+        if self.changes.ground_left {
+            self.flush_quietly();
+        }
+        self.changes.by_host = true;
         &mut self.rapier
     }
 
@@ -98,58 +129,47 @@ impl PhysicsWorld {
         (-self.rapier.gravity).normalize_or(Vec3::Y)
     }
 
+    fn handle(&self, body: RigidBodyHandle) -> BodyHandle {
+        BodyHandle::new(self.id, body)
+    }
+
+    fn missing(&self, handle: BodyHandle) -> Error {
+        if handle.world() == self.id {
+            Error::StaleBody(handle)
+        } else {
+            Error::ForeignBody(handle)
+        }
+    }
+
     fn find(&self, handle: BodyHandle) -> Result<(&Body, &RigidBody)> {
         let found = self.bodies.get(&handle).zip(self.rapier.bodies.get(handle.rapier()));
-        found.ok_or(Error::StaleBody(handle))
+        found.ok_or_else(|| self.missing(handle))
     }
 
     fn find_mut(
         &mut self,
         handle: BodyHandle,
     ) -> Result<(&mut Body, &mut RigidBody, Surroundings<'_>)> {
+        self.find(handle)?;
+        self.review_linkage(handle.rapier());
         let around = surroundings!(self);
         let found = self.bodies.get_mut(&handle).zip(self.rapier.bodies.get_mut(handle.rapier()));
         let (body, rigid) = found.ok_or(Error::StaleBody(handle))?;
         Ok((body, rigid, around))
     }
 
-    /// Forgets the bodies that the host removed through rapier.
-    fn prune(&mut self) {
-        self.bodies.retain(|handle, _| self.rapier.bodies.contains(handle.rapier()));
-    }
-
-    /// Runs rapier's pipeline for `dt` seconds with the bodies' present contacts.
-    fn run_rapier(&mut self, dt: f32) {
-        self.plan.replace(&self.ground, |plan| {
-            for body in self.bodies.values() {
-                if let Some(collider) = body.collider.and_then(|c| self.rapier.colliders.get(c)) {
-                    plan.add(collider.shape(), &body.touches, &self.ground);
-                }
-            }
-        });
-        self.rapier.integration_parameters.dt = dt;
-        self.rapier.step_with_events(&Hooks { bodies: &self.bodies, ground: &self.ground }, &());
-        self.rapier.integration_parameters.dt = self.settings.step_rate.recip();
-    }
-
-    /// Makes rapier take in what has changed, with a step of no length.
-    fn flush(&mut self) {
-        self.prune();
-        self.run_rapier(0.0);
-    }
-
-    /// The same, without a sleeper waking. Changes that should wake one are flushed beforehand.
-    ///
-    /// Rapier wakes every body within the bounding box of a collider that moved or left, which for
-    /// a tile is everything on it. So that is got over with here, and then undone.
-    fn flush_quietly(&mut self) {
-        let asleep = self.rapier.bodies.iter().filter(|(_, r)| r.is_sleeping() && !r.is_fixed());
-        let asleep: Vec<_> = asleep.map(|(handle, _)| handle).collect();
-        self.flush();
-        for handle in asleep {
-            if !self.rapier.bodies[handle].is_sleeping() {
-                self.rapier.bodies[handle].sleep();
-            }
+    /// Forgets the bodies that the host removed through rapier, and notes how it jointed the rest.
+    fn review_bodies(&mut self) {
+        let rapier = &mut self.rapier;
+        self.bodies.retain(|handle, _| rapier.bodies.contains(handle.rapier()));
+        self.parked.retain(|handle, _| rapier.bodies.contains(handle.rapier()));
+        for (handle, body) in &mut self.bodies {
+            let linkage = Linkage::of(rapier, handle.rapier());
+            body.set_linkage(linkage, &mut rapier.bodies, handle.rapier());
+        }
+        let is_link = |handle: &&BodyHandle| Linkage::of(rapier, handle.rapier()) == Linkage::Link;
+        for handle in self.parked.keys().filter(is_link).copied().collect::<Vec<_>>() {
+            self.unpark(handle);
         }
     }
 }
@@ -157,7 +177,7 @@ impl PhysicsWorld {
 impl fmt::Debug for PhysicsWorld {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PhysicsWorld")
-            .field("ground", &self.ground.tiles.len())
+            .field("ground", &self.ground.len())
             .field("bodies", &self.bodies.len())
             .field("steps", &self.steps)
             .finish_non_exhaustive()

@@ -1,7 +1,8 @@
 //! Moving the origin.
 
-use glam::{DAffine3, DQuat};
+use glam::{DAffine3, DQuat, Quat, Vec3};
 use rapier3d::math::Pose;
+use rapier3d::prelude::{RigidBody, RigidBodyType, SoftBody};
 
 use super::{PhysicsWorld, surroundings};
 use crate::body::{Kind, Motion};
@@ -9,18 +10,22 @@ use crate::error::{Result, rigid};
 
 impl PhysicsWorld {
     /// Carries the whole world into another frame: every pose, velocity, force, collider and
-    /// steering input, the host's own bodies included, and gravity.
+    /// steering input, the host's rigid bodies, multibodies and soft bodies included, and gravity.
     ///
-    /// No shape is rebuilt and no sleeper wakes. Soft bodies and multibodies are not moved.
+    /// No shape is rebuilt and no sleeper wakes.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         let new_from_old = rigid("new_from_old", new_from_old)?;
-        self.flush();
+        if self.changes.by_host {
+            self.flush();
+        }
+        self.review_bodies();
         let turn = DQuat::from_mat3(&new_from_old.matrix3).as_quat().normalize();
         // In `f64`, since the shift is large and most of it cancels.
+        let carry_point = |point: Vec3| new_from_old.transform_point3(point.as_dvec3()).as_vec3();
         let carry = |pose: &Pose| {
-            let translation = new_from_old.transform_point3(pose.translation.as_dvec3());
-            Pose::from_parts(translation.as_vec3(), (turn * pose.rotation).normalize())
+            Pose::from_parts(carry_point(pose.translation), (turn * pose.rotation).normalize())
         };
+        let turned = |m: Motion| Motion { linear: turn * m.linear, angular: turn * m.angular };
 
         self.rapier.gravity = turn * self.rapier.gravity;
         for (_, rigid) in self.rapier.bodies.iter_mut() {
@@ -31,21 +36,23 @@ impl PhysicsWorld {
             }
             rigid.set_linvel(turn * rigid.linvel(), false);
             rigid.set_angvel(turn * rigid.angvel(), false);
-            let (force, torque) = (rigid.user_force(), rigid.user_torque());
-            if rigid.is_dynamic() {
-                rigid.reset_forces(false);
-                rigid.reset_torques(false);
-                rigid.add_force(turn * force, false);
-                rigid.add_torque(turn * torque, false);
-            }
+            turn_load(rigid, turn);
         }
+        let roots =
+            self.rapier.multibody_joints.multibodies().map(|m| m.root().rigid_body_handle());
+        for root in roots.collect::<Vec<_>>() {
+            self.change_root_motion(root, turned);
+        }
+        for (_, soft) in self.rapier.soft_bodies.iter_mut() {
+            carry_soft_body(soft, carry_point, |velocity| turn * velocity, |force| turn * force);
+        }
+        self.parked.values_mut().for_each(|motion| *motion = turned(*motion));
         for (_, collider) in self.rapier.colliders.iter_mut().filter(|(_, c)| c.parent().is_none())
         {
             collider.set_position(carry(collider.position()));
         }
-        // Tiles keep their poses in `f64`, so that seams stay shut after any number of rebases.
-        for tile in &mut self.ground.tiles {
-            tile.rebase(new_from_old);
+        self.ground.rebase(new_from_old);
+        for tile in self.ground.tiles() {
             if let Some(collider) = self.rapier.colliders.get_mut(tile.handle.0) {
                 collider.set_position(tile.pose());
             }
@@ -53,8 +60,7 @@ impl PhysicsWorld {
         let around = surroundings!(self);
         for (handle, body) in &mut self.bodies {
             body.previous = carry(&body.previous);
-            body.motion =
-                Motion { linear: turn * body.motion.linear, angular: turn * body.motion.angular };
+            body.motion = turned(body.motion);
             body.find_touches(&self.rapier.bodies[handle.rapier()], around);
             if let Kind::Character(walker) = &mut body.kind {
                 walker.turn_frame(turn);
@@ -62,5 +68,39 @@ impl PhysicsWorld {
         }
         self.flush_quietly();
         Ok(())
+    }
+}
+
+fn turn_load(rigid: &mut RigidBody, turn: Quat) {
+    // A pinned or held body keeps its forces, but only a dynamic one shows or takes any.
+    let (kind, mut copy) = (rigid.body_type(), rigid.clone());
+    copy.set_body_type(RigidBodyType::Dynamic, false);
+    let (force, torque) = (copy.user_force(), copy.user_torque());
+    if force != Vec3::ZERO || torque != Vec3::ZERO {
+        rigid.set_body_type(RigidBodyType::Dynamic, false);
+        rigid.reset_forces(false);
+        rigid.reset_torques(false);
+        rigid.add_force(turn * force, false);
+        rigid.add_torque(turn * torque, false);
+        rigid.set_body_type(kind, false);
+    }
+}
+
+/// Maps the position, target, velocity and force of every particle.
+pub(super) fn carry_soft_body(
+    soft: &mut SoftBody,
+    position: impl Fn(Vec3) -> Vec3,
+    velocity: impl Fn(Vec3) -> Vec3,
+    force: impl Fn(Vec3) -> Vec3,
+) {
+    let before = soft.particles().to_vec();
+    soft.reset_forces(false);
+    for (index, particle) in before.iter().enumerate() {
+        soft.set_particle_position(index, position(particle.position()));
+        soft.set_particle_velocity(index, velocity(particle.velocity()));
+        soft.add_particle_force(index, force(particle.force()), false);
+        if let Some(target) = particle.kinematic_target() {
+            soft.set_particle_kinematic_target(index, position(target));
+        }
     }
 }

@@ -1,11 +1,15 @@
 //! Time passing.
 
-use rapier3d::prelude::RigidBody;
+use glam::Vec3;
+use rapier3d::prelude::{ColliderHandle, RigidBody};
 
 use super::contacts::props;
 use super::{PhysicsWorld, surroundings};
-use crate::body::{Kind, Load};
+use crate::BodyHandle;
+use crate::body::{Kind, Linkage, Load, Motion, Prop};
 use crate::error::{Result, not_negative};
+use crate::impact::{self, Bounce, Start};
+use crate::limits::MAX_SPEED;
 
 impl PhysicsWorld {
     /// Takes the fixed steps that fall due in a frame of `seconds`, and returns how many.
@@ -44,38 +48,83 @@ impl PhysicsWorld {
 
     fn step(&mut self) {
         let _span = tracing::trace_span!("physics step").entered();
-        self.prune();
+        self.review_bodies();
+        self.notice_host_moves();
+        self.prepare_step();
         self.begin_step();
+        let starts = self.starts();
         self.run_rapier(self.settings.step_rate.recip());
-        self.end_step();
-        self.log_contacts();
+        self.restore_bodies();
+        let bounces = self.resolve_impacts(&starts);
+        self.follow_step();
+        self.log_contacts(&bounces);
         self.steps += 1;
+    }
+
+    /// Tends the bodies that the host moved through rapier, and those that a change of ground
+    /// cannot find because rapier's tree lacks them.
+    fn notice_host_moves(&mut self) {
+        let mut moved = Vec::new();
+        for (&handle, body) in &mut self.bodies {
+            let rigid = &self.rapier.bodies[handle.rapier()];
+            let is_listed =
+                |&collider: &ColliderHandle| self.rapier.colliders[collider].is_enabled();
+            if rigid.translation() != body.tended_at || !rigid.colliders().iter().any(is_listed) {
+                moved.push(handle);
+            }
+        }
+        for &handle in &moved {
+            if let Ok((body, rigid, around)) = self.find_mut(handle) {
+                body.resettle(rigid, around);
+            }
+        }
+        // A joint may have come or gone under a held body.
+        let held = self.bodies.iter().filter(|(_, body)| body.held).map(|(handle, _)| handle);
+        moved.extend(held.chain(self.parked.keys()));
+        self.settle_assemblies(&moved, false);
     }
 
     fn begin_step(&mut self) {
         let around = surroundings!(self);
+        let mut thrown = Vec::new();
         for (handle, body) in &mut self.bodies {
             let handle = handle.rapier();
-            if let Kind::Character(walker) = &mut body.kind
-                && walker.begin_step()
-            {
-                self.rapier.wake_up(handle, true);
-            }
-            let rigid = &self.rapier.bodies[handle];
-            if rigid.translation() != body.tended_at {
-                // The host moved it through rapier.
-                body.resettle(&mut self.rapier.bodies[handle], around);
-            }
             let rigid = &self.rapier.bodies[handle];
             body.previous = *rigid.position();
             body.motion = body.current_motion(rigid);
-            body.host_load = None;
-            if body.is_frozen() || rigid.is_sleeping() {
+            (body.host_load, body.bounced) = (None, false);
+            body.corners.clear();
+            if body.is_frozen() {
+                if let Kind::Character(walker) = &mut body.kind {
+                    walker.begin_step();
+                }
                 continue;
             }
-            if let Some(collider) = body.collider {
-                body.props.clear();
-                body.props.extend(props(&self.rapier, collider, around.ground));
+            if std::mem::take(&mut body.motion_set) && body.linkage == Linkage::Root {
+                thrown.push((handle, body.motion));
+            }
+            let (restless, feet) = match &mut body.kind {
+                Kind::Character(walker) => (walker.begin_step(), walker.feet_offset()),
+                Kind::Ball(_) if rigid.is_sleeping() => continue,
+                _ => (false, Vec3::ZERO),
+            };
+            let Some(collider) = body.collider else { continue };
+            body.props.clear();
+            if !std::mem::take(&mut body.placed) {
+                body.props.extend(props(
+                    &self.rapier,
+                    collider,
+                    rigid.translation() + feet,
+                    around,
+                ));
+            }
+            let is_carried =
+                |prop: &Prop| prop.kind.is_kinematic() && prop.motion.linear != Vec3::ZERO;
+            if restless || body.props.iter().any(is_carried) {
+                self.rapier.islands.wake_up(&mut self.rapier.bodies, handle, true);
+            }
+            if self.rapier.bodies[handle].is_sleeping() {
+                continue;
             }
             let rigid = &mut self.rapier.bodies[handle];
             let load = match &mut body.kind {
@@ -87,30 +136,93 @@ impl PhysicsWorld {
             body.host_load = Some(Load { force: rigid.user_force(), torque: rigid.user_torque() });
             add_load(rigid, load);
             // A joint has to see the ball turn.
-            if self.rapier.impulse_joints.attached_joints(handle).next().is_none() {
+            if body.linkage == Linkage::Free {
                 body.hide_spin(rigid);
+            }
+        }
+        for (root, motion) in thrown {
+            self.set_root_motion(root, motion);
+        }
+    }
+
+    fn starts(&self) -> Vec<Start> {
+        let movable = self.rapier.bodies.iter().filter(|(_, r)| r.is_dynamic() || r.is_kinematic());
+        let start = |(body, rigid): (_, &RigidBody)| Start {
+            body,
+            pose: *rigid.position(),
+            velocity: rigid.linvel(),
+        };
+        movable.map(start).collect()
+    }
+
+    /// Undoes what `begin_step` did to the bodies for rapier's sake.
+    fn restore_bodies(&mut self) {
+        let dt = self.settings.step_rate.recip();
+        let substep = dt / self.rapier.integration_parameters.num_solver_iterations as f32;
+        let fall = self.rapier.gravity.length() * dt;
+        for (handle, body) in &mut self.bodies {
+            body.jammed = false;
+            let Some(load) = body.host_load else { continue };
+            let rigid = &mut self.rapier.bodies[handle.rapier()];
+            rigid.reset_forces(false);
+            rigid.reset_torques(false);
+            add_load(rigid, load);
+            body.restore_spin(rigid, dt);
+            if body.is_airborne() && body.linkage == Linkage::Free && !rigid.is_sleeping() {
+                // Rapier moves a body at the velocity with which it ends each substep. That would
+                // make every jump and bounce lower, and more so at a lower rate.
+                let change = (rigid.linvel() - body.motion.linear).clamp_length_max(fall);
+                rigid.set_translation(rigid.translation() - change * substep / 2.0, false);
             }
         }
     }
 
-    fn end_step(&mut self) {
+    fn resolve_impacts(&mut self, starts: &[Start]) -> Vec<Bounce> {
+        let ours = |body| self.bodies.get(&self.handle(body));
+        let dt = self.settings.step_rate.recip();
+        let (diverted, bounces) = impact::resolve(&self.rapier, &self.ground, &ours, starts, dt);
+        for diverted in diverted {
+            self.rapier.wake_up(diverted.body, true);
+            let rigid = &mut self.rapier.bodies[diverted.body];
+            rigid.set_translation(diverted.end.as_vec3(), true);
+            let linear = diverted.motion.linear.clamp_length_max(MAX_SPEED);
+            Motion { linear, ..diverted.motion }.give(rigid);
+            match self.bodies.get_mut(&BodyHandle::new(self.id, diverted.body)) {
+                Some(body) => (body.corners, body.jammed) = (diverted.corners, diverted.jammed),
+                None => self.publish(diverted.body),
+            }
+        }
+        for bounce in bounces.iter().filter(|bounce| self.ground.contains(bounce.collider)) {
+            let body = self.bodies.entry(BodyHandle::new(self.id, bounce.body));
+            body.and_modify(|body| body.bounced = true);
+        }
+        bounces
+    }
+
+    /// Keeps each body that moved on top of the ground, and lets rapier's queries see it there.
+    fn follow_step(&mut self) {
         let around = surroundings!(self);
-        for (handle, body) in &mut self.bodies {
-            let moving = !self.rapier.bodies[handle.rapier()].is_sleeping() && !body.is_frozen();
-            if !moving && body.host_load.is_none() {
+        let (mut corrected, mut unsettled) = (Vec::new(), Vec::new());
+        for (&handle, body) in &mut self.bodies {
+            if self.rapier.bodies[handle.rapier()].is_sleeping() || body.is_frozen() {
                 continue;
             }
             let rigid = &mut self.rapier.bodies[handle.rapier()];
-            if let Some(load) = body.host_load {
-                rigid.reset_forces(false);
-                rigid.reset_torques(false);
-                add_load(rigid, load);
+            body.follow_step(rigid, around);
+            let is_behind = |&collider: &ColliderHandle| {
+                let collider = &around.colliders[collider];
+                let offset = collider.position_wrt_parent().copied().unwrap_or_default();
+                collider.translation() != rigid.position().transform_point(offset.translation)
+            };
+            if rigid.colliders().iter().any(is_behind) {
+                corrected.push(handle.rapier());
             }
-            body.restore_spin(rigid, around.dt);
-            if moving {
-                body.follow_step(rigid, around);
+            if body.held || body.unshared_lift != Vec3::ZERO {
+                unsettled.push(handle);
             }
         }
+        corrected.into_iter().for_each(|body| self.publish(body));
+        self.settle_assemblies(&unsettled, false);
     }
 }
 

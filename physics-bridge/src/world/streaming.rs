@@ -1,13 +1,19 @@
 //! Ground arriving and leaving.
 
+use std::collections::HashSet;
+
 use glam::DAffine3;
 use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::prelude::ColliderBuilder;
+use rapier3d::parry::partitioning::BvhNode;
+use rapier3d::prelude::{Collider, ColliderBuilder, RigidBodyHandle};
 
 use super::PhysicsWorld;
+use crate::body::Linkage;
 use crate::error::{Error, Result, rigid};
 use crate::ground::Tile;
-use crate::{GroundHandle, GroundShape};
+use crate::limits::{self, MAX_MESHES};
+use crate::solver::Hooks;
+use crate::{BodyHandle, GroundHandle, GroundShape};
 
 /// A sleeper this near a triangle that came or went, in metres, wakes.
 const WAKE_MARGIN: f32 = 0.05;
@@ -37,54 +43,86 @@ impl PhysicsWorld {
         remove: &[GroundHandle],
         add: &[(&GroundShape, DAffine3)],
     ) -> Result<Vec<GroundHandle>> {
-        for (index, &handle) in remove.iter().enumerate() {
-            if !self.ground.contains(handle.0) || remove[..index].contains(&handle) {
+        let count = self.ground.len().saturating_sub(remove.len()) + add.len();
+        limits::count("ground meshes in a world", count, MAX_MESHES)?;
+        let mut named = HashSet::new();
+        for &handle in remove {
+            if handle.1 != self.id {
+                return Err(Error::ForeignGround(handle));
+            }
+            if !self.ground.contains(handle.0) || !named.insert(handle) {
                 return Err(Error::StaleGround(handle));
             }
         }
         let poses = add.iter().map(|&(_, pose)| rigid("world_from_local", pose));
         let poses = poses.collect::<Result<Vec<_>>>()?;
-        self.flush();
+        // What the host disturbed has to wake before what the ground's going wakes is undone.
+        if self.changes.by_host && !remove.is_empty() {
+            self.flush();
+        }
 
         // Held to the end, so that the last reference to a mesh is never rapier's.
-        let removed: Vec<Tile> =
-            self.ground.tiles.extract_if(.., |tile| remove.contains(&tile.handle)).collect();
-        let kept = self.ground.tiles.len();
+        let removed: Vec<_> = remove.iter().filter_map(|&old| self.ground.remove(old)).collect();
+        let (mut handles, mut affected) = (Vec::with_capacity(add.len()), Vec::new());
         for (&(shape, _), pose) in add.iter().zip(poses) {
             let collider = ColliderBuilder::new(shape.shared()).friction(1.0).density(0.0);
-            let handle = GroundHandle(self.rapier.colliders.insert(collider));
-            let tile = Tile::new(handle, shape.clone(), pose);
-            self.rapier.colliders[handle.0].set_position(tile.pose());
-            self.ground.tiles.push(tile);
+            let collider = self.rapier.colliders.insert(collider.active_hooks(Hooks::ACTIVE));
+            let tile = Tile::new(GroundHandle(collider, self.id), shape.clone(), pose);
+            self.rapier.colliders[collider].set_position(tile.pose());
+            self.note_inserted(collider);
+            self.publish_collider(collider);
+            self.plan.add_mesh(shape);
+            self.disturb(&tile, &mut affected);
+            handles.push(tile.handle);
+            self.ground.insert(tile);
         }
-        // Last, because rapier leaks a collider's pairs if its slot is reused in the same update.
+        // Last, since a collider that takes a freed slot costs rapier two more updates.
         for tile in &removed {
             self.rapier.remove_collider(tile.handle.0);
+            self.note_removed(tile.handle.0);
+            self.plan.remove_mesh(&tile.shape);
+            self.disturb(tile, &mut affected);
+            self.changes.ground_left = true;
         }
-        let added = &self.ground.tiles[kept..];
-        let handles = added.iter().map(|tile| tile.handle).collect();
+        affected.sort_unstable();
+        affected.dedup();
+        self.resettle(&affected);
+        Ok(handles)
+    }
 
-        let mut disturbed = Vec::new();
-        for (_, collider) in self.rapier.colliders.iter() {
-            if let Some(parent) = collider.parent()
-                && self.rapier.bodies[parent].is_sleeping()
+    /// Wakes the sleepers at the triangles of a tile that came or went, and lists the bodies that
+    /// are over or under it, or that such a body could lift.
+    fn disturb(&mut self, tile: &Tile, affected: &mut Vec<BodyHandle>) {
+        let bounds = tile.bounds().loosened(WAKE_MARGIN + 2.0 * self.largest_reach);
+        let across: [_; 2] = self.up().any_orthonormal_pair().into();
+        let in_column = |node: &BvhNode| {
+            let offset = node.center() - bounds.center();
+            let half = node.aabb().half_extents() + bounds.half_extents();
+            across.iter().all(|axis| offset.dot(*axis).abs() <= half.dot(axis.abs()))
+        };
+        let rapier = &self.rapier;
+        let slots = rapier.query_pipeline().bvh.leaves(in_column);
+        let colliders = slots.filter_map(|slot| Some(rapier.colliders.get_unknown_gen(slot)?.0));
+        let is_at_tile = |c: &Collider| tile.reaches(&c.compute_aabb().loosened(WAKE_MARGIN));
+        let mut sleepers: Vec<RigidBodyHandle> = Vec::new();
+        for (collider, body) in colliders.filter_map(|c| Some((c, c.parent()?))) {
+            if rapier.bodies[body].is_sleeping() && is_at_tile(collider) {
+                sleepers.push(body);
+            }
+            let handle = self.handle(body);
+            if self.bodies.contains_key(&handle)
+                || Linkage::of(rapier, body) != Linkage::Free && rapier.bodies[body].is_dynamic()
             {
-                let bounds = collider.compute_aabb().loosened(WAKE_MARGIN);
-                if removed.iter().chain(added).any(|tile| tile.reaches(&bounds)) {
-                    disturbed.push(parent);
-                }
+                affected.push(handle);
             }
         }
-        self.resettle_all();
-        for handle in disturbed {
-            self.rapier.wake_up(handle, true);
+        for body in sleepers {
+            self.rapier.wake_up(body, true);
         }
-        self.flush_quietly();
-        Ok(handles)
     }
 
     /// How many meshes the world holds.
     pub fn ground_count(&self) -> usize {
-        self.ground.tiles.len()
+        self.ground.len()
     }
 }

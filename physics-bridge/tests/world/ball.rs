@@ -94,23 +94,27 @@ fn it_bounces_by_its_restitution() {
     }
 }
 
-/// The greatest upward speed, and change of pace in one step, of a ball rolling over level tiles.
-fn bump(radius: f32, speed: f32, planned: bool) -> (f32, f32) {
+fn level_tiles() -> PhysicsWorld {
     let mut world = world();
     for index in 0..16 {
         let corner = [f64::from(index % 8) * 20.0, f64::from(index / 8) * 20.0 - 20.0];
         add(&mut world, tile(corner, 20.0, 5 + index % 3 * 7, flat));
     }
-    let start = Vec3::new(2.0, radius, -3.0);
-    let ball = if planned {
-        world.add_ball(lossless(radius), start).unwrap().rapier()
-    } else {
-        let body = RigidBodyBuilder::dynamic().translation(start).allow_fast_rotation(true);
-        world.rapier_mut().insert(body, ColliderBuilder::ball(radius)).0
-    };
+    world
+}
+
+fn roll(ball: &mut RigidBody, radius: f32, speed: f32) {
     let velocity = Vec3::new(1.0, 0.0, 0.05).normalize() * speed;
-    world.rapier_mut().bodies[ball].set_linvel(velocity, true);
-    world.rapier_mut().bodies[ball].set_angvel(Vec3::Y.cross(velocity) / radius, true);
+    ball.set_linvel(velocity, true);
+    ball.set_angvel(Vec3::Y.cross(velocity) / radius, true);
+}
+
+/// The greatest upward speed, and change of pace in one step, of a ball rolling over level tiles.
+fn bump(radius: f32, speed: f32) -> (f32, f32) {
+    let mut world = level_tiles();
+    let start = Vec3::new(2.0, radius, -3.0);
+    let ball = world.add_ball(lossless(radius), start).unwrap().rapier();
+    roll(&mut world.rapier_mut().bodies[ball], radius, speed);
     let (mut upward, mut change, mut before, mut stride) = (0f32, 0f32, start, speed * DT);
     watch(&mut world, 150.0 / speed, |world| {
         let body = &world.rapier().bodies[ball];
@@ -126,15 +130,39 @@ fn bump(radius: f32, speed: f32, planned: bool) -> (f32, f32) {
 fn it_rolls_over_edges_and_tile_borders_without_a_bump() {
     for radius in [0.3, 1.5] {
         for speed in [2.0, 10.0, 30.0, 100.0] {
-            let (upward, change) = bump(radius, speed, true);
+            let (upward, change) = bump(radius, speed);
             assert!(upward < 0.02 && change < 0.005, "r {radius} at {speed}: {upward} {change}");
         }
     }
 }
 
 #[test]
-fn the_same_course_does_bump_a_plain_rapier_ball() {
-    assert!(bump(1.5, 10.0, false).0 > 0.2);
+fn the_same_course_does_bump_a_ball_in_plain_rapier() {
+    let mut plain = physics_bridge::rapier3d::pipeline::PhysicsWorld::new();
+    for (_, tile) in level_tiles().rapier().colliders.iter() {
+        let copy = ColliderBuilder::new(tile.shared_shape().clone()).position(*tile.position());
+        plain.insert_collider(copy.friction(1.0), None);
+    }
+    let body = RigidBodyBuilder::dynamic().translation(Vec3::new(2.0, 1.5, -3.0));
+    let (ball, _) = plain.insert(body.allow_fast_rotation(true), ColliderBuilder::ball(1.5));
+    roll(&mut plain.bodies[ball], 1.5, 10.0);
+    assert!((0..900).any(|_| {
+        plain.step();
+        plain.bodies[ball].linvel().y > 0.2
+    }));
+}
+
+#[test]
+fn it_travels_as_far_as_its_speed_says_however_small_and_near_the_ground() {
+    for (height, speed) in [(0.01, 300.0), (0.5, 300.0), (0.5, 2000.0), (90.0, 2000.0)] {
+        let mut world = plain_at(60.0, flat);
+        let mut ball = lossless(0.01);
+        ball.friction = 0.0;
+        let ball = world.add_ball(ball, Vec3::Y * height).unwrap();
+        world.set_velocity(ball, Vec3::X * speed).unwrap();
+        run(&mut world, 0.1);
+        assert_near(state(&world, ball).position.x, 0.1 * speed, 0.01);
+    }
 }
 
 #[test]

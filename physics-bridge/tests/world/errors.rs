@@ -119,3 +119,71 @@ fn a_vast_radius_gives_no_infinite_position() {
     assert_eq!(world.resting_position(Vec3::Y, f32::MAX), None);
     assert!(world.keep_above_ground(Vec3::Y, f32::MAX).length().is_finite());
 }
+
+#[test]
+fn every_call_refuses_a_handle_from_another_world() {
+    let make = || {
+        let mut world = world();
+        let ground = add(&mut world, tile([-5.0; 2], 10.0, 1, flat));
+        let fox = stand(&mut world, Character::default(), 0.0, Vec3::X);
+        (world, ground, fox)
+    };
+    let ((mut world, own_ground, own), (_, ground, fox)) = (make(), make());
+    let before = state(&world, own);
+    let results = [
+        world.body(fox).map(drop),
+        world.pose(fox).map(drop),
+        world.character(fox).map(drop),
+        world.clearance(fox).map(drop),
+        world.steer(fox, Vec3::X),
+        world.face(fox, Vec3::Z),
+        world.jump(fox, 3.0).map(drop),
+        world.place_character(fox, Vec3::X, Vec3::Z),
+        world.teleport(fox, Vec3::Y),
+        world.set_velocity(fox, Vec3::Y),
+        world.pin(fox),
+        world.release(fox),
+        world.remove_body(fox),
+        world.swap_ground(&[own_ground, ground], &[]).map(drop),
+        world.remove_ground(ground),
+    ];
+    for result in results {
+        assert_names(result, "another world");
+    }
+    assert!(fox != own && ground != own_ground);
+    assert_eq!((state(&world, own), world.ground_count()), (before, 1));
+}
+
+#[test]
+fn input_past_a_limit_is_refused_with_the_limit_named() {
+    let triangles = GroundMesh::new(Vec3::AXES.to_vec(), vec![[0; 3]; 10_000_001]);
+    assert_names(GroundShape::new(triangles), "limit of 10000000");
+    let vertices = GroundMesh::new(vec![Vec3::ZERO; 30_000_001], vec![[0; 3]]);
+    assert_names(GroundShape::new(vertices), "limit of 30000000");
+
+    let mut world = world();
+    let (shape, pose) = tile([-5.0; 2], 10.0, 1, flat);
+    world.add_ground(&shape, pose).unwrap();
+    let fox = stand(&mut world, Character::default(), 0.0, Vec3::X);
+    assert_names(world.set_velocity(fox, Vec3::X * 2001.0), "2000 m/s");
+    assert_names(world.jump(fox, 2001.0), "2000 m/s");
+    assert_names(world.swap_ground(&[], &vec![(&shape, pose); 100_000]), "limit of 100000");
+    assert_eq!(world.ground_count(), 1);
+
+    let mut settings = Settings::default();
+    settings.step_rate = 0.5;
+    assert_names(PhysicsWorld::new(settings), "step_rate");
+}
+
+#[test]
+fn a_full_world_refuses_a_body_until_one_is_removed() {
+    let mut world = world();
+    let place = |index: u32| Vec3::new((index % 300) as f32, 0.0, (index / 300) as f32) * 4.0;
+    let balls: Vec<_> = (0..100_000).map(|i| world.add_ball(toy(), place(i)).unwrap()).collect();
+    assert_names(world.add_ball(toy(), Vec3::Y * 9.0), "limit of 100000");
+    assert_names(world.add_character(Character::default(), Vec3::Y, Vec3::X), "limit of 100000");
+    let rigid = crate::host::add_crate(&mut world, Vec3::Y * 9.0);
+    assert_names(world.adopt(rigid, 0.4), "limit of 100000");
+    world.remove_body(balls[7]).unwrap();
+    world.adopt(rigid, 0.4).unwrap();
+}

@@ -32,19 +32,83 @@ fn an_adopted_crate_is_held_lifted_and_rests_on_its_face() {
 }
 
 #[test]
-fn fixing_internal_edges_smooths_the_way_for_the_hosts_bodies() {
-    let kick = |fix_internal_edges| {
+fn any_shape_slides_over_edges_and_tile_borders_without_catching() {
+    let shapes = [
+        (ColliderBuilder::cuboid(0.5, 0.5, 0.5), 0.5),
+        (ColliderBuilder::cuboid(1.0, 0.1, 0.6), 0.1),
+        (ColliderBuilder::ball(0.5), 0.5),
+        (ColliderBuilder::capsule_z(0.5, 0.3), 0.3),
+        (ColliderBuilder::cylinder(0.3, 0.5), 0.3),
+    ];
+    let mut faults = Vec::new();
+    for (index, (shape, height)) in shapes.into_iter().enumerate() {
+        for (speed, adopted) in [(3.0, false), (13.0, false), (13.0, true), (40.0, false)] {
+            let mut world = world();
+            for i in 0..8 {
+                add(&mut world, tile([f64::from(i) * 10.0, -5.0], 10.0, 3 + i % 3 * 4, flat));
+            }
+            let start = Vec3::new(2.0, height, 0.3);
+            let body = RigidBodyBuilder::dynamic().translation(start).linvel(Vec3::X * speed);
+            let ice =
+                shape.clone().friction(0.0).friction_combine_rule(CoefficientCombineRule::Min);
+            let (body, _) = world.rapier_mut().insert(body, ice);
+            if adopted {
+                world.adopt(body, height).unwrap();
+            }
+            let (seconds, mut jolt) = ((60.0 / speed).floor().min(8.0), 0f32);
+            watch(&mut world, seconds, |world| {
+                jolt = jolt.max(world.rapier().bodies[body].linvel().distance(Vec3::X * speed));
+            });
+            let short = seconds * speed - (world.rapier().bodies[body].translation().x - start.x);
+            if jolt > 0.1 || short.abs() > 0.3 {
+                faults.push(format!("shape {index} at {speed}, {adopted}: {jolt} m/s, {short} m"));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn a_sliding_crate_still_meets_a_real_step_and_rests_across_a_ridge() {
+    let mut world = world();
+    add(&mut world, tile([-20.0, -10.0], 20.0, 5, |x, _| (2.0 - (x + 12.0).abs()).max(0.0)));
+    add(&mut world, tile([0.0, -10.0], 20.0, 5, |_, _| 0.2));
+    let [sliding, balanced] =
+        [Vec3::new(-1.0, 0.5, 0.0), Vec3::new(-12.0, 2.5, 0.0)].map(|at| add_crate(&mut world, at));
+    world.rapier_mut().bodies[sliding].set_linvel(Vec3::X * 3.5, true);
+    run(&mut world, 1.0);
+    assert_near(world.rapier().bodies[sliding].translation().x, -0.5, 0.03);
+    assert_near(world.rapier().bodies[balanced].translation().y, 2.5, 0.02);
+}
+
+#[test]
+fn the_hosts_fast_bodies_do_not_tunnel_through_the_ground() {
+    let mut world = world_on(|x, z| 2.0 * (x * 0.3).sin() * (z * 0.23).cos());
+    let mut random = Random(5);
+    for shot in 0..60 {
+        let size = [0.05, 0.5][shot % 2];
+        let velocity = random.vector(1.0).with_y(-0.5).normalize() * random.range(20.0, 150.0);
+        let body = RigidBodyBuilder::dynamic().translation(random.vector(9.0).with_y(5.0));
+        let body = body.linvel(velocity).rotation(random.vector(3.0));
+        let (body, _) = world.rapier_mut().insert(body, ColliderBuilder::cuboid(size, size, size));
+        watch(&mut world, 0.5, |world| {
+            let center = world.rapier().bodies[body].translation();
+            assert!(world.ground_at(center).unwrap().point.y < center.y, "shot {shot}");
+        });
+        world.rapier_mut().remove_body(body);
+    }
+}
+
+#[test]
+fn fix_internal_edges_reaches_the_shape_that_rapier_holds() {
+    for fix in [false, true] {
         let mut world = world();
-        let mut mesh = grid([-5.0, -50.0], 100.0, 50, DAffine3::IDENTITY, flat);
-        mesh.fix_internal_edges = fix_internal_edges;
-        add(&mut world, (GroundShape::new(mesh).unwrap(), DAffine3::IDENTITY));
-        let body = RigidBodyBuilder::dynamic().translation(Vec3::Y * 1.5).linvel(Vec3::X * 13.0);
-        let (body, _) = world.rapier_mut().insert(body, ColliderBuilder::ball(1.5));
-        let mut upward = 0f32;
-        watch(&mut world, 4.0, |world| upward = upward.max(world.rapier().bodies[body].linvel().y));
-        upward
-    };
-    assert!(kick(true) < 0.5 * kick(false), "{} {}", kick(true), kick(false));
+        let mut mesh = grid([0.0; 2], 10.0, 2, DAffine3::IDENTITY, flat);
+        mesh.fix_internal_edges = fix;
+        let ground = add(&mut world, (GroundShape::new(mesh).unwrap(), DAffine3::IDENTITY));
+        let mesh = world.rapier().colliders[ground.rapier()].shape().as_trimesh().unwrap();
+        assert_eq!(mesh.flags().contains(TriMeshFlags::FIX_INTERNAL_EDGES), fix);
+    }
 }
 
 #[test]

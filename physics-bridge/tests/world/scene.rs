@@ -9,6 +9,26 @@ pub fn world() -> PhysicsWorld {
     PhysicsWorld::new(Settings::default()).unwrap()
 }
 
+/// A world that steps at `rate`, with 2 km of ground about the origin in two triangles.
+pub fn plain_at(rate: f32, height: impl Fn(f64, f64) -> f64) -> PhysicsWorld {
+    let mut settings = Settings::default();
+    (settings.step_rate, settings.max_catch_up) = (rate, 10_000);
+    let mut world = PhysicsWorld::new(settings).unwrap();
+    add(&mut world, upright_tile([-1000.0; 2], 2000.0, 1, height));
+    world
+}
+
+/// A square of `cells`² quads in the world's own frame.
+pub fn upright_tile(
+    corner: [f64; 2],
+    size: f64,
+    cells: u32,
+    height: impl Fn(f64, f64) -> f64,
+) -> (GroundShape, DAffine3) {
+    let mesh = grid(corner, size, cells, DAffine3::IDENTITY, height);
+    (GroundShape::new(mesh).unwrap(), DAffine3::IDENTITY)
+}
+
 /// A square of `cells`² quads, stored as a terrain tile is: in a frame of its own that is turned
 /// and far away, so that no two tiles round a shared vertex alike.
 pub fn tile(

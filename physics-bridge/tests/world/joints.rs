@@ -1,0 +1,226 @@
+//! Bodies that the host has jointed together.
+
+use physics_bridge::glam::Vec3;
+use physics_bridge::rapier3d::prelude::*;
+use physics_bridge::{Activity, Ball, BodyHandle, Character, PhysicsWorld};
+
+use crate::host::add_crate;
+use crate::scene::*;
+
+#[derive(Clone, Copy, Debug)]
+enum Build {
+    PlainWheels,
+    AdoptedWheels,
+    Multibody,
+}
+
+const BUILDS: [Build; 3] = [Build::PlainWheels, Build::AdoptedWheels, Build::Multibody];
+
+struct Car {
+    chassis: BodyHandle,
+    wheels: Vec<(RigidBodyHandle, Vec3)>,
+    adopted_wheels: Vec<BodyHandle>,
+}
+
+impl Car {
+    /// At rest, its chassis is 0.9 m up.
+    fn new(world: &mut PhysicsWorld, build: Build, at: Vec3) -> Self {
+        let body = RigidBodyBuilder::dynamic().translation(at);
+        let (chassis, _) = world.rapier_mut().insert(body, ColliderBuilder::cuboid(1.5, 0.2, 0.5));
+        let (mut wheels, mut adopted_wheels) = (Vec::new(), Vec::new());
+        for [x, z] in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
+            let offset = Vec3::new(x, -0.5, z);
+            let rapier = world.rapier_mut();
+            let body = RigidBodyBuilder::dynamic().translation(at + offset);
+            let (wheel, _) = rapier.insert(body, ColliderBuilder::ball(0.4));
+            let axle = RevoluteJointBuilder::new(Vec3::Z).local_anchor1(offset);
+            match build {
+                Build::Multibody => drop(rapier.insert_multibody_joint(chassis, wheel, axle)),
+                _ => drop(rapier.insert_impulse_joint(chassis, wheel, axle)),
+            }
+            if !matches!(build, Build::PlainWheels) {
+                adopted_wheels.push(world.adopt(wheel, 0.4).unwrap());
+            }
+            wheels.push((wheel, offset));
+        }
+        Self { chassis: world.adopt(chassis, 0.2).unwrap(), wheels, adopted_wheels }
+    }
+
+    #[track_caller]
+    fn assert_whole(&self, world: &PhysicsWorld) {
+        let chassis = world.rapier().bodies[self.chassis.rapier()].position();
+        for &(wheel, offset) in &self.wheels {
+            let wheel = world.rapier().bodies[wheel].translation();
+            assert_near(wheel.distance(chassis.transform_point(offset)), 0.0, 0.02);
+        }
+    }
+
+    #[track_caller]
+    fn assert_rests_at(&self, world: &mut PhysicsWorld, at: Vec3) {
+        for _ in 0..60 {
+            self.assert_whole(world);
+            assert_near(state(world, self.chassis).position.distance(at), 0.0, 0.05);
+            assert_near(state(world, self.chassis).velocity.length(), 0.0, 0.5);
+            run(world, DT);
+        }
+    }
+}
+
+#[test]
+fn a_teleport_takes_the_wheels_along_and_sets_them_on_the_ground() {
+    for build in BUILDS {
+        let mut world = world_on(flat);
+        let car = Car::new(&mut world, build, Vec3::Y * 9.0);
+        run(&mut world, 0.5);
+        for (x, y) in [(50.0, 0.9), (-30.0, 0.3), (10.0, -20.0)] {
+            world.teleport(car.chassis, Vec3::new(x, y, 0.0)).unwrap();
+            car.assert_rests_at(&mut world, Vec3::new(x, 0.9, 0.0));
+        }
+        if let Some(&wheel) = car.adopted_wheels.first() {
+            world.teleport(wheel, Vec3::new(-1.0, 0.4, -1.0)).unwrap();
+            car.assert_rests_at(&mut world, Vec3::Y * 0.9);
+        }
+    }
+}
+
+#[test]
+fn a_lift_or_a_rescue_takes_them_along_too() {
+    for build in BUILDS {
+        for rise in [0.3, 0.8, 40.0] {
+            let mut world = world();
+            let old = add(&mut world, tile([-20.0; 2], 40.0, 4, flat));
+            let car = Car::new(&mut world, build, Vec3::Y * 0.9);
+            run(&mut world, 0.5);
+            let (shape, pose) = tile([-20.0; 2], 40.0, 4, |_, _| f64::from(rise));
+            world.swap_ground(&[old], &[(&shape, pose)]).unwrap();
+            car.assert_rests_at(&mut world, Vec3::Y * (0.9 + rise));
+            assert_eq!(state(&world, car.chassis).lifts, 1);
+
+            assert!(world.rescue(|_| Some(90.0)) >= 1);
+            run(&mut world, 0.1);
+            car.assert_whole(&world);
+            assert_near(state(&world, car.chassis).position.y, 90.5, 0.5);
+        }
+    }
+}
+
+#[test]
+fn a_car_that_outruns_the_ground_waits_whole_and_goes_on() {
+    for build in BUILDS {
+        let mut world = world();
+        world.set_gravity(Vec3::ZERO).unwrap();
+        let car = Car::new(&mut world, build, Vec3::Y * 5.0);
+        run(&mut world, 0.1);
+        add(&mut world, tile([-10.0; 2], 20.0, 2, flat));
+        run(&mut world, 0.1);
+        world.set_velocity(car.chassis, Vec3::X * 20.0).unwrap();
+        for &(wheel, _) in &car.wheels {
+            world.rapier_mut().bodies[wheel].set_linvel(Vec3::X * 20.0, true);
+        }
+        watch(&mut world, 2.0, |world| car.assert_whole(world));
+        let held = state(&world, car.chassis);
+        assert_eq!(held.activity, Activity::Held, "{build:?}");
+        add(&mut world, tile([10.0, -50.0], 100.0, 2, flat));
+        run(&mut world, 1.0);
+        let travel = state(&world, car.chassis).position - held.position;
+        assert!(travel.distance(Vec3::X * 20.0) < 0.5, "{build:?}: {travel}");
+    }
+}
+
+fn every_joint() -> [GenericJoint; 6] {
+    [
+        FixedJointBuilder::new().local_anchor1(Vec3::X).into(),
+        SphericalJointBuilder::new().local_anchor1(Vec3::X).into(),
+        RevoluteJointBuilder::new(Vec3::Z).local_anchor1(Vec3::X).into(),
+        PrismaticJointBuilder::new(Vec3::X).limits([0.5, 1.5]).into(),
+        RopeJointBuilder::new(1.5).into(),
+        SpringJointBuilder::new(1.0, 500.0, 5.0).into(),
+    ]
+}
+
+#[test]
+fn a_chain_of_every_kind_of_joint_goes_along_from_any_link() {
+    let mut world = world_on(flat);
+    let mut chain: Vec<_> =
+        (0..6).map(|i| rest_ball(&mut world, Ball::new(0.3, 2.0), i as f32, 0.0)).collect();
+    let feet = Vec3::X * 5.7;
+    chain.push(world.add_character(Character::default(), feet, Vec3::X).unwrap());
+    for (pair, joint) in chain.windows(2).zip(every_joint()) {
+        world.rapier_mut().insert_impulse_joint(pair[0].rapier(), pair[1].rapier(), joint);
+    }
+    world.pin(chain[2]).unwrap();
+    for moved in 0..7 {
+        let origin = Vec3::new(-40.0, 0.3, 10.0 * moved as f32);
+        match moved {
+            6 => world.place_character(chain[6], origin.with_y(0.0) + feet, Vec3::X).unwrap(),
+            _ => world.teleport(chain[moved], origin + Vec3::X * moved as f32).unwrap(),
+        }
+        for _ in 0..20 {
+            for (index, &link) in chain.iter().enumerate() {
+                let drawn = world.pose(link).unwrap().translation;
+                assert_near(drawn.distance(origin + Vec3::X * index as f32), 0.0, 0.02);
+            }
+            run(&mut world, DT);
+        }
+    }
+}
+
+#[test]
+fn a_teleport_that_would_tear_a_joint_from_its_anchor_is_refused() {
+    let anchors = [RigidBodyBuilder::fixed(), RigidBodyBuilder::kinematic_position_based()];
+    for (index, joint) in every_joint().into_iter().enumerate() {
+        for (anchor, multibody) in anchors.clone().into_iter().zip([index < 3, false]) {
+            let mut world = world_on(flat);
+            let post = world.rapier_mut().insert_body(anchor.translation(Vec3::Y * 0.3));
+            let ball = rest_ball(&mut world, Ball::new(0.3, 2.0), 1.0, 0.0);
+            if multibody {
+                world.rapier_mut().insert_multibody_joint(post, ball.rapier(), joint).unwrap();
+            } else {
+                world.rapier_mut().insert_impulse_joint(post, ball.rapier(), joint);
+            }
+            let before = state(&world, ball);
+            let refusal = world.teleport(ball, Vec3::new(50.0, 0.3, 0.0)).unwrap_err();
+            assert!(refusal.to_string().contains("jointed"), "{refusal}");
+            assert_eq!(state(&world, ball), before);
+            // A slider, a rope and a spring all have room for this.
+            assert_eq!(world.teleport(ball, Vec3::new(1.3, 0.3, 0.0)).is_ok(), index >= 3);
+            assert_eq!(world.rapier().bodies[post].translation(), Vec3::Y * 0.3);
+        }
+    }
+}
+
+#[test]
+fn a_disabled_joint_carries_nothing_and_an_attached_soft_body_goes_along() {
+    let mut world = world_on(flat);
+    let ball = rest_ball(&mut world, toy(), 0.0, 0.0);
+    let left = add_crate(&mut world, Vec3::new(5.0, 0.5, 0.0));
+    let rapier = world.rapier_mut();
+    let mut joint: GenericJoint = RopeJointBuilder::new(9.0).into();
+    joint.set_enabled(false);
+    rapier.insert_impulse_joint(ball.rapier(), left, joint);
+    let tail = SoftBodyBuilder::rope(Vec3::new(0.0, 1.5, 1.8), Vec3::new(0.0, 1.5, 3.0), 4);
+    let tail = rapier.insert_soft_body(tail);
+    rapier.soft_bodies.get_mut(tail).unwrap().attach_particle(0, ball.rapier(), &rapier.bodies);
+    run(&mut world, 0.1);
+    world.teleport(ball, Vec3::new(-60.0, 1.5, 0.0)).unwrap();
+    for _ in 0..20 {
+        let tail = world.rapier().soft_bodies.get(tail).unwrap();
+        assert!(tail.particle_positions().all(|at| (at.x + 60.0).abs() < 1.0));
+        run(&mut world, DT);
+    }
+    assert_near(world.rapier().bodies[left].translation().x, 5.0, 0.01);
+}
+
+#[test]
+fn a_multibody_is_pinned_by_its_root_only() {
+    let mut world = world_on(flat);
+    let car = Car::new(&mut world, Build::Multibody, Vec3::Y * 5.0);
+    let refusal = world.pin(car.adopted_wheels[0]).unwrap_err();
+    assert!(refusal.to_string().contains("root"), "{refusal}");
+    world.pin(car.chassis).unwrap();
+    car.assert_rests_at(&mut world, Vec3::Y * 5.0);
+    world.release(car.chassis).unwrap();
+    world.set_velocity(car.adopted_wheels[0], Vec3::X * 4.0).unwrap();
+    run(&mut world, 0.5);
+    assert_near(state(&world, car.chassis).position.x, 2.0, 0.2);
+}

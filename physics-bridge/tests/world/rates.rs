@@ -1,0 +1,158 @@
+//! Results agree within 5% from 30 to 240 Hz, whether that is the step rate or the frame rate.
+
+use physics_bridge::glam::Vec3;
+use physics_bridge::rapier3d::prelude::ColliderBuilder;
+use physics_bridge::{Ball, BodyHandle, Character, PhysicsWorld};
+
+use crate::scene::*;
+
+/// Steps and frames a second.
+const RATES: [(f32, f32); 8] = [
+    (240.0, 240.0),
+    (120.0, 120.0),
+    (90.0, 90.0),
+    (60.0, 60.0),
+    (30.0, 30.0),
+    (60.0, 30.0),
+    (60.0, 240.0),
+    (30.0, 150.0),
+];
+
+struct Trial {
+    world: PhysicsWorld,
+    frame_rate: f32,
+}
+
+impl Trial {
+    /// Plays for a time, and returns where the body was after each frame.
+    fn play(&mut self, body: BodyHandle, seconds: f32) -> Vec<Vec3> {
+        let frames = 0..(seconds * self.frame_rate).round() as u32;
+        let frame = |_| {
+            self.world.advance(self.frame_rate.recip()).unwrap();
+            state(&self.world, body).position
+        };
+        frames.map(frame).collect()
+    }
+
+    /// Plays for a time, and returns how far the body moved.
+    fn travel(&mut self, body: BodyHandle, seconds: f32) -> f32 {
+        let start = state(&self.world, body).position;
+        self.play(body, seconds).last().unwrap().distance(start)
+    }
+}
+
+/// Runs a scene on a seeded slope of up to `steepest` degrees, and compares what it measures.
+#[track_caller]
+fn assert_agrees<const N: usize>(steepest: f32, scene: fn(&mut Trial, &mut Random) -> [f32; N]) {
+    for seed in 0..24 {
+        let results = RATES.map(|(step_rate, frame_rate)| {
+            let mut random = Random(seed);
+            let world = plain_at(step_rate, slope(random.range(-steepest, steepest).into()));
+            scene(&mut Trial { world, frame_rate }, &mut random)
+        });
+        for index in 0..N {
+            let values = results.map(|result| result[index]);
+            let least = values.into_iter().fold(f32::MAX, f32::min);
+            let most = values.into_iter().fold(0.0, f32::max);
+            assert!(least > 0.0 && most < 1.05 * least, "seed {seed}, value {index}: {values:?}");
+        }
+    }
+}
+
+fn highest(path: &[Vec3]) -> f32 {
+    path.iter().map(|at| at.y).fold(f32::MIN, f32::max)
+}
+
+fn heading(random: &mut Random) -> Vec3 {
+    let (x, z) = random.range(0.0, std::f32::consts::TAU).sin_cos();
+    Vec3::new(x, 0.0, z)
+}
+
+#[test]
+fn walking_off_and_stopping() {
+    assert_agrees(40.0, |trial, random| {
+        let way = heading(random);
+        let fox = stand(&mut trial.world, Character::default(), 0.0, way);
+        trial.world.steer(fox, way * random.range(2.0, 9.0)).unwrap();
+        let (start, walk) = (trial.travel(fox, 0.2), trial.travel(fox, 1.0));
+        trial.world.steer(fox, Vec3::ZERO).unwrap();
+        [start, walk, trial.travel(fox, 0.5)]
+    });
+}
+
+#[test]
+fn jumping() {
+    assert_agrees(10.0, |trial, random| {
+        let way = heading(random);
+        let fox = stand(&mut trial.world, Character::default(), 0.0, way);
+        trial.world.steer(fox, way * random.range(1.0, 7.0)).unwrap();
+        trial.play(fox, 0.5);
+        let start = state(&trial.world, fox).position;
+        assert!(trial.world.jump(fox, random.range(2.0, 7.0)).unwrap());
+        let (flight, after) = (trial.play(fox, 0.2), trial.play(fox, 1.8));
+        [highest(&flight) - start.y, after.last().unwrap().distance(start)]
+    });
+    assert_agrees(0.0, |trial, random| {
+        let fox = stand(&mut trial.world, Character::default(), 0.0, Vec3::X);
+        assert!(trial.world.jump(fox, random.range(1.5, 7.0)).unwrap());
+        [highest(&trial.play(fox, 1.0)) - 0.3]
+    });
+}
+
+#[test]
+fn rolling() {
+    assert_agrees(25.0, |trial, random| {
+        let ball = Ball::new(random.range(0.05, 1.5), random.range(1.0, 20.0));
+        let ball = rest_ball(&mut trial.world, ball, 0.0, 0.0);
+        trial.world.set_velocity(ball, Vec3::Z * random.range(2.0, 12.0)).unwrap();
+        [trial.travel(ball, 0.5), trial.travel(ball, 2.0)]
+    });
+}
+
+fn bounce(trial: &mut Trial, random: &mut Random, floor: f32) -> [f32; 3] {
+    let mut ball = Ball::new(random.range(0.03, 0.5), random.range(1.0, 5.0));
+    ball.restitution = random.range(0.5, 1.0);
+    let (rest, height) = (floor + ball.radius, random.range(0.5, 3.0));
+    let ball = trial.world.add_ball(ball, Vec3::Y * (rest + height)).unwrap();
+    trial.world.set_velocity(ball, heading(random) * random.range(1.0, 8.0)).unwrap();
+    let path = trial.play(ball, 3.0);
+    let rebound = path.windows(2).position(|pair| pair[1].y > pair[0].y).unwrap();
+    let rest_of_path = path[rebound..].iter();
+    let mean_height = rest_of_path.map(|at| at.y - rest).sum::<f32>() / trial.frame_rate;
+    [highest(&path[rebound..]) - rest, mean_height, path.last().unwrap().with_y(0.0).length()]
+}
+
+#[test]
+fn bouncing_on_the_ground() {
+    assert_agrees(0.0, |trial, random| bounce(trial, random, 0.0));
+}
+
+#[test]
+fn bouncing_on_the_hosts_collider() {
+    assert_agrees(0.0, |trial, random| {
+        let deck = ColliderBuilder::cuboid(50.0, 5.0, 50.0);
+        trial.world.rapier_mut().insert_collider(deck, None);
+        bounce(trial, random, 5.0)
+    });
+}
+
+#[test]
+fn bouncing_down_a_slope() {
+    assert_agrees(30.0, |trial, random| {
+        let ball = trial.world.add_ball(toy(), Vec3::Y * random.range(3.0, 9.0)).unwrap();
+        trial.world.set_velocity(ball, Vec3::Z * random.range(2.0, 9.0)).unwrap();
+        [trial.travel(ball, 2.0), trial.travel(ball, 2.0)]
+    });
+}
+
+#[test]
+fn one_ball_striking_another() {
+    assert_agrees(0.0, |trial, random| {
+        let ball = Ball::new(random.range(0.03, 0.5), 1.0);
+        let target = rest_ball(&mut trial.world, ball, 0.0, 0.0);
+        let (x, z) = (-2.0 * ball.radius - random.range(0.1, 0.5), random.range(0.0, ball.radius));
+        let cue = rest_ball(&mut trial.world, ball, x, z);
+        trial.world.set_velocity(cue, Vec3::X * random.range(6.0, 20.0)).unwrap();
+        [trial.travel(target, 1.0)]
+    });
+}
