@@ -2,13 +2,11 @@
 
 mod ball;
 mod character;
-mod feet;
 mod guard;
 mod linkage;
 mod spin;
 mod state;
 mod walker;
-mod wedge;
 
 pub use ball::Ball;
 pub use character::{Character, CharacterState};

@@ -96,18 +96,19 @@ impl Search {
     /// Conservative advancement: each stride is the gap, or half the radius if that is more, so no
     /// obstacle is stepped over. `sample` takes a time, and the widest gap that matters.
     pub fn run(&self, sample: impl Fn(f64, f64) -> Option<Approach>) -> Option<Approach> {
-        let [mut time, end] = self.times;
+        let [start, end] = self.times;
         if !(self.min_closing..f64::INFINITY).contains(&self.top_speed) {
             return None;
         }
         let is_impact = |found: &Approach| found.gap < 0.0 && found.closing >= self.min_closing;
-        let mut clear = time;
+        let after = |time: f64, gap: f64| time + gap.max(self.radius / 2.0) / self.top_speed;
+        let (mut clear, mut time) = (start, after(start, 0.0).min(end));
         let mut impact = loop {
             let found = sample(time, self.top_speed * (end - time))?;
             if is_impact(&found) {
                 break found;
             }
-            let next = (time + found.gap.max(self.radius / 2.0) / self.top_speed).min(end);
+            let next = after(time, found.gap).min(end);
             if next <= time {
                 return None;
             }

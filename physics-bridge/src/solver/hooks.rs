@@ -39,7 +39,6 @@ impl Hooks<'_> {
         let bodies = context.bodies;
         let rigids = [context.rigid_body1, context.rigid_body2].map(|body| Some(&bodies[body?]));
         let [center1, center2] = rigids.map(|r| r.map_or(Vec3::ZERO, |r| r.translation()));
-        let [velocity1, velocity2] = rigids.map(|r| r.map_or(Vec3::ZERO, |r| r.linvel()));
         let [spin1, spin2] = spheres.map(|body| body.map_or(Vec3::ZERO, |body| body.hidden_spin));
         let bounces_after_step = |side: usize| match (rigids[side], spheres[side]) {
             (Some(rigid), Some(body)) if rigid.is_dynamic() => {
@@ -49,6 +48,15 @@ impl Hooks<'_> {
         };
         let Some(manifold) = context.rigid_mut() else { return };
         let normal = *manifold.normal;
+        let Some(point) = manifold.solver_contacts.first().map(|first| first.anchor1) else {
+            return;
+        };
+        // A sphere's spin has no part in closing, but a seesaw's has.
+        let [velocity1, velocity2] = [0, 1].map(|side| match (rigids[side], spheres[side]) {
+            (Some(rigid), Some(_)) => rigid.linvel(),
+            (Some(rigid), None) => rigid.velocity_at_point(point),
+            (None, _) => Vec3::ZERO,
+        });
         if (velocity1 - velocity2).dot(normal) < SLOWEST_BOUNCE {
             *manifold.restitution = 0.0;
         } else if *manifold.restitution > 0.0 && (0..2).all(bounces_after_step) {

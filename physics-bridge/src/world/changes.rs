@@ -8,6 +8,9 @@ use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
 use super::PhysicsWorld;
 use crate::solver::Hooks;
 
+/// Removing up to this many colliders from one tile costs rapier less than a step does.
+const CROWD: usize = 4096;
+
 /// What has happened since rapier's last update.
 #[derive(Default)]
 pub(super) struct Changes {
@@ -80,7 +83,14 @@ impl PhysicsWorld {
 
     /// Deals with the changes that rapier's own step would get wrong.
     pub(super) fn prepare_step(&mut self) {
-        if self.changes.ground_left {
+        // Rapier searches a tile's list of pairs for each one that goes, which is quadratic when a
+        // crowd leaves one tile. A tile that sits out the update drops its list whole.
+        let crowd_left = self.changes.freed.len() > CROWD.max(self.rapier.colliders.len() / 8);
+        if crowd_left {
+            let tiles = self.ground.tiles().map(|tile| tile.handle.rapier().into_raw_parts().0);
+            self.changes.freed.extend(tiles);
+        }
+        if self.changes.ground_left || crowd_left && !self.changes.by_host {
             self.flush_quietly();
         } else {
             self.clear_reused_slots();

@@ -206,3 +206,22 @@ fn a_box_of_fast_balls_loses_none_and_gains_no_energy() {
     });
     assert!(energy(&world) < 64.0 * 9.81 * 0.3);
 }
+
+#[test]
+fn a_ball_rides_a_sinking_beam_without_bouncing_and_a_swinging_bat_hits_one() {
+    let beam = |world: &mut PhysicsWorld, spin: Vec3| {
+        let body = RigidBodyBuilder::kinematic_velocity_based().translation(Vec3::Y * 50.0);
+        world.rapier_mut().insert(body.angvel(spin), ColliderBuilder::cuboid(30.0, 0.02, 0.5));
+    };
+    let mut world = plain_at(60.0, flat);
+    beam(&mut world, Vec3::Z * -0.1);
+    let from = Vec3::new(20.0, 50.02 + BILLIARD, 0.0);
+    let ball = shoot(&mut world, billiard(), from, Vec3::Y * -2.0);
+    watch(&mut world, 0.5, |world| assert_near(state(world, ball).velocity.y, -2.0, 0.1));
+
+    let mut world = weightless(60.0);
+    beam(&mut world, Vec3::Z * 20.0);
+    let ball = shoot(&mut world, billiard(), Vec3::new(0.0, 52.0, 0.0), Vec3::ZERO);
+    run(&mut world, 0.1);
+    assert_near(state(&world, ball).velocity.length(), 1.95 * 40.0, 1.0);
+}

@@ -156,3 +156,25 @@ fn one_ball_striking_another() {
         [trial.travel(target, 1.0)]
     });
 }
+
+#[test]
+fn a_character_pushing_a_ball() {
+    assert_agrees(0.0, |trial, random| {
+        let ball = rest_ball(&mut trial.world, toy(), 0.0, 0.3);
+        let fox = stand(&mut trial.world, Character::default(), -random.range(3.0, 4.0), Vec3::X);
+        trial.world.steer(fox, Vec3::X * random.range(2.0, 5.0)).unwrap();
+        [trial.travel(ball, 4.0)]
+    });
+}
+
+#[test]
+fn walking_over_hills() {
+    assert_agrees(0.0, |trial, random| {
+        let hills = |x: f64, z: f64| 3.0 + (x * 0.5).sin() + (z * 0.4).cos();
+        add(&mut trial.world, upright_tile([-30.0; 2], 60.0, 30, hills));
+        let way = heading(random);
+        let fox = trial.world.add_character(Character::default(), Vec3::Y * 4.0, way).unwrap();
+        trial.world.steer(fox, way * random.range(2.0, 9.0)).unwrap();
+        [trial.travel(fox, 1.0), trial.travel(fox, 2.0)]
+    });
+}

@@ -73,6 +73,23 @@ fn what_lay_on_a_removed_or_teleported_body_falls_even_if_a_far_mesh_goes_too() 
 }
 
 #[test]
+fn when_a_crowd_leaves_the_rest_sleep_on_and_the_ground_still_bears_them() {
+    let mut world = plain_at(60.0, flat);
+    let sleeper = rest_ball(&mut world, toy(), -9.0, 0.0);
+    run(&mut world, 3.0);
+    let add = |i: u32| rest_ball(&mut world, toy(), (i % 70 * 4) as f32, (i / 70 * 4) as f32);
+    let crowd: Vec<_> = (0..4900).map(add).collect();
+    run(&mut world, DT);
+    crowd[1..].iter().for_each(|&ball| world.remove_body(ball).unwrap());
+    watch(&mut world, 0.3, |world| {
+        assert_eq!((state(world, sleeper).activity, pairs(world)), (Activity::Asleep, 2));
+        assert_near(state(world, crowd[0]).velocity.y, 0.0, 0.05);
+    });
+    world.set_velocity(sleeper, Vec3::NEG_X).unwrap();
+    watch(&mut world, 0.3, |world| assert_near(state(world, sleeper).velocity.y, 0.0, 0.05));
+}
+
+#[test]
 fn among_thousands_of_meshes_each_query_finds_its_own() {
     let mut world = world();
     let (shape, _) = upright_tile([0.0; 2], 10.0, 1, flat);

@@ -6,6 +6,8 @@ use physics_bridge::{Ball, BodyHandle, Character, PhysicsWorld};
 
 use crate::scene::*;
 
+type Height<'a> = &'a dyn Fn(f64, f64) -> f64;
+
 fn drop_in(world: &mut PhysicsWorld, feet: Vec3) -> BodyHandle {
     let mut character = Character::default();
     character.forward_offset = 0.0;
@@ -79,7 +81,7 @@ fn on_the_hosts_low_deck_or_ramp_the_feet_are_on_it() {
 fn steep_faces_that_hold_it_up_are_footing() {
     for degrees in [55f64, 70.0, 82.0] {
         let rise = degrees.to_radians().tan();
-        let pits: [(&str, &dyn Fn(f64, f64) -> f64); 5] = [
+        let pits: [(&str, Height); 5] = [
             ("trench", &|x, _| x.abs() * rise),
             ("lopsided trench", &|x, _| (x * rise).max(-x * 1.3)),
             ("sloping trench", &|x, z| x.abs() * rise + z * 0.3),
@@ -127,7 +129,7 @@ fn it_walks_along_a_trench_that_is_no_steeper_than_it_can_climb() {
 
 #[test]
 fn the_gap_between_balls_or_walls_is_footing() {
-    for (count, pinned) in [(2, true), (3, true), (3, false), (4, false)] {
+    for (count, pinned) in [(2, true), (3, true), (3, false), (4, true)] {
         let mut world = world_on(flat);
         for index in 0..count {
             let (x, z) = (index as f32 * std::f32::consts::TAU / count as f32).sin_cos();
@@ -135,7 +137,7 @@ fn the_gap_between_balls_or_walls_is_footing() {
             boulder.restitution = 0.0;
             let away = if count == 4 { 0.995 } else { 0.9 };
             let ball = rest_ball(&mut world, boulder, x * away * 0.999, z * away * 0.999);
-            if pinned || count == 4 {
+            if pinned {
                 world.pin(ball).unwrap();
             }
         }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use rapier3d::prelude::Ray;
 
-use super::{Character, Prop, Surroundings};
+use crate::body::{Character, Prop, Surroundings};
 
 /// How much further down than the steepest slope the feet reach, in metres.
 const SLACK: f32 = 0.05;
