@@ -21,8 +21,8 @@ pub struct GroundMesh {
     /// Indices into `vertices`. Triangles with no area are left out of the shape.
     pub triangles: Vec<[u32; 3]>,
     /// Builds with rapier's `FIX_INTERNAL_EDGES`, which takes longer and needs counter-clockwise
-    /// triangles. No body in a [`PhysicsWorld`](crate::PhysicsWorld) catches on edges either way; it
-    /// is for a host that makes its own contact queries on the collider's shape. Default: off.
+    /// triangles. No body in a [`PhysicsWorld`](crate::PhysicsWorld) catches on edges either way;
+    /// it is for a host that makes its own contact queries on the collider's shape. Default: off.
     pub fix_internal_edges: bool,
 }
 

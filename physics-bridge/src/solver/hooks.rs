@@ -73,9 +73,10 @@ impl Hooks<'_> {
 }
 
 impl PhysicsHooks for Hooks<'_> {
-    /// Keeps rapier's continuous pass from sweeping what needs no sweep, or has one of this crate's:
-    /// it would stop a rolling or sliding body short at triangle edges, and a bouncing one at the
-    /// impact. That pass is the only one to ask while a body's next position is not its present one.
+    /// Keeps rapier's continuous pass from sweeping what needs no sweep, or has one of this
+    /// crate's: it would stop a rolling or sliding body short at triangle edges, and a bouncing one
+    /// at the impact. That pass is the only one to ask while a body's next position differs from
+    /// its present one.
     fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
         let swept = context.rigid_body1.map(|handle| &context.bodies[handle]);
         let swept = swept.filter(|r| r.is_dynamic() && r.next_position() != r.position());

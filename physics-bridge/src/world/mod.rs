@@ -77,6 +77,9 @@ impl PhysicsWorld {
         parameters.num_solver_iterations = parameters.num_solver_iterations.max(substeps);
         parameters.normalized_max_linear_velocity = MAX_SPEED;
         parameters.dt = settings.step_rate.recip();
+        // Rapier's first step renumbers its islands while it holds their old numbers, and can panic
+        // if any came and went before it. So it is taken while there are none.
+        rapier.step();
         Ok(Self {
             id: WorldId::unique(),
             parked: BTreeMap::new(),

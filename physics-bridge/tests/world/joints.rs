@@ -1,6 +1,6 @@
 //! Bodies that the host has jointed together.
 
-use physics_bridge::glam::Vec3;
+use physics_bridge::glam::{DAffine3, DQuat, DVec3, Vec3};
 use physics_bridge::rapier3d::prelude::*;
 use physics_bridge::{Activity, Ball, BodyHandle, Character, PhysicsWorld};
 
@@ -223,4 +223,56 @@ fn a_multibody_is_pinned_by_its_root_only() {
     world.set_velocity(car.adopted_wheels[0], Vec3::X * 4.0).unwrap();
     run(&mut world, 0.5);
     assert_near(state(&world, car.chassis).position.x, 2.0, 0.2);
+}
+
+#[test]
+fn no_order_of_calls_flings_a_car_or_hides_the_ground() {
+    for seed in 0..60 {
+        let (mut world, mut random) = (world(), Random(seed));
+        let mut car = Car::new(&mut world, BUILDS[seed as usize % 3], Vec3::Y * 0.9);
+        let mut ball = world.add_ball(toy(), Vec3::X * 60.0).unwrap();
+        let (mut ground, mut frame) = (None, DAffine3::IDENTITY);
+        for call in 0..60 {
+            let spot = random.vector(30.0).with_y(0.0).as_dvec3();
+            let spot = frame.transform_point3(spot).as_vec3();
+            match random.range(0.0, 10.0) as u32 {
+                0 | 1 => {
+                    let height = f64::from(random.range(0.0, 2.0));
+                    let (shape, pose) = upright_tile([-90.0; 2], 180.0, 3, |_, _| height);
+                    let new = [(&shape, frame * pose)];
+                    ground = world.swap_ground(ground.as_slice(), &new).unwrap().pop();
+                }
+                2 => ground.take().into_iter().for_each(|old| world.remove_ground(old).unwrap()),
+                3 => world.teleport(car.chassis, spot).unwrap(),
+                4 => world.pin(car.chassis).unwrap(),
+                5 => world.release(car.chassis).unwrap(),
+                6 => {
+                    let turn = DQuat::from_scaled_axis(random.vector(0.2).as_dvec3());
+                    let change = DAffine3::from_rotation_translation(turn, DVec3::X * 40.0);
+                    world.rebase(change).unwrap();
+                    frame = change * frame;
+                }
+                7 => {
+                    world.remove_body(ball).unwrap();
+                    let center = frame.transform_point3(DVec3::X * 60.0).as_vec3();
+                    ball = world.add_ball(toy(), center).unwrap();
+                }
+                8 => {
+                    world.remove_body(car.chassis).unwrap();
+                    for (wheel, _) in car.wheels {
+                        world.rapier_mut().remove_body(wheel);
+                    }
+                    car = Car::new(&mut world, BUILDS[seed as usize % 3], spot + Vec3::Y * 3.0);
+                }
+                _ => run(&mut world, 0.3),
+            }
+            let from = frame.transform_point3(DVec3::new(-71.0, 9.0, 3.0)).as_vec3();
+            let ray = Ray::new(from, world.gravity().normalize());
+            let hit = world.rapier().cast_ray(&ray, 99.0, true, QueryFilter::default());
+            assert_eq!(hit.map(|hit| hit.0), ground.map(|g| g.rapier()), "seed {seed}, {call}");
+            for (_, body) in world.rapier().bodies.iter() {
+                assert!(body.is_enabled() && body.linvel().length() < 20.0, "seed {seed}, {call}");
+            }
+        }
+    }
 }

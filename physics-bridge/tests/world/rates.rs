@@ -157,6 +157,7 @@ fn one_ball_striking_another() {
     });
 }
 
+/// Much faster, it runs under the ball while that hops, and the outcome turns on a hair.
 #[test]
 fn a_character_pushing_a_ball() {
     assert_agrees(0.0, |trial, random| {
