@@ -28,7 +28,7 @@ pub use mesh::{MeshId, TileMesh, Triangulation};
 pub use net::{LogEntry, NetworkLog, Outcome, Retry};
 pub use scene::{
     Built, DrawnTile, GeoScene, Grid, Ground, PointOfInterest, Proposal, ProposalId, RayHit,
-    SceneSettings, SceneStats, View,
+    SceneEvent, SceneSettings, SceneStats, SurfaceTile, View,
 };
 pub use source::{
     Datum, ImagerySource, Reach, SourceInfo, SourceOptions, TerrainSource, TerrainTile, TileSource,

@@ -1,5 +1,7 @@
 //! Tells the host of each new mesh and texture, on the thread that made it.
 
+use super::content::{Content, Draped};
+use super::events::Resources;
 use super::load::{Finished, Product};
 use crate::stream::{Work, catch_panic};
 use crate::{Texture, TileMesh};
@@ -48,15 +50,27 @@ pub(super) fn announcing(job: Work<Finished>, hook: Option<&Hook>) -> Work<Finis
             }
         };
         match &product {
-            Product::Content(content) => {
-                if let Some(surface) = &content.surface {
-                    announce(Built::Mesh(&surface.mesh));
-                    announce(Built::Normals(&surface.normals));
-                    announce(Built::Color(&surface.painted));
-                }
-            }
-            Product::Drape(drape) => drape.texture.iter().map(Built::Color).for_each(announce),
+            Product::Content(content) => content.resources().for_each(&mut announce),
+            Product::Drape(drape) => drape.resources().for_each(&mut announce),
         }
         Finished { product, fault }
     })
+}
+
+impl Resources for Content {
+    fn resources(&self) -> impl Iterator<Item = Built<'_>> {
+        self.surface.iter().flat_map(|surface| {
+            [
+                Built::Mesh(&surface.mesh),
+                Built::Normals(&surface.normals),
+                Built::Color(&surface.painted),
+            ]
+        })
+    }
+}
+
+impl Resources for Draped {
+    fn resources(&self) -> impl Iterator<Item = Built<'_>> {
+        self.texture.iter().map(Built::Color)
+    }
 }

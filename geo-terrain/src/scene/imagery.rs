@@ -1,6 +1,7 @@
 //! Which imagery each tile should wear. It follows the cut, and has no say in it.
 
 use super::content::Draped;
+use super::events::Tracked;
 use super::load::{Finished, MOST_JOBS, Ordered, Product, Task};
 use super::settings::Share;
 use super::tree::{NodeId, Tree};
@@ -19,7 +20,7 @@ const MOST_SHARPNESS: u8 = 2;
 pub(super) struct Imagery {
     pub store: Store<ImageTile>,
     /// Finished, and waiting for room in an update.
-    pub arrived: VecDeque<(TileId, Box<Draped>)>,
+    pub arrived: VecDeque<(TileId, Box<Tracked<Draped>>)>,
     /// How many tiles wait for a texture.
     pub waiting: usize,
     ground_tiling: Tiling,
@@ -133,10 +134,10 @@ impl Imagery {
                     .unwrap_or(0),
             };
             sharp_bytes += extra_bytes(sharpness).saturating_sub(spent);
-            let is_current = |drape: &Draped| {
+            let mut is_current = |drape: &Draped| {
                 drape.sharpness == sharpness && !self.store.has_recovered(&drape.lacking)
             };
-            if node.drape.as_deref().is_some_and(is_current)
+            if node.drape.as_ref().is_some_and(|drape| is_current(drape))
                 || self.arrived.iter().any(|(tile, _)| *tile == node.tile)
             {
                 continue;

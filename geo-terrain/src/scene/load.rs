@@ -1,6 +1,7 @@
 //! Turns the nodes that lack content into requests and jobs, and takes in the results.
 
 use super::content::{Content, Draped};
+use super::events::{Events, Tracked};
 use super::tree::{NodeId, Tree};
 use crate::jobs::{MeshJob, Recipe, Runner};
 use crate::lattice::{Gathered, Heights, Patch};
@@ -32,7 +33,7 @@ pub(super) struct Finished {
 pub(super) type Ordered = (f32, Task, Work<Finished>);
 
 /// Takes in content. Where it would change what is shown, it waits as the node's successor.
-pub(super) fn deliver(tree: &mut Tree, id: NodeId, content: Box<Content>) {
+pub(super) fn deliver(tree: &mut Tree, id: NodeId, content: Box<Tracked<Content>>) {
     let node = &mut tree[id];
     if node.content.is_none() && node.tile.zoom > 0 {
         node.facts = content.facts;
@@ -51,6 +52,7 @@ pub(super) fn request(
     store: &mut Store<Heights>,
     recipe: &Arc<Recipe>,
     runner: &Runner,
+    events: &mut Events,
     jobs: &mut Vec<Ordered>,
 ) -> usize {
     nodes.sort_unstable_by(|&a, &b| tree.loading_order(a, b));
@@ -66,7 +68,9 @@ pub(super) fn request(
         }
         match gather(tile, store, recipe, &mut lacking) {
             None => {}
-            Some(None) => deliver(tree, id, Box::new(Content::void(recipe, tile, lacking))),
+            Some(None) => {
+                deliver(tree, id, events.track(Content::void(recipe, tile, lacking), false))
+            }
             Some(Some((size, tiles))) => {
                 let (recipe, runner) = (recipe.clone(), runner.clone());
                 let work = async move {

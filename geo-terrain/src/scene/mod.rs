@@ -4,6 +4,7 @@ mod budget;
 mod built;
 mod content;
 mod drawn;
+mod events;
 mod forget;
 mod imagery;
 mod load;
@@ -19,6 +20,7 @@ mod volume;
 
 pub use built::Built;
 pub use drawn::DrawnTile;
+pub use events::{SceneEvent, SurfaceTile};
 pub use query::{Grid, Ground, RayHit};
 pub use settings::SceneSettings;
 pub use stats::SceneStats;
@@ -31,6 +33,7 @@ use crate::stream::{Pool, Store};
 use crate::{Error, ImagerySource, TerrainSource, TileMesh};
 use budget::Grant;
 use drawn::Drawn;
+use events::Events;
 use imagery::Imagery;
 use load::{Finished, Product, Task};
 use locator::Locator;
@@ -64,6 +67,7 @@ pub struct GeoScene {
     build_fault: Option<Error>,
     failed_builds: u64,
     hook: Option<built::Hook>,
+    events: Events,
     drawn: Vec<Drawn>,
     locator: Locator,
     /// The latest valid one.
@@ -107,6 +111,7 @@ impl GeoScene {
             build_fault: None,
             failed_builds: 0,
             hook: None,
+            events: Events::default(),
             drawn: Vec::new(),
             locator: Locator::default(),
             view: None,
@@ -124,9 +129,9 @@ impl GeoScene {
     /// Calls `hook` with each new mesh and texture, on the worker that made it and before it can appear in
     /// [`Self::tiles`] or a proposal, so that a host can upload it off the frame thread. Set it before the first update.
     ///
-    /// The hook may block, which slows loading. Each `Arc` is the one that the scene keeps: a `Weak` of it tells when
-    /// to free the host's copy. Some of what is built is never drawn. Dropping the scene waits for the calls
-    /// under way, and drops the hook. A panic in it is reported in [`Self::last_fault`].
+    /// The hook may block, which slows loading. Each `Arc` is the one that the scene keeps, and
+    /// [`Self::take_events`] tells when to free the host's copy. Some of what is built is never drawn. Dropping the scene
+    /// waits for the calls under way, and drops the hook. A panic in it is reported in [`Self::last_fault`].
     pub fn on_built(&mut self, hook: impl Fn(Built<'_>) + Send + Sync + 'static) {
         self.hook = Some(built::Hook::new(hook));
     }
@@ -193,6 +198,17 @@ impl GeoScene {
     /// The tiles of the surface, visible or not.
     pub fn tiles(&self) -> impl Iterator<Item = DrawnTile<'_>> {
         self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree))
+    }
+
+    /// What has changed since the last call; the first call describes all that the scene holds. Call it once a frame,
+    /// after [`Self::update`] and [`Self::accept`], and apply the events in order: the tiles are then those of
+    /// [`Self::tiles`]. A mesh or texture is added before a tile uses it, and removed after the last such tile has gone.
+    ///
+    /// What comes and goes between two calls is not reported, so a host that never calls this keeps nothing alive.
+    /// There is one exception, from the first call on: all that the hook of [`Self::on_built`] was given is reported
+    /// as removed when it goes, even if it was never reported as added. Dropping the scene removes everything, with no event.
+    pub fn take_events(&mut self) -> Vec<SceneEvent> {
+        self.events.take(self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree)))
     }
 
     /// The change to the ground near the points of interest that waits for the host, if any.
@@ -295,14 +311,20 @@ impl GeoScene {
                 tracing::warn!(%tile, %fault, "a mesh or texture failed");
                 (self.build_fault, self.failed_builds) = (Some(fault), self.failed_builds + 1);
             }
-            match (product, self.tree.find(tile), &mut self.imagery) {
-                (Product::Content(content), Some(id), _) => {
-                    load::deliver(&mut self.tree, id, content)
+            let (node, seen_by_hook) = (self.tree.find(tile), self.hook.is_some());
+            match product {
+                Product::Content(content) => {
+                    let content = self.events.track(*content, seen_by_hook);
+                    if let Some(id) = node {
+                        load::deliver(&mut self.tree, id, content);
+                    }
                 }
-                (Product::Drape(drape), Some(_), Some(imagery)) => {
-                    imagery.arrived.push_back((tile, drape))
+                Product::Drape(drape) => {
+                    let drape = self.events.track(*drape, seen_by_hook);
+                    if let (Some(_), Some(imagery)) = (node, &mut self.imagery) {
+                        imagery.arrived.push_back((tile, drape));
+                    }
                 }
-                _ => {}
             }
         }
         received
@@ -316,6 +338,7 @@ impl GeoScene {
             &mut self.terrain,
             &self.recipe,
             &self.runner,
+            &mut self.events,
             &mut jobs,
         );
         self.terrain.dispatch(if self.imagery.is_some() { source_bytes } else { 2 * source_bytes });

@@ -4,6 +4,7 @@
 //! exactly once. Every node on or above the cut holds its content, so that merging never has to wait.
 
 use super::content::{Content, Draped};
+use super::events::Tracked;
 use super::volume::Volume;
 use crate::{SourceInfo, TileId, TileMesh};
 use std::ops::{Index, IndexMut, Range};
@@ -61,10 +62,10 @@ pub(super) struct Node {
     pub needed: u64,
     /// The scene's revision when it last joined the cut.
     pub revision: u64,
-    pub content: Option<Box<Content>>,
+    pub content: Option<Box<Tracked<Content>>>,
     /// Newer content that has yet to be swapped in.
-    pub successor: Option<Box<Content>>,
-    pub drape: Option<Box<Draped>>,
+    pub successor: Option<Box<Tracked<Content>>>,
+    pub drape: Option<Box<Tracked<Draped>>>,
 }
 
 impl Node {

@@ -9,4 +9,5 @@ const _: () = {
     shareable::<(TerrainSource, ImagerySource, SourceOptions, SourceInfo, NetworkLog, Error)>();
     shareable::<(ElevationService, PendingElevation, Elevation, TerrainTile, ImageTile)>();
     shareable::<(DrawnTile, Built, TileMesh, Texture, Triangulation, GeoFrame, Palette)>();
+    shareable::<(SceneEvent, SurfaceTile)>();
 };

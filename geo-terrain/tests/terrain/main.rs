@@ -6,6 +6,7 @@ mod cache;
 mod cache_folder;
 mod canyon;
 mod encodings;
+mod events;
 mod fixtures;
 mod geodesy;
 mod host;
