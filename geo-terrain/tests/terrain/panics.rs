@@ -24,7 +24,7 @@ fn a_panic_while_meshing_is_reported() {
 
 #[test]
 fn a_geoid_that_fails_in_one_place_is_reported_and_the_rest_is_drawn() {
-    let geoids: [(fn() -> f64, &str); 2] =
+    let geoids: [(fn() -> f64, _); 2] =
         [(|| fail("off the grid"), "off the grid"), (|| f64::NAN, "geoid")];
     for (beyond, cause) in geoids {
         let source =
