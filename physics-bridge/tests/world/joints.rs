@@ -27,7 +27,7 @@ impl Car {
     fn new(world: &mut PhysicsWorld, build: Build, at: Vec3) -> Self {
         let body = RigidBodyBuilder::dynamic().translation(at);
         let (chassis, _) = world.rapier_mut().insert(body, ColliderBuilder::cuboid(1.5, 0.2, 0.5));
-        let (mut wheels, mut adopted_wheels) = (Vec::new(), Vec::new());
+        let mut wheels = Vec::new();
         for [x, z] in [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]] {
             let offset = Vec3::new(x, -0.5, z);
             let rapier = world.rapier_mut();
@@ -38,11 +38,11 @@ impl Car {
                 Build::Multibody => drop(rapier.insert_multibody_joint(chassis, wheel, axle)),
                 _ => drop(rapier.insert_impulse_joint(chassis, wheel, axle)),
             }
-            if !matches!(build, Build::PlainWheels) {
-                adopted_wheels.push(world.adopt(wheel, 0.4).unwrap());
-            }
             wheels.push((wheel, offset));
         }
+        // Only once it is whole, since adopting a buried wheel lifts what is jointed to it.
+        let adopted = wheels.iter().filter(|_| !matches!(build, Build::PlainWheels));
+        let adopted_wheels = adopted.map(|&(wheel, _)| world.adopt(wheel, 0.4).unwrap()).collect();
         Self { chassis: world.adopt(chassis, 0.2).unwrap(), wheels, adopted_wheels }
     }
 
