@@ -6,6 +6,9 @@ use super::wide::{Growing, WideValues};
 use crate::effect::Effect;
 use crate::logic::{Attribute, Input, Op, Source, Statement, Type, Verb};
 
+/// Follows a change of velocity that is no force: see `motion.wgsl`.
+const PLAIN_MOVE: &str = "pace = p.velocity;";
+
 /// `moved` tells whether the statement comes after the step's move.
 pub(super) fn statement(
     statement: &Statement,
@@ -64,14 +67,12 @@ fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: boo
         format!("let sum = {sum};\np.custom = sum.high;\np.custom_remainder = sum.low;")
     };
     match statement.verb {
-        Add(A::Velocity, value) if statement.reads(Input::Dt) => {
-            let varying = [Input::Position, Input::Velocity, Input::Custom];
-            let evenly = !varying.into_iter().any(|input| statement.reads(input));
-            format!("push_by(v{value}, {evenly});")
-        }
-        Add(A::Velocity, value) => format!("replace_velocity(p.velocity + v{value}, true);"),
+        Add(A::Velocity, value) if statement.reads(Input::Dt) => push(statement, value),
+        Add(A::Velocity, value) => format!("p.velocity += v{value};\n{PLAIN_MOVE}"),
         Set(A::Velocity, value) => {
-            format!("replace_velocity(v{value}, {});", statement.reads(Input::Velocity))
+            // The path is still bent if the new velocity is worked out from the old.
+            let straighten = if statement.reads(Input::Velocity) { "" } else { "pull = vec3f();" };
+            format!("p.velocity = v{value};\n{PLAIN_MOVE}\n{straighten}")
         }
         Set(A::Custom, value) if growing.custom => custom(wide.widened(value)),
         Add(A::Custom, value) if growing.custom => {
@@ -89,6 +90,15 @@ fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: boo
         // It dies where the step found it, so its children have the whole of its move to make.
         Kill => "fate.dead = true;\novertime += dt;\nreturn;".to_owned(),
     }
+}
+
+/// A rate times `dt` is a force: `push_evenly` or `push` in `motion.wgsl`. It is written out, since
+/// the time that a driver takes to inline calls grows with the square of their number.
+fn push(statement: &Statement, value: usize) -> String {
+    let varying = [Input::Position, Input::Velocity, Input::Custom];
+    let evenly = !varying.into_iter().any(|input| statement.reads(input));
+    let lead = if evenly { " * (0.5 + 0.5 * REFERENCE_STEP / dt)" } else { "" };
+    format!("p.velocity += v{value};\npace += v{value}{lead};\npull += v{value} / dt;")
 }
 
 fn read(input: Input) -> &'static str {

@@ -78,7 +78,7 @@ impl Writer<'_> {
         let mut unlisted = ((1u64 << self.layout.colliders) - 1) as u32;
         lines.push(unless_stuck(match self.sweeps {
             true => format!("move_among({unlisted}u);\n{STOP_IF_DEAD}"),
-            false => "p.position += pace * dt;".to_owned(),
+            false => "p.position = moved(p.position, pace * dt);".to_owned(),
         }));
         for (index, modifier) in modifiers.iter().enumerate().skip(the_move) {
             if modifier.is_collider() {
@@ -102,12 +102,11 @@ impl Writer<'_> {
         lines
     }
 
-    /// Bends the move by the even forces that come after it, unless something may then undo them.
+    /// Bends the move by the even forces that come after it, unless something may undo them.
     fn foresight(&self, the_move: usize) -> Vec<String> {
         let later = || self.layer.modifiers.iter().enumerate().skip(the_move);
-        let undone = later().any(|(index, modifier)| {
-            matches!(modifier, Modifier::SpeedLimit(_)) || self.writes(index, Attribute::Velocity)
-        });
+        let undone = later().any(|(_, modifier)| matches!(modifier, Modifier::SpeedLimit(_)))
+            || (0..self.layer.modifiers.len()).any(|index| self.writes(index, Attribute::Velocity));
         let even =
             later().filter_map(|(index, it)| forces::even_acceleration(it, self.phase(index)));
         even.filter(|_| !undone).map(|acceleration| format!("foresee({acceleration});")).collect()

@@ -1,5 +1,6 @@
 //! How one layer looks: its assets and its pipelines, which all its pools share.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::OnceLock;
 
 use wgpu::{ComputePipeline, RenderPipeline};
@@ -43,12 +44,21 @@ impl LayerLook {
     pub fn all(device: &wgpu::Device, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
         let layers = effect.layers.iter().map(|layer| &layer.render).enumerate();
         let drawn = layers.filter(|(_, render)| render.geometry != Geometry::None);
+        // Layers that name one mesh share its buffers.
+        let mut meshes = HashMap::<&str, GpuMesh>::new();
         let looks = drawn.map(|(index, render)| {
             let layer = const { &Place::argument("layers") }.index(index);
             let place = layer.key("render");
             let texture = |name| checked_texture(device, assets, name, place.key("texture"));
-            let mesh =
-                |name| GpuMesh::new(device, assets.find_mesh(name, place.key("mesh"))?, name);
+            if let Some(name) = render.mesh.as_deref()
+                && let Entry::Vacant(entry) = meshes.entry(name)
+            {
+                entry.insert(GpuMesh::new(
+                    device,
+                    assets.find_mesh(name, place.key("mesh"))?,
+                    name,
+                )?);
+            }
             Ok(Self {
                 index,
                 geometry: render.geometry,
@@ -56,7 +66,7 @@ impl LayerLook {
                 additive: render.blend == Blend::Additive,
                 sprite_lanes: sprite_lanes(device, render),
                 texture: render.texture.as_deref().map(texture).transpose()?,
-                mesh: render.mesh.as_deref().map(mesh).transpose()?,
+                mesh: render.mesh.as_deref().map(|name| meshes[name].clone()),
                 cull: OnceLock::new(),
                 pipelines: Default::default(),
             })

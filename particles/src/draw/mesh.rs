@@ -14,6 +14,7 @@ use crate::gpu;
 /// faces share their orders, read backwards.
 const CELLS: u32 = 3;
 
+#[derive(Clone)]
 pub(super) struct GpuMesh {
     pub vertices: Buffer,
     /// As `Orders` in `mesh.wgsl`.

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::Effect;
+use super::validate::check_layer_count;
 use crate::error::{Error, Result, require};
 use crate::json::{self, Field, Object, Place, Record, Value};
 
@@ -18,6 +19,8 @@ impl Effect {
         let version: u32 = top.need("version")?;
         let problem = format_args!("is {version}; this release reads version {VERSION}");
         require(version == VERSION, "version", problem)?;
+        // Before they are read, which for a file of nothing else would take a second.
+        check_layer_count(top.length("layers"))?;
         let effect = Self::from_object(&top, &["version"])?;
         effect.validate()?;
         Ok(effect)

@@ -77,10 +77,10 @@ record! {
 }
 
 record! {
-    /// Splits a dying particle into children, born where it died and in the same step.
+    /// Splits a dying particle into children, born where and when it died.
     ///
-    /// Children start to age in the next step, so a layer that feeds itself advances one
-    /// generation a step at most, and never beyond its capacity.
+    /// They live through the rest of that step. A layer may feed itself, and never grows beyond
+    /// its capacity.
     pub struct OnDeath {
         /// The name of the children's layer.
         into: String as Into,

@@ -164,7 +164,7 @@ tagged! {
         },
         /// Sets RGB to the normalised absolute velocity, unless at rest.
         ColorByVelocity = "color_by_velocity",
-        /// Kills what leaves a box. That is no contact.
+        /// Kills what leaves a box, where it leaves. That is no contact.
         Bounds = "bounds" {
             /// The lower corner.
             min: Vec3,
@@ -181,7 +181,7 @@ tagged! {
             normal: Vec3 = Vec3::Y,
             /// The share of inward speed that is reflected.
             bounce: f32 = 0.0 => UNIT,
-            /// The share of tangential speed that is lost.
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => UNIT,
             /// Ends the particle at the point of contact.
             kill: bool = false,
@@ -198,7 +198,7 @@ tagged! {
             dynamic: bool = false,
             /// The share of inward speed that is reflected.
             bounce: f32 = 0.0 => UNIT,
-            /// The share of tangential speed that is lost.
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => UNIT,
             /// Ends the particle at the point of contact.
             kill: bool = false,
@@ -213,14 +213,14 @@ tagged! {
             stick: bool = false,
             /// The share of inward speed that is reflected.
             bounce: f32 = 0.0 => UNIT,
-            /// The share of tangential speed that is lost.
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => UNIT,
         },
         /// Keeps particles where the effect's distance field is positive.
         SdfCollision = "sdf_collision" {
             /// The share of inward speed that is reflected.
             bounce: f32 = 0.0 => UNIT,
-            /// The share of tangential speed that is lost.
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => UNIT,
             /// Ends the particle at the point of contact.
             kill: bool = false,

@@ -36,7 +36,7 @@ impl Effect {
 
         let place = Place::Top.key("layers");
         require(!self.layers.is_empty(), place, "needs at least one layer")?;
-        at_most(MAX_LAYERS, self.layers.len(), place)?;
+        check_layer_count(self.layers.len())?;
         unique(self.layers.iter().map(|layer| &*layer.name), place)?;
         let mut logic = 0;
         for (index, layer) in self.layers.iter().enumerate() {
@@ -142,6 +142,10 @@ impl Effect {
             _ => Ok(()),
         }
     }
+}
+
+pub(super) fn check_layer_count(count: usize) -> Result<()> {
+    at_most(MAX_LAYERS, count, Place::argument("layers"))
 }
 
 fn check_render(render: &Render, place: Place) -> Result<()> {

@@ -40,6 +40,14 @@ impl<'a> Object<'a> {
         entry.map(|(_, value)| T::read(value, self.place.key(key))).transpose()
     }
 
+    /// The entries of the list under `key`, or 0 if there is no list.
+    pub fn length(&self, key: &str) -> usize {
+        match self.entries.iter().find(|entry| entry.0.eq_ignore_ascii_case(key)) {
+            Some((_, Value::List(items))) => items.len(),
+            _ => 0,
+        }
+    }
+
     pub fn missing<T>(&self, key: &str) -> Result<T> {
         let given: Vec<_> = self.entries.iter().map(|(key, _)| format!("`{key}`")).collect();
         let given = if given.is_empty() { "none".to_owned() } else { given.join(", ") };

@@ -10,6 +10,7 @@ use crate::error::Result;
 
 /// A container that fits in this many characters is written on one line.
 const LINE_WIDTH: usize = 110;
+const FEW_KEYS: usize = 16;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Value {
@@ -174,9 +175,11 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
-        let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+        let (mut entries, mut later) = (Vec::<(String, Value)>::new(), HashSet::new());
         while let Some(key) = object.next_key::<String>()? {
-            if !seen.insert(key.clone()) {
+            // The few keys of a usual object are quicker to search than to hash.
+            let among_first = entries.iter().take(FEW_KEYS).any(|entry| entry.0 == key);
+            if among_first || (entries.len() >= FEW_KEYS && !later.insert(key.clone())) {
                 return Err(de::Error::custom(format_args!("the key `{key}` appears twice")));
             }
             entries.push((key, object.next_value()?));

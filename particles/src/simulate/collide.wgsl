@@ -16,8 +16,12 @@ const MAX_CONTACTS = 32u;
 const AHEAD = 0u;
 const CORNER = 1u;
 const BENEATH = 2u;
-// The slope at which a corner is looked for, so that a surface that curves up gently hides none.
-const CORNER_LIFT = 0.03;
+// A corner is looked for this many metres above the slide, where a distance field's gradient is that
+// of one face, and on this slope, so that a surface that curves up gently hides none.
+const CORNER_HEIGHT = 0.002;
+const CORNER_SLOPE = 0.03;
+// A slide stops this many skins short of a corner, which leaves it on one face alone.
+const CORNER_GAP = 6.0;
 
 struct Contact {
     hit: Hit,
@@ -64,7 +68,7 @@ fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
 // Moves the particle through `dt` among the colliders whose bits are in `among`.
 fn move_among(among: u32) {
     let half_gain = pull * (dt / 2.0);
-    path = Path(p.position, p.position + pace * dt, dt, pace - half_gain, pace + half_gain);
+    path = Path(p.position, moved(p.position, pace * dt), dt, pace - half_gain, pace + half_gain);
     head_start = path.last_velocity - p.velocity;
     if !CAN_BOUNCE {
         let contact = first_contact(path.start, path.end, among, share_of_step(dt));
@@ -82,12 +86,14 @@ fn move_among(among: u32) {
     var corner = NO_CONTACT;
     // Every query goes through one call, so that the shader holds the colliders once.
     loop {
-        let lift = support.normal * (CORNER_LIFT * distance(path.start, path.end));
         var a = path.start;
         var b = path.end;
+        let up = support.normal + support.other_normal;
+        let lift = CORNER_HEIGHT + 2.0 * skin(a) + vec2f(0.0, CORNER_SLOPE * distance(a, b));
+        let gap = CORNER_GAP * skin(a);
         if query == CORNER {
-            a += support.normal * (2.0 * skin(a));
-            b += lift + support.normal * (2.0 * skin(a));
+            b += up * lift.y + unit_or(b - a, vec3f()) * gap;
+            a += up * lift.x;
         } else if query == BENEATH {
             a = path.end;
             b = beneath();
@@ -99,9 +105,13 @@ fn move_among(among: u32) {
             break;
         }
         if query == CORNER {
-            if dot(contact.hit.normal, support.normal) < CURVE_COSINE && contact.hit.t > 0.0 {
+            let alike = max(dot(contact.hit.normal, support.normal), dot(contact.hit.normal, support.other_normal));
+            // The lift itself may have reached a low ceiling.
+            let overhead = contact.hit.t == 0.0 && dot(contact.hit.normal, up) < -CURVE_SINE;
+            if alike < CURVE_COSINE && !overhead {
                 corner = contact;
-                corner.hit.point -= along_surface(lift * min(contact.hit.t, 1.0), contact.hit.normal);
+                let height = mix(lift.x, lift.y, min(contact.hit.t, 1.0));
+                corner.hit.point += contact.hit.normal * gap - along_surface(up * height, contact.hit.normal);
             }
             query = AHEAD;
             continue;
@@ -127,7 +137,7 @@ fn move_among(among: u32) {
             path = Path(path.start, path.start, 0.0, path.first_velocity, path.first_velocity);
             break;
         }
-        let slides = support.colliders != 0u && any(path.start != path.end);
+        let slides = support.surfaces > 0u && support.surfaces < 3u && any(path.start != path.end);
         query = select(AHEAD, CORNER, HAS_CORNERS && slides);
     }
     p.position = path.end;

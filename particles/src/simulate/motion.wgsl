@@ -16,8 +16,11 @@ var<private> pull: vec3f;
 var<private> later_pull: vec3f;
 // By how much `pull` falls for each m/s of velocity.
 var<private> damping: f32;
+// What `clamp_speed` has taken out of `pull`.
+var<private> held_back: vec3f;
 
 fn before_forces() {
+    held_back = vec3f();
     damping = 0.0;
     pace = p.velocity;
     pull = vec3f();
@@ -27,6 +30,16 @@ fn before_forces() {
 // Where the emitter was when the particle was where it is before the move.
 fn origin_before_move() -> vec3f {
     return emitter.origin - emitter.travel * share_of_step(dt + overtime);
+}
+
+// `start + way`. Far from the origin, f32 would round a slow particle's short way alike in every step,
+// at worst to nothing. So it is rounded up in the right share of the steps, spread by the golden ratio.
+fn moved(start: vec3f, way: vec3f) -> vec3f {
+    let exponent = max(bitcast<vec3u>(start) & vec3u(0x7f800000u), vec3u(48u << 23u));
+    let spacing = bitcast<vec3f>(exponent - vec3u(23u << 23u));
+    let spaces = way / spacing;
+    let dither = unit_float((emitter_step() + p.seed) * 0x9e3779b9u);
+    return start + select(way, floor(spaces + dither) * spacing, abs(spaces) < vec3f(128.0));
 }
 
 // For a force that is the same everywhere.
@@ -63,26 +76,12 @@ fn clamp_speed(most: f32) {
     let speed = max(length(p.velocity), 1e-20);
     if speed > most {
         let heading = p.velocity / speed;
-        pull -= heading * max(dot(pull, heading), 0.0);
+        let excess = heading * max(dot(pull, heading), 0.0);
+        pull -= excess;
+        held_back += excess;
         p.velocity *= most / speed;
     }
     pace *= min(1.0, most / max(length(pace), 1e-20));
-}
-
-// For logic that adds a rate times `dt` to the velocity.
-fn push_by(change: vec3f, evenly: bool) {
-    p.velocity += change;
-    pace += change * select(1.0, 0.5 + 0.5 * REFERENCE_STEP / dt, evenly);
-    pull += change / dt;
-}
-
-// For any other logic, after which the move is the plain one. The path is still bent if the new
-// velocity is worked out from the old.
-fn replace_velocity(velocity: vec3f, from_old: bool) {
-    p.velocity = velocity;
-    pace = velocity;
-    pull = select(vec3f(), pull - later_pull, from_old);
-    later_pull = vec3f();
 }
 
 fn swirl(turns: Phase) -> vec3f {

@@ -21,6 +21,8 @@ struct Path {
 struct Support {
     // A bit for each.
     colliders: u32,
+    // A collider with corners can be several.
+    surfaces: u32,
     // Of the last one met, and of the one before.
     normal: vec3f,
     other_normal: vec3f,
@@ -35,7 +37,7 @@ var<private> support: Support;
 var<private> head_start: vec3f;
 
 fn no_support() -> Support {
-    return Support(0u, vec3f(), vec3f(), pull, 0.0);
+    return Support(0u, 0u, vec3f(), vec3f(), pull, 0.0);
 }
 
 fn along_surface(vector: vec3f, normal: vec3f) -> vec3f {
@@ -87,7 +89,7 @@ fn slide(start: vec3f, velocity: vec3f, acceleration: vec3f, friction: f32, seco
     }
     let kick = acceleration * REFERENCE_STEP;
     let before = velocity - kick / 2.0;
-    let end = start + (before * summed + kick * twice_summed) * REFERENCE_STEP;
+    let end = moved(start, (before * summed + kick * twice_summed) * REFERENCE_STEP);
     return Path(start, end, seconds, velocity, before * kept + kick * (summed + 0.5));
 }
 
@@ -99,16 +101,25 @@ fn unsupported_head_start() -> vec3f {
     return later + along_crease(along, support.normal, support.other_normal);
 }
 
-// Drag's parts of the pull and of the head start follow the velocity through an impact's `change`.
-fn redirect_drag(change: vec3f) {
+// Drag's parts of the pull and of the head start follow the velocity through an impact's `change`, and
+// `clamp_speed` no longer holds anything back.
+fn redirect_pull(change: vec3f) {
     let lead = max(damping * (dt / 2.0 - REFERENCE_STEP), -0.5);
-    pull -= change * damping;
+    pull += held_back - change * damping;
+    held_back = vec3f();
     head_start += change * (lead / (1.0 + lead));
 }
 
 // Replaces `path` with the bounce or the slide that follows a contact on it.
 fn respond(contact: Contact) {
     let hit = contact.hit;
+    if hit.t == 0.0 && all(hit.point == path.start) && dot(path.end - path.start, hit.normal) > 0.0 {
+        // It is leaving this face and ends under another, as out of a corner. `follow_surface` lifts it.
+        support.colliders |= 1u << contact.collider;
+        support.surfaces++;
+        support.normal = hit.normal;
+        return;
+    }
     let moving = any(contact.drift != vec3f());
     let share = select(seconds_to(hit) / max(path.seconds, 1e-20), hit.t, moving);
     let seconds_left = path.seconds * (1.0 - share);
@@ -126,17 +137,21 @@ fn respond(contact: Contact) {
     let thrust = max(pressure, -dot(support.free_pull, hit.normal));
     let least_hop = REST_SPEED + thrust * REFERENCE_STEP;
     let sliding = hit.t == 0.0 && (p.touching || support.colliders != 0u);
+    let in_corner = (support.colliders & (1u << contact.collider)) != 0u;
+    let was_still = p.touching && distance(p.velocity, (pull - later_pull) * dt) < REST_SPEED;
     // A long step's head start is no approach either.
     let resting = approach < least_hop
+        || (in_corner && was_still)
         || (hit.t == 0.0 && approach < REST_SPEED + thrust * dt / 2.0)
         || (sliding && approach < CURVE_SINE * length(velocity));
+    let lands = hit.t > 0.0 && !in_corner;
     var rebound = max(-approach, 0.0);
     velocity = along_surface(velocity, hit.normal);
     if !resting {
         count_contact(contact.collider);
         rebound = approach * contact.bounce;
         velocity *= 1.0 - contact.friction;
-    } else if hit.t > 0.0 {
+    } else if lands {
         // The friction that such a hop has missed.
         velocity *= 1.0 - contact.friction * saturate(2.0 * approach / least_hop);
     }
@@ -144,10 +159,10 @@ fn respond(contact: Contact) {
         velocity += hit.normal * rebound;
     }
     if !resting {
-        redirect_drag(velocity - arrival);
+        redirect_pull(velocity - arrival);
     }
 
-    if hit.t > 0.0 || !resting || rebound > least_hop {
+    if lands || !resting || rebound > least_hop {
         support = no_support();
     }
     if rebound <= least_hop {
@@ -156,6 +171,7 @@ fn respond(contact: Contact) {
         velocity = along_crease(velocity, hit.normal, support.normal);
         support = Support(
             support.colliders | (1u << contact.collider),
+            support.surfaces + 1u,
             hit.normal,
             support.normal,
             along_crease(pull + hit.normal * max(-dot(pull, hit.normal), 0.0), hit.normal, support.normal),
@@ -174,14 +190,14 @@ fn fall() -> vec3f {
 // The surface holds the particle if it is found above this point. In a crease, only entering one counts.
 fn beneath() -> vec3f {
     let reach = fall() - support.normal * (2.0 * skin(path.end));
-    return path.end + select(vec3f(), reach, countOneBits(support.colliders) == 1u);
+    return path.end + select(vec3f(), reach, support.surfaces == 1u);
 }
 
 // A slide runs along the tangent. This brings its end back to a surface that curves, or lets it fly
 // from one that drops away faster than it can fall.
 fn follow_surface(contact: Contact) {
     let hit = contact.hit;
-    let surfaces = countOneBits(support.colliders);
+    let surfaces = support.surfaces;
     if hit.t > 1.0 || contact.response != BOUNCE {
         if surfaces == 1u {
             path.end += fall();

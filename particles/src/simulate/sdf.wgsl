@@ -55,16 +55,24 @@ fn sdf_grid(point: vec3f) -> f32 {
     return sum + distance(point, inside);
 }
 
-// Of unit length; +Y where the field is flat.
-fn sdf_gradient(point: vec3f) -> vec3f {
-    // Wide enough for f32 to resolve the difference this far from the origin.
-    let reach = max(1e-3, 2e-6 * length(point));
+// By central differences over `reach` each way.
+fn sdf_slope(point: vec3f, reach: f32) -> vec3f {
     var gradient = vec3f();
     for (var tap = 0u; tap < 6u; tap++) {
         let toward = vec3f(vec3u(tap / 2u) == vec3u(0u, 1u, 2u)) * (f32(tap % 2u) * 2.0 - 1.0);
         gradient += toward * sdf(point + toward * reach);
     }
-    return unit_or(gradient, vec3f(0.0, 1.0, 0.0));
+    return gradient / (2.0 * reach);
+}
+
+// Wide enough for f32 to resolve the difference this far from the origin.
+fn usual_reach(point: vec3f) -> f32 {
+    return max(1e-3, 2e-6 * length(point));
+}
+
+// Of unit length; +Y where the field is flat.
+fn sdf_gradient(point: vec3f) -> vec3f {
+    return unit_or(sdf_slope(point, usual_reach(point)), vec3f(0.0, 1.0, 0.0));
 }
 
 fn attract_to_sdf(point: vec3f, strength: f32, offset: f32) {

@@ -145,9 +145,10 @@ fn wide_bits(a: Wide) -> u32 {
 
 // The same angle, within half a turn of zero.
 fn wide_angle(angle: Wide) -> vec4f {
-    let turn = Wide(vec4f(6.2831855), vec4f(-1.7484555e-7));
+    // 1 / TAU in two parts.
     let turns = wide_mul(angle, Wide(vec4f(0.15915494), vec4f(6.4206382e-9)));
-    return wide_sub(angle, wide_mul(turn, wide_round(turns))).high;
+    let part = rounded(turns.high - round(turns.high)) + turns.low;
+    return TAU * (part - round(part));
 }
 
 // A rotation as it is stored: whole turns are dropped once they would cost it its precision.

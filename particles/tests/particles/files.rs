@@ -100,6 +100,14 @@ fn a_file_loads_the_same_however_an_editor_saved_it() {
         VERSION_1.replace('\n', "\r\n"),
         VERSION_1.replace('\n', "\r").replace("  ", "\t"),
         format!("\n\n{}", VERSION_1.trim_end()),
+        ["version", "type", "gravity", "additive", "velocity", "half_extents"].iter().fold(
+            VERSION_1.to_owned(),
+            |text, word| {
+                let quoted = format!("\"{word}\"");
+                assert!(text.contains(&quoted), "{word}");
+                text.replace(&quoted, &quoted.to_uppercase())
+            },
+        ),
         VERSION_1.replace("\"capacity\": 100", "\"capacity\": 1.0E+2").replace('ö', "\\u00f6"),
     ];
     for text in texts {
@@ -211,6 +219,14 @@ fn a_fault_is_named_with_its_place_and_what_is_allowed() {
         Effect::from_json(r#"{ "version": 1, "version": 1 }"#),
         &["`version` appears twice"],
     );
+    assert_refused(
+        Effect::from_json(r#"{ "version": 1, "Version": 1 }"#),
+        &["appears twice, as `version` and `Version`"],
+    );
+    let many: String = (0..40).map(|key| format!(r#""{key}": 0, "#)).collect();
+    for again in [3, 15, 16, 39] {
+        assert_refused(EditorData::from_json(&format!(r#"{{ {many}"{again}": 1 }}"#)), &["twice"]);
+    }
     assert_refused(Effect::load("no/such.json"), &["no/such.json"]);
     assert_refused(Effect::load("README.md"), &["README.md: line 1"]);
 }

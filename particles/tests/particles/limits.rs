@@ -111,6 +111,24 @@ fn a_million_emitters_is_the_most_and_vast_prewarming_is_refused_before_it_is_re
 }
 
 #[test]
+fn layers_that_name_one_mesh_hold_one_copy() {
+    let gpu = harness::Gpu::with_defaults();
+    let mut particles = Particles::new(&gpu.device, canvas::target()).unwrap();
+    let assets = Assets::default().mesh("cube", Mesh::cube());
+    let mut buffers_for = |layers: u32| {
+        let render = json!({ "geometry": "mesh", "mesh": "cube" });
+        let layer = |name: u32| layer(1, json!({ "name": name.to_string(), "render": render }));
+        let buffers = || gpu.device.get_internal_counters().hal.buffers.read();
+        let before = buffers();
+        particles.add_effect(&effect((0..layers).map(layer).collect()), &assets).unwrap();
+        buffers() - before
+    };
+    let one = buffers_for(1);
+    assert!(one > 0, "wgpu counts nothing");
+    assert_eq!(buffers_for(4), one);
+}
+
+#[test]
 fn meshes_grids_and_heightmaps_past_their_limits_are_refused() {
     let vertex = Vertex::new(Vec3::ZERO, Vec3::Y, Vec2::ZERO);
     assert_refused(Mesh::new(&[vertex], &vec![0; 3 * (4 << 20) + 3]), &["4194304 triangles"]);

@@ -106,6 +106,58 @@ fn a_particle_rattles_between_two_walls_and_leaves_one_that_it_slid_into() {
 }
 
 #[test]
+fn a_thin_wall_in_the_floors_own_field_turns_back_a_slide_and_a_low_bounce() {
+    let wall = json!({ "type": "box", "center": [2.02, 0, 0], "half_extents": [0.02, 3, 9] });
+    let sdf = json!({ "type": "union", "shapes": [{ "type": "plane" }, wall] });
+    let modifiers = json!([gravity(), { "type": "sdf_collision", "bounce": 0.6 }]);
+    let layers = [
+        thrown("slide", [5.0, 0.0, 0.0], modifiers.clone()),
+        thrown("bounce", [5.0, 2.0, 0.0], modifiers.clone()),
+        thrown("close", [5.0, 1.99, 0.0], modifiers),
+    ];
+    at_each_rate(&mut Rig::new(json!({ "layers": layers, "sdf": sdf })), |rig, rate| {
+        rig.play(1.5, rate);
+        for name in ["slide", "bounce", "close"] {
+            assert_close(rig.only(name).position, [2.0 - 3.0 * 1.1, 0.0, 0.0], 0.02);
+        }
+    });
+}
+
+#[test]
+fn a_particle_pressed_into_a_fields_corner_slides_along_it_and_stops_at_its_end() {
+    let room = json!({ "type": "box", "center": [0, 1, 0], "half_extents": [1, 1, 2] });
+    let sdf = json!({ "type": "subtraction", "shapes": [{ "type": "sphere", "radius": 9 }, room] });
+    let push = json!({ "type": "force", "direction": [1, 0, 0], "strength": 5 });
+    let ahead = json!({ "type": "force", "direction": [0, 0, 1], "strength": 1 });
+    let layers =
+        [thrown("a", [0.0; 3], json!([gravity(), push, ahead, { "type": "sdf_collision" }]))];
+    at_each_rate(&mut Rig::new(json!({ "layers": layers, "sdf": sdf })), |rig, rate| {
+        assert_close(rig.play(1.5, rate).only("a").position, [1.0, 0.0, 1.1375], 0.01);
+        let it = rig.play(1.5, rate).only("a");
+        assert_close(it.position, [1.0, 0.0, 2.0], 5e-3);
+        assert_close(it.velocity, Vec3::ZERO, 0.01);
+        assert_eq!(rig.latest("a").contacts, [2]);
+    });
+}
+
+#[test]
+fn a_slow_particle_three_kilometres_out_keeps_its_speed() {
+    let floor = json!({ "type": "plane_collision", "space": "emitter" });
+    let velocity = [0.02, 0.0, -0.1];
+    let mut rig = Rig::new(json!([
+        thrown("adrift", velocity, json!([])),
+        thrown("sliding", velocity, json!([gravity(), floor])),
+    ]))
+    .placed(at(3000.0, 50.0, -3000.0));
+    at_each_rate(&mut rig, |rig, rate| {
+        rig.play(2.0, rate);
+        for name in ["adrift", "sliding"] {
+            assert_close(rig.only(name).position, [3000.04, 50.0, -3000.2], 1.5e-3);
+        }
+    });
+}
+
+#[test]
 fn a_relay_loses_no_time_even_when_several_legs_fit_in_a_step() {
     let relay = |name: &str, lifetime: f32| {
         let hand_on = json!([{ "into": format!("{name} leg"), "inherit_velocity": 1 }]);

@@ -168,6 +168,7 @@ fn every_collider_agrees_with_every_response() {
         ("stick", json!([gravity(), { "type": "heightmap_collision", "stick": true }])),
         ("sdf_stick", json!([gravity(), { "type": "sdf_stick", "threshold": 0.05 }])),
         ("corner", json!([gravity(), { "type": "drag", "coefficient": 0.3 }, floor, wall])),
+        ("speed limit", json!([gravity(), { "type": "speed_limit", "max": 4 }, floor])),
         ("gravity last", json!([floor, gravity()])),
         (
             "bounds",
