@@ -1,20 +1,13 @@
-//! Decals in a small deferred renderer of the example's own: a trail of ripples, a puddle, a
-//! glowing mark and a slide projector's beam, by moonlight.
+//! Decals in a small deferred renderer of the example's own, as a PNG.
 //!
 //! `cargo run -p decals --example trail [FILE] [MOON_AZIMUTH_DEGREES]` writes `target/trail.png`.
 
 mod renderer;
+mod scene;
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use decals::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use decals::glam::{Quat, UVec2, Vec2, Vec3, Vec4};
-use decals::*;
-use renderer::{PICTURE_FORMAT, Renderer};
-
-const SIZE: UVec2 = UVec2::new(1280, 720);
 
 fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
@@ -28,92 +21,16 @@ fn run() -> Result<(), Box<dyn Error>> {
     let degrees = arguments.next().unwrap_or("8".into());
     let azimuth = degrees.to_string_lossy().parse::<f32>().ok().filter(|it| it.is_finite());
     let azimuth = azimuth.ok_or(format!("the moon's azimuth is {degrees:?}; expected degrees"))?;
+
     let gpu = harness::Gpu::shared();
-
-    let mut host = Host::new(DepthDirection::Reversed);
-    host.normals = Normals::Signed;
-    host.receivers = Receivers::Flag { channel: 3 };
-    host.unlit_format = Some(PICTURE_FORMAT);
-    let mut decals = Decals::new(&gpu.device, &gpu.queue, host, Settings::default())?;
-    add_marks(&mut decals)?;
-    add_trail(&mut decals)?;
-
-    let view = View::new(
-        look_at_mat4(Vec3::new(0.0, 1.9, 3.2), Vec3::new(0.0, 0.0, -0.3), Vec3::Y),
-        directx::perspective_infinite_reverse(0.7, SIZE.x as f32 / SIZE.y as f32, 0.1),
-        SIZE,
-    );
-    let to_moon = Quat::from_rotation_y(-azimuth.to_radians()) * Vec3::new(0.0, 0.7, -0.714);
-    let renderer = Renderer::new(&gpu.device, &view, to_moon);
-    let surface = Surface::new(&renderer.depth)
-        .with_normals(&renderer.normal)
-        .with_receivers(&renderer.color);
-    gpu.run(|encoder| {
-        renderer.geometry(encoder);
-        let layers = decals.render_lit(encoder, &view, &surface)?;
-        renderer.lighting(encoder, layers.expect("the scene has lit decals"));
-        decals.render_unlit(encoder, &view, &surface, &renderer.picture)
-    })?;
-
-    let pixels = gpu.read_texture(renderer.picture.texture());
+    let mut decals = scene::decals(&gpu.device, &gpu.queue)?;
+    let picture = gpu.run(|encoder| scene::draw(&gpu.device, encoder, &mut decals, azimuth))?;
+    let (pixels, [width, height]) = (gpu.read_texture(&picture), scene::SIZE.to_array());
     let save = || -> Result<(), Box<dyn Error>> {
         path.parent().map(std::fs::create_dir_all).transpose()?;
-        Ok(image::save_buffer(&path, &pixels, SIZE.x, SIZE.y, image::ColorType::Rgba8)?)
+        Ok(image::save_buffer(&path, &pixels, width, height, image::ColorType::Rgba8)?)
     };
     save().map_err(|error| format!("{}: {error}", path.display()))?;
     println!("{} decals drawn to {}", decals.stats().alive, path.display());
     Ok(())
-}
-
-/// Footfalls, left and right in turn, up to the ball. None of them lands on it.
-fn add_trail(decals: &mut Decals) -> Result<(), decals::Error> {
-    let ripple = Ripple::default();
-    let rings = decals.add_texture(&ripple.images()?)?;
-    for step in 0..9 {
-        let along = Vec3::new(-1.5, 0.0, 0.7).lerp(Vec3::new(1.3, 0.0, -0.5), step as f32 / 8.0);
-        let side = Vec3::new(0.06, 0.0, 0.2) * if step % 2 == 0 { 1.0 } else { -1.0 };
-        decals.insert(ripple.decal(rings, along + side, 0.7))?;
-        decals.advance(0.16)?;
-    }
-    Ok(())
-}
-
-fn add_marks(decals: &mut Decals) -> Result<(), decals::Error> {
-    let blot = decals
-        .add_texture(&shape(|p| (0.8 + 0.1 * (3.0 * p.to_angle()).sin() - p.length()) * 8.0))?;
-    let arrow = decals.add_texture(&shape(|p| {
-        (0.16 - (p.y - 0.5 + p.x.abs()).abs()).min(0.8 - p.x.abs()) * 30.0
-    }))?;
-
-    let mut water = Lit::default();
-    (water.color_weight, water.roughness_weight, water.roughness) = (0.6, 1.0, 0.12);
-    water.normal_blend = NormalBlend::Replace;
-    let mut puddle =
-        Decal::new(Projector::downward(Vec3::new(0.8, 0.0, 0.8), Vec3::new(1.4, 0.9, 0.5)));
-    (puddle.texture, puddle.tint, puddle.shading) = (Some(blot), Vec4::W, Shading::Lit(water));
-    decals.insert(puddle)?;
-
-    let mut glow = Lit::default();
-    glow.emission_weight = 1.0;
-    let mut mark = Decal::new(Projector::downward(Vec3::new(-1.8, 0.0, -1.4), Vec3::splat(0.9)));
-    (mark.texture, mark.shading) = (Some(arrow), Shading::Lit(glow));
-    mark.tint = Vec4::new(0.05, 0.7, 0.4, 1.0);
-    decals.insert(mark)?;
-
-    let lens = Volume::Perspective { fov_y: 0.35, aspect: 1.0, near: 0.5, far: 9.0 };
-    let aim = Vec3::new(-1.0, -1.0, -0.8);
-    let mut beam = Decal::new(Projector::looking(Vec3::new(2.6, 2.0, -1.0), aim, Vec3::Y, lens));
-    (beam.texture, beam.shading) = (Some(arrow), Shading::Unlit(Blend::Additive));
-    beam.tint = Vec4::new(0.5, 0.2, 0.03, 1.0);
-    decals.insert(beam).map(drop)
-}
-
-/// A white image whose alpha is a function of a point from (-1, -1) to (1, 1).
-fn shape(alpha: impl Fn(Vec2) -> f32) -> Images {
-    let texels = (0..256 * 256).map(|index| {
-        let point =
-            Vec2::new((index % 256) as f32 / 127.5 - 1.0, 1.0 - (index / 256) as f32 / 127.5);
-        [255, 255, 255, (alpha(point).clamp(0.0, 1.0) * 255.0) as u8]
-    });
-    Images::new(UVec2::splat(256), texels.collect())
 }

@@ -20,7 +20,7 @@ pub struct Renderer {
 impl Renderer {
     pub fn new(device: &wgpu::Device, view: &View, to_moon: Vec3) -> Self {
         let [width, height] = view.size.into();
-        let target = |format| {
+        let target = |format: TextureFormat| {
             let texture = device.create_texture(&wgpu::TextureDescriptor {
                 label: None,
                 size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -31,7 +31,7 @@ impl Renderer {
                 usage: TextureUsages::RENDER_ATTACHMENT
                     | TextureUsages::TEXTURE_BINDING
                     | TextureUsages::COPY_SRC,
-                view_formats: &[],
+                view_formats: &[format.remove_srgb_suffix()],
             });
             texture.create_view(&Default::default())
         };
