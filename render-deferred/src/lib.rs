@@ -5,7 +5,8 @@
 //!
 //! ```
 //! use render_deferred::glam::{Mat4, Vec3};
-//! use render_deferred::*;
+//! use render_deferred::{Camera, Draw, MaterialData, MeshData, Quality, Renderer};
+//! use render_deferred::{Scene, Settings, TimeOfDay};
 //!
 //! # let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
 //! # let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
@@ -47,6 +48,7 @@ mod gpu;
 mod lighting;
 mod model;
 mod post;
+mod prelude;
 mod renderer;
 mod scene;
 mod settings;
@@ -55,8 +57,8 @@ mod targets;
 
 pub use animation::{Clip, ClipSample, CrossFade, Figure, Footing, Gait, Pose};
 pub use assets::{
-    AlphaMode, Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, NormalSpace, Texture,
-    TextureData, TextureMap,
+    AlphaMode, AssetData, Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, NormalSpace,
+    Texture, TextureData, TextureMap, UploadQueue,
 };
 pub use bounds::Bounds;
 pub use error::Error;
@@ -71,3 +73,7 @@ pub use scene::{
 pub use settings::{DebugView, Quality, Settings};
 pub use targets::Targets;
 pub use {glam, wgpu};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, UVec2};
 
 use crate::error::{Error, ensure, fits};
-use crate::frame::Timeline;
+use crate::frame::{Frame, Timeline};
 use crate::geometry::{self, Geometry, ShadowMaps};
 use crate::gpu::{Context, Fate, Receipt};
 use crate::lighting::{self, Lighting};
@@ -83,7 +83,7 @@ impl Renderer {
     ) -> Result<Self, Error> {
         check_limits(&device.limits())?;
         settings.validate(&device.limits())?;
-        let context = Context::new(device, queue);
+        let context = Context::new::<Frame>(device, queue, &crate::prelude::source());
         let assets = Assets::new(device, queue);
         assets.refill_budget(settings.upload_budget);
         Ok(Self {
@@ -277,6 +277,52 @@ impl Renderer {
         self.present(encoder, output)
     }
 
+    /// Records tiny frames of a scene, with decal layers and without, so that later frames like it wait
+    /// for no shader. Submit them too, since some drivers compile only then.
+    ///
+    /// It covers the draws in view of the scene's camera, and outputs of `format`. The size stays as
+    /// it was, and the history starts again.
+    pub fn warm_up(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &Scene,
+        format: wgpu::TextureFormat,
+    ) -> Result<(), Error> {
+        const SIDE: u32 = 8;
+        let device = &self.context.device;
+        let features = format.guaranteed_format_features(device.features());
+        let drawn = wgpu::TextureUsages::RENDER_ATTACHMENT;
+        let is_drawable = device.features().contains(format.required_features())
+            && features.allowed_usages.contains(drawn)
+            && format.has_color_aspect();
+        ensure(is_drawable, "format", "must be one that colour can be drawn into")?;
+        // `present` has one path for an output that it can copy into, and one for the others.
+        let outputs = [drawn | wgpu::TextureUsages::COPY_DST, drawn].map(|usage| {
+            device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("warm-up"),
+                size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage,
+                view_formats: &[],
+            })
+        });
+        let size = self.size;
+        self.resize(SIDE, SIDE)?;
+        let any = self.targets.normal.clone();
+        let layers = [None, Some(DecalLayers::new(&any, &any, &any, &any))];
+        let recorded = layers.into_iter().zip(&outputs).try_for_each(|(layers, output)| {
+            self.geometry(encoder, scene)?;
+            self.lighting(encoder, layers)?;
+            self.resolve(encoder)?;
+            self.present(encoder, output)
+        });
+        self.reset_history();
+        self.resize(size.x, size.y).and(recorded)
+    }
+
     /// The textures that the stages write.
     pub fn targets(&self) -> &Targets {
         &self.targets
@@ -316,7 +362,7 @@ impl Renderer {
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<(), Error> {
         let axes = new_from_old.matrix3;
         let is_rigid = new_from_old.is_finite()
-            && (axes * axes.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-4)
+            && (axes * axes.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-3)
             && axes.determinant() > 0.0;
         ensure(is_rigid, "new_from_old", "must be a rotation and a translation")?;
         self.timeline.rebase(&new_from_old.into());

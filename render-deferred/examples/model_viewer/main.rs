@@ -1,5 +1,7 @@
 //! Shows any glTF file on a patch of ground, in a window or as a PNG.
 
+#[path = "../support/mod.rs"]
+mod support;
 mod viewer;
 mod window;
 
@@ -12,7 +14,7 @@ use render_deferred::wgpu;
 
 use viewer::Viewer;
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Shows a glTF model. Drag orbits, the wheel zooms, Space fades to the next clip, the left and
 /// right arrows change the time of day, and V steps through the debug views.

@@ -1,7 +1,10 @@
 //! The scene: a model scaled to fit, its clips, and an orbiting camera.
 
 use render_deferred::glam::{Mat4, Quat, Vec2, Vec3, Vec4};
-use render_deferred::*;
+use render_deferred::{
+    Assets, Camera, Clip, CrossFade, DebugView, Draw, MaterialData, MeshData, Model, ModelMeshes,
+    Quality, Renderer, Scene, Settings, TimeOfDay, wgpu,
+};
 
 use crate::{Options, Outcome};
 

@@ -1,152 +1,69 @@
-//! The window, its surface and its input.
+//! The window and its input.
 
-use std::sync::Arc;
-use std::time::Instant;
-
+use eframe::egui::{self, Key};
 use render_deferred::glam::Vec2;
-use render_deferred::{Quality, wgpu};
-use winit::application::ApplicationHandler;
-use winit::event::{MouseScrollDelta, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{Window, WindowId};
 
+use crate::support::{self, Canvas};
 use crate::viewer::Viewer;
 use crate::{Options, Outcome};
 
+/// Radians of orbit for each point dragged.
+const DRAG: f32 = 0.006;
+/// Points of scrolling to a step of zoom.
+const NOTCH: f32 = 40.0;
+
 pub fn run(options: Options) -> Outcome {
-    let events = EventLoop::new().map_err(|_| "cannot open a window; try --screenshot FILE")?;
-    let mut app = App { options, shown: None, outcome: Ok(()) };
-    events.run_app(&mut app)?;
-    app.outcome
-}
-
-struct App {
-    options: Options,
-    shown: Option<Shown>,
-    outcome: Outcome,
-}
-
-impl App {
-    fn stop_on_error(&mut self, events: &ActiveEventLoop, outcome: Outcome) {
-        if outcome.is_err() {
-            self.outcome = outcome;
-            events.exit();
-        }
+    let mut outcome = Ok(());
+    let ended = eframe::run_native(
+        "model_viewer",
+        Default::default(),
+        Box::new(|creation| {
+            let gpu = creation.wgpu_render_state.as_ref().ok_or("eframe opened no GPU")?;
+            let viewer = Viewer::new(&gpu.device, &gpu.queue, &options, support::quality(gpu))?;
+            Ok(Box::new(Window { viewer, canvas: Canvas::new(gpu), outcome: &mut outcome }))
+        }),
+    );
+    match ended {
+        Ok(()) => outcome,
+        Err(eframe::Error::AppCreation(error)) => Err(error),
+        Err(error) => Err(format!("cannot open a window; try --screenshot FILE ({error})").into()),
     }
 }
 
-impl ApplicationHandler for App {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        let opened = Shown::open(events, &self.options).map(|shown| self.shown = Some(shown));
-        self.stop_on_error(events, opened);
-    }
-
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        if event == WindowEvent::CloseRequested {
-            events.exit();
-        } else if let Some(shown) = &mut self.shown {
-            let handled = shown.handle(event);
-            self.stop_on_error(events, handled);
-        }
-    }
-
-    fn exiting(&mut self, _: &ActiveEventLoop) {
-        // The surface has to go before the display does.
-        self.shown = None;
-    }
-}
-
-struct Shown {
-    window: Arc<Window>,
-    surface: wgpu::Surface<'static>,
-    config: wgpu::SurfaceConfiguration,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+struct Window<'a> {
     viewer: Viewer,
-    last_frame: Instant,
-    cursor: Vec2,
-    is_dragging: bool,
+    canvas: Canvas,
+    outcome: &'a mut Outcome,
 }
 
-impl Shown {
-    fn open(events: &ActiveEventLoop, options: &Options) -> Outcome<Self> {
-        let window = Arc::new(
-            events.create_window(Window::default_attributes().with_title("model_viewer"))?,
-        );
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let surface = instance.create_surface(window.clone())?;
-        let wanted = wgpu::RequestAdapterOptions {
-            compatible_surface: Some(&surface),
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
-        let is_software = adapter.get_info().device_type == wgpu::DeviceType::Cpu;
-        let quality = if is_software { Quality::Low } else { Quality::High };
-        let mut shown = Self {
-            config: surface.get_default_config(&adapter, 1, 1).ok_or("the GPU cannot present")?,
-            viewer: Viewer::new(&device, &queue, options, quality)?,
-            last_frame: Instant::now(),
-            cursor: Vec2::ZERO,
-            is_dragging: false,
-            window,
-            surface,
-            device,
-            queue,
-        };
-        shown.configure();
-        Ok(shown)
-    }
-
-    fn configure(&mut self) {
-        let size = self.window.inner_size();
-        (self.config.width, self.config.height) = (size.width.max(1), size.height.max(1));
-        self.surface.configure(&self.device, &self.config);
-    }
-
-    fn handle(&mut self, event: WindowEvent) -> Outcome {
-        match event {
-            WindowEvent::Resized(_) => self.configure(),
-            WindowEvent::RedrawRequested => self.redraw()?,
-            WindowEvent::MouseInput { state, .. } => self.is_dragging = state.is_pressed(),
-            WindowEvent::CursorMoved { position, .. } => {
-                let cursor = Vec2::new(position.x as f32, position.y as f32);
-                let moved = cursor - std::mem::replace(&mut self.cursor, cursor);
-                if self.is_dragging {
-                    self.viewer.turn(moved * 0.006);
-                }
-            }
-            WindowEvent::MouseWheel { delta, .. } => self.viewer.zoom(match delta {
-                MouseScrollDelta::LineDelta(_, lines) => lines,
-                MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
-            }),
-            WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
-                match event.physical_key {
-                    PhysicalKey::Code(KeyCode::Space) => self.viewer.next_clip()?,
-                    PhysicalKey::Code(KeyCode::KeyV) => self.viewer.next_debug_view()?,
-                    PhysicalKey::Code(KeyCode::ArrowLeft) => self.viewer.hours -= 0.1,
-                    PhysicalKey::Code(KeyCode::ArrowRight) => self.viewer.hours += 0.1,
-                    _ => {}
-                }
-            }
-            _ => {}
+impl Window<'_> {
+    fn obey(&mut self, input: &egui::InputState) -> Outcome {
+        if input.pointer.any_down() {
+            self.viewer.turn(Vec2::from(<[f32; 2]>::from(input.pointer.delta())) * DRAG);
+        }
+        self.viewer.zoom(input.smooth_scroll_delta.y / NOTCH);
+        let presses = |key| input.num_presses(key) as f32;
+        self.viewer.hours += 0.1 * (presses(Key::ArrowRight) - presses(Key::ArrowLeft));
+        if input.key_pressed(Key::Space) {
+            self.viewer.next_clip()?;
+        }
+        if input.key_pressed(Key::V) {
+            self.viewer.next_debug_view()?;
         }
         Ok(())
     }
 
-    fn redraw(&mut self) -> Outcome {
-        self.window.request_redraw();
-        let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() else {
-            self.configure();
-            return Ok(());
-        };
-        let seconds = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.viewer.draw(&mut encoder, &frame.texture, seconds.as_secs_f32())?;
-        self.queue.submit([encoder.finish()]);
-        self.queue.present(frame);
-        Ok(())
+    fn frame(&mut self, ui: &mut egui::Ui) -> Outcome {
+        let seconds = ui.input(|input| self.obey(input).map(|()| input.stable_dt))?;
+        self.canvas.show(ui, |encoder, output| self.viewer.draw(encoder, output, seconds))
+    }
+}
+
+impl eframe::App for Window<'_> {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        if let Err(error) = self.frame(ui) {
+            *self.outcome = Err(error);
+            ui.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
     }
 }

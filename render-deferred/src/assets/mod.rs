@@ -1,6 +1,7 @@
 //! Meshes, textures and materials on the GPU.
 
 mod arena;
+mod budget;
 mod map;
 mod material;
 mod mesh;
@@ -8,6 +9,7 @@ mod mesh_data;
 mod ranges;
 mod texture;
 mod texture_data;
+mod upload_queue;
 mod vertices;
 
 use std::sync::Arc;
@@ -25,6 +27,7 @@ pub use mesh_data::MeshData;
 pub(crate) use mesh_data::compact_indices;
 pub use texture::Texture;
 pub use texture_data::{ColorSpace, TextureData};
+pub use upload_queue::{AssetData, UploadQueue};
 pub(crate) use vertices::vertex_streams;
 
 /// Uploads meshes, textures and materials for one [`Renderer`](crate::Renderer).
@@ -44,7 +47,7 @@ pub struct Assets {
 #[derive(Debug, Default)]
 struct Ledger {
     resident: AtomicU64,
-    budget: AtomicU64,
+    budget: budget::Budget,
 }
 
 /// An asset's share of the resident bytes, and its proof of which renderer it belongs to.
@@ -80,7 +83,7 @@ impl Assets {
     /// A host that streams uploads while this is above zero, and leaves the rest for a later
     /// frame. No upload is refused for it, since only the host knows which can wait.
     pub fn budget_left(&self) -> u64 {
-        self.ledger.budget.load(Relaxed)
+        self.ledger.budget.left()
     }
 
     /// Bytes held by the meshes, textures and materials that are alive. Meshes share buffers of up
@@ -90,7 +93,7 @@ impl Assets {
     }
 
     pub(crate) fn refill_budget(&self, bytes: u64) {
-        self.ledger.budget.store(bytes, Relaxed);
+        self.ledger.budget.refill(bytes);
     }
 
     pub(crate) fn check_owner(&self, field: &str, allocation: &Allocation) -> crate::error::Result {
@@ -101,7 +104,7 @@ impl Assets {
     fn allocate(&self, bytes: u64) -> Allocation {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         self.ledger.resident.fetch_add(bytes, Relaxed);
-        self.ledger.budget.update(Relaxed, Relaxed, |left| left.saturating_sub(bytes));
+        self.ledger.budget.spend(bytes);
         Allocation { ledger: self.ledger.clone(), bytes, id: NEXT_ID.fetch_add(1, Relaxed) }
     }
 

@@ -51,7 +51,7 @@ impl Geometry {
         Self {
             shadows: ShadowMaps::new(&context.device, settings),
             instances: Instances::new(&context.device),
-            pipelines: Pipelines::new(&context.device, assets),
+            pipelines: Pipelines::new(context, assets),
             views: Vec::new(),
             in_use: Vec::new(),
         }

@@ -73,14 +73,14 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, assets: &Assets) -> Self {
+    pub fn new(gpu::Context { device, compiler, .. }: &gpu::Context, assets: &Assets) -> Self {
         let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform);
         let storage = gpu::buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let view = [(0, uniform), (3, uniform), (4, storage), (5, storage)];
         Self {
             device: device.clone(),
-            module: SHADER.compile(device),
+            module: compiler.compile(&SHADER),
             view_layout: gpu::raster_layout(device, "view", view),
             sampler_layout: gpu::raster_layout(device, "samplers", (0..).zip([sampler; MAP_COUNT])),
             material_layout: assets.material_layout.clone(),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::UVec3;
 
-use super::Shader;
+use super::{Compiler, Shader};
 
 /// An entry point whose workgroups are 8x8x1.
 pub(crate) struct Kernel<'a> {
@@ -84,13 +84,19 @@ struct Group {
 
 pub(crate) struct Kernels {
     device: wgpu::Device,
+    compiler: Compiler,
     modules: HashMap<&'static str, wgpu::ShaderModule>,
     pipelines: Vec<Pipeline>,
 }
 
 impl Kernels {
-    pub fn new(device: &wgpu::Device) -> Self {
-        Self { device: device.clone(), modules: HashMap::new(), pipelines: Vec::new() }
+    pub fn new(device: &wgpu::Device, compiler: &Compiler) -> Self {
+        Self {
+            device: device.clone(),
+            compiler: compiler.clone(),
+            modules: HashMap::new(),
+            pipelines: Vec::new(),
+        }
     }
 
     pub fn pipeline_count(&self) -> usize {
@@ -137,7 +143,7 @@ impl Kernels {
         let matches = |known: &Pipeline| known.name == name && known.constants == constants;
         self.pipelines.iter().position(matches).unwrap_or_else(|| {
             let module =
-                self.modules.entry(shader.label).or_insert_with(|| shader.compile(&self.device));
+                self.modules.entry(shader.label).or_insert_with(|| self.compiler.compile(shader));
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,

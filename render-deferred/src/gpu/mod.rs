@@ -10,15 +10,13 @@ mod uploads;
 pub(crate) use kernel::{Binding, bindings};
 pub(crate) use receipt::{Fate, Receipt};
 pub(crate) use resources::*;
-pub(crate) use shader::{Field, Layout, Shader, WgslType, shared_struct};
+pub(crate) use shader::{Compiler, Field, Layout, Shader, WgslType, shared_struct};
 pub use timer::PassTime;
-
-use crate::frame::Frame;
 
 /// What every pass needs.
 pub(crate) struct Context {
     pub device: wgpu::Device,
-    /// The [`Frame`] uniform, binding 0 of every shader.
+    /// The frame's uniform, binding 0 of every shader.
     pub frame: wgpu::Buffer,
     /// Bilinear and clamped, binding 1.
     pub clamped: wgpu::Sampler,
@@ -26,14 +24,17 @@ pub(crate) struct Context {
     pub panoramic: wgpu::Sampler,
     /// One transparent black texel, for an input that is off.
     pub blank: wgpu::TextureView,
+    pub compiler: Compiler,
     pub kernels: kernel::Kernels,
     pub timer: timer::Timer,
     pub uploads: uploads::Uploads,
 }
 
 impl Context {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+    /// `Frame` is the struct of binding 0, which `prelude` declares for every shader.
+    pub fn new<Frame>(device: &wgpu::Device, queue: &wgpu::Queue, prelude: &str) -> Self {
         use wgpu::AddressMode::{ClampToEdge, Repeat};
+        let compiler = Compiler::new(device, prelude);
         Self {
             device: device.clone(),
             frame: uniform_buffer::<Frame>(device, "frame"),
@@ -41,7 +42,8 @@ impl Context {
             panoramic: device.create_sampler(&bilinear([Repeat, ClampToEdge])),
             blank: Image::new("blank", wgpu::TextureFormat::Rgba8Unorm, glam::UVec2::ONE)
                 .create(device),
-            kernels: kernel::Kernels::new(device),
+            kernels: kernel::Kernels::new(device, &compiler),
+            compiler,
             timer: timer::Timer::new(device, queue),
             uploads: uploads::Uploads::new(device),
         }

@@ -1,36 +1,37 @@
 //! Assembling shaders from files, and the structs that they share with Rust.
 
-/// A shader module: the shared structs, `frame.wgsl`, and then its own files in order.
+/// A shader module: a prelude, and then its own files in order.
 pub(crate) struct Shader {
     pub label: &'static str,
     pub files: &'static [&'static str],
 }
 
 impl Shader {
-    fn source(&self) -> String {
-        let mut source: String = STRUCTS.iter().map(|layout| layout.declaration()).collect();
-        source.push_str(include_str!("../frame.wgsl"));
-        source.extend(self.files.iter().copied());
-        source
-    }
-
-    pub fn compile(&self, device: &wgpu::Device) -> wgpu::ShaderModule {
-        tracing::debug!(shader = self.label, "compiling");
-        device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(self.label),
-            source: wgpu::ShaderSource::Wgsl(self.source().into()),
-        })
+    pub fn source(&self, prelude: &str) -> String {
+        prelude.to_owned() + &self.files.concat()
     }
 }
 
-const STRUCTS: &[Layout] = &[
-    crate::frame::Frame::LAYOUT,
-    crate::assets::MaterialUniform::LAYOUT,
-    crate::geometry::Instance::LAYOUT,
-    crate::geometry::PassView::LAYOUT,
-    crate::geometry::Cascades::LAYOUT,
-    crate::lighting::PackedLight::LAYOUT,
-];
+/// Makes shader modules that all begin with the same text.
+#[derive(Clone)]
+pub(crate) struct Compiler {
+    device: wgpu::Device,
+    prelude: std::sync::Arc<str>,
+}
+
+impl Compiler {
+    pub fn new(device: &wgpu::Device, prelude: &str) -> Self {
+        Self { device: device.clone(), prelude: prelude.into() }
+    }
+
+    pub fn compile(&self, shader: &Shader) -> wgpu::ShaderModule {
+        tracing::debug!(shader = shader.label, "compiling");
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(shader.label),
+            source: wgpu::ShaderSource::Wgsl(shader.source(&self.prelude).into()),
+        })
+    }
+}
 
 /// A Rust struct's layout, from which its WGSL twin is written.
 pub(crate) struct Layout {
@@ -46,7 +47,7 @@ pub(crate) struct Field {
 }
 
 impl Layout {
-    fn declaration(&self) -> String {
+    pub fn declaration(&self) -> String {
         let field = |field: &Field| format!("{}: {}, ", field.name, (field.wgsl_type)());
         format!("struct {} {{ {}}}\n", self.name, self.fields.iter().map(field).collect::<String>())
     }
@@ -100,42 +101,3 @@ macro_rules! shared_struct {
     };
 }
 pub(crate) use shared_struct;
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{geometry, lighting, post, sky};
-
-    fn parse(shader: &Shader) -> Result<naga::Module, String> {
-        use naga::valid::{Capabilities, ValidationFlags, Validator};
-        let source = shader.source();
-        let module =
-            naga::front::wgsl::parse_str(&source).map_err(|e| e.emit_to_string(&source))?;
-        // Packing half floats is core WebGPU, though naga lists it apart.
-        let webgpu = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
-        let mut validator = Validator::new(ValidationFlags::all(), webgpu);
-        validator.validate(&module).map_err(|error| error.emit_to_string(&source))?;
-        Ok(module)
-    }
-
-    /// Variants differ only in overridable constants, so this covers them all.
-    #[test]
-    fn every_shader_is_valid() {
-        let all = [geometry::SHADERS, lighting::SHADERS, sky::SHADERS, post::SHADERS].concat();
-        let errors: Vec<_> = all.into_iter().filter_map(|shader| parse(shader).err()).collect();
-        assert!(errors.is_empty(), "{}", errors.join("\n"));
-    }
-
-    #[test]
-    fn rust_and_wgsl_lay_structs_out_alike() {
-        let module = parse(&Shader { label: "structs", files: &[] }).unwrap();
-        for layout in STRUCTS {
-            let mut types = module.types.iter().map(|(_, ty)| ty);
-            let ty = types.find(|ty| ty.name.as_deref() == Some(layout.name)).unwrap();
-            let naga::TypeInner::Struct { members, .. } = &ty.inner else { panic!("not a struct") };
-            for (member, field) in members.iter().zip(layout.fields) {
-                assert_eq!(member.offset as usize, field.offset, "{}.{}", layout.name, field.name);
-            }
-        }
-    }
-}

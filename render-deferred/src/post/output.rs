@@ -121,7 +121,7 @@ impl Output {
         let format = output.format();
         let known = self.rasters.iter().position(|known| (known.0, known.1) == (format, constants));
         let index = known.unwrap_or_else(|| {
-            self.rasters.push((format, constants, compile(&context.device, format, &constants)));
+            self.rasters.push((format, constants, compile(context, format, &constants)));
             self.rasters.len() - 1
         });
         let pipeline = &self.rasters[index].2;
@@ -149,11 +149,11 @@ fn copy_size(size: UVec2) -> u64 {
 }
 
 fn compile(
-    device: &wgpu::Device,
+    Context { device, compiler, .. }: &Context,
     format: TextureFormat,
     constants: &Constants,
 ) -> wgpu::RenderPipeline {
-    let module = &SHADER.compile(device);
+    let module = &compiler.compile(&SHADER);
     let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("tone map"),

@@ -20,5 +20,6 @@ mod shading;
 mod shadows;
 mod sky;
 mod stage;
+mod streaming;
 mod submits;
 mod temporal;
