@@ -4,7 +4,10 @@
 use std::collections::BTreeMap;
 
 use physics_bridge::glam::{DAffine3, DVec3, Vec3};
-use physics_bridge::*;
+use physics_bridge::{
+    Ball, Character, Error, GroundBuilder, GroundHandle, GroundMesh, PendingGround, PhysicsWorld,
+    Settings,
+};
 
 const TILE: f32 = 64.0;
 

@@ -140,7 +140,7 @@ pub(crate) fn finite(name: &'static str, vector: Vec3) -> Result<()> {
 pub(crate) fn rigid(name: &'static str, transform: DAffine3) -> Result<DAffine3> {
     let axes = transform.matrix3;
     let holds = is_usable(transform.translation.as_vec3())
-        && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-4)
+        && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-3)
         && axes.determinant() > 0.0;
     require(holds, name, "a finite rotation and translation, with no scale or mirror", transform)?;
     let rotation = DQuat::from_mat3(&axes).normalize();

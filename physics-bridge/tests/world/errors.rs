@@ -55,6 +55,20 @@ fn a_bad_swap_leaves_the_ground_as_it_was() {
 }
 
 #[test]
+fn a_transform_is_rigid_to_within_a_thousandth() {
+    let (shape, _) = upright_tile([-5.0; 2], 10.0, 1, |_, _| 100.0);
+    // The test is on the squares of the axes' lengths, which are off by twice as much.
+    for (scale, is_rigid) in [(1.00049, true), (0.99951, true), (1.00051, false), (0.99949, false)]
+    {
+        let (mut world, nearly) = (world(), DAffine3::from_scale(DVec3::splat(scale)));
+        assert_eq!(world.add_ground(&shape, nearly).is_ok(), is_rigid, "{scale}");
+        assert_eq!(world.rebase(nearly).is_ok(), is_rigid, "{scale}");
+        let height = world.ground_at(Vec3::ZERO).map(|hit| hit.point.y);
+        assert_eq!(height, is_rigid.then_some(100.0), "the scale is dropped");
+    }
+}
+
+#[test]
 fn bad_settings() {
     let world_with = |change: fn(&mut Settings)| {
         let mut settings = Settings::default();
