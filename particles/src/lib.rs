@@ -7,7 +7,8 @@
 //!
 //! ```
 //! use particles::glam::{Mat4, UVec2, Vec3, camera::rh};
-//! use particles::*;
+//! use particles::{Assets, Blend, Effect, Facing, Initial, Layer, Particles, Render, Spawn};
+//! use particles::{Target, View, modifier, shape, wgpu};
 //!
 //! # let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
 //! # let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
@@ -44,13 +45,16 @@
 //! ```
 //!
 //! Each part of an effect has a `new` that takes its required fields, and a method for every field.
+//! [`description`] has all of their keys as data, for editors.
 //! The crate turns on no wgpu backend: the host's own dependency on wgpu does.
 
 #![warn(missing_debug_implementations)]
 
 mod assets;
 mod budget;
+mod check;
 mod codegen;
+pub mod description;
 mod draw;
 mod effect;
 mod error;

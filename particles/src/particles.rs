@@ -8,12 +8,12 @@ use glam::{DAffine3, DMat3, DVec3, Mat4};
 
 use crate::assets::Assets;
 use crate::budget::{Budget, EmitterCost, Usage};
+use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::draw::{EffectDrawing, Painter, Prepared, Subject, Target, View};
 use crate::effect::Effect;
 use crate::error::{Error, Result, require, within_limit};
 use crate::gpu;
 use crate::heightmap::Heightmap;
-use crate::json::{Bounds, Field, LARGEST, Place};
 use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, Snapshot};
 
 /// Seconds.

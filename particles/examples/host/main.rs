@@ -1,14 +1,16 @@
 //! Rain inside a plain winit and wgpu program, which draws a floor and a rolling ball of its own.
 
-#[path = "../shell/mod.rs"]
-mod shell;
+mod window;
+
+use std::process::ExitCode;
 
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{Mat4, UVec2, Vec3, Vec4};
 use particles::{
     Assets, DepthDirection, Effect, EmitterHandle, Heightmap, Particles, Target, View, wgpu,
 };
-use shell::Result;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 const EYE: Vec3 = Vec3::new(0.0, 2.5, 7.0);
@@ -25,18 +27,16 @@ struct Host {
     group: wgpu::BindGroup,
 }
 
-fn main() -> std::process::ExitCode {
-    shell::exit(shell::run("particles in a host's pass", Host::new))
+fn main() -> ExitCode {
+    let Err(error) = window::run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
 
 impl Host {
-    fn new(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        format: wgpu::TextureFormat,
-    ) -> Result<Self> {
+    fn new(device: wgpu::Device, queue: wgpu::Queue, format: wgpu::TextureFormat) -> Result<Self> {
         let mut particles =
-            Particles::new(device, Target::new(format).depth(DEPTH, DepthDirection::Reversed))?;
+            Particles::new(&device, Target::new(format).depth(DEPTH, DepthDirection::Reversed))?;
         let effect = Effect::from_json(include_str!("../../effects/rain.json"))?;
         let effect = particles.add_effect(&effect, &Assets::default())?;
         let rain = particles.add_emitter(effect, Mat4::IDENTITY)?;
@@ -45,7 +45,7 @@ impl Host {
         floor.bake(|patch| patch.fill(|_| Some(0.0)));
         particles.set_heightmap(&floor)?;
 
-        let world = world_pipeline(device, format);
+        let world = world_pipeline(&device, format);
         let uniform = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size: size_of::<[Vec4; 10]>() as u64,
@@ -57,8 +57,7 @@ impl Host {
             layout: &world.get_bind_group_layout(0),
             entries: &[wgpu::BindGroupEntry { binding: 0, resource: uniform.as_entire_binding() }],
         });
-        let depth = shell::attachment(device, UVec2::ONE, DEPTH);
-        let (device, queue) = (device.clone(), queue.clone());
+        let depth = depth_buffer(&device, UVec2::ONE);
         Ok(Self { particles, rain, time: 0.0, device, queue, depth, world, uniform, group })
     }
 
@@ -74,8 +73,14 @@ impl Host {
             depth_ops,
             stencil_ops: None,
         };
+        let color = wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[shell::color_attachment(target, wgpu::LoadOp::Load)],
+            color_attachments: &[Some(color)],
             depth_stencil_attachment: Some(depth),
             ..Default::default()
         })
@@ -100,18 +105,11 @@ impl Host {
         pass.set_bind_group(0, &self.group, &[]);
         pass.draw(0..3, 0..1);
     }
-}
 
-impl shell::Scene for Host {
-    fn frame(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::TextureView,
-        dt: f32,
-    ) -> Result<()> {
-        let size = shell::size_of(target);
-        if size != shell::size_of(&self.depth) {
-            self.depth = shell::attachment(&self.device, size, DEPTH);
+    fn frame(&mut self, target: &wgpu::TextureView, dt: f32) -> Result<()> {
+        let size = size_of_view(target);
+        if size != size_of_view(&self.depth) {
+            self.depth = depth_buffer(&self.device, size);
         }
         self.time += dt;
         let (ball, radius) = (Vec3::new(2.5 * (0.5 * self.time).sin(), 1.2, 0.0), 1.2);
@@ -122,12 +120,33 @@ impl shell::Scene for Host {
         view.ambient = Vec3::splat(0.2);
 
         self.particles.emitter_mut(self.rain)?.set_sphere(0, ball, radius)?;
-        self.particles.simulate(encoder, dt)?;
-        self.draw_world(encoder, target, &view, ball.extend(radius));
-        self.particles.prepare_view(encoder, &view, Some(&self.depth))?;
-        self.particles.draw(&mut self.pass(encoder, target, None))?;
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.particles.simulate(&mut encoder, dt)?;
+        self.draw_world(&mut encoder, target, &view, ball.extend(radius));
+        self.particles.prepare_view(&mut encoder, &view, Some(&self.depth))?;
+        self.particles.draw(&mut self.pass(&mut encoder, target, None))?;
+        self.queue.submit([encoder.finish()]);
         Ok(())
     }
+}
+
+fn size_of_view(view: &wgpu::TextureView) -> UVec2 {
+    UVec2::new(view.texture().width(), view.texture().height())
+}
+
+/// The particles sample it too, for soft edges and the compute rasteriser.
+fn depth_buffer(device: &wgpu::Device, size: UVec2) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: DEPTH,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    texture.create_view(&Default::default())
 }
 
 fn world_pipeline(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {

@@ -5,18 +5,16 @@ use std::path::Path;
 
 use harness::Gpu;
 use particles::glam::UVec2;
-use particles::{Effect, Particle, wgpu};
+use particles::{Effect, Particle};
 
-use crate::Arguments;
-use crate::shell::{self, Result};
-use crate::stage::{Orbit, Stage};
+use crate::stage::{Orbit, Stage, new_texture};
+use crate::{Arguments, Result};
 
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const SIZE: UVec2 = UVec2::new(960, 720);
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let gpu = Gpu::with_everything();
-    let mut stage = Stage::load(&gpu.device, &gpu.queue, FORMAT, &arguments.effect)?;
+    let mut stage = Stage::load(&gpu.device, &gpu.queue, &arguments.effect)?;
     stage.advance(arguments.steps, arguments.dt)?;
     for layer in &stage.effect.layers {
         let it = stage.particles.counters(stage.emitter, &layer.name)?;
@@ -33,10 +31,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .map_err(|error| format!("{}: {error}", file.display()))?;
     }
     if let Some(file) = &arguments.screenshot {
-        let target = shell::attachment(&gpu.device, SIZE, FORMAT);
+        let target = new_texture(&gpu.device, SIZE);
         stage
             .run(|stage, encoder| stage.draw(encoder, &target, Orbit::around(&layers.concat())))?;
-        let (pixels, color) = (gpu.read_texture(target.texture()), image::ColorType::Rgba8);
+        let (pixels, color) = (gpu.read_texture(&target), image::ColorType::Rgba8);
         image::save_buffer_with_format(
             file,
             &pixels,

@@ -1,8 +1,6 @@
 //! Shows an effect file in a window and reloads it on save, or runs it without one.
 
 mod headless;
-#[path = "../shell/mod.rs"]
-mod shell;
 mod stage;
 mod window;
 
@@ -12,7 +10,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use particles::Effect;
-use shell::Result;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Shows an effect, with its emitter at the origin and flat ground at y = 0.
 ///
@@ -43,7 +42,9 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    shell::exit(run(&Arguments::parse()))
+    let Err(error) = run(&Arguments::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
 
 fn run(arguments: &Arguments) -> Result<()> {

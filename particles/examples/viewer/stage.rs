@@ -9,8 +9,10 @@ use particles::{
     Assets, Effect, EmitterHandle, Heightmap, Mesh, Particle, Particles, Target, View, wgpu,
 };
 
-use crate::shell::{self, Result};
+use crate::Result;
 
+/// Of the picture and of the effect's textures.
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 const FIELD_OF_VIEW: f32 = 0.7;
 /// In all of an effect's textures: two of 8192 by 8192.
 const MAX_TEXELS: u64 = 1 << 27;
@@ -53,12 +55,7 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn load(
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        format: wgpu::TextureFormat,
-        path: &Path,
-    ) -> Result<Self> {
+    pub fn load(device: &wgpu::Device, queue: &wgpu::Queue, path: &Path) -> Result<Self> {
         let effect = Effect::load(path)?;
         let mut assets = Assets::default().mesh("cube", Mesh::cube());
         let names = effect.layers.iter().filter_map(|layer| layer.render.texture.as_ref());
@@ -72,10 +69,10 @@ impl Stage {
         }
         for name in names {
             let texture =
-                texture(device, queue, &file(name)).map_err(|error| named(name, error))?;
+                load_texture(device, queue, &file(name)).map_err(|error| named(name, error))?;
             assets = assets.texture(name, texture);
         }
-        let mut particles = Particles::new(device, Target::new(format))?;
+        let mut particles = Particles::new(device, Target::new(FORMAT))?;
         let id = particles
             .add_effect(&effect, &assets)
             .map_err(|error| format!("{}: {error}", path.display()))?;
@@ -125,10 +122,10 @@ impl Stage {
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::TextureView,
+        target: &wgpu::Texture,
         orbit: Orbit,
     ) -> Result<()> {
-        let size = shell::size_of(target);
+        let size = size_of(target);
         let eye = Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0)
             * Vec3::Z
             * orbit.distance;
@@ -142,12 +139,40 @@ impl Stage {
         view.ambient = Vec3::splat(0.6);
         self.particles.prepare_view(encoder, &view, None)?;
         let night = wgpu::LoadOp::Clear(wgpu::Color { r: 0.004, g: 0.005, b: 0.01, a: 1.0 });
+        let color = wgpu::RenderPassColorAttachment {
+            view: &target.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: night, store: wgpu::StoreOp::Store },
+        };
         self.particles.draw(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[shell::color_attachment(target, night)],
+            color_attachments: &[Some(color)],
             ..Default::default()
         }))?;
         Ok(())
     }
+}
+
+pub fn size_of(texture: &wgpu::Texture) -> UVec2 {
+    UVec2::new(texture.width(), texture.height())
+}
+
+/// One to render to, sample and copy.
+pub fn new_texture(device: &wgpu::Device, size: UVec2) -> wgpu::Texture {
+    use wgpu::TextureUsages as Usages;
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: FORMAT,
+        usage: Usages::RENDER_ATTACHMENT
+            | Usages::TEXTURE_BINDING
+            | Usages::COPY_SRC
+            | Usages::COPY_DST,
+        view_formats: &[FORMAT.remove_srgb_suffix()],
+    })
 }
 
 /// Adds a picture's texels to `texels`, from its header alone.
@@ -166,7 +191,11 @@ fn check_size(device: &wgpu::Device, file: &Path, texels: &mut u64) -> Result<()
     Ok(())
 }
 
-fn texture(device: &wgpu::Device, queue: &wgpu::Queue, file: &Path) -> Result<wgpu::TextureView> {
+fn load_texture(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    file: &Path,
+) -> Result<wgpu::TextureView> {
     let mut reader = image::ImageReader::open(file)?;
     let mut limits = image::Limits::default();
     // Four channels of 16 bits, and as much again as the default for the decoder's own use.
@@ -174,12 +203,12 @@ fn texture(device: &wgpu::Device, queue: &wgpu::Queue, file: &Path) -> Result<wg
     reader.limits(limits);
     let image = reader.decode()?.into_rgba8();
     let size = UVec2::from(image.dimensions());
-    let view = shell::attachment(device, size, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let texture = new_texture(device, size);
     let rows = wgpu::TexelCopyBufferLayout {
         offset: 0,
         bytes_per_row: Some(4 * size.x),
         rows_per_image: None,
     };
-    queue.write_texture(view.texture().as_image_copy(), &image, rows, view.texture().size());
-    Ok(view)
+    queue.write_texture(texture.as_image_copy(), &image, rows, texture.size());
+    Ok(texture.create_view(&Default::default()))
 }

@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
+use crate::check::{Bounds, Check, Place};
 use crate::error::{Result, require, within_limit};
-use crate::json::{Bounds, Field, Place};
 
 const MAX_TRIANGLES: u64 = 1 << 22;
 

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 pub use mesh::{Mesh, Vertex};
 pub use sdf_grid::SdfGrid;
 
+use crate::check::Place;
 use crate::error::{Result, unknown};
-use crate::json::Place;
 
 /// What an effect may name. [`Particles::add_effect`](crate::Particles::add_effect) takes what it uses.
 #[derive(Clone, Debug, Default)]

@@ -2,8 +2,8 @@
 
 use glam::{UVec3, Vec3};
 
+use crate::check::{Bounds, Check, Place};
 use crate::error::{Result, require, within_limit};
-use crate::json::{Bounds, Field, Place};
 
 const MAX_SAMPLES: u64 = 512 * 512 * 512;
 

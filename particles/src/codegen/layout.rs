@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::forces;
 use super::wide::{Growing, WideValues};
+use crate::check::Place;
 use crate::effect::{Effect, Geometry, Layer, Modifier, modifier as m};
 use crate::error::Result;
-use crate::json::Place;
 use crate::logic::{Attribute, Input, Program, Statement, Verb};
 
 /// The quads of a slot's record before its layers' orders: `ORDERS` in `bindings.wgsl`.

@@ -10,11 +10,11 @@ use super::mesh::GpuMesh;
 use super::runs::Load;
 use super::target::PipelineOptions;
 use crate::assets::Assets;
+use crate::check::Place;
 use crate::codegen::{DrawStage, draw_shader};
 use crate::effect::{Blend, Effect, Facing, Geometry, Render};
 use crate::error::{Result, require};
 use crate::gpu;
-use crate::json::Place;
 use crate::simulate::Compiled;
 
 /// How one layer of an effect looks.

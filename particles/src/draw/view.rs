@@ -3,8 +3,8 @@
 use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use super::{DepthDirection, Target};
+use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::error::{Result, require};
-use crate::json::{Bounds, Field, LARGEST, Place};
 
 /// One camera's view of the particles.
 #[derive(Clone, Debug, PartialEq)]

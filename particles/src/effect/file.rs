@@ -3,15 +3,36 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::LazyLock;
 
-use super::Effect;
-use super::validate::check_layer_count;
+use super::{Effect, Range};
+use crate::check::Place;
+use crate::description::{Declared, Description, Key, Kind, Record};
 use crate::error::{Error, Result, require};
-use crate::json::{self, Field, Object, Place, Record, Value};
+use crate::json::{self, Field, Object, Value};
+use crate::logic::{Action, INPUTS, Node, OPERATIONS};
 
 const VERSION: u32 = 1;
 
+/// A file has its version, and then the effect's keys.
+static FILE_KEYS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    let version = Key::new("version", Kind::Integer, "The version of the format.");
+    [&[version.within(VERSION..=VERSION)], Effect::record().keys()].concat()
+});
+
 impl Effect {
+    /// Every key, operation, input and action that an effect can hold, as data.
+    pub fn description() -> Description {
+        let Record { name, help, .. } = Self::record();
+        Description {
+            file: Record::new(name, &help, || &FILE_KEYS),
+            operations: OPERATIONS,
+            inputs: INPUTS,
+            actions: Action::union(),
+            nodes: Node::union(),
+        }
+    }
+
     /// Reads and validates the text of an effect file.
     pub fn from_json(text: &str) -> Result<Self> {
         let value = Value::parse(text)?;
@@ -19,14 +40,12 @@ impl Effect {
         let version: u32 = top.need("version")?;
         let problem = format_args!("is {version}; this release reads version {VERSION}");
         require(version == VERSION, "version", problem)?;
-        // Before they are read, which for a file of nothing else would take a second.
-        check_layer_count(top.length("layers"))?;
         let effect = Self::from_object(&top, &["version"])?;
         effect.validate()?;
         Ok(effect)
     }
 
-    /// As [`Self::from_json`], from UTF-8 or UTF-16 with or without a byte-order mark.
+    /// As [`Self::from_json`], from UTF-8, or from UTF-16 with a byte-order mark.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::from_json(&json::decode(bytes)?)
     }
@@ -47,5 +66,22 @@ impl Effect {
     pub fn to_json(&self) -> Result<String> {
         self.validate()?;
         self.to_object(Some(("version", VERSION.write()))).to_file()
+    }
+}
+
+impl<T: Field + Copy + PartialEq> Field for Range<T> {
+    fn read(value: &Value, place: Place) -> Result<Self> {
+        match value {
+            Value::List(ends) if ends.len() == 2 => Ok(Self::new(
+                T::read(&ends[0], place.index(0))?,
+                T::read(&ends[1], place.index(1))?,
+            )),
+            single if single.number().is_some() => T::read(single, place).map(Self::exactly),
+            other => place.expected("a number or [min, max]", other),
+        }
+    }
+
+    fn write(&self) -> Value {
+        if self.min == self.max { self.min.write() } else { vec![self.min, self.max].write() }
     }
 }

@@ -18,8 +18,9 @@ pub use render::{Blend, ColorKey, Facing, Flipbook, Geometry, Profile, Render, S
 pub use sdf::Sdf;
 pub use shape::Shape;
 
+use crate::check::LARGEST;
+use crate::description::{Role, choice, record};
 use crate::error::{Result, unknown};
-use crate::json::{LARGEST, choice, record};
 use crate::logic::Constant;
 
 const UNIT: RangeInclusive<f64> = 0.0..=1.0;
@@ -31,10 +32,12 @@ record! {
     ///
     /// Units are metres, seconds and radians. Colours are linear RGBA.
     pub struct Effect {
-        /// Drawn in this order.
-        layers: Vec<Layer> as Into,
+        /// Where a text editor finds the JSON Schema. It survives saving, and is never opened.
+        schema: Option<String> = None => named("$schema").suggest(r#""effect.schema.json""#),
+        /// Drawn in this order, each over the last.
+        layers: Vec<Layer> as Into => not_empty().at_most(64),
         /// Values that expressions read and the host changes at run time.
-        properties: Vec<Property> = Vec::new(),
+        properties: Vec<Property> = Vec::new() => at_most(64),
         /// The distance field of the `sdf_*` modifiers and of expressions.
         sdf: Option<Sdf> = None,
         /// Whether the distance field stays put or follows the emitter.
@@ -57,7 +60,7 @@ record! {
     /// A named value that each emitter can change without a recompile.
     pub struct Property {
         /// Unique within the effect.
-        name: String as Into,
+        name: String as Into => role(Role::Name),
         /// The first value, which also fixes the type.
         value: Constant as Into,
     }

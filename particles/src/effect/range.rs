@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use crate::check::Place;
+use crate::description::{Described, Key, Kind, Scope};
 use crate::error::{Result, require};
-use crate::json::{Bounds, Field, Place, Value};
 
 /// A number drawn evenly from `min` to `max`. In a file it is a number or `[min, max]`.
 ///
@@ -41,26 +42,15 @@ impl<T: Copy> From<RangeInclusive<T>> for Range<T> {
     }
 }
 
-impl<T: Field + Copy + PartialOrd + Display> Field for Range<T> {
-    fn read(value: &Value, place: Place) -> Result<Self> {
-        match value {
-            Value::List(ends) if ends.len() == 2 => Ok(Self::new(
-                T::read(&ends[0], place.index(0))?,
-                T::read(&ends[1], place.index(1))?,
-            )),
-            single if single.number().is_some() => T::read(single, place).map(Self::exactly),
-            other => place.expected("a number or [min, max]", other),
-        }
+impl<T: Described + PartialOrd + Display> Described for Range<T> {
+    fn kind() -> Kind {
+        Kind::Range(Box::new(T::kind()))
     }
 
-    fn write(&self) -> Value {
-        if self.min == self.max { self.min.write() } else { vec![self.min, self.max].write() }
-    }
-
-    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
+    fn validate(&self, key: &Key, scope: &Scope, place: Place) -> Result<()> {
         let Self { min, max } = self;
-        min.check(bounds, place)?;
-        max.check(bounds, place)?;
+        min.validate(key, scope, place)?;
+        max.validate(key, scope, place)?;
         require(min <= max, place, format_args!("is [{min}, {max}]; min must not exceed max"))
     }
 }

@@ -3,42 +3,49 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{NOT_NEGATIVE, UNIT};
-use crate::json::{choice, record};
+use crate::description::{Role, choice, record};
+
+const MAX_CURVE_KEYS: usize = 64;
 
 record! {
     /// How a layer is drawn.
     pub struct Render {
         /// What each particle is drawn as.
         geometry: Geometry = Geometry::Sprite,
-        /// The name in [`Assets`](crate::Assets) of the mesh for [`Geometry::Mesh`].
-        mesh: Option<String> = None,
+        /// The name of a mesh in the host's `Assets`. It is given when `geometry` is `mesh`, and
+        /// only then.
+        mesh: Option<String> = None => role(Role::Mesh),
         /// Which way sprites and meshes turn.
         facing: Facing = Facing::Camera,
-        /// The world direction for [`Facing::Axis`].
-        axis: Vec3 = Vec3::Y,
-        /// With [`Facing::Velocity`], a sprite trails over this many seconds of its motion.
-        stretch: f32 = 0.02 => NOT_NEGATIVE,
+        /// The world direction when `facing` is `axis`.
+        axis: Vec3 = Vec3::Y => role(Role::Direction),
+        /// When `facing` is `velocity`, a sprite trails over this much of its motion.
+        stretch: f32 ["s"] = 0.02 => within(NOT_NEGATIVE),
         /// How a particle mixes with what is behind it.
         blend: Blend = Blend::Alpha,
         /// The outline of an untextured sprite or ribbon.
         profile: Profile = Profile::Disc,
-        /// The name in [`Assets`](crate::Assets) of a texture that multiplies the colour.
-        texture: Option<String> = None,
-        /// Treats the texture as a grid of frames.
+        /// The name of a texture in the host's `Assets`. It multiplies the colour. Its own colour is
+        /// weighted by its alpha before filtering, unless `blend` is `premultiplied`. Along a
+        /// ribbon, v is `life`.
+        texture: Option<String> = None => role(Role::Texture),
+        /// Treats the `texture`, which must be given, as a grid of frames.
         flipbook: Option<Flipbook> = None,
         /// Multiplies the colour, linear between keys.
-        color_curve: Vec<ColorKey> = Vec::new(),
+        color_curve: Vec<ColorKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
         /// Multiplies the size, linear between keys.
-        size_curve: Vec<SizeKey> = Vec::new(),
-        /// Fades over this many metres in front of the host's depth.
-        softness: f32 = 0.0 => NOT_NEGATIVE,
-        /// Invisible nearer to the camera than the first distance, and whole beyond the second.
-        near_fade: Option<Vec2> = None => NOT_NEGATIVE,
+        size_curve: Vec<SizeKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
+        /// Fades over this distance in front of the host's depth.
+        softness: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
+        /// Invisible nearer to the camera than the first distance, and whole beyond the second,
+        /// which must be greater.
+        near_fade: Option<Vec2> ["m"] = None => within(NOT_NEGATIVE).suggest("[0.5, 1]"),
         /// Multiplies the colour by the view's ambient and key light.
         lit: bool = false,
         /// For lit sprites and ribbons: 0 scatters light evenly, and more is brighter against it.
-        forward_scatter: f32 = 0.0 => 0.0..=0.95,
-        /// Draws far particles before near ones.
+        forward_scatter: f32 = 0.0 => within(0.0..=0.95),
+        /// Draws far particles before near ones, over all the effect's emitters. Without it, the
+        /// order within the layer is unspecified. A ribbon cannot be sorted.
         sort: bool = false,
     }
 }
@@ -62,9 +69,10 @@ choice! {
     pub enum Facing {
         /// A sprite faces the camera. A mesh tumbles about an axis of its own.
         Camera = "camera",
-        /// A sprite is a streak along the velocity. A mesh points its +Y along it.
+        /// A sprite is a streak along the velocity, and ignores `rotation`. A mesh points its +Y
+        /// along it.
         Velocity = "velocity",
-        /// A sprite's normal, or a mesh's +Y, is [`Render::axis`](field@Render::axis).
+        /// A sprite's normal, or a mesh's +Y, is `axis`.
         Axis = "axis",
     }
 }
@@ -86,7 +94,7 @@ choice! {
     pub enum Profile {
         /// A circle, or an ellipse when stretched.
         Disc = "disc",
-        /// A bell that falls to nothing at the edge.
+        /// The round bell `(1 - r²)²`, or an elliptical one when stretched.
         Soft = "soft",
         /// The whole square.
         Square = "square",
@@ -97,11 +105,11 @@ record! {
     /// Frames in a grid, played row by row from the top left.
     pub struct Flipbook {
         /// Frames across.
-        columns: u32 => 1..=256,
+        columns: u32 => within(1..=256),
         /// Frames down.
-        rows: u32 => 1..=256,
+        rows: u32 => within(1..=256),
         /// Frames a second, looping. 0 plays them once over the particle's life.
-        fps: f32 = 0.0 => NOT_NEGATIVE,
+        fps: f32 ["1/s"] = 0.0 => within(NOT_NEGATIVE),
     }
 }
 
@@ -109,9 +117,9 @@ record! {
     /// A point of a colour curve.
     pub struct ColorKey {
         /// Age over lifetime.
-        at: f32 => UNIT,
-        /// Linear RGBA.
-        value: Vec4 => NOT_NEGATIVE,
+        at: f32 => within(UNIT).role(Role::CurvePosition),
+        /// The factors for linear RGBA.
+        value: Vec4 => within(NOT_NEGATIVE).role(Role::Tint),
     }
 }
 
@@ -119,8 +127,8 @@ record! {
     /// A point of a size curve.
     pub struct SizeKey {
         /// Age over lifetime.
-        at: f32 => UNIT,
+        at: f32 => within(UNIT).role(Role::CurvePosition),
         /// The factor.
-        value: f32 => NOT_NEGATIVE,
+        value: f32 => within(NOT_NEGATIVE),
     }
 }

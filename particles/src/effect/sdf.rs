@@ -4,7 +4,7 @@
 use glam::Vec3;
 
 use super::NOT_NEGATIVE;
-use crate::json::tagged;
+use crate::description::{Role, tagged};
 
 tagged! {
     /// A solid, as the distance to its surface: negative inside.
@@ -12,79 +12,79 @@ tagged! {
         /// A ball.
         Sphere = "sphere" {
             /// Its centre.
-            center: Vec3 = Vec3::ZERO,
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
             /// Its radius.
-            radius: f32 => NOT_NEGATIVE,
+            radius: f32 ["m"] => within(NOT_NEGATIVE),
         },
         /// A box along the axes.
         Box = "box" {
             /// Its centre.
-            center: Vec3 = Vec3::ZERO,
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
             /// Half its size.
-            half_extents: Vec3 => NOT_NEGATIVE,
+            half_extents: Vec3 ["m"] => within(NOT_NEGATIVE),
             /// The radius of its edges.
-            rounding: f32 = 0.0 => NOT_NEGATIVE,
+            rounding: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         },
         /// A ring.
         Torus = "torus" {
             /// Its centre.
-            center: Vec3 = Vec3::ZERO,
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
             /// The direction through its hole.
-            axis: Vec3 = Vec3::Y,
+            axis: Vec3 = Vec3::Y => role(Role::Direction),
             /// From the centre to the middle of the tube.
-            major_radius: f32 => NOT_NEGATIVE,
+            major_radius: f32 ["m"] => within(NOT_NEGATIVE),
             /// The tube's radius.
-            minor_radius: f32 => NOT_NEGATIVE,
+            minor_radius: f32 ["m"] => within(NOT_NEGATIVE).suggest("0.25"),
         },
         /// Everything near a line segment.
         Capsule = "capsule" {
             /// One end.
-            start: Vec3,
+            start: Vec3 ["m"] => role(Role::Position),
             /// The other end.
-            end: Vec3,
+            end: Vec3 ["m"] => role(Role::Position).suggest("[0, 1, 0]"),
             /// How near.
-            radius: f32 => NOT_NEGATIVE,
+            radius: f32 ["m"] => within(NOT_NEGATIVE),
         },
         /// A cylinder with flat ends.
         Cylinder = "cylinder" {
             /// Its centre.
-            center: Vec3 = Vec3::ZERO,
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
             /// The direction of its length.
-            axis: Vec3 = Vec3::Y,
+            axis: Vec3 = Vec3::Y => role(Role::Direction),
             /// Its radius.
-            radius: f32 => NOT_NEGATIVE,
+            radius: f32 ["m"] => within(NOT_NEGATIVE),
             /// Half its length.
-            half_height: f32 => NOT_NEGATIVE,
+            half_height: f32 ["m"] => within(NOT_NEGATIVE),
         },
         /// Everything on the side of a plane opposite its normal.
         Plane = "plane" {
             /// A point on the plane.
-            center: Vec3 = Vec3::ZERO,
-            /// Of any length but zero.
-            normal: Vec3 = Vec3::Y,
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
+            /// Points out of the solid.
+            normal: Vec3 = Vec3::Y => role(Role::Direction),
         },
-        /// The [`SdfGrid`](crate::SdfGrid) in the effect's [`Assets`](crate::Assets).
+        /// The sampled `SdfGrid` in the host's `Assets`.
         Grid = "grid",
         /// What is in any of the shapes.
         Union = "union" {
-            /// At least one.
-            shapes: Vec<Sdf>,
-            /// The width in metres over which they merge smoothly.
-            blend: f32 = 0.0 => NOT_NEGATIVE,
+            /// The solids.
+            shapes: Vec<Sdf> => not_empty(),
+            /// The width over which they merge smoothly.
+            blend: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         },
         /// What is in the first shape and none of the others.
         Subtraction = "subtraction" {
-            /// At least one.
-            shapes: Vec<Sdf>,
-            /// The width in metres over which the cut is smoothed.
-            blend: f32 = 0.0 => NOT_NEGATIVE,
+            /// The solids.
+            shapes: Vec<Sdf> => not_empty(),
+            /// The width over which the cut is smoothed.
+            blend: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         },
         /// What is in all of the shapes.
         Intersection = "intersection" {
-            /// At least one.
-            shapes: Vec<Sdf>,
-            /// The width in metres over which the edges are smoothed.
-            blend: f32 = 0.0 => NOT_NEGATIVE,
+            /// The solids.
+            shapes: Vec<Sdf> => not_empty(),
+            /// The width over which the edges are smoothed.
+            blend: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         },
     }
 }

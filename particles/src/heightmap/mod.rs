@@ -5,8 +5,8 @@ mod rectangle;
 use glam::{IVec2, UVec2, Vec2};
 use rectangle::Rectangle;
 
+use crate::check::{Bounds, Check, Place};
 use crate::error::{Result, require};
-use crate::json::{Bounds, Field, Place};
 
 const MAX_NODES_A_SIDE: u32 = 4096;
 /// Beyond this many cells from the world's origin, `f32` cannot place a point within a cell.

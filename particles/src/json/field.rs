@@ -1,37 +1,16 @@
 //! What a type must do to be a value in an effect file.
 
-use std::ops::RangeInclusive;
-
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Place, Value};
-use crate::error::{Result, invalid, require};
-
-/// No number is larger, so that products of a few stay finite in `f32`.
-pub(crate) const LARGEST: f64 = 1e9;
-
-/// The range allowed to every number within a value.
-#[derive(Clone, Copy)]
-pub(crate) struct Bounds(f64, f64);
-
-impl Bounds {
-    pub const ANY: Self = Self(-LARGEST, LARGEST);
-
-    pub fn of<T: Into<f64>>(range: RangeInclusive<T>) -> Self {
-        let (least, most) = range.into_inner();
-        Self(least.into(), most.into())
-    }
-}
+use super::Value;
+use crate::check::Place;
+use crate::error::{Result, invalid};
 
 pub(crate) trait Field: Sized {
-    /// Checks the form alone; [`Self::check`] checks the numbers.
+    /// Checks the form alone: ranges are left to validation.
     fn read(value: &Value, place: Place) -> Result<Self>;
 
     fn write(&self) -> Value;
-
-    fn check(&self, _bounds: Bounds, _place: Place) -> Result<()> {
-        Ok(())
-    }
 }
 
 impl Field for f32 {
@@ -42,18 +21,9 @@ impl Field for f32 {
     fn write(&self) -> Value {
         // Through the shortest decimal, so that 0.1 is not written as 0.10000000149011612.
         match self.to_string().parse::<f64>() {
-            Ok(whole) if whole.fract() == 0.0 && whole.abs() <= LARGEST => {
-                Value::Integer(whole as i128)
-            }
-            Ok(number) if number.is_finite() => Value::Number(number),
+            Ok(number) if number.is_finite() => number.into(),
             _ => Value::Text(self.to_string()),
         }
-    }
-
-    fn check(&self, Bounds(least, most): Bounds, place: Place) -> Result<()> {
-        let (least, most) = (least as f32, most as f32);
-        let problem = format_args!("is {self:?}; allowed: {least} to {most}");
-        require((least..=most).contains(self), place, problem)
     }
 }
 
@@ -70,11 +40,6 @@ impl Field for u32 {
 
     fn write(&self) -> Value {
         Value::Integer((*self).into())
-    }
-
-    fn check(&self, Bounds(least, most): Bounds, place: Place) -> Result<()> {
-        let problem = format_args!("is {self}; allowed: {} to {most}", least.max(0.0));
-        require((least..=most).contains(&f64::from(*self)), place, problem)
     }
 }
 
@@ -112,10 +77,6 @@ impl<T: Field> Field for Option<T> {
     fn write(&self) -> Value {
         self.as_ref().map_or(Value::Null, T::write)
     }
-
-    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
-        self.as_ref().map_or(Ok(()), |inner| inner.check(bounds, place))
-    }
 }
 
 impl<T: Field> Field for Vec<T> {
@@ -126,10 +87,6 @@ impl<T: Field> Field for Vec<T> {
 
     fn write(&self) -> Value {
         Value::List(self.iter().map(T::write).collect())
-    }
-
-    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
-        self.iter().enumerate().try_for_each(|(index, item)| item.check(bounds, place.index(index)))
     }
 }
 
@@ -147,10 +104,6 @@ macro_rules! vector_fields {
 
             fn write(&self) -> Value {
                 self.to_array().to_vec().write()
-            }
-
-            fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
-                (0..$length).try_for_each(|index| self[index].check(bounds, place.index(index)))
             }
         }
     )*};

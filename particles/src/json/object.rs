@@ -1,6 +1,7 @@
-//! JSON objects, and the structs that are written as one.
+//! Reading the keys of a JSON object.
 
-use super::{Bounds, Field, Place, Value};
+use super::{Field, Value};
+use crate::check::Place;
 use crate::error::{Result, invalid, unknown};
 
 /// A JSON object whose keys are all known. Their letter case does not matter.
@@ -56,35 +57,5 @@ impl<'a> Object<'a> {
 
     pub fn need<T: Field>(&self, key: &str) -> Result<T> {
         self.get(key)?.map_or_else(|| self.missing(key), Ok)
-    }
-}
-
-/// What `record!` implements.
-pub(crate) trait Record: Sized {
-    /// Refuses any key but its own and those `beside` them, which the caller reads.
-    fn from_object(object: &Object, beside: &[&str]) -> Result<Self>;
-
-    /// Each field's key and value, or `None` where it is at its default.
-    fn entries(&self) -> Vec<Option<(&'static str, Value)>>;
-
-    fn check_fields(&self, place: Place) -> Result<()>;
-
-    fn to_object(&self, first: Option<(&'static str, Value)>) -> Value {
-        let entries = [first].into_iter().chain(self.entries()).flatten();
-        Value::Object(entries.map(|(key, value)| (key.to_owned(), value)).collect())
-    }
-}
-
-impl<T: Record> Field for T {
-    fn read(value: &Value, place: Place) -> Result<Self> {
-        Self::from_object(&Object::new(value, place)?, &[])
-    }
-
-    fn write(&self) -> Value {
-        self.to_object(None)
-    }
-
-    fn check(&self, _: Bounds, place: Place) -> Result<()> {
-        self.check_fields(place)
     }
 }

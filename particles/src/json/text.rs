@@ -1,5 +1,7 @@
 //! A file's text: decoding it, and saying where it is not JSON.
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result, invalid, within_limit};
 
 /// Thousands of times the size of a large effect. Its tree of values takes up to 32 times as much.
@@ -9,28 +11,17 @@ pub(crate) fn check_size(bytes: usize) -> Result<()> {
     within_limit("the file", bytes as u64, MAX_FILE_BYTES, "bytes", "")
 }
 
-/// Decodes UTF-8 or UTF-16, which Windows tools write when asked for "Unicode".
-pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
+/// Decodes UTF-8, or what a byte-order mark says: Windows tools write UTF-16 for "Unicode".
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     check_size(bytes.len())?;
-    // Without a byte-order mark, UTF-16 shows in the zero half of the opening ASCII character.
-    let unit = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, _, ..] => u16::from_be_bytes,
-        _ => return decode_utf8(bytes),
-    };
-    let (pairs, odd) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    match String::from_utf16(&units) {
-        Ok(text) if odd.is_empty() => Ok(text),
-        _ => invalid("the file", "is neither UTF-8 nor UTF-16; save it as UTF-8"),
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        let before = text.chars().take_while(|&it| it != char::REPLACEMENT_CHARACTER);
+        let line = 1 + before.filter(|&it| it == '\n').count();
+        let problem = format_args!("is not {}; save the file as UTF-8", encoding.name());
+        return invalid(format_args!("line {line}"), problem);
     }
-}
-
-fn decode_utf8(bytes: &[u8]) -> Result<String> {
-    str::from_utf8(bytes).map(str::to_owned).or_else(|error| {
-        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        invalid(format_args!("line {line}"), "is not UTF-8; save the file as UTF-8")
-    })
+    Ok(text)
 }
 
 /// Adds what stands at the error's place, where that is a usual mistake or cannot be seen.
@@ -45,6 +36,9 @@ pub(super) fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
     let problem = match (message, not_a_number, rest.chars().next()) {
         ("recursion limit exceeded", ..) => "nested more than 127 deep".to_owned(),
         (_, Some(word), _) => format!("found {word}; a number must be finite"),
+        (.., Some('\0')) => {
+            "found a zero byte, as in UTF-16 with no byte-order mark; save the file as UTF-8".into()
+        }
         (.., Some('/' | '#')) => "found a comment, which JSON does not allow".to_owned(),
         (.., Some(quote @ ('\'' | '“' | '”' | '„' | '‘' | '’'))) => {
             format!("found {quote}; JSON needs straight double quotes")

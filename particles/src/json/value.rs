@@ -6,7 +6,8 @@ use std::fmt::{self, Write};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::text::{MAX_FILE_BYTES, check_size, syntax_error};
-use crate::error::Result;
+use crate::check::{LARGEST, Place};
+use crate::error::{Result, invalid};
 
 /// A container that fits in this many characters is written on one line.
 const LINE_WIDTH: usize = 110;
@@ -30,6 +31,10 @@ impl Value {
         check_size(text.len())?;
         let text = text.trim_start_matches('\u{feff}');
         serde_json::from_str(text).map_err(|error| syntax_error(text, &error))
+    }
+
+    pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self::Object(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -79,6 +84,39 @@ impl Value {
             item.pretty(out, inner)?;
         }
         write!(out, "\n{:indent$}{close}", "")
+    }
+}
+
+impl Place<'_> {
+    /// Fails because the value here has the wrong form.
+    pub fn expected<T>(self, wanted: &str, found: &Value) -> Result<T> {
+        invalid(self, format_args!("expected {wanted}, found {}", found.describe()))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Self::Integer(count as i128)
+    }
+}
+
+impl From<f64> for Value {
+    /// A whole number is written without a point.
+    fn from(number: f64) -> Self {
+        let is_whole = number.fract() == 0.0 && number.abs() <= LARGEST;
+        if is_whole { Self::Integer(number as i128) } else { Self::Number(number) }
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
     }
 }
 

@@ -1,7 +1,10 @@
 //! The kinds of [`Action`].
 
 use super::{Attribute, Expr};
-use crate::json::tagged;
+use crate::description::{Port, Role, Type, tagged};
+
+pub(super) const VALUE: Role = Role::Port(Port::Attribute);
+pub(super) const CONDITION: Role = Role::Port(Port::Exactly(Type::Bool));
 
 tagged! {
     /// One thing that an expression does to a particle.
@@ -9,25 +12,25 @@ tagged! {
         /// Replaces an attribute.
         Set = "set" {
             /// What to replace.
-            attribute: Attribute,
-            /// Of the attribute's type.
-            value: Expr as Into,
-            /// A condition; always, without one.
-            when: Option<Expr> = None,
+            attribute: Attribute => suggest(r#""size""#),
+            /// Its new value.
+            value: Expr as Into => role(VALUE),
+            /// Only while this holds. Without it, always.
+            when: Option<Expr> = None => role(CONDITION).suggest(r#""stuck""#),
         },
         /// Adds to an attribute, once a step. Multiply by `dt` for a rate.
         Add = "add" {
             /// What to add to.
-            attribute: Attribute,
-            /// Of the attribute's type.
-            value: Expr as Into,
-            /// A condition; always, without one.
-            when: Option<Expr> = None,
+            attribute: Attribute => suggest(r#""size""#),
+            /// What to add.
+            value: Expr as Into => role(VALUE),
+            /// Only while this holds. Without it, always.
+            when: Option<Expr> = None => role(CONDITION).suggest(r#""stuck""#),
         },
         /// Ends the particle.
         Kill = "kill" {
-            /// A condition; always, without one.
-            when: Option<Expr> = None,
+            /// Only while this holds. Without it, always.
+            when: Option<Expr> = None => role(CONDITION).suggest(r#""stuck""#),
         },
     }
 }

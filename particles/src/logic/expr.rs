@@ -5,8 +5,9 @@ use std::ops;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{Constant, Input, Op};
+use crate::check::{Check, Place};
+use crate::description::{Described, Key, Kind, Scope};
 use crate::error::Result;
-use crate::json::{Bounds, Field, Object, Place, Value};
 
 /// A value computed for each particle, built with operators and the functions in
 /// [`expr`](crate::expr).
@@ -97,44 +98,14 @@ impl ops::Not for Expr {
     }
 }
 
-impl Field for Expr {
-    fn read(value: &Value, place: Place) -> Result<Self> {
-        match value {
-            Value::Text(_) => Input::read(value, place).map(Self::from),
-            Value::Object(_) => {
-                let object = Object::new(value, place)?;
-                object.allow(&["property"])?;
-                object.need::<String>("property").map(Self::property)
-            }
-            Value::List(items) if matches!(items.first(), Some(Value::Text(_))) => {
-                let op = Op::read(&items[0], place.index(0))?;
-                let arguments = (1..items.len()).map(|at| Self::read(&items[at], place.index(at)));
-                Ok(Self::apply(op, arguments.collect::<Result<Vec<_>>>()?))
-            }
-            _ => Constant::read(value, place).map(Self::from),
-        }
+impl Described for Expr {
+    fn kind() -> Kind {
+        Kind::Expression
     }
 
-    fn write(&self) -> Value {
-        let mut stack = Vec::new();
-        for term in &self.terms {
-            let value = match term {
-                Term::Constant(constant) => constant.write(),
-                Term::Input(input) => input.write(),
-                Term::Property(name) => Value::Object(vec![("property".into(), name.write())]),
-                Term::Apply(op, count) => {
-                    let arguments = stack.drain(stack.len() - count..);
-                    Value::List([op.write()].into_iter().chain(arguments).collect())
-                }
-            };
-            stack.push(value);
-        }
-        stack.pop().unwrap_or_default()
-    }
-
-    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
+    fn validate(&self, key: &Key, _: &Scope, place: Place) -> Result<()> {
         self.terms.iter().try_for_each(|term| match term {
-            Term::Constant(constant) => constant.check(bounds, place),
+            Term::Constant(constant) => constant.check(key.bounds(), place),
             _ => Ok(()),
         })
     }

@@ -1,8 +1,12 @@
 //! The two forms in which logic is written.
 
-use super::{Action, Node};
-use crate::error::{Result, invalid};
-use crate::json::{Bounds, Field, Object, Place, Value};
+use std::sync::LazyLock;
+
+use super::program::MAX_VALUES;
+use super::{Action, EditorData, Node};
+use crate::check::Place;
+use crate::description::{Described, Key, Kind, Record, Scope};
+use crate::error::Result;
 
 /// The logic of an `expression` modifier. Equal logic in either form gives the same shader.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,59 +23,45 @@ pub enum Graph {
     },
 }
 
-/// Any JSON value. It survives loading and saving, and has no effect on the particles.
-#[derive(Clone, Debug, PartialEq)]
-pub struct EditorData(Value);
+/// The keys of [`Graph::Actions`].
+pub(super) static ACTION_KEYS: LazyLock<[Key; 1]> = LazyLock::new(|| {
+    let help = "They run in order, each seeing what the earlier ones wrote.";
+    [Key::new("actions", Vec::<Action>::kind(), help)]
+});
 
-impl EditorData {
-    /// From JSON text.
-    pub fn from_json(text: &str) -> Result<Self> {
-        Value::parse(text).map(Self)
+/// The keys of [`Graph::Nodes`].
+pub(super) static NODE_KEYS: LazyLock<[Key; 2]> = LazyLock::new(|| {
+    let nodes = "Those that set, add or kill run in list order. The order of the others is free.";
+    let editor = "An editor's own data about the whole graph. It survives loading and saving.";
+    [
+        Key::new("nodes", Vec::<Node>::kind(), nodes).at_most(MAX_VALUES),
+        Key::new("editor", Option::<EditorData>::kind(), editor).default(None::<EditorData>),
+    ]
+});
+
+impl Described for Graph {
+    fn kind() -> Kind {
+        Kind::OneOf(vec![
+            Record::new("ActionGraph", "Logic as trees, for writing by hand.", || &*ACTION_KEYS),
+            Record::new("NodeGraph", "Logic as a flat list with ids and wires.", || &*NODE_KEYS),
+        ])
     }
 
-    /// As JSON text.
-    pub fn to_json(&self) -> String {
-        self.0.to_string()
-    }
-}
-
-impl Field for EditorData {
-    fn read(value: &Value, _: Place) -> Result<Self> {
-        Ok(Self(value.clone()))
-    }
-
-    fn write(&self) -> Value {
-        self.0.clone()
-    }
-}
-
-impl Field for Graph {
-    fn read(value: &Value, place: Place) -> Result<Self> {
-        let object = Object::new(value, place)?;
-        object.allow(&["actions", "nodes", "editor"])?;
-        match (object.get("actions")?, object.get("nodes")?) {
-            (Some(actions), None) => object.allow(&["actions"]).map(|()| Self::Actions(actions)),
-            (None, Some(nodes)) => {
-                Ok(Self::Nodes { nodes, editor: object.get("editor")?.flatten() })
-            }
-            _ => invalid(place, "needs either `actions` or `nodes`"),
-        }
-    }
-
-    fn write(&self) -> Value {
-        Value::Object(match self {
-            Self::Actions(actions) => vec![("actions".into(), actions.write())],
-            Self::Nodes { nodes, editor } => {
-                let editor = editor.as_ref().map(|data| ("editor".into(), data.write()));
-                [("nodes".into(), nodes.write())].into_iter().chain(editor).collect()
-            }
-        })
-    }
-
-    fn check(&self, bounds: Bounds, place: Place) -> Result<()> {
+    fn validate(&self, _: &Key, scope: &Scope, place: Place) -> Result<()> {
+        let ([actions_key], [nodes_key, _]) = (&*ACTION_KEYS, &*NODE_KEYS);
         match self {
-            Self::Actions(actions) => actions.check(bounds, place.key("actions")),
-            Self::Nodes { nodes, .. } => nodes.check(bounds, place.key("nodes")),
+            Self::Actions(actions) => {
+                actions.validate(actions_key, scope, place.key(actions_key.name))
+            }
+            Self::Nodes { nodes, .. } => {
+                nodes.validate(nodes_key, scope, place.key(nodes_key.name))
+            }
         }
+    }
+}
+
+impl Described for EditorData {
+    fn kind() -> Kind {
+        Kind::Any
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod action;
 mod expr;
+mod file;
 mod graph;
 mod input;
 pub mod node;
@@ -12,10 +13,14 @@ mod value;
 
 pub use action::Action;
 pub use expr::Expr;
-pub use graph::{EditorData, Graph};
+pub use file::EditorData;
+pub use graph::Graph;
+pub(crate) use input::INPUTS;
 pub use input::{Attribute, Input};
 pub use node::Node;
+pub(crate) use op::OPERATIONS;
 pub use op::Op;
 pub(crate) use program::{Program, Source, Statement, Verb};
 pub use value::Constant;
-pub(crate) use value::Type;
+
+pub(crate) use crate::description::Type;

@@ -1,82 +1,83 @@
 //! The kinds of [`Node`]: `node::Input::new("speed", Input::Velocity)`.
 
+use super::action::{CONDITION, VALUE};
 use super::{Attribute, EditorData, Op};
-use crate::json::tagged;
+use crate::description::{Role, tagged};
 
 tagged! {
-    /// A node of [`Graph::Nodes`](super::Graph::Nodes). A wire is the id of the node that it comes from.
+    /// A node of a graph. A wire is the id of the node that it comes from.
     pub enum Node {
         /// A fixed value.
         Constant = "constant" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// The value.
             value: super::Constant as Into,
-            /// The editor's own data, such as the node's position.
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
         /// Reads an input.
         Input = "input" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// The input.
             name: super::Input,
-            /// The editor's own data.
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
         /// Reads one of the effect's properties.
         Property = "property" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// The property's name.
-            name: String as Into,
-            /// The editor's own data.
+            name: String as Into => role(Role::Property),
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
         /// Applies an operation.
         Operation = "operation" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// The operation.
             op: Op,
             /// A wire for each argument.
-            inputs: Vec<String>,
-            /// The editor's own data.
+            inputs: Vec<String> => role(Role::Arguments).suggest(r#"["unnamed", "unnamed"]"#),
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
-        /// As [`Action::Set`](super::Action::Set).
+        /// Replaces an attribute.
         Set = "set" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// What to replace.
-            attribute: Attribute,
+            attribute: Attribute => suggest(r#""size""#),
             /// The wire of the value.
-            value: String as Into,
-            /// The wire of a condition.
-            when: Option<String> = None,
-            /// The editor's own data.
+            value: String as Into => role(VALUE),
+            /// The wire of a condition. Without it, always.
+            when: Option<String> = None => role(CONDITION),
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
-        /// As [`Action::Add`](super::Action::Add).
+        /// Adds to an attribute, once a step. Multiply by `dt` for a rate.
         Add = "add" {
             /// Unique within the graph.
-            id: String as Into,
+            id: String as Into => role(Role::Name),
             /// What to add to.
-            attribute: Attribute,
+            attribute: Attribute => suggest(r#""size""#),
             /// The wire of the value.
-            value: String as Into,
-            /// The wire of a condition.
-            when: Option<String> = None,
-            /// The editor's own data.
+            value: String as Into => role(VALUE),
+            /// The wire of a condition. Without it, always.
+            when: Option<String> = None => role(CONDITION),
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
-        /// As [`Action::Kill`](super::Action::Kill).
+        /// Ends the particle.
         Kill = "kill" {
             /// Unique within the graph.
-            id: String as Into,
-            /// The wire of a condition.
-            when: Option<String> = None,
-            /// The editor's own data.
+            id: String as Into => role(Role::Name),
+            /// The wire of a condition. Without it, always.
+            when: Option<String> = None => role(CONDITION),
+            /// An editor's own data, such as the node's position.
             editor: Option<EditorData> = None,
         },
     }

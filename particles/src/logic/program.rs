@@ -8,13 +8,13 @@ use std::fmt::Display;
 
 use super::expr::Term;
 use super::{Action, Attribute, Constant, Expr, Graph, Input, Node, Op, Type, action, node};
+use crate::check::Place;
 use crate::effect::Effect;
 use crate::error::{Result, invalid, require, unknown};
-use crate::json::Place;
 
 const MAX_DEPTH: usize = 100;
 /// Bounds the nodes of a graph, and the distinct values of all its actions together.
-const MAX_VALUES: usize = 4096;
+pub(super) const MAX_VALUES: usize = 4096;
 
 pub(crate) struct Program {
     pub statements: Vec<Statement>,
@@ -231,8 +231,6 @@ impl Lowering<'_> {
     }
 
     fn nodes(&mut self, nodes: &[Node], place: Place) -> Result<Vec<Statement>> {
-        let problem = format_args!("has {} nodes; at most {MAX_VALUES} are allowed", nodes.len());
-        require(nodes.len() <= MAX_VALUES, place, problem)?;
         let mut walk = Walk { nodes, place, ids: HashMap::new(), seen: HashMap::new(), depth: 0 };
         for (index, node) in nodes.iter().enumerate() {
             let fresh = walk.ids.insert(node.id(), index).is_none();

@@ -5,9 +5,9 @@ use std::fmt;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use super::Compiled;
+use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::effect::Space;
 use crate::error::{Result, invalid, require, unknown};
-use crate::json::{Bounds, Field, LARGEST, Place};
 use crate::logic::Constant;
 
 /// Seconds of pre-warming that may be waiting.

@@ -2,10 +2,10 @@
 
 use wgpu::{BufferUsages, ShaderStages};
 
+use crate::check::LARGEST;
 use crate::error::Result;
 use crate::gpu::{self, Layout, READ, Transfers};
 use crate::heightmap::Heightmap;
-use crate::json::LARGEST;
 
 /// Stands for an unknown height, since a shader may assume that it never meets a NaN.
 const UNKNOWN: f32 = -1e30;

@@ -111,12 +111,25 @@ fn a_file_loads_the_same_however_an_editor_saved_it() {
         VERSION_1.replace("\"capacity\": 100", "\"capacity\": 1.0E+2").replace('ö', "\\u00f6"),
     ];
     for text in texts {
-        let utf16 =
-            |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-        for bytes in [text.clone().into_bytes(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        assert_eq!(Effect::from_bytes(text.as_bytes()).unwrap(), clean);
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let marked = "\u{feff}".encode_utf16().chain(text.encode_utf16());
+            let bytes: Vec<_> = marked.flat_map(order).collect();
             assert_eq!(Effect::from_bytes(&bytes).unwrap(), clean);
         }
     }
+}
+
+#[test]
+fn bytes_of_no_certain_encoding_are_refused_with_the_remedy() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        // With and without a letter that is not ASCII.
+        for text in [VERSION_1, r#"{ "version": 1 }"#] {
+            let unmarked: Vec<_> = text.encode_utf16().flat_map(order).collect();
+            assert_refused(Effect::from_bytes(&unmarked), &["line", "save the file as UTF-8"]);
+        }
+    }
+    assert_refused(Effect::from_bytes(b"\xff\xfe{\0}"), &["line 1", "is not UTF-16LE"]);
     assert_refused(Effect::from_bytes(b"{\n\"Gr\xf6\xdfe\": 1}"), &["line 2", "UTF-8"]);
 }
 
@@ -209,7 +222,7 @@ fn a_fault_is_named_with_its_place_and_what_is_allowed() {
     }
     assert_refused(
         Effect::from_json(r#"{ "version": 1, "layer": [] }"#),
-        &["`layer`", "`version`, `layers`"],
+        &["`layer`", "`version`, `$schema`, `layers`"],
     );
     assert_refused(
         parse(json!([layer(1, modifier(json!({ "typ": "gravity" })))])),
@@ -240,6 +253,16 @@ fn effects_built_in_rust_are_checked_as_files_are() {
         (0..1000).fold(sdf::Grid::new().into(), |inner, _| sdf::Union::new(vec![inner]).into()),
     );
     assert_refused(effect.validate(), &["sdf", "more than 32 deep"]);
+}
+
+#[test]
+fn a_file_keeps_its_schema_and_the_gallery_names_the_shipped_one() {
+    for file in std::fs::read_dir("effects").unwrap() {
+        let effect = Effect::load(file.unwrap().path()).unwrap();
+        let saved: Value = serde_json::from_str(&effect.to_json().unwrap()).unwrap();
+        assert_eq!(saved["$schema"], "../effect.schema.json");
+    }
+    assert_refused(parse(json!({ "$schema": 7, "layers": [] })), &["$schema", "a string"]);
 }
 
 #[test]
