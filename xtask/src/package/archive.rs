@@ -36,6 +36,16 @@ pub fn pack_and_unpack(
     Ok(folder)
 }
 
+/// Builds the examples in an unpacked package, which must have one.
+pub fn build_examples(outside: &Outside, library: &str, folder: &Path) -> Result<(), Failure> {
+    // Cargo lists every target that it packed in the manifest that it writes.
+    let manifest = folder.join("Cargo.toml");
+    if !fs::read_to_string(&manifest).map_err(at(&manifest))?.contains("[[example]]") {
+        return Err(format!("{library}'s package has no example").into());
+    }
+    run(outside.cargo(&["build", "--examples"]).current_dir(folder))
+}
+
 /// What a stranger who has only this folder would miss.
 fn faults(folder: &Path) -> Vec<String> {
     let read = |folder: &Path, name| fs::read_to_string(folder.join(name)).ok();

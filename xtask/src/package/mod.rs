@@ -44,6 +44,7 @@ fn try_everything(outside: &Outside, url: &str) -> Result<(), Failure> {
     }
     for (library, folder) in LIBRARIES.into_iter().zip(&unpacked) {
         println!("{library}, from its package:");
+        archive::build_examples(outside, library, folder)?;
         let program = program::build(outside, &metadata, library, Origin::Package(folder))?;
         // A library that read a shader from its own folder would now miss it.
         fs::remove_dir_all(folder).map_err(at(folder))?;
