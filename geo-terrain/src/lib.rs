@@ -12,6 +12,7 @@ mod net;
 mod noise;
 mod scene;
 mod source;
+mod sources;
 mod stream;
 mod task;
 mod texture;
@@ -33,6 +34,7 @@ pub use scene::{
 pub use source::{
     Datum, ImagerySource, Reach, SourceInfo, SourceOptions, TerrainSource, TerrainTile, TileSource,
 };
+pub use sources::Sources;
 pub use task::{Completion, Continuation};
 pub use texture::{Palette, Texture, TextureId, UvTransform};
 pub use tiling::{TileId, Tiling};

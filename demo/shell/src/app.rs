@@ -2,16 +2,16 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use tracing::info;
+use anyhow::{Context, Result, bail, ensure};
+use geo_terrain::Sources;
+use tracing::{info, warn};
 
 use crate::canvas::Canvas;
 use crate::gpu_clock::GpuClock;
-use crate::health::Health;
 use crate::hud::{Captions, Hud};
 use crate::outputs::frame_name;
 use crate::times::{FrameTimes, Stopwatch};
-use crate::{Controls, Flags, Game, Gpu, Opening, Profile, Sources, report};
+use crate::{Controls, Flags, Game, Gpu, Opening, Profile, report, sources};
 
 /// Frames over which TAA and the occlusion's noise settle.
 const SETTLING_FRAMES: u32 = 8;
@@ -30,7 +30,8 @@ pub struct App<G> {
     hud: Hud,
     pub sources: Sources,
     credits: String,
-    health: Health,
+    /// How many of the sources' notices the log has.
+    notices_logged: usize,
     clock: Option<GpuClock>,
     /// Kept only when somebody will read them.
     pub times: Option<FrameTimes>,
@@ -54,7 +55,8 @@ impl<G: Game> App<G> {
             );
         }
         let at = flags.at.unwrap_or(G::HOME);
-        let sources = Sources::open(&flags, at, G::HOME)?;
+        let sources = sources::open(&flags, at, G::HOME)?;
+        sources.notices().iter().for_each(|notice| warn!("{notice}"));
         let opening = Opening { gpu: &gpu, flags: &flags, profile, sources: &sources, at };
         let mut app = Self {
             game: G::open(&opening, own_flags)?,
@@ -62,7 +64,7 @@ impl<G: Game> App<G> {
             hud: Hud::new(&gpu, G::KEYS),
             clock: GpuClock::new(&gpu),
             credits: sources.credits(),
-            health: Health::new(flags.imagery.is_some()),
+            notices_logged: sources.notices().len(),
             played: 0.0,
             fps: None,
             shows_log: false,
@@ -143,7 +145,17 @@ impl<G: Game> App<G> {
     /// Lets the terrain catch up, and reports what goes wrong with it.
     pub fn stream(&mut self) -> Result<()> {
         self.game.stream(self.size)?;
-        self.health.check(self.game.scene(), self.game.has_ground(), &mut self.sources)
+        let scene = self.game.scene();
+        // Imagery that the user named has to work. The default may fail, and the ground is coloured.
+        if let Some(error) = scene.imagery_error().filter(|_| self.flags.imagery.is_some()) {
+            bail!("--imagery: {error}");
+        }
+        self.sources.check(scene, self.game.has_ground())?;
+        for notice in &self.sources.notices()[self.notices_logged..] {
+            warn!("{notice}");
+        }
+        self.notices_logged = self.sources.notices().len();
+        Ok(())
     }
 
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &Canvas) -> Result<()> {
@@ -152,7 +164,7 @@ impl<G: Game> App<G> {
         }
         self.game.draw(encoder, output.view.texture())?;
         let log = self.shows_log.then(|| {
-            let entries = self.sources.log.entries();
+            let entries = self.sources.log().entries();
             let newest = entries[entries.len().saturating_sub(LOG_LINES)..].iter();
             newest.fold("Network log".to_owned(), |text, entry| format!("{text}\n{entry}"))
         });
@@ -160,7 +172,7 @@ impl<G: Game> App<G> {
         let captions = Captions {
             fps: self.fps.map(|fps| fps.round() as u32),
             credits: self.credits.clone(),
-            notices: self.sources.notices.clone(),
+            notices: self.sources.notices().to_vec(),
             waiting,
             log,
         };

@@ -1,11 +1,11 @@
 //! What the shell asks of a game.
 
 use anyhow::Result;
-use geo_terrain::GeoScene;
+use geo_terrain::{GeoScene, Sources};
 use render_deferred::Renderer;
 use serde_json::Value;
 
-use crate::{Controls, Flags, Gpu, Place, Profile, Sources};
+use crate::{Controls, Flags, Gpu, Place, Profile};
 
 /// What a game is built from.
 pub struct Opening<'a> {

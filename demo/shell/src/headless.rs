@@ -10,7 +10,6 @@ use tracing::{info, warn};
 use crate::app::App;
 use crate::canvas::Canvas;
 use crate::gpu::Gpu;
-use crate::health::last_fault;
 use crate::profile::Profile;
 use crate::times::FrameTimes;
 use crate::{Controls, Flags, Game};
@@ -67,7 +66,8 @@ impl<G: Game> Headless<G> {
     pub fn frame(&mut self) -> Result<bool> {
         let Self { app, canvas, .. } = self;
         if !wait(app, G::ground_is_ready)? {
-            bail!("the ground did not load: no tile for {STALL:?}{}", last_fault(&app.sources));
+            let cause = app.sources.last_failure().map_or(".".into(), |cause| format!(": {cause}"));
+            bail!("the ground did not load: no tile for {STALL:?}{cause}");
         }
         let draws = app.flags.draw_every.is_some_and(|n| self.step.is_multiple_of(n.into()));
         self.step += 1;

@@ -10,7 +10,6 @@ mod game;
 mod gpu;
 mod gpu_clock;
 mod headless;
-mod health;
 mod hud;
 mod input;
 mod outputs;
@@ -34,7 +33,6 @@ pub use gpu::Gpu;
 pub use headless::{Headless, STEP};
 pub use input::Controls;
 pub use profile::Profile;
-pub use sources::Sources;
 pub use times::{FrameTimes, JOBS, percentile};
 
 /// Runs a game to its end, with its log and any error on the terminal.

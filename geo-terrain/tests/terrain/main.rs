@@ -31,6 +31,7 @@ mod rasters;
 mod real_data;
 mod selection;
 mod server;
+mod sources;
 mod stored_entries;
 mod surface;
 mod tms;
