@@ -362,7 +362,7 @@ impl Renderer {
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<(), Error> {
         let axes = new_from_old.matrix3;
         let is_rigid = new_from_old.is_finite()
-            && (axes * axes.transpose()).abs_diff_eq(DMat3::IDENTITY, 1e-3)
+            && (axes.transpose() * axes).abs_diff_eq(DMat3::IDENTITY, 1e-3)
             && axes.determinant() > 0.0;
         ensure(is_rigid, "new_from_old", "must be a rotation and a translation")?;
         self.timeline.rebase(&new_from_old.into());

@@ -2,7 +2,7 @@
 
 use render_deferred::glam::Vec3;
 use render_deferred::{
-    AssetData, ColorSpace, Light, MeshData, Quality, Settings, TextureData, UploadQueue, wgpu,
+    AssetData, ColorSpace, Light, MeshData, Quality, Settings, TextureData, UploadQueue,
 };
 
 use crate::stage::*;
@@ -50,10 +50,11 @@ fn after_a_warm_up_frames_of_that_scene_compile_nothing() {
     let mut stage = Stage::new(32, 20, Settings::preset(Quality::Low));
     stage.floor(50.0, |material| material.detail = 1.0);
     stage.scene.lights.push(Light::point(Vec3::Y, Vec3::ONE, 10.0));
-    let format = wgpu::TextureFormat::Rgba8Unorm;
+    let format = stage.output.format();
     stage.gpu.run(|encoder| stage.renderer.warm_up(encoder, &stage.scene, format)).unwrap();
     let compiled = stage.renderer.pipeline_count();
     assert_eq!(stage.renderer.targets().size.to_array(), [32, 20]);
     assert!(stage.draw(3).shown().mean().length() > 0.1);
-    assert!(compiled > 5 && stage.renderer.pipeline_count() == compiled);
+    assert!(compiled > 5);
+    assert_eq!(stage.renderer.pipeline_count(), compiled);
 }
