@@ -39,11 +39,17 @@ pub fn run(path: &Path) -> Result<()> {
             Ok(Box::new(Viewer::new(gpu, path, &mut outcome)?))
         }),
     );
-    match ended {
-        Ok(()) => outcome,
-        Err(eframe::Error::AppCreation(error)) => Err(error),
-        Err(error) => Err(format!("cannot open a window; try --headless ({error})").into()),
-    }
+    let cause = match ended {
+        Ok(()) => return outcome,
+        Err(eframe::Error::AppCreation(error)) => return Err(error),
+        Err(eframe::Error::WinitEventLoop(error)) => {
+            // winit puts the place in its own source before the cause.
+            let error = error.to_string();
+            error.split_once(": ").map_or(&*error, |cut| cut.1).to_owned()
+        }
+        Err(error) => error.to_string(),
+    };
+    Err(format!("cannot open a window; try --headless ({cause})").into())
 }
 
 struct Viewer<'a> {

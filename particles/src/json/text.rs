@@ -34,11 +34,13 @@ pub(super) fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
     let not_a_number =
         ["NaN", "nan", "Infinity", "inf"].into_iter().find(|it| rest.starts_with(it));
     let problem = match (message, not_a_number, rest.chars().next()) {
+        _ if text.trim().is_empty() => "the file is empty".to_owned(),
         ("recursion limit exceeded", ..) => "nested more than 127 deep".to_owned(),
         (_, Some(word), _) => format!("found {word}; a number must be finite"),
         (.., Some('\0')) => {
             "found a zero byte, as in UTF-16 with no byte-order mark; save the file as UTF-8".into()
         }
+        (.., Some('`')) => "found a Markdown fence; remove the lines of backticks".to_owned(),
         (.., Some('/' | '#')) => "found a comment, which JSON does not allow".to_owned(),
         (.., Some(quote @ ('\'' | '“' | '”' | '„' | '‘' | '’'))) => {
             format!("found {quote}; JSON needs straight double quotes")

@@ -154,6 +154,7 @@ impl fmt::Display for Value {
                 }
                 f.write_char(']')
             }
+            Self::Object(entries) if entries.is_empty() => f.write_str("{}"),
             Self::Object(entries) => {
                 f.write_str("{ ")?;
                 for (index, (key, value)) in entries.iter().enumerate() {

@@ -216,7 +216,9 @@ fn a_fault_is_named_with_its_place_and_what_is_allowed() {
         ("“1”", "straight"),
         ("\u{a0}1", "U+00A0"),
         ("1,", "trailing comma"),
+        ("```json", "Markdown fence"),
     ];
+    assert_refused(Effect::from_bytes(b"\r\n"), &["the file is empty"]);
     for (slip, words) in slips {
         assert_refused(Effect::from_json(&format!("{{ \"ü\": {slip} }}")), &["line 1", words]);
     }

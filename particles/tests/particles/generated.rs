@@ -112,8 +112,7 @@ fn union_tables(union: &Union) -> impl Iterator<Item = (String, String)> {
 }
 
 fn key_row(before: &[&str], key: &Key) -> String {
-    let default =
-        key.default.as_deref().map_or("Required".into(), |json| code(&json.replace("{  }", "{}")));
+    let default = key.default.as_deref().map_or("Required".into(), code);
     let mut help = key.help.clone();
     // `space` is explained once, in prose, since so many modifiers have it.
     if let Kind::Choice(choice) = &key.kind
