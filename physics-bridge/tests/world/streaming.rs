@@ -211,6 +211,26 @@ fn the_builder_works_elsewhere_never_blocks_a_poll_and_skips_cancelled_builds() 
 }
 
 #[test]
+fn a_builder_without_threads_builds_each_shape_in_its_first_poll() {
+    let builder = GroundBuilder::without_threads();
+    let (built, threads) = mpsc::channel();
+    let [mut first, second, cancelled] = [(); 3].map(|()| {
+        let built = built.clone();
+        builder.build(move || {
+            built.send(std::thread::current().id()).unwrap();
+            grid([0.0; 2], 10.0, 4, DAffine3::IDENTITY, flat)
+        })
+    });
+    assert!(threads.try_recv().is_err());
+    assert_eq!(first.poll().unwrap().unwrap().triangle_count(), 32);
+    assert!(threads.try_iter().eq([std::thread::current().id()]));
+    assert!(matches!(first.poll(), Some(Err(Error::BuildFailed(_)))));
+    drop(cancelled);
+    assert_eq!(second.wait().unwrap().triangle_count(), 32);
+    assert_eq!(threads.try_iter().count(), 1);
+}
+
+#[test]
 fn a_crack_between_tiles_does_not_count_as_missing_ground() {
     let mut world = world();
     for corner in [[-20.03, -20.03], [0.03, -20.03], [-20.03, 0.03], [0.03, 0.03]] {
