@@ -3,7 +3,10 @@
 //! `cargo run --release -p geo-terrain --example picture -- canyon.png`
 
 use geo_terrain::glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
-use geo_terrain::*;
+use geo_terrain::{
+    DrawnTile, ElevationService, GeoFrame, GeoScene, Geodetic, ImagerySource, SceneSettings,
+    SourceOptions, TerrainSource, Texture, View,
+};
 use std::time::{Duration, Instant};
 
 const USAGE: &str = "usage: picture OUT.png [--terrain SOURCE] [--imagery SOURCE] [--at LON,LAT] \
@@ -50,6 +53,10 @@ fn run() -> Fallible<()> {
     }
     let (start, (lon, lat)) = (Instant::now(), options.generated_at);
     let terrain = TerrainSource::open(&terrain, &options)?;
+    let infos = [terrain.info()].into_iter().chain(imagery.as_ref().map(ImagerySource::info));
+    for notice in infos.filter_map(|info| info.notice.as_ref()) {
+        eprintln!("picture: notice: {notice}");
+    }
     let service = ElevationService::new(terrain.clone())?;
     let ground = service.request(lon, lat).wait()?.ok_or_else(|| {
         service.error().map_or("the source has no data there".into(), |fault| fault.to_string())

@@ -1,10 +1,25 @@
 //! The crate's one error type.
 
 use crate::decode::Encoding;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::time::Duration;
 
+/// Under its own name, serde would borrow it from the bytes.
+type Unit = &'static str;
+
+/// There are only a few units, and each is leaked once.
+fn intern<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Unit, D::Error> {
+    static UNITS: Mutex<BTreeSet<Unit>> = Mutex::new(BTreeSet::new());
+    let (text, mut units) = (String::deserialize(from)?, crate::task::lock(&UNITS));
+    let unit = units.get(&*text).copied().unwrap_or_else(|| text.leak());
+    units.insert(unit);
+    Ok(unit)
+}
+
 /// What went wrong, and with which file, URL or field. No variant ever holds an API key.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Error {
     /// A setting or an argument is out of range.
@@ -41,7 +56,8 @@ pub enum Error {
         /// The limit.
         limit: usize,
         /// What the limit counts.
-        unit: &'static str,
+        #[serde(deserialize_with = "intern")]
+        unit: Unit,
     },
     /// A passing fault. The request is repeated with back-off.
     #[error("{what} failed: {cause}")]

@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod crc;
 mod decode;
 mod elevation;
 mod error;
+mod fetch;
 mod generated;
 mod geodesy;
 mod jobs;
@@ -17,12 +19,14 @@ mod stream;
 mod task;
 mod texture;
 mod tiling;
+mod wire;
 
 pub use glam;
 
 pub use decode::{Encoding, HeightRaster, ImageTile, Limits, QuantizedMesh};
 pub use elevation::{Elevation, ElevationService, PendingElevation};
 pub use error::Error;
+pub use fetch::{FetchError, FetchRequest, FetchResponse, FetchResult, Fetcher};
 pub use geodesy::{Aabb, GeoFrame, Geodetic, Rigid};
 pub use jobs::{Job, JobOutput, JobRunner};
 pub use mesh::{MeshId, TileMesh, Triangulation};
@@ -32,9 +36,10 @@ pub use scene::{
     SceneEvent, SceneSettings, SceneStats, SurfaceTile, View,
 };
 pub use source::{
-    Datum, ImagerySource, Reach, SourceInfo, SourceOptions, TerrainSource, TerrainTile, TileSource,
+    Datum, ImagerySource, RangeReader, Reach, SourceInfo, SourceOptions, TerrainSource,
+    TerrainTile, TileSource,
 };
 pub use sources::Sources;
-pub use task::{Completion, Continuation};
+pub use task::{Completion, Continuation, Deferred};
 pub use texture::{Palette, Texture, TextureId, UvTransform};
 pub use tiling::{TileId, Tiling};

@@ -4,6 +4,7 @@
 
 use crate::geodesy::{EQUATORIAL_RADIUS, mercator_northing, wrap_longitude};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 use std::f64::consts::{PI, TAU};
 use std::fmt;
 
@@ -11,7 +12,7 @@ use std::fmt;
 pub(crate) const MAX_ZOOM: u8 = 24;
 
 /// A tile's address. Rows count from the north, whatever the service's own habit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TileId {
     /// The level in the pyramid; 0 is the coarsest.
     pub zoom: u8,
@@ -101,7 +102,7 @@ impl Fixed {
 }
 
 /// A tiling scheme.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Tiling {
     /// EPSG:3857, with one root tile. It ends at 85.05° north and south.

@@ -43,6 +43,9 @@ fn run() -> Result<(), Box<dyn Error>> {
         }
     }
     let source = TerrainSource::open(&source.ok_or(USAGE)?, &options)?;
+    if let Some(notice) = &source.info().notice {
+        eprintln!("elevation: notice: {notice}");
+    }
     let service = Arc::new(ElevationService::new(source)?);
 
     // Queries that wait together share their tiles, so the reading runs ahead of the answers.

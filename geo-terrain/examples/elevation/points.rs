@@ -1,6 +1,7 @@
 //! A list of places as people type it and spreadsheets save it.
 
-use std::io::{BufRead, Read};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::io::{BufRead, BufReader, Read};
 
 /// In bytes. There is no limit on the number of lines, since they are not kept.
 const LONGEST_LINE: usize = 1 << 20;
@@ -19,7 +20,7 @@ pub struct Point {
 
 /// The points of a text. Above the first there may be a title, and a header that names the columns.
 pub struct Points<R> {
-    input: R,
+    input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
     line: usize,
     /// Of longitude and latitude.
     columns: [usize; 2],
@@ -45,10 +46,14 @@ fn number(field: &str) -> Option<(f64, String)> {
     Some((text.parse().ok()?, text))
 }
 
-impl<R: BufRead> Points<R> {
+impl<R: Read> Points<R> {
     pub fn new(input: R) -> Self {
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(input);
         Self {
-            input,
+            input: BufReader::new(text),
             line: 0,
             columns: [0, 1],
             separator: None,
@@ -58,20 +63,18 @@ impl<R: BufRead> Points<R> {
     }
 
     fn read_line(&mut self) -> Result<Option<String>, String> {
-        let (mut line, mut input) = (Vec::new(), self.input.by_ref().take(LONGEST_LINE as u64 + 1));
-        match input.read_until(b'\n', &mut line).map_err(|fault| fault.to_string())? {
+        let (mut line, mut input) =
+            (String::new(), self.input.by_ref().take(LONGEST_LINE as u64 + 1));
+        match input.read_line(&mut line).map_err(|fault| fault.to_string())? {
             0 => Ok(None),
-            1..=LONGEST_LINE => {
-                String::from_utf8(line).map(Some).map_err(|_| "it is not UTF-8".into())
-            }
+            1..=LONGEST_LINE => Ok(Some(line)),
             _ => Err(format!("it is over the limit of {LONGEST_LINE} bytes")),
         }
     }
 
     /// `None` for a line that holds no point.
     fn parse(&mut self, line: &str) -> Result<Option<Point>, String> {
-        // Spreadsheets start a file with a byte-order mark.
-        let line = line.trim_start_matches('\u{feff}').trim_end();
+        let line = line.trim_end();
         let divides = |&separator: &char| split(line, |other| other == separator).len() > 1;
         let separator = self.separator.or_else(|| SEPARATORS.into_iter().find(divides));
         let fields = match separator {
@@ -132,7 +135,7 @@ impl<R: BufRead> Points<R> {
     }
 }
 
-impl<R: BufRead> Iterator for Points<R> {
+impl<R: Read> Iterator for Points<R> {
     type Item = Result<Point, String>;
 
     fn next(&mut self) -> Option<Self::Item> {

@@ -3,8 +3,7 @@
 use super::raster::WHAT;
 use super::{Encoding, HeightRaster, ImageTile, Limits};
 use crate::Error;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use serde::{Deserialize, Serialize};
 
 /// Whether a colour is no data in both encodings: black, white, or what a file's usual marker becomes outside
 /// the Earth's heights. Encoders let Terrain-RGB wrap around below -10,000 m.
@@ -88,57 +87,41 @@ fn guess(image: &ImageTile) -> Encoding {
     if 2 * sea_floor > data(image).count() { Encoding::TerrainRgb } else { Encoding::Terrarium }
 }
 
-/// Checks a source's declared encoding against its pixels, or finds it from them.
-pub(crate) struct EncodingDetector {
-    declared: Option<Encoding>,
-    seen: OnceLock<Encoding>,
-    searched: AtomicBool,
+/// What is known of a source's encoding before one of its tiles is looked at.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct EncodingClues {
+    pub declared: Option<Encoding>,
+    /// What the pixels of another tile left no doubt of.
+    pub seen: Option<Encoding>,
+    /// Whether other tiles could still be asked.
+    pub may_search: bool,
 }
 
-impl EncodingDetector {
-    pub fn new(declared: Option<Encoding>) -> Self {
-        Self { declared, seen: OnceLock::new(), searched: AtomicBool::new(false) }
-    }
+/// The encoding of a tile, if its pixels leave no doubt of it.
+pub(crate) fn evident_encoding(bytes: &[u8], limits: &Limits) -> Result<Option<Encoding>, Error> {
+    evident_in(&exact_colours(bytes, limits)?)
+}
 
-    /// Learns from another tile of the source. Returns whether the encoding is now known.
-    pub fn study(&self, bytes: &[u8], limits: &Limits) -> Result<bool, Error> {
-        if let Some(found) = evident_in(&exact_colours(bytes, limits)?)? {
-            self.seen.get_or_init(|| found);
-        }
-        Ok(self.seen.get().is_some())
+/// Checks the declared encoding against the pixels, or finds it from them. With the heights comes the
+/// [evident](evident_encoding) one. `None` if the tile could be in either, and the clues allow a search.
+pub(crate) fn decode_heights(
+    bytes: &[u8],
+    limits: &Limits,
+    clues: EncodingClues,
+) -> Result<Option<(HeightRaster, Option<Encoding>)>, Error> {
+    let image = exact_colours(bytes, limits)?;
+    let evident = evident_in(&image)?;
+    let found = match (evident, clues.declared) {
+        (Some(found), _) => found,
+        // Without red it is deep sea in Terrain-RGB, or no data in both. Only Terrarium could lose something.
+        (None, Some(Encoding::TerrainRgb)) => Encoding::TerrainRgb,
+        (None, Some(declared)) if guess(&image) == declared => declared,
+        (None, _) if clues.may_search && data(&image).next().is_some() => return Ok(None),
+        (None, _) => clues.seen.unwrap_or_else(|| guess(&image)),
+    };
+    if let Some(declared) = clues.declared.filter(|&declared| declared != found) {
+        return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
     }
-
-    /// If the tile could be in either encoding, `search` may offer others to [`Self::study`].
-    pub fn decode(
-        &self,
-        bytes: &[u8],
-        limits: &Limits,
-        search: &dyn Fn() -> Result<(), Error>,
-    ) -> Result<HeightRaster, Error> {
-        let image = exact_colours(bytes, limits)?;
-        let found = match (evident_in(&image)?, self.declared) {
-            (Some(found), _) => {
-                self.seen.get_or_init(|| found);
-                found
-            }
-            // Without red it is deep sea in Terrain-RGB, or no data in both. Only Terrarium could lose something.
-            (None, Some(Encoding::TerrainRgb)) => Encoding::TerrainRgb,
-            (None, Some(declared)) if guess(&image) == declared => declared,
-            (None, _) => {
-                let open = self.seen.get().is_none() && !self.searched.load(Ordering::Acquire);
-                if open && data(&image).next().is_some() {
-                    search()?;
-                    self.searched.store(true, Ordering::Release);
-                }
-                self.seen.get().copied().unwrap_or_else(|| guess(&image))
-            }
-        };
-        if let Some(declared) = self.declared.filter(|&declared| declared != found) {
-            return Err(Error::WrongEncoding { what: WHAT.into(), declared, found });
-        }
-        HeightRaster::from_file(
-            image.size,
-            image.pixels().iter().map(|&pixel| found.height(pixel)).collect(),
-        )
-    }
+    let heights = image.pixels().iter().map(|&pixel| found.height(pixel)).collect();
+    Ok(Some((HeightRaster::from_file(image.size, heights)?, evident)))
 }

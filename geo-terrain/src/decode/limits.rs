@@ -1,11 +1,12 @@
 //! How large a tile may be.
 
 use crate::Error;
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::io::{self, Read};
 
 /// Sizes past which data is refused, before memory is allocated for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
     /// Bytes in a reply or file, before and after gzip. Default: 16 MiB.

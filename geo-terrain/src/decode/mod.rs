@@ -9,7 +9,7 @@ mod raster;
 mod repair;
 mod webp;
 
-pub(crate) use detect::EncodingDetector;
+pub(crate) use detect::{EncodingClues, decode_heights, evident_encoding};
 pub use limits::Limits;
 pub use pixels::ImageTile;
 pub use quantized_mesh::QuantizedMesh;

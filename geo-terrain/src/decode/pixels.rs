@@ -6,6 +6,7 @@ use image::error::LimitErrorKind;
 use image::{
     ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, RgbaImage,
 };
+use serde::{Deserialize, Serialize};
 use std::io::Cursor;
 
 const WHAT: &str = "the image";
@@ -72,9 +73,10 @@ fn read(bytes: &[u8], limits: &Limits) -> Result<(RgbaImage, Storage), Error> {
 }
 
 /// A square tile of imagery: sRGB, with straight alpha, in rows from the north.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageTile {
     pub(crate) size: usize,
+    #[serde(with = "crate::wire::bulk")]
     pub(crate) rgba: Vec<u8>,
     /// Whether no pixel lets coarser imagery show through.
     pub(crate) opaque: bool,

@@ -3,7 +3,7 @@
 use super::{Limits, formats, repair};
 use crate::Error;
 use glam::{DVec2, Vec3};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 const WHAT: &str = "the quantized mesh";
 /// The greatest value of u, v and height.
@@ -18,7 +18,7 @@ const WATER_MASK: u8 = 2;
 const METADATA: u8 = 4;
 
 /// A rectangle of tiles that exist, ends included, in the source's own rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct TileRange {
     pub start_x: u32,

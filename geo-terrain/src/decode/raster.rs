@@ -1,8 +1,9 @@
 //! Heights packed into the colours of an image.
 
 use super::repair::{self, Doubt, PLACEHOLDER};
-use super::{EncodingDetector, Limits};
+use super::{EncodingClues, Limits, decode_heights};
 use crate::Error;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ const LEAST_SIZE: usize = 16;
 const MOST_SIZE: usize = 1024;
 
 /// How a pixel's colour spells a height.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Encoding {
     /// `256·R + G + B/256 - 32768`.
@@ -60,11 +61,12 @@ impl FromStr for Encoding {
 }
 
 /// A square tile of heights at pixel centres, in metres, in rows from the north. NaN is no data.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeightRaster {
     pub(crate) size: usize,
     /// Pixels of the neighbouring tiles on each side: 0 or 1.
     pub(crate) border: usize,
+    #[serde(with = "crate::wire::shared_bulk")]
     pub(crate) heights: Arc<Vec<f32>>,
     /// Whether every pixel has data.
     pub(crate) complete: bool,
@@ -96,7 +98,8 @@ impl HeightRaster {
         encoding: Option<Encoding>,
         limits: &Limits,
     ) -> Result<Self, Error> {
-        let mut raster = EncodingDetector::new(encoding).decode(bytes, limits, &|| Ok(()))?;
+        let clues = EncodingClues { declared: encoding, seen: None, may_search: false };
+        let (mut raster, _) = decode_heights(bytes, limits, clues)?.expect("no search is allowed");
         repair::remove_markers(&mut raster, 0.0);
         Ok(raster)
     }

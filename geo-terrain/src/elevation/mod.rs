@@ -5,11 +5,13 @@ mod sampler;
 mod tiles;
 mod worker;
 
+use crate::task::Task;
 use crate::{Error, TerrainSource};
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
-use std::time::Instant;
 use tiles::{Tally, Tiles};
+use web_time::Instant;
 use worker::Worker;
 
 /// A height from the source's own samples.
@@ -36,26 +38,38 @@ struct Query {
 }
 
 /// Answers queries for the finest data on a thread of its own, in order. Once this is dropped, the thread ends
-/// with the last answer that is still awaited.
+/// with the last answer that is still awaited. If the source has a [`JobRunner`](crate::JobRunner), or the crate has no
+/// threads, none is started, and [`PendingElevation::poll`] moves the work on.
 ///
 /// It keeps up to 256 MiB of decoded tiles. For a list that spans more, make the requests before you wait for any:
 /// queries that wait together share their tiles.
 #[derive(Debug)]
 pub struct ElevationService {
     queries: Sender<Query>,
+    /// Dropped after `queries`, so that the task wakes to find them closed.
+    task: WakeOnDrop,
     source: TerrainSource,
     tally: Arc<Tally>,
 }
 
+#[derive(Debug)]
+struct WakeOnDrop(Arc<Task>);
+
+impl Drop for WakeOnDrop {
+    fn drop(&mut self) {
+        self.0.wake();
+    }
+}
+
 impl ElevationService {
-    /// Starts the thread.
+    /// Starts the thread, if there is to be one.
     pub fn new(source: TerrainSource) -> Result<Self, Error> {
         let (queries, inbox) = crossbeam_channel::unbounded::<Query>();
         let tally = Arc::<Tally>::default();
         let worker = Worker::new(Tiles::new(source.clone(), tally.clone()));
-        let serve = move || worker.serve(inbox);
-        let thread = std::thread::Builder::new().name("terrain-elevation".into()).spawn(serve);
-        thread.map(|_| Self { queries, source, tally }).map_err(Error::no_thread)
+        let task =
+            Arc::new(Task::spawn("terrain-elevation", &source.feed.runner, worker.serve(inbox))?);
+        Ok(Self { queries, task: WakeOnDrop(task), source, tally })
     }
 
     /// Asks for the height at a longitude and latitude, interpolated between the finest samples there. It returns at once.
@@ -65,7 +79,7 @@ impl ElevationService {
     pub fn request(&self, lon: f64, lat: f64) -> PendingElevation {
         let (reply, answer) = crossbeam_channel::bounded(1);
         let interest = Arc::new(());
-        // If the thread is gone, the reply's end is dropped, and the answer says so.
+        // If the task is gone, the reply's end is dropped, and the answer says so.
         let _ = self.queries.send(Query {
             lon,
             lat,
@@ -73,7 +87,13 @@ impl ElevationService {
             reply,
             interest: Arc::downgrade(&interest),
         });
-        PendingElevation { receiver: answer, answer: None, _interest: interest }
+        self.task.0.wake();
+        PendingElevation {
+            receiver: answer,
+            answer: None,
+            task: self.task.0.clone(),
+            _interest: interest,
+        }
     }
 
     /// Says so if every tile that has been asked for was absent. Either the source is empty, or all places lay outside it.
@@ -90,17 +110,25 @@ impl ElevationService {
 pub struct PendingElevation {
     receiver: Receiver<Answer>,
     answer: Option<Answer>,
+    task: Arc<Task>,
     _interest: Arc<()>,
 }
 
+// The task catches its own panics.
+impl UnwindSafe for PendingElevation {}
+impl RefUnwindSafe for PendingElevation {}
+
 fn abandoned() -> Answer {
-    Err(Error::unreadable("the elevation", "its thread has ended"))
+    Err(Error::unreadable("the elevation", "its task has ended"))
 }
 
 impl PendingElevation {
     /// The answer, if it has come.
     pub fn poll(&mut self) -> Option<&Result<Option<Elevation>, Error>> {
         if self.answer.is_none() {
+            if self.receiver.is_empty() {
+                self.task.advance();
+            }
             self.answer = match self.receiver.try_recv() {
                 Err(TryRecvError::Empty) => None,
                 received => Some(received.unwrap_or_else(|_| abandoned())),
@@ -109,8 +137,9 @@ impl PendingElevation {
         self.answer.as_ref()
     }
 
-    /// Blocks until the answer comes.
+    /// Blocks until the answer comes, so a host's fetcher and runner must answer from another thread.
+    /// On WebAssembly it is an error if it would have to sleep.
     pub fn wait(self) -> Result<Option<Elevation>, Error> {
-        self.answer.unwrap_or_else(|| self.receiver.recv().unwrap_or_else(|_| abandoned()))
+        self.answer.unwrap_or_else(|| self.task.wait_for(&self.receiver)?.unwrap_or_else(abandoned))
     }
 }

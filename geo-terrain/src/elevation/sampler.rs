@@ -1,28 +1,41 @@
 //! One query: the finest level that has data at a place, and the height between its samples.
 
-use super::tiles::Tiles;
-use super::{Answer, Elevation};
+use super::tiles::{Fate, Tiles};
+use super::{Answer, Elevation, Query};
 use crate::decode::shares_placeholder;
 use crate::lattice::{Gathered, Heights, Rect, resolve};
 use crate::stream::{Lookup, Stored};
+use crate::task::yield_now;
 use crate::{Error, SourceInfo, TileId};
 use glam::DVec2;
 
-pub(super) struct Sampler<'a> {
+/// Samples with the tiles at hand. If it needs another, it loads that and starts again.
+pub(super) async fn sample(tiles: &mut Tiles, query: &Query) -> Answer {
+    let mut fetched = Vec::new();
+    loop {
+        let mut sampler =
+            Sampler { tiles, fetched: &fetched, missing: None, fault: None, gaps: Vec::new() };
+        let answer = sampler.sample(query.lon, query.lat);
+        let Some(tile) = sampler.missing else { return answer };
+        fetched.push((tile, tiles.load(tile, &query.interest).await));
+        yield_now().await;
+    }
+}
+
+struct Sampler<'a> {
     tiles: &'a mut Tiles,
-    is_awaited: &'a dyn Fn() -> bool,
+    /// What was loaded for this query. It is not asked for twice, whatever `tiles` keeps.
+    fetched: &'a [(TileId, Fate)],
+    /// The first tile that has yet to be loaded. The answer is then void.
+    missing: Option<TileId>,
     /// The first that this query met, or a later one that ends it.
     fault: Option<Error>,
     /// What the finer levels hold at the place, which has no data in them: each NaN says whether it was a placeholder.
     gaps: Vec<f32>,
 }
 
-impl<'a> Sampler<'a> {
-    pub fn new(tiles: &'a mut Tiles, is_awaited: &'a dyn Fn() -> bool) -> Self {
-        Self { tiles, is_awaited, fault: None, gaps: Vec::new() }
-    }
-
-    pub fn sample(mut self, lon: f64, lat: f64) -> Answer {
+impl Sampler<'_> {
+    fn sample(&mut self, lon: f64, lat: f64) -> Answer {
         if !(lon.is_finite() && lat.abs() <= 90.0) {
             return Err(Error::invalid(
                 "place",
@@ -37,6 +50,9 @@ impl<'a> Sampler<'a> {
             .rev()
             .filter_map(|zoom| tiling.tile_at(lon, lat, zoom))
         {
+            if self.missing.is_some() {
+                return Ok(None);
+            }
             in_bounds |= info.overlaps(tile);
             let Lookup::Ready(heights) = resolve(&info, tile, &mut |tile| self.load(tile, None))
             else {
@@ -62,10 +78,10 @@ impl<'a> Sampler<'a> {
             if let Some(height) =
                 height.filter(|_| !self.fault.as_ref().is_some_and(Error::is_fatal))
             {
-                return Ok(Some(Elevation { height, zoom: tile.zoom, fault: self.fault }));
+                return Ok(Some(Elevation { height, zoom: tile.zoom, fault: self.fault.take() }));
             }
         }
-        self.fault.map_or(Ok(()), Err)?;
+        self.fault.take().map_or(Ok(()), Err)?;
         match self.tiles.tally.emptiness(&self.tiles.source) {
             Some(refusal @ Error::KeyRejected { .. }) => Err(refusal),
             _ => self.tiles.source.feed.cut_off().filter(|_| in_bounds).map_or(Ok(None), Err),
@@ -106,7 +122,13 @@ impl<'a> Sampler<'a> {
         if self.fault.as_ref().is_some_and(Error::is_fatal) {
             return Lookup::Absent;
         }
-        let checked = self.tiles.load(tile, self.is_awaited).and_then(|heights| {
+        let fetched =
+            self.fetched.iter().find(|entry| entry.0 == tile).map(|entry| entry.1.clone());
+        let Some(fate) = fetched.or_else(|| self.tiles.known(tile)) else {
+            self.missing.get_or_insert(tile);
+            return Lookup::Pending;
+        };
+        let checked = fate.and_then(|heights| {
             if let (Some(heights), Some(size)) = (&heights, size) {
                 self.tiles.source.feed.check_size(tile, heights.size(), size)?;
             }

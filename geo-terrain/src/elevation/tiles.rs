@@ -6,12 +6,15 @@ use crate::net::Patience;
 use crate::{Error, TerrainSource, TileId};
 use lru::LruCache;
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Instant;
+use std::sync::{Arc, Weak};
+use web_time::Instant;
 
 /// A source that does not say how deep it goes leaves several absent tiles for each place.
 const GAPS_KEPT: NonZeroUsize = NonZeroUsize::new(131_072).unwrap();
+
+/// A tile, its absence, or why it failed.
+pub(super) type Fate = Result<Option<Arc<Heights>>, Error>;
 
 /// Source tiles so far.
 #[derive(Debug, Default)]
@@ -51,29 +54,34 @@ impl Tiles {
         }
     }
 
-    /// Once the answer is no longer awaited, nothing is requested, and nothing is noted of the tile.
-    pub fn load(
-        &mut self,
-        tile: TileId,
-        is_awaited: &dyn Fn() -> bool,
-    ) -> Result<Option<Arc<Heights>>, Error> {
+    /// The tile, if no request is needed to tell what has become of it.
+    pub fn known(&mut self, tile: TileId) -> Option<Fate> {
         if let Some(heights) = self.loaded.get(&tile) {
-            return Ok(Some(heights.clone()));
+            return Some(Ok(Some(heights.clone())));
         }
         let feed = &self.source.feed;
         match self.gaps.get(&tile) {
             Some(Some((fault, when))) if when.elapsed() < feed.retry.revisit_after => {
-                return Err(fault.clone());
+                Some(Err(fault.clone()))
             }
-            Some(None) => return Ok(None),
-            _ if !feed.info.overlaps(tile) => return Ok(None),
-            _ => {}
+            Some(None) => Some(Ok(None)),
+            _ => (!feed.info.overlaps(tile)).then_some(Ok(None)),
         }
+    }
+
+    /// Once the answer is no longer awaited, nothing is requested, and nothing is noted of the tile.
+    pub async fn load(&mut self, tile: TileId, interest: &Weak<()>) -> Fate {
+        let (feed, patience) = (&self.source.feed, &self.patience);
         // The first ancestor of a failed tile still gets all its tries.
         let retry = if self.lost > 1 { feed.retry.curtailed() } else { feed.retry };
         let was_not_asked = self.patience.is_spent();
-        let attempt = || is_awaited().then(|| feed.load_within(tile, &self.patience)).transpose();
-        let Some(result) = retry.run(&self.patience, attempt).transpose() else { return Ok(None) };
+        let attempt = || async move {
+            if interest.strong_count() == 0 {
+                return Ok(None);
+            }
+            feed.load_within(tile, patience).await.map(Some)
+        };
+        let Some(result) = retry.run(patience, attempt).await.transpose() else { return Ok(None) };
         let result = result.map(|heights| heights.map(Arc::new));
         self.lost = if result.as_ref().is_err_and(Error::is_passing) {
             self.lost.saturating_add(1)

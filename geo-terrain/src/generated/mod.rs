@@ -1,16 +1,15 @@
 //! A seeded canyon, served as tiles like any other source.
 
+pub(crate) mod by_seed;
 mod drainage;
 mod strata;
 
 use crate::geodesy::{EQUATORIAL_RADIUS, wrap_longitude};
 use crate::noise::{NoiseGrid, random, smoothstep};
-use crate::{
-    Error, HeightRaster, Palette, SourceInfo, SourceOptions, TerrainTile, TileId, TileSource,
-    Tiling,
-};
+use crate::{Error, HeightRaster, Palette, SourceInfo, SourceOptions, TileId, Tiling};
 use drainage::Plan;
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 use std::f64::consts::FRAC_1_SQRT_2;
 use strata::{RIM_RUN, Section};
 
@@ -31,10 +30,16 @@ const BUTTES: [(f32, f32, f32); 5] = [
     (-3000.0, -1700.0, 1900.0),
 ];
 
-pub(crate) struct Canyon {
+/// All that a canyon is made from.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Origin {
     place: (f64, f64),
     max_zoom: u8,
     seed: u64,
+}
+
+pub(crate) struct Canyon {
+    origin: Origin,
     plan: Plan,
     section: Section,
     palette: Palette,
@@ -46,7 +51,15 @@ pub(crate) struct Canyon {
 
 impl Canyon {
     pub fn new(options: &SourceOptions) -> Result<Self, Error> {
-        let ((lon, lat), seed) = (options.generated_at, options.generated_seed.wrapping_mul(1000));
+        Self::of(Origin {
+            place: options.generated_at,
+            max_zoom: options.max_zoom.unwrap_or(MAX_ZOOM).min(MAX_ZOOM),
+            seed: options.generated_seed.wrapping_mul(1000),
+        })
+    }
+
+    fn of(origin: Origin) -> Result<Self, Error> {
+        let Origin { place: (lon, lat), seed, .. } = origin;
         let refuse = |cause| Err(Error::invalid("place for the generated canyon", cause));
         if !(lon.is_finite() && lat.is_finite()) {
             return refuse(format!("{lon}, {lat} is not a longitude and a latitude"));
@@ -61,15 +74,11 @@ impl Canyon {
             let x = viewpoint.x as f32 + right + 500.0 * (random(right as i64, 0, seed) - 0.5);
             plan.raise(Vec2::new(x, drainage::river(x, seed) + beyond), summit);
         }
-        let (max_zoom, palette) =
-            (options.max_zoom.unwrap_or(MAX_ZOOM).min(MAX_ZOOM), strata::palette()?);
         let mut canyon = Self {
-            place: (lon, lat),
-            max_zoom,
-            seed,
+            origin,
             plan,
             section: Section::new(),
-            palette,
+            palette: strata::palette()?,
             viewpoint,
             rim_correction: 0.0,
         };
@@ -95,7 +104,7 @@ impl Canyon {
         }
         // Creases in the noise cut alcoves and gullies. Two fields take turns, so that each cliff has its own outline.
         let creases = |octaves: &[(f64, f32)], seed| {
-            grid.octaves(octaves, 2.0 * pixel, self.seed.wrapping_add(seed), |noise| {
+            grid.octaves(octaves, 2.0 * pixel, self.origin.seed.wrapping_add(seed), |noise| {
                 noise.abs() * 2.0 - 0.6
             })
         };
@@ -127,7 +136,9 @@ impl Canyon {
     fn heights(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
         let octaves = [(5200.0, 26.0), (1300.0, 9.0), (310.0, 2.6), (70.0, 0.6)];
         let swell =
-            grid.octaves(&octaves, 2.0 * pixel, self.seed.wrapping_add(50), |noise| noise + 0.7);
+            grid.octaves(&octaves, 2.0 * pixel, self.origin.seed.wrapping_add(50), |noise| {
+                noise + 0.7
+            });
         let aheads = grid.ys.iter().flat_map(|&north| {
             grid.xs.iter().map(move |&east| ((east + north) * FRAC_1_SQRT_2) as f32)
         });
@@ -166,21 +177,19 @@ fn find_viewpoint(plan: &Plan, seed: u64) -> DVec2 {
     candidates.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(DVec2::ZERO, |best| best.1)
 }
 
-impl TileSource for Canyon {
-    type Tile = TerrainTile;
-
-    fn info(&self) -> SourceInfo {
+impl Canyon {
+    pub fn info(&self) -> SourceInfo {
         let credit = "Generated terrain".into();
         SourceInfo {
             credit,
             bordered: true,
             palette: self.palette.clone(),
-            ..SourceInfo::new("generated", self.max_zoom)
+            ..SourceInfo::new("generated", self.origin.max_zoom)
         }
     }
 
-    fn load(&self, tile: TileId) -> Result<Option<TerrainTile>, Error> {
-        let (tiling, (lon, lat)) = (Tiling::WebMercator, self.place);
+    pub fn raster(&self, tile: TileId) -> Result<HeightRaster, Error> {
+        let (tiling, (lon, lat)) = (Tiling::WebMercator, self.origin.place);
         let metres = |index: usize| {
             let map = tile.to_map(DVec2::splat((index as f64 - 0.5) / SIZE as f64));
             let degrees = DVec2::new(
@@ -192,6 +201,5 @@ impl TileSource for Canyon {
         let (xs, ys): (Vec<f64>, Vec<f64>) = (0..SIZE + 2).map(metres).unzip();
         let pixel = tiling.scale(lat).x * tile.span() / SIZE as f64;
         HeightRaster::with_border(SIZE, self.heights(&NoiseGrid { xs: &xs, ys: &ys }, pixel))
-            .map(|raster| Some(TerrainTile::Raster(raster)))
     }
 }

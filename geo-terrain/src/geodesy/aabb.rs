@@ -2,13 +2,16 @@
 
 use super::Rigid;
 use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// An axis-aligned box, in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Aabb {
     /// The corner with the least coordinates.
+    #[serde(with = "crate::wire::plain")]
     pub min: Vec3,
     /// The corner with the greatest coordinates.
+    #[serde(with = "crate::wire::plain")]
     pub max: Vec3,
 }
 

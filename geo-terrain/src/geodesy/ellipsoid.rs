@@ -2,6 +2,7 @@
 
 use super::series::sin_cos;
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 pub(crate) const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
 const FLATTENING: f64 = 1.0 / 298.257_223_563;
@@ -9,7 +10,7 @@ const POLAR_RADIUS: f64 = EQUATORIAL_RADIUS * (1.0 - FLATTENING);
 const ECCENTRICITY_SQUARED: f64 = FLATTENING * (2.0 - FLATTENING);
 
 /// A place on or near the Earth.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Geodetic {
     /// Degrees east of Greenwich.
     pub lon: f64,

@@ -2,13 +2,16 @@
 
 use super::{Geodetic, Meridian, Parallel};
 use glam::{DMat3, DMat4, DQuat, DVec3, Mat4, Vec3};
+use serde::{Deserialize, Serialize};
 
 /// World space: metres, right-handed, with X east, Y up and Z south at an anchor on the Earth.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GeoFrame {
     anchor: Geodetic,
+    #[serde(with = "crate::wire::plain")]
     origin: DVec3,
     /// The world's axes in ECEF, as columns.
+    #[serde(with = "crate::wire::plain")]
     axes: DMat3,
 }
 

@@ -3,18 +3,21 @@
 use super::job::Compute;
 use crate::texture::Drape;
 use crate::{Error, Texture, TileId};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct DrapeJob {
     pub drape: Drape,
     /// Texels across the result.
     pub size: usize,
     /// What shows where there is no imagery.
+    #[serde(with = "crate::wire::shared")]
     pub painted: Arc<Texture>,
 }
 
 impl Compute for DrapeJob {
-    type Output = Option<Arc<Texture>>;
+    type Output = Option<Texture>;
     const VERB: &str = "draping";
 
     fn tile(&self) -> TileId {
@@ -22,6 +25,6 @@ impl Compute for DrapeJob {
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
-        Ok(self.drape.compose(self.size, &self.painted).map(Arc::new))
+        Ok(self.drape.compose(self.size, &self.painted))
     }
 }

@@ -1,8 +1,10 @@
 //! A job of any kind, and its output.
 
-use super::{DrapeJob, MeshJob};
+use super::mesh::Meshing;
+use super::{DrapeJob, EncodingJob, GenerateJob, ImageJob, QuantizedMeshJob, RasterJob};
 use crate::task::catch_panic;
-use crate::{Error, TileId};
+use crate::{Error, TileId, wire};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -24,10 +26,12 @@ pub(crate) trait Kind: Compute {
 
 macro_rules! kinds {
     ($($name:ident($input:ty)),*) => {
+        #[derive(Serialize, Deserialize)]
         pub(crate) enum Input {
             $($name(Box<$input>)),*
         }
 
+        #[derive(Serialize, Deserialize)]
         pub(crate) enum Output {
             $($name(Box<<$input as Compute>::Output>)),*
         }
@@ -58,9 +62,29 @@ macro_rules! kinds {
     };
 }
 
-kinds!(Mesh(MeshJob), Drape(DrapeJob));
+kinds!(
+    Raster(RasterJob),
+    Encoding(EncodingJob),
+    QuantizedMesh(QuantizedMeshJob),
+    Image(ImageJob),
+    Generate(GenerateJob),
+    Mesh(Meshing),
+    Drape(DrapeJob)
+);
+
+const JOB: &str = "a job";
+const OUTPUT: &str = "a job's output";
 
 /// The decoding, generating, meshing or draping of one tile. It reads no file, sends no request and never waits.
+///
+/// A thread can take it as it is. For a Web Worker or another process, it and its output cross as bytes:
+///
+/// ```
+/// # use geo_terrain::{Error, Job, JobOutput};
+/// fn in_worker(message: &[u8]) -> Result<Vec<u8>, Error> {
+///     Ok(Job::from_bytes(message)?.run().to_bytes())
+/// }
+/// ```
 pub struct Job {
     pub(super) id: u64,
     input: Input,
@@ -82,9 +106,30 @@ impl Job {
     pub fn run(self) -> JobOutput {
         JobOutput { id: self.id, result: catch_panic(&self, || self.input.run()).flatten() }
     }
+
+    /// All that the job needs, and no key. Only the same build of this crate can read it, so do not store it.
+    /// A geoid crosses as 33 × 33 samples over the tile.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        wire::to_bytes(JOB, &(self.id, &self.input))
+    }
+
+    /// Reads what [`Self::to_bytes`] wrote. Bytes that are damaged, or from another version, are an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        wire::from_bytes(JOB, bytes).map(|(id, input)| Self { id, input })
+    }
 }
 
 impl JobOutput {
+    /// For the way back from a worker. Only the same build of this crate can read it.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        wire::to_bytes(OUTPUT, &(self.id, &self.result))
+    }
+
+    /// Reads what [`Self::to_bytes`] wrote. Bytes that are damaged, or from another version, are an error.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        wire::from_bytes(OUTPUT, bytes).map(|(id, result)| Self { id, result })
+    }
+
     pub(super) fn into_result<K: Kind>(self) -> Result<K::Output, Error> {
         let mismatch = || Error::invalid("job runner", "it gave the output of another kind of job");
         K::unwrap(self.result?).ok_or_else(mismatch)

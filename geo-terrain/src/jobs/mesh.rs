@@ -1,12 +1,14 @@
 //! The job that makes a tile's mesh and its own textures from heights.
 
 use super::Finest;
+use super::geoid_grid::TileGeoid;
 use super::job::Compute;
-use crate::lattice::{Gathered, Patch};
+use crate::lattice::{Gathered, Patch, Window};
 use crate::mesh::{self, MeshTarget};
 use crate::source::Geoid;
 use crate::texture::{normal_texture, paint, tile_normals};
-use crate::{Aabb, Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh};
+use crate::{Aabb, Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
+use serde::{Deserialize, Serialize, Serializer};
 use std::sync::Arc;
 
 /// The error of the finest tiles, in metres, where their share of triangles allows.
@@ -88,9 +90,13 @@ pub(crate) struct MeshJob {
 }
 
 /// A tile's mesh and textures, with what selection needs to know of them.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Surface {
+    #[serde(with = "crate::wire::shared")]
     pub mesh: Arc<TileMesh>,
+    #[serde(with = "crate::wire::shared")]
     pub normals: Arc<Texture>,
+    #[serde(with = "crate::wire::shared")]
     pub painted: Arc<Texture>,
     /// The least and the greatest of the heights that the mesh was made from.
     pub heights: [f32; 2],
@@ -102,35 +108,94 @@ pub(crate) struct Surface {
     pub budgeted_triangles: u32,
 }
 
-impl MeshJob {
+/// The heights that a tile is meshed from.
+#[derive(Deserialize)]
+enum Samples {
+    Tiles(Gathered),
+    Window(Option<Window>),
+}
+
+impl Serialize for Samples {
+    /// Rasters cross as the pixels that are used, since a tile's eight neighbours give only a margin of one.
+    /// Triangles cross whole: sampling them is work for the job.
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        enum Sent<'a> {
+            Tiles(&'a Gathered),
+            Window(&'a Option<Window>),
+        }
+        match self {
+            Self::Tiles(tiles) if tiles.meshes => Sent::Tiles(tiles).serialize(to),
+            Self::Tiles(tiles) => Sent::Window(&tiles.window()).serialize(to),
+            Self::Window(window) => Sent::Window(window).serialize(to),
+        }
+    }
+}
+
+/// A [`MeshJob`] with only what its one tile needs of the recipe.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Meshing {
+    tile: TileId,
+    tiling: Tiling,
+    samples: Samples,
+    /// That of the finest data under the tile, if there is any.
+    source_zoom: Option<u8>,
+    cells: usize,
+    nominal_error: f32,
+    target: MeshTarget,
+    geoid: Option<TileGeoid>,
+    palette: Palette,
+    paint_cells: usize,
+}
+
+impl From<MeshJob> for Meshing {
+    fn from(MeshJob { recipe, tile, source_size, tiles }: MeshJob) -> Self {
+        let (tiling, cells) = (recipe.info.tiling, recipe.cells(tile, source_size));
+        let nominal_error = recipe.nominal_error(tile, source_size);
+        Self {
+            tile,
+            tiling,
+            source_zoom: tiles.zoom_under(tile),
+            samples: Samples::Tiles(tiles),
+            cells,
+            nominal_error,
+            target: recipe.target(tile, cells, nominal_error),
+            geoid: recipe.geoid.clone().map(|geoid| TileGeoid::new(geoid, tile, tiling)),
+            palette: recipe.palette.clone(),
+            paint_cells: recipe.paint_cells.min(8 * cells),
+        }
+    }
+}
+
+impl Meshing {
     fn surface(&self) -> Option<Surface> {
-        let Self { ref recipe, tile, source_size, ref tiles } = *self;
-        let (tiling, geoid) = (recipe.info.tiling, recipe.geoid.as_ref());
-        let (cells, nominal) =
-            (recipe.cells(tile, source_size), recipe.nominal_error(tile, source_size));
-        let patch = Patch::new(tile, tiling, cells, &tiles.window()?);
+        let Self { tile, tiling, cells, target, .. } = *self;
+        let geoid = self.geoid.as_ref().map(|geoid| &geoid.height);
+        let patch = match &self.samples {
+            Samples::Tiles(tiles) => Patch::new(tile, tiling, cells, &tiles.window()?),
+            Samples::Window(window) => Patch::new(tile, tiling, cells, window.as_ref()?),
+        };
         let heights = patch.range()?;
         let frame = mesh::tile_frame(tile, tiling, heights);
         let normals = tile_normals(&patch, &frame);
-        let target = recipe.target(tile, cells, nominal);
         let (mesh, demand) =
-            mesh::build(&patch, frame, &normals, tiles.zoom_under(tile)?, target, geoid)?;
+            mesh::build(&patch, frame, &normals, self.source_zoom?, target, geoid)?;
         let (all, own) =
             (mesh::tile_bounds(tile, tiling, heights, &frame, 8, geoid), mesh.surface_bounds);
         let triangles = mesh.indices().len() / 3;
         Some(Surface {
             mesh: Arc::new(mesh),
             normals: Arc::new(normal_texture(&normals, cells + 1)),
-            painted: Arc::new(paint(&patch, &recipe.palette, recipe.paint_cells.min(8 * cells))),
+            painted: Arc::new(paint(&patch, &self.palette, self.paint_cells)),
             heights,
             bounds: Aabb::around([all.min, all.max, own.min, own.max]),
-            error: demand.error.max(nominal),
+            error: demand.error.max(self.nominal_error),
             budgeted_triangles: demand.triangles.min(target.most_triangles).max(triangles) as u32,
         })
     }
 }
 
-impl Compute for MeshJob {
+impl Compute for Meshing {
     type Output = Option<Surface>;
     const VERB: &str = "meshing";
 
@@ -143,7 +208,7 @@ impl Compute for MeshJob {
         let _span = tracing::debug_span!("build_tile", %tile).entered();
         let Some(surface) = self.surface() else { return Ok(None) };
         let mut coordinates = surface.mesh.positions().as_flattened().iter();
-        if self.recipe.geoid.is_some() && !coordinates.all(|coordinate| coordinate.is_finite()) {
+        if self.geoid.is_some() && !coordinates.all(|coordinate| coordinate.is_finite()) {
             return Err(Error::invalid("geoid", format!("it is not finite all over tile {tile}")));
         }
         Ok(Some(surface))

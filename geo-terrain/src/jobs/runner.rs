@@ -1,5 +1,6 @@
 //! Where jobs run.
 
+use super::mesh::Meshing;
 use super::{DrapeJob, Job, JobOutput, Kind, MeshJob, Surface};
 use crate::task::completion;
 use crate::{Completion, Continuation, Error, Texture};
@@ -10,8 +11,9 @@ const MOST_CAPACITY: usize = 256;
 
 /// Runs the crate's decoding and meshing in place of its own threads: on a task pool, in Web Workers, or between frames.
 ///
-/// A source that has one starts no thread for loading, and neither does a scene or an
-/// [`ElevationService`](crate::ElevationService) on it. A closure with the arguments of [`Self::run`] is one.
+/// Give it to a scene's terrain and to its imagery, in [`SourceOptions::job_runner`](crate::SourceOptions::job_runner) or
+/// with `with_job_runner`. Neither the scene nor an [`ElevationService`](crate::ElevationService) then starts a thread.
+/// A closure with the arguments of [`Self::run`] is one.
 pub trait JobRunner: Send + Sync + 'static {
     /// Has [`Job::run`] called somewhere, and gives its output to `done`. It should return at once.
     fn run(&self, job: Job, done: Completion<JobOutput>);
@@ -71,11 +73,11 @@ impl Runner {
 
     /// `None` where no level has data.
     pub async fn mesh(&self, job: MeshJob) -> Result<Option<Surface>, Error> {
-        self.run(job).await
+        self.run(Meshing::from(job)).await
     }
 
     /// `None` where there is no imagery.
     pub async fn drape(&self, job: DrapeJob) -> Result<Option<Arc<Texture>>, Error> {
-        self.run(job).await
+        Ok(self.run(job).await?.map(Arc::new))
     }
 }

@@ -1,7 +1,9 @@
 //! A bounding-box hierarchy over things in the unit square, packed along a Z-order curve.
 
 use crate::tiling::z_order;
+use crate::wire::Bulk;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// Things in a run, and boxes in each box above.
@@ -10,9 +12,10 @@ const FAN_OUT: usize = 16;
 /// The least and the greatest corner.
 type Bounds = [DVec2; 2];
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct BoxTree {
     /// The first has a box for each run, and the last has at most [`FAN_OUT`].
-    levels: Vec<Vec<Bounds>>,
+    levels: Vec<Bulk<Bounds>>,
     count: usize,
 }
 
@@ -29,9 +32,11 @@ impl BoxTree {
             z_order(low.midpoint(high))
         });
         let runs = things.chunks(FAN_OUT).map(|run| union(run.iter().map(&bounds)));
-        let mut levels = vec![runs.collect::<Vec<_>>()];
+        let mut levels = vec![Bulk(runs.collect())];
         while let Some(top) = levels.last().filter(|top| top.len() > FAN_OUT) {
-            levels.push(top.chunks(FAN_OUT).map(|boxes| union(boxes.iter().copied())).collect());
+            levels.push(Bulk(
+                top.chunks(FAN_OUT).map(|boxes| union(boxes.iter().copied())).collect(),
+            ));
         }
         Self { levels, count: things.len() }
     }

@@ -17,8 +17,10 @@ pub(crate) use window::{Gathered, Rect, Window};
 
 use crate::HeightRaster;
 use crate::stream::Stored;
+use serde::{Deserialize, Serialize};
 
 /// A terrain tile, ready to be sampled.
+#[derive(Serialize, Deserialize)]
 pub(crate) enum Heights {
     Raster(HeightRaster),
     Tin(Tin),

@@ -5,16 +5,21 @@ use super::box_tree::BoxTree;
 use crate::decode::QUANTIZED_MAX;
 use crate::{GeoFrame, Geodetic, QuantizedMesh, TileId, Tiling};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 /// How far outside a triangle, as a share of it, a point on its edge may round to.
 const ON_EDGE: f64 = -1e-9;
 
 /// A triangulated irregular network over one tile.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Tin {
     /// `u` and `1 - v`: east and south, 0..1 across the tile.
+    #[serde(with = "crate::wire::bulk")]
     points: Vec<DVec2>,
     /// The height, and its rise per metre eastwards and southwards.
+    #[serde(with = "crate::wire::bulk")]
     values: Vec<Vec3>,
+    #[serde(with = "crate::wire::bulk")]
     triangles: Vec<[u32; 3]>,
     index: BoxTree,
     rows: Rows,
@@ -146,6 +151,7 @@ fn span([a, b, c]: [DVec2; 3], y: f64) -> [f64; 2] {
 }
 
 /// From the rows of the map to a quantized mesh's `v`. That is linear in latitude, which Web Mercator's rows are not.
+#[derive(Serialize, Deserialize)]
 struct Rows {
     tile: TileId,
     tiling: Tiling,

@@ -3,12 +3,13 @@
 use super::{Heights, resolve};
 use crate::decode::shares_placeholder;
 use crate::stream::Lookup;
+use crate::wire::Shared;
 use crate::{SourceInfo, TileId};
 use glam::Vec2;
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
 /// Pixels of a lattice. Columns wrap around the Earth; rows beyond the map have no data.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Rect {
     pub x: i64,
     pub y: i64,
@@ -50,17 +51,21 @@ impl Rect {
 }
 
 /// The heights of a rectangle, NaN where no level has any.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Window {
+    #[serde(with = "crate::wire::bulk")]
     pub heights: Vec<f32>,
     /// Rise per metre eastwards and southwards, from the normals of a mesh. Empty for rasters.
+    #[serde(with = "crate::wire::bulk")]
     pub slopes: Vec<Vec2>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Level {
     rect: Rect,
     bits: u8,
     /// Each with the rectangle counted from its corner.
-    tiles: Vec<(TileId, Rect, Arc<Heights>)>,
+    tiles: Vec<(TileId, Rect, Shared<Heights>)>,
 }
 
 impl Level {
@@ -74,9 +79,10 @@ impl Level {
 }
 
 /// All the tiles that a rectangle's heights come from, finest level first.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Gathered {
     levels: Vec<Level>,
-    meshes: bool,
+    pub meshes: bool,
 }
 
 impl Gathered {
@@ -101,7 +107,11 @@ impl Gathered {
                 match lookup(tile) {
                     Lookup::Ready(heights) if matches!(&*heights, Heights::Raster(r) if r.border > 0 && r.complete) =>
                     {
-                        levels.push(Level { rect, bits, tiles: vec![(tile, local, heights)] });
+                        levels.push(Level {
+                            rect,
+                            bits,
+                            tiles: vec![(tile, local, Shared(heights))],
+                        });
                         break;
                     }
                     Lookup::Pending if info.bordered => return None,
@@ -112,7 +122,7 @@ impl Gathered {
                 match lookup(tile) {
                     Lookup::Ready(heights) => {
                         complete &= heights.is_complete();
-                        tiles.push((tile, local, heights));
+                        tiles.push((tile, local, Shared(heights)));
                     }
                     Lookup::Absent => complete = false,
                     Lookup::Pending => pending = true,

@@ -8,6 +8,7 @@ use super::split_tree::BLOCK;
 use crate::Tiling;
 use crate::lattice::Patch;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 
 /// Covers the terms beyond the parabola, and that a margin beside a diagonal is measured along an axis.
@@ -16,7 +17,7 @@ const SAFETY: f64 = 2.0;
 const NEGLIGIBLE: f64 = 0.001;
 
 /// Bounds on the bow of a tile's edges, in tile widths.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Drift {
     /// Of an edge as long as the tile is wide.
     unit_edge: f64,
@@ -57,7 +58,7 @@ impl Drift {
 }
 
 /// How close to a line of the grid a place must be for the map to be in doubt, in 2⁻³²nds of the lines' spacing.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Margins {
     /// For the sides and diagonals of cells, which is where the edges within a block lie.
     cell: u32,

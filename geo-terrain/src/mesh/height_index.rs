@@ -6,16 +6,19 @@ use crate::GeoFrame;
 use crate::geodesy::{Meridian, Parallel};
 use crate::tiling::Fixed;
 use glam::{DVec3, Vec4};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Clones share their tables.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct HeightIndex {
     tree: SplitTree,
     /// For each leaf of the tree: its upward unit normal along ECEF's axes, and its plane's distance from `origin`.
     /// NaN for a hole, and for a triangle with a corner at a pole.
+    #[serde(with = "crate::wire::bulk")]
     planes: Arc<[Vec4]>,
     /// The tile's centre, in ECEF.
+    #[serde(with = "crate::wire::plain")]
     origin: DVec3,
     pub margins: Margins,
     pub zoom: u8,

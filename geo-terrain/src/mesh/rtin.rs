@@ -3,11 +3,12 @@
 use super::error_bound::{self, SPLIT};
 use super::split_tree::LEAF;
 use crate::Error;
+use serde::{Deserialize, Serialize};
 
 const UNUSED: u32 = u32::MAX;
 
 /// Its numbers of triangles include two for the skirt under each edge of the border.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct MeshTarget {
     /// Metres. It is loosened until `most_triangles` suffice.
     pub tolerance: f32,

@@ -5,6 +5,7 @@
 //! in the order of those splits. So one word marks the half cells at which a leaf starts, and counting its bits
 //! gives the leaf. Walking the splits would cost a cache miss and a mispredicted branch every few steps.
 
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Marks a leaf; the other bits are its number.
@@ -51,7 +52,7 @@ static WAYS: [[[u8; 2]; 2 * BLOCK]; 2 * BLOCK] = {
     ways
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, packed(4))]
 struct HalfBlock {
     /// The half cells at which a leaf starts.
@@ -77,11 +78,12 @@ impl HalfBlock {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SplitTree {
     /// The binary logarithm of the cells along a side.
     pub bits: u32,
     /// Two for each block, in rows.
+    #[serde(with = "crate::wire::bulk")]
     halves: Arc<[HalfBlock]>,
 }
 

@@ -4,6 +4,7 @@ use super::HeightIndex;
 use super::drift::Drift;
 use crate::{Aabb, GeoFrame, Rigid, TileId};
 use glam::Mat4;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -27,13 +28,19 @@ impl MeshId {
 ///
 /// The *surface* comes first in every array. The rest are *skirts*, which hang from the edges to hide the gaps between
 /// levels: draw them, but do not collide with them or let them cast shadows.
+#[derive(Serialize, Deserialize)]
 pub struct TileMesh {
+    #[serde(skip, default = "MeshId::next")]
     pub(super) id: MeshId,
     pub(super) tile: TileId,
     pub(crate) frame: GeoFrame,
+    #[serde(with = "crate::wire::bulk")]
     pub(super) positions: Vec<[f32; 3]>,
+    #[serde(with = "crate::wire::bulk")]
     pub(super) normals: Vec<[f32; 3]>,
+    #[serde(with = "crate::wire::bulk")]
     pub(super) uvs: Vec<[f32; 2]>,
+    #[serde(with = "crate::wire::bulk")]
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) surface_vertices: usize,
     pub(super) surface_triangles: usize,
@@ -42,6 +49,7 @@ pub struct TileMesh {
     pub(crate) surface_bounds: Aabb,
     pub(crate) heights: HeightIndex,
     /// The leaves of `heights` that have no triangle, in order.
+    #[serde(with = "crate::wire::bulk")]
     pub(super) holes: Vec<u32>,
     pub(crate) drift: Drift,
     /// Around each run of [`CHUNK`](super::intersect::CHUNK) surface triangles, which lie close together.

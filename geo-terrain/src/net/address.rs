@@ -3,6 +3,7 @@
 use super::Seal;
 use super::secrets::{HIDDEN, is_plain, looks_random};
 use super::url::{Parts, escape};
+use std::ops::Range;
 
 /// A parameter of one of these names is a key, and does not change which tile is served.
 /// The names of cache entries depend on this list.
@@ -37,12 +38,20 @@ pub(crate) struct Address {
     pub identity: String,
     /// The identity of the URL with nothing sealed, under which the cache may hold it too.
     pub unsealed_identity: String,
+    /// The bytes to read, if not all. It is never empty.
+    pub range: Option<Range<u64>>,
 }
 
 impl Address {
     /// A file is not cached, and so has no identity.
     pub fn of_file(shown: String, path: String) -> Self {
-        Self { url: path, shown, identity: String::new(), unsealed_identity: String::new() }
+        Self {
+            url: path,
+            shown,
+            identity: String::new(),
+            unsealed_identity: String::new(),
+            range: None,
+        }
     }
 
     /// Whether a key is missing from the URL, so that only the cache can answer.
@@ -76,6 +85,7 @@ impl ApiKey {
             unsealed_identity: self.identity(&url),
             url,
             shown,
+            range: None,
         }
     }
 

@@ -7,8 +7,9 @@
 //! The folder may hold other people's files. The cache touches one only if both its name and its first bytes are the cache's own.
 
 use super::freshness::Freshness;
-use super::{Secrets, crc32};
+use super::{Body, Secrets};
 use crate::Error;
+use crate::crc::crc32;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -30,7 +31,7 @@ const CLOCK_GRAIN: Duration = Duration::from_secs(2);
 
 pub(crate) struct Entry {
     pub freshness: Freshness,
-    pub body: Vec<u8>,
+    pub body: Body,
 }
 
 /// What is to become of an entry that may hold a key.
@@ -92,6 +93,7 @@ fn split(content: &[u8]) -> Option<(&[u8], &[u8])> {
 
 impl DiskCache {
     pub fn open(folder: &Path, capacity: u64) -> Result<Self, Error> {
+        crate::fetch::files::require("cache_dir")?;
         let versioned = folder.join(VERSION_FOLDER);
         fs::create_dir_all(&versioned).map_err(|cause| {
             Error::invalid("cache folder", format!("{}: {cause}", folder.display()))
@@ -130,7 +132,7 @@ impl DiskCache {
     fn parse(bytes: &[u8]) -> Option<Entry> {
         let (sum, content) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
         let (line, body) = split(content).filter(|_| *sum == crc32(content).to_le_bytes())?;
-        Some(Entry { freshness: serde_json::from_slice(line).ok()?, body: body.to_vec() })
+        Some(Entry { freshness: serde_json::from_slice(line).ok()?, body: body.to_vec().into() })
     }
 
     fn set_used(path: &Path, time: SystemTime) {

@@ -1,13 +1,21 @@
-//! One HTTP request, with its reply sorted into data, absence or a kind of fault.
+//! One HTTP request through a [`Fetcher`], with its redirects followed.
 
-use super::freshness::{self, Freshness};
-use super::{ApiKey, Pauses, Trust, exposes_key};
-use crate::{Error, Limits};
-use reqwest::blocking::Response;
-use reqwest::{Url, header, redirect};
-use std::net::IpAddr;
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use super::freshness::Freshness;
+use super::reply::Reply;
+use super::url::is_loopback;
+use super::{ApiKey, Pauses, exposes_key};
+use crate::task::{catch_panic, completion, timeout};
+use crate::{Error, FetchError, FetchRequest, FetchResponse, Fetcher, Limits, fetch};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::percent_decode_str;
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+use url::Url;
+use web_time::Instant;
+
+const MOST_REDIRECTS: usize = 5;
 
 /// A server's pause holds for every source in the process that uses it.
 static PAUSES: Pauses = Pauses::new();
@@ -16,156 +24,148 @@ pub(crate) struct Client {
     pub limits: Limits,
     pub accept: String,
     pub key: ApiKey,
-    offline: bool,
-    trust: Trust,
-    /// For other hosts and for loopback, which no proxy must see.
-    pools: [OnceLock<Result<reqwest::blocking::Client, String>>; 2],
+    pub offline: bool,
+    pub fetcher: Option<Arc<dyn Fetcher>>,
 }
 
-pub(super) enum Reply {
-    Body(Vec<u8>, Option<Freshness>),
-    NotModified(Option<Freshness>),
-    Absent,
-    /// Either an absent tile or a refused key.
-    Forbidden,
+/// What to ask for.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub url: Url,
+    pub range: Option<Range<u64>>,
 }
 
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+/// Takes the user's name and password out of a URL, as the value of an `authorization` header.
+fn take_credentials(url: &mut Url) -> Option<String> {
+    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    url.set_username("").and(url.set_password(None)).ok().filter(|()| pair != ":")?;
+    Some(format!("Basic {}", BASE64_STANDARD.encode(Cow::from(percent_decode_str(&pair)))))
 }
 
-/// The innermost cause: the outer ones only repeat the URL, key and all.
-fn root_cause(mut fault: &dyn std::error::Error) -> String {
-    while let Some(inner) = fault.source() {
-        fault = inner;
-    }
-    let text = fault.to_string();
-    text.split(" for url").next().unwrap_or_default().to_owned()
+/// A fetcher's words may quote the request, and any part of that may be a key.
+fn without_urls(cause: &str, url: &Url) -> String {
+    let quotes = |word: &str| {
+        word.contains("://")
+            || url.path().len() > 1 && word.contains(&url.path()[1..])
+            || url.query().is_some_and(|query| !query.is_empty() && word.contains(query))
+    };
+    let words = cause.split(' ').map(|word| if quotes(word) { "(the URL)" } else { word });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 impl Client {
-    pub fn new(offline: bool, limits: Limits, trust: Trust, key: ApiKey) -> Self {
-        Self { limits, accept: "*/*".into(), key, offline, trust, pools: Default::default() }
-    }
-
     pub(super) fn forbids(&self, url: &Url) -> bool {
         self.offline && !is_loopback(url)
     }
 
     /// `held` makes the request conditional.
-    pub(super) fn request(
+    pub(super) async fn request(
         &self,
-        url: Url,
+        target: &Target,
         shown: &str,
         held: Option<&Freshness>,
-        timeout: Duration,
+        limit: Duration,
     ) -> Result<Reply, Error> {
-        PAUSES.respect(&url.origin().ascii_serialization(), shown, || {
-            self.send(url, shown, held, timeout)
-        })
-    }
-
-    fn send(
-        &self,
-        url: Url,
-        shown: &str,
-        held: Option<&Freshness>,
-        timeout: Duration,
-    ) -> Result<Reply, Error> {
-        let client =
-            self.pool(is_loopback(&url)).map_err(|cause| Error::unreadable(shown, cause))?;
-        let mut request = client.get(url).timeout(timeout).header(header::ACCEPT, &self.accept);
-        if let Some(etag) = held.and_then(|held| held.etag.as_ref()) {
-            request = request.header(header::IF_NONE_MATCH, etag);
-        } else if let Some(date) = held.and_then(|held| held.last_modified.as_ref()) {
-            request = request.header(header::IF_MODIFIED_SINCE, date);
-        }
-        let start = Instant::now();
-        let response = request.send().map_err(|fault| match fault {
-            _ if fault.is_timeout() => {
-                Error::transient(shown, format!("no reply within {timeout:.1?}"))
-            }
-            _ if fault.is_redirect() || fault.is_builder() => {
-                Error::unreadable(shown, root_cause(&fault))
-            }
-            _ => Error::transient(shown, root_cause(&fault)),
-        })?;
-        match response.status().as_u16() {
-            200 | 203 => self.body(response, shown).map_err(|fault| match fault {
-                Error::Transient { .. } if start.elapsed() >= timeout => Error::transient(
+        let send = async {
+            let timed_out = || {
+                Error::transient(
                     shown,
-                    format!("the reply timed out, unfinished after {timeout:.1?}"),
-                ),
-                fault => fault,
-            }),
-            304 => Ok(Reply::NotModified(Freshness::of(response.headers()))),
-            403 => Ok(Reply::Forbidden),
-            204 | 404 | 410 => Ok(Reply::Absent),
-            // 498 and 499 are ArcGIS's invalid and missing token.
-            status @ (401 | 498 | 499) => Err(Error::KeyRejected { what: shown.into(), status }),
-            status @ (408 | 425 | 429 | 500..) => Err(Error::Transient {
-                what: shown.into(),
-                cause: format!("status {status}"),
-                retry_after: freshness::retry_after(response.headers()),
-            }),
-            status => Err(Error::unreadable(shown, format!("status {status}"))),
+                    format!("timed out: no reply, or not all of it, within {limit:.1?}"),
+                )
+            };
+            let response = timeout(limit, self.follow(target, shown, held, limit)).await;
+            let response = response.transpose()?.flatten().ok_or_else(timed_out)?;
+            Reply::of(response, target.range.as_ref(), shown)
+        };
+        PAUSES.respect(&target.url.origin().ascii_serialization(), shown, send).await
+    }
+
+    /// The reply at the end of the redirects. `None` if the fetcher ran out of time.
+    async fn follow(
+        &self,
+        target: &Target,
+        shown: &str,
+        held: Option<&Freshness>,
+        limit: Duration,
+    ) -> Result<Option<FetchResponse>, Error> {
+        let (start, mut url) = (Instant::now(), target.url.clone());
+        let (mut visited, mut credentials) = (Vec::new(), None);
+        loop {
+            credentials = take_credentials(&mut url).or(credentials);
+            url.set_fragment(None);
+            let mut headers = self.headers(target, held);
+            headers.extend(credentials.clone().map(|value| ("authorization", value)));
+            let request = FetchRequest {
+                url: url.to_string(),
+                headers,
+                range: target.range.clone(),
+                timeout: limit.saturating_sub(start.elapsed()),
+                max_bytes: self.limits.bytes,
+            };
+            let Some(response) = self.exchange(request, &url, shown).await? else {
+                return Ok(None);
+            };
+            let is_redirect = matches!(response.status, 301..=303 | 307 | 308);
+            let next = response.header("location").filter(|_| is_redirect);
+            let Some(next) = next.and_then(|location| url.join(location).ok()) else {
+                return Ok(Some(response));
+            };
+            credentials = credentials.filter(|_| next.origin() == url.origin());
+            visited.push(std::mem::replace(&mut url, next));
+            self.check_redirect(&visited, &url).map_err(|cause| Error::unreadable(shown, cause))?;
         }
     }
 
-    fn body(&self, response: Response, shown: &str) -> Result<Reply, Error> {
-        let (freshness, length) = (Freshness::of(response.headers()), response.content_length());
-        let cut_off = |fault| {
-            Error::transient(shown, format!("the body was cut off: {}", root_cause(&fault)))
-        };
-        let body = self.limits.read(shown, response, length, cut_off)?;
-        let start = body.trim_ascii_start();
-        let starts_with = |tag: &[u8]| {
-            start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag))
-        };
-        if starts_with(b"<html") || starts_with(b"<!doctype") {
-            return Err(Error::transient(shown, "the reply is an HTML page"));
+    fn headers(&self, target: &Target, held: Option<&Freshness>) -> Vec<(&'static str, String)> {
+        let mut headers = vec![("accept", self.accept.clone())];
+        if let Some(etag) = held.and_then(|held| held.etag.clone()) {
+            headers.push(("if-none-match", etag));
+        } else if let Some(date) = held.and_then(|held| held.last_modified.clone()) {
+            headers.push(("if-modified-since", date));
         }
-        // ArcGIS also reports a bad token as JSON under status 200.
-        if starts_with(b"{")
-            && let Ok(json) = serde_json::from_slice::<serde_json::Value>(start)
-            && let Some(code @ (401 | 498 | 499)) = json["error"]["code"].as_u64()
-        {
-            return Err(Error::KeyRejected { what: shown.into(), status: code as u16 });
+        if let Some(range) = &target.range {
+            headers.push(("range", format!("bytes={}-{}", range.start, range.end - 1)));
         }
-        Ok(Reply::Body(body, freshness))
+        headers
     }
 
-    fn pool(&self, loopback: bool) -> Result<&reqwest::blocking::Client, &String> {
-        let (offline, key) = (self.offline, self.key.clone());
-        let build = || {
-            let tls = self.trust.config().map_err(|fault| fault.to_string())?;
-            let redirects =
-                redirect::Policy::custom(move |attempt| match attempt.previous().len() {
-                    _ if offline && !is_loopback(attempt.url()) => {
-                        attempt.error("offline, and redirected to another host")
-                    }
-                    _ if attempt
-                        .previous()
-                        .iter()
-                        .any(|from| exposes_key(from.as_str(), attempt.url().as_str(), &key)) =>
-                    {
-                        attempt.error(
-                            "it redirects from HTTPS to HTTP, which would send a key in clear",
-                        )
-                    }
-                    0..=5 => attempt.follow(),
-                    _ => attempt.error("too many redirects"),
-                });
-            let builder = reqwest::blocking::Client::builder()
-                .tls_backend_preconfigured(tls)
-                .user_agent(concat!("geo-terrain/", env!("CARGO_PKG_VERSION")))
-                .referer(false)
-                .redirect(redirects);
-            if loopback { builder.no_proxy() } else { builder }
-                .build()
-                .map_err(|fault| root_cause(&fault))
-        };
-        self.pools[usize::from(loopback)].get_or_init(build).as_ref()
+    fn check_redirect(&self, visited: &[Url], next: &Url) -> Result<(), &'static str> {
+        let exposes = |from: &Url| exposes_key(from.as_str(), next.as_str(), &self.key);
+        match next.scheme() {
+            _ if self.forbids(next) => Err("offline, and redirected to another host"),
+            _ if visited.len() > MOST_REDIRECTS => Err("too many redirects"),
+            "http" if visited.iter().any(exposes) => {
+                Err("it redirects from HTTPS to HTTP, which would send a key in clear")
+            }
+            "http" | "https" => Ok(()),
+            _ => Err("it redirects to a URL that is neither HTTP nor HTTPS"),
+        }
+    }
+
+    async fn exchange(
+        &self,
+        request: FetchRequest,
+        url: &Url,
+        shown: &str,
+    ) -> Result<Option<FetchResponse>, Error> {
+        let fetcher = self.fetcher.as_ref().ok_or_else(|| fetch::no_fetcher(shown))?;
+        let (done, result) = completion();
+        // What a panic says may quote the request.
+        catch_panic("the fetcher", || fetcher.fetch(request, done))
+            .map_err(|_| Error::unreadable(shown, "the fetcher panicked"))?;
+        match result.await {
+            Some(Ok(response)) if response.body.len() <= self.limits.bytes => Ok(Some(response)),
+            Some(Ok(_) | Err(FetchError::TooLarge)) => {
+                Err(Error::too_large(shown, self.limits.bytes, "bytes"))
+            }
+            Some(Err(FetchError::TimedOut)) => Ok(None),
+            Some(Err(FetchError::Transient(cause))) => {
+                Err(Error::transient(shown, without_urls(&cause, url)))
+            }
+            Some(Err(FetchError::Permanent(cause))) => {
+                Err(Error::unreadable(shown, without_urls(&cause, url)))
+            }
+            None => Err(Error::transient(shown, "the fetcher dropped the request")),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a body that does not decode may decode next time.
 
-use super::crc32;
 use crate::Error;
+use crate::crc::crc32;
 use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};

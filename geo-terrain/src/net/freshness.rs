@@ -1,9 +1,10 @@
 //! What a reply's headers allow a private cache to do (RFC 9111).
 
 use super::Secrets;
-use reqwest::header::{self, HeaderMap, HeaderName};
+use crate::FetchResponse;
 use serde::{Deserialize, Serialize};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
+use web_time::SystemTime;
 
 /// The longest that a reply with no stated lifetime is taken to be fresh.
 const LONGEST_GUESS_S: u64 = 24 * 3600;
@@ -20,51 +21,54 @@ pub(crate) struct Freshness {
     pub last_modified: Option<String>,
 }
 
-fn seconds(time: SystemTime) -> u64 {
-    time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs())
+/// Seconds since 1970.
+fn now() -> u64 {
+    SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }
 
-fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
-    headers.get(name)?.to_str().ok().map(str::trim)
+fn date(reply: &FetchResponse, name: &'static str) -> Option<u64> {
+    let time = httpdate::parse_http_date(reply.header(name)?).ok()?;
+    Some(time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_secs()))
 }
 
-fn date(headers: &HeaderMap, name: HeaderName) -> Option<u64> {
-    httpdate::parse_http_date(text(headers, name)?).ok().map(seconds)
+/// Only one that can be sent back as it came.
+fn validator(reply: &FetchResponse, name: &'static str) -> Option<String> {
+    let is_printable = |text: &&str| text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    reply.header(name).filter(is_printable).map(Into::into)
 }
 
 impl Freshness {
     /// `None` if the reply must not be stored.
-    pub fn of(headers: &HeaderMap) -> Option<Self> {
-        let lines =
-            headers.get_all(header::CACHE_CONTROL).iter().filter_map(|line| line.to_str().ok());
+    pub fn of(reply: &FetchResponse) -> Option<Self> {
+        let lines = reply.header_lines("cache-control");
         let directives: Vec<_> =
             lines.flat_map(|line| line.split(',')).map(|d| d.trim().to_ascii_lowercase()).collect();
         let has = |name: &str| directives.iter().any(|directive| directive == name);
         if has("no-store") {
             return None;
         }
-        let now = seconds(SystemTime::now());
-        let sent = date(headers, header::DATE).unwrap_or(now);
+        let now = now();
+        let sent = date(reply, "date").unwrap_or(now);
         let max_age = directives
             .iter()
             .find_map(|d| d.strip_prefix("max-age=")?.trim_matches('"').parse().ok());
         let lifetime = match max_age {
             _ if has("no-cache") => 0,
             Some(max_age) => max_age,
-            None if headers.contains_key(header::EXPIRES) => {
-                date(headers, header::EXPIRES).unwrap_or(0).saturating_sub(sent)
+            None if reply.header("expires").is_some() => {
+                date(reply, "expires").unwrap_or(0).saturating_sub(sent)
             }
             // Section 4.2.2 suggests a tenth of the time for which it has not changed.
-            None => date(headers, header::LAST_MODIFIED)
+            None => date(reply, "last-modified")
                 .map_or(0, |then| sent.saturating_sub(then) / 10)
                 .min(LONGEST_GUESS_S),
         };
-        let age = text(headers, header::AGE).and_then(|age| age.parse().ok()).unwrap_or(0);
+        let age = reply.header("age").and_then(|age| age.parse().ok()).unwrap_or(0);
         Some(Self {
             expires: now.saturating_add(lifetime.saturating_sub(age)),
             must_revalidate: has("must-revalidate") || has("no-cache"),
-            etag: text(headers, header::ETAG).map(Into::into),
-            last_modified: text(headers, header::LAST_MODIFIED).map(Into::into),
+            etag: validator(reply, "etag"),
+            last_modified: validator(reply, "last-modified"),
         })
     }
 
@@ -94,13 +98,12 @@ impl Freshness {
     }
 
     pub fn is_fresh(&self) -> bool {
-        seconds(SystemTime::now()) < self.expires
+        now() < self.expires
     }
 }
 
 /// `Retry-After`, as seconds or as a date.
-pub(super) fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let until =
-        || Some(date(headers, header::RETRY_AFTER)?.saturating_sub(seconds(SystemTime::now())));
-    text(headers, header::RETRY_AFTER)?.parse().ok().or_else(until).map(Duration::from_secs)
+pub(super) fn retry_after(reply: &FetchResponse) -> Option<Duration> {
+    let until = || Some(date(reply, "retry-after")?.saturating_sub(now()));
+    reply.header("retry-after")?.parse().ok().or_else(until).map(Duration::from_secs)
 }

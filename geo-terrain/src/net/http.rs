@@ -1,24 +1,29 @@
 //! One HTTP resource through the cache, and what a run of refusals says about the key.
 
 use super::cache::Entry;
-use super::client::{Client, Reply};
+use super::client::{Client, Target};
 use super::damage::BadReplies;
 use super::freshness::Freshness;
+use super::reply::Reply;
 use super::{Address, DiskCache, Outcome, Patience, Secrets};
 use crate::Error;
-use reqwest::Url;
+use crate::task::lock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+use url::Url;
 
 /// After this many 403s in a row, and after every doubling, the key is tried on a tile that it has opened before.
 const SUSPICIOUS_RUN: u32 = 4;
 
-/// How a kind of reply is decoded and stored. A decoding function is one that stores the body as it came.
-pub(crate) trait Format {
-    type Value;
+/// A reply's or a file's bytes. A job that decodes them shares them with the cache.
+pub(crate) type Body = Arc<Vec<u8>>;
 
-    fn decode(&self, body: &[u8]) -> Result<Self::Value, Error>;
+/// How a kind of reply is decoded and stored. A decoding function is one that stores the body as it came.
+pub(crate) trait Format: Sync {
+    type Value: Send;
+
+    fn decode(&self, body: Body) -> impl Future<Output = Result<Self::Value, Error>> + Send;
 
     /// What the cache keeps in place of the body. It must hold no key.
     fn stand_in(&self, _value: &Self::Value) -> Option<Vec<u8>> {
@@ -26,15 +31,22 @@ pub(crate) trait Format {
     }
 
     /// Decodes what the cache kept.
-    fn restore(&self, stored: &[u8]) -> Result<Restored<Self::Value>, Error> {
-        self.decode(stored).map(|value| Restored { value, complete: true })
+    fn restore(
+        &self,
+        stored: Body,
+    ) -> impl Future<Output = Result<Restored<Self::Value>, Error>> + Send {
+        async { self.decode(stored).await.map(|value| Restored { value, complete: true }) }
     }
 }
 
-impl<T, F: Fn(&[u8]) -> Result<T, Error>> Format for F {
+impl<T: Send, Decoding, F> Format for F
+where
+    F: Fn(Body) -> Decoding + Sync,
+    Decoding: Future<Output = Result<T, Error>> + Send,
+{
     type Value = T;
 
-    fn decode(&self, body: &[u8]) -> Result<T, Error> {
+    fn decode(&self, body: Body) -> impl Future<Output = Result<T, Error>> + Send {
         self(body)
     }
 }
@@ -63,7 +75,7 @@ struct State {
     saw_forbidden: AtomicBool,
     saw_not_found: AtomicBool,
     /// The latest URL that was served, and the 403s since.
-    served: Mutex<Option<Url>>,
+    served: Mutex<Option<Target>>,
     forbidden_run: AtomicU32,
 }
 
@@ -84,13 +96,13 @@ impl Http {
     }
 
     /// Only a body that decodes is cached, and one that never can is asked for once.
-    pub fn fetch<F: Format>(
+    pub async fn fetch<F: Format>(
         &self,
         address: &Address,
         format: &F,
         patience: &Patience,
     ) -> Result<Fetched<F::Value>, Error> {
-        let cached = self.restore(address, format)?;
+        let cached = self.restore(address, format).await?;
         let serve = |(entry, restored): Cached<F::Value>| {
             (Some(restored.value), Outcome::Cached, entry.body.len())
         };
@@ -102,11 +114,11 @@ impl Http {
         }
 
         let Address { shown, identity, .. } = address;
-        let fault = match self.request(address, held.as_ref(), patience) {
+        let fault = match self.request(address, held.as_ref(), patience).await {
             // The entry stays: all keys share it, and this one may be wrong.
             Ok(Reply::Forbidden) => {
                 self.state.saw_forbidden.store(true, Ordering::Relaxed);
-                self.check_key(address, patience)?;
+                self.check_key(address, patience).await?;
                 return Ok((None, Outcome::Absent, 0));
             }
             Ok(Reply::Absent) => {
@@ -121,7 +133,7 @@ impl Http {
                 self.store(identity, renewed.map(|renewed| held.renewed(renewed)), &cached.0.body);
                 return Ok(serve(cached));
             }
-            Ok(Reply::Body(body, freshness)) => match format.decode(&body) {
+            Ok(Reply::Body(body, freshness)) => match format.decode(body.clone()).await {
                 Ok(value) => {
                     match format.stand_in(&value) {
                         Some(stored) => self.store(identity, freshness, &stored),
@@ -139,14 +151,14 @@ impl Http {
     }
 
     /// The cache's entry, decoded. One that this source cannot decode stays, since another's options may suit it.
-    fn restore<F: Format>(
+    async fn restore<F: Format>(
         &self,
         address: &Address,
         format: &F,
     ) -> Result<Option<Cached<F::Value>>, Error> {
         let Some(mut entry) = self.entry(address) else { return Ok(None) };
         let is_last_word = entry.freshness.is_fresh() || self.is_cut_off(&address.url);
-        let restored = match format.restore(&entry.body) {
+        let restored = match format.restore(entry.body.clone()).await {
             Ok(restored) => restored,
             Err(Error::Malformed { .. }) => return Ok(None),
             Err(fault) if is_last_word || fault.is_passing() => {
@@ -156,7 +168,8 @@ impl Http {
         };
         // This source knows keys that whoever stored the entry, or searched it since, may have missed.
         let freshness = entry.freshness.clone().without(&self.secrets);
-        let body = format.stand_in(&restored.value).filter(|body| *body != entry.body);
+        let body =
+            format.stand_in(&restored.value).map(Body::new).filter(|body| *body != entry.body);
         if body.is_some() || freshness != entry.freshness {
             entry = Entry { freshness, body: body.unwrap_or(entry.body) };
             self.store(&address.identity, Some(entry.freshness.clone()), &entry.body);
@@ -174,7 +187,7 @@ impl Http {
         })
     }
 
-    fn request(
+    async fn request(
         &self,
         address: &Address,
         held: Option<&Freshness>,
@@ -183,13 +196,12 @@ impl Http {
         if let Some(fault) = self.bad_replies.known_fault(&address.identity) {
             return Err(fault);
         }
-        let url = Self::parse(address)?;
-        let reply = patience.attempt(self.timeout, |limit| {
-            self.client.request(url.clone(), &address.shown, held, limit)
-        });
+        let target = Self::parse(address)?;
+        let send = |limit| self.client.request(&target, &address.shown, held, limit);
+        let reply = patience.attempt(self.timeout, send).await;
         match reply {
             Ok(Reply::Body(..) | Reply::NotModified(_)) => {
-                *self.state.served.lock().unwrap_or_else(PoisonError::into_inner) = Some(url);
+                *lock(&self.state.served) = Some(target);
                 self.state.forbidden_run.store(0, Ordering::Relaxed);
                 reply
             }
@@ -201,7 +213,7 @@ impl Http {
     }
 
     /// Tells a key that has stopped working from tiles that are absent, after a 403.
-    fn check_key(&self, address: &Address, patience: &Patience) -> Result<(), Error> {
+    async fn check_key(&self, address: &Address, patience: &Patience) -> Result<(), Error> {
         let run = self.state.forbidden_run.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
         if run < SUSPICIOUS_RUN
             || !run.is_power_of_two()
@@ -209,14 +221,10 @@ impl Http {
         {
             return Ok(());
         }
-        let served = self.state.served.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let ask_again = |url| {
-            patience.attempt(self.timeout, |limit| {
-                self.client.request(url, &address.shown, None, limit)
-            })
-        };
-        match served.map(ask_again) {
-            Some(Ok(Reply::Forbidden)) => {
+        let Some(served) = lock(&self.state.served).clone() else { return Ok(()) };
+        let ask_again = |limit| self.client.request(&served, &address.shown, None, limit);
+        match patience.attempt(self.timeout, ask_again).await {
+            Ok(Reply::Forbidden) => {
                 Err(Error::KeyRejected { what: address.shown.clone(), status: 403 })
             }
             _ => Ok(()),
@@ -224,11 +232,11 @@ impl Http {
     }
 
     /// Whether the server answers at all, with a tile or without.
-    pub fn ping(&self, address: &Address, timeout: Duration) -> Result<(), Error> {
+    pub async fn ping(&self, address: &Address, timeout: Duration) -> Result<(), Error> {
         if self.is_cut_off(&address.url) {
             return Err(Error::unreadable(&address.shown, "offline, and not in the cache"));
         }
-        self.client.request(Self::parse(address)?, &address.shown, None, timeout).map(drop)
+        self.client.request(&Self::parse(address)?, &address.shown, None, timeout).await.map(drop)
     }
 
     pub fn is_cached(&self, address: &Address) -> bool {
@@ -245,13 +253,14 @@ impl Http {
         Url::parse(url).is_ok_and(|url| self.client.forbids(&url))
     }
 
-    fn parse(address: &Address) -> Result<Url, Error> {
+    fn parse(address: &Address) -> Result<Target, Error> {
         if address.lacks_key() {
             let cause =
                 "its key is in a manifest whose server did not answer; open the source again";
             return Err(Error::unreadable(&address.shown, cause));
         }
-        Url::parse(&address.url).map_err(|cause| Error::invalid("URL", cause))
+        let url = Url::parse(&address.url).map_err(|cause| Error::invalid("URL", cause))?;
+        Ok(Target { url, range: address.range.clone() })
     }
 
     fn may_stand_in(&self, entry: &Entry) -> bool {

@@ -1,4 +1,4 @@
-//! Bytes from files and HTTP, with the disk cache and the log.
+//! What surrounds a request, whoever sends it: keys, redirects, retries, the disk cache and the log.
 
 mod address;
 mod cache;
@@ -9,26 +9,19 @@ mod http;
 mod log;
 mod patience;
 mod pause;
+mod reply;
 mod retry;
 mod seal;
 mod secrets;
-mod trust;
 pub(crate) mod url;
 
 pub(crate) use address::{Address, ApiKey, Place};
 pub(crate) use cache::{DiskCache, Revision};
 pub(crate) use client::Client;
-pub(crate) use http::{Fetched, Format, Http, Restored};
+pub(crate) use http::{Body, Fetched, Format, Http, Restored};
 pub use log::{LogEntry, NetworkLog, Outcome};
 pub(crate) use patience::Patience;
 pub(crate) use pause::Pauses;
 pub use retry::Retry;
 pub(crate) use seal::Seal;
 pub(crate) use secrets::{Secrets, exposes_key};
-pub(crate) use trust::Trust;
-
-fn crc32(bytes: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    crc.sum()
-}

@@ -3,8 +3,10 @@
 //! Only lost time counts: requests that fail, and the waits between them. A slow server that answers is never cut short.
 
 use crate::Error;
-use std::cell::{Cell, RefCell};
-use std::time::{Duration, Instant};
+use crate::task::{lock, sleep};
+use std::sync::Mutex;
+use std::time::Duration;
+use web_time::Instant;
 
 /// One part in so many of the allowance is spent on no retry, and so is left for the tile's ancestors.
 const RESERVE: u32 = 5;
@@ -13,16 +15,21 @@ const SPENT: u32 = 50;
 
 pub(crate) struct Patience {
     allowance: Duration,
+    losses: Mutex<Losses>,
+}
+
+#[derive(Default)]
+struct Losses {
     /// By the present call or query.
-    lost: Cell<Duration>,
+    lost: Duration,
     /// Since the source last answered.
-    outage: Cell<Duration>,
-    last_fault: RefCell<Option<Error>>,
+    outage: Duration,
+    last_fault: Option<Error>,
 }
 
 impl Patience {
     pub fn new(allowance: Duration) -> Self {
-        Self { allowance, lost: Cell::default(), outage: Cell::default(), last_fault: None.into() }
+        Self { allowance, losses: Mutex::default() }
     }
 
     /// For a scene's workers, which nobody waits for.
@@ -32,44 +39,45 @@ impl Patience {
 
     /// Starts on a query that was made at `asked`. What it has waited behind others during an outage is lost to it too.
     pub fn begin(&self, asked: Instant) {
-        self.lost.set(self.outage.get().min(asked.elapsed()));
+        let mut losses = lock(&self.losses);
+        losses.lost = losses.outage.min(asked.elapsed());
     }
 
     /// Runs `request` with its time limit, which is `timeout` or as much as there is patience for.
-    pub fn attempt<T>(
+    pub async fn attempt<T, F: Future<Output = Result<T, Error>>>(
         &self,
         timeout: Duration,
-        request: impl FnOnce(Duration) -> Result<T, Error>,
+        request: impl FnOnce(Duration) -> F,
     ) -> Result<T, Error> {
-        let earlier = self.last_fault.borrow().clone();
+        let earlier = lock(&self.losses).last_fault.clone();
         if let Some(fault) = earlier.as_ref().filter(|_| self.is_spent()) {
             return Err(fault.clone());
         }
         let left = self.left();
         let limit = timeout.min(left.saturating_sub(self.allowance / RESERVE).max(left / 2));
         let start = Instant::now();
-        match request(limit) {
+        match request(limit).await {
             Err(fault) if fault.is_passing() => {
                 self.lose(start.elapsed());
                 // That a request missed a shortened limit says less than the fault that shortened it.
                 let was_hurried = limit < timeout && start.elapsed() >= limit;
                 let fault = earlier.filter(|_| was_hurried).unwrap_or(fault);
-                self.last_fault.replace(Some(fault.clone()));
+                lock(&self.losses).last_fault = Some(fault.clone());
                 Err(fault)
             }
             answer => {
-                self.outage.take();
+                lock(&self.losses).outage = Duration::ZERO;
                 answer
             }
         }
     }
 
     /// Sleeps before another try, unless there is no patience for that.
-    pub fn wait(&self, delay: Duration) -> bool {
+    pub async fn wait(&self, delay: Duration) -> bool {
         let affordable =
-            self.lost.get().saturating_add(delay) <= self.allowance - self.allowance / RESERVE;
+            self.lost().saturating_add(delay) <= self.allowance - self.allowance / RESERVE;
         if affordable {
-            std::thread::sleep(delay);
+            sleep(delay).await;
             self.lose(delay);
         }
         affordable
@@ -81,11 +89,16 @@ impl Patience {
     }
 
     fn left(&self) -> Duration {
-        self.allowance.saturating_sub(self.lost.get())
+        self.allowance.saturating_sub(self.lost())
+    }
+
+    fn lost(&self) -> Duration {
+        lock(&self.losses).lost
     }
 
     fn lose(&self, time: Duration) {
-        self.lost.update(|lost| lost.saturating_add(time));
-        self.outage.update(|outage| outage.saturating_add(time));
+        let mut losses = lock(&self.losses);
+        losses.lost = losses.lost.saturating_add(time);
+        losses.outage = losses.outage.saturating_add(time);
     }
 }

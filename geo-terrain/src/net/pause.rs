@@ -1,8 +1,10 @@
 //! The pauses that servers ask for with `Retry-After`.
 
 use crate::Error;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use crate::task::lock;
+use std::sync::Mutex;
+use std::time::Duration;
+use web_time::Instant;
 
 /// No server is left alone for longer than this, whatever it asks.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
@@ -16,26 +18,25 @@ impl Pauses {
     }
 
     /// Runs `request` for `what` unless `server` has asked for a pause, and notes any that its reply asks for.
-    pub fn respect<T>(
+    pub async fn respect<T>(
         &self,
         server: &str,
         what: &str,
-        request: impl FnOnce() -> Result<T, Error>,
+        request: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
-        let (lock, now) =
-            (|| self.0.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
-        let mut pauses = lock();
-        pauses.retain(|(_, until)| *until > now);
-        if let Some(until) =
-            pauses.iter().filter(|pause| pause.0 == server).map(|pause| pause.1).max()
-        {
-            return Err(Error::Paused { what: what.into(), remaining: until - now });
+        if let Some(remaining) = self.remaining(server) {
+            return Err(Error::Paused { what: what.into(), remaining });
         }
-        drop(pauses);
-        request().inspect_err(|fault| {
+        request.await.inspect_err(|fault| {
             if let Error::Transient { retry_after: Some(pause), .. } = fault {
-                lock().push((server.into(), Instant::now() + LONGEST_PAUSE.min(*pause)));
+                lock(&self.0).push((server.into(), Instant::now() + LONGEST_PAUSE.min(*pause)));
             }
         })
+    }
+
+    fn remaining(&self, server: &str) -> Option<Duration> {
+        let (mut pauses, now) = (lock(&self.0), Instant::now());
+        pauses.retain(|(_, until)| *until > now);
+        pauses.iter().filter(|pause| pause.0 == server).map(|pause| pause.1 - now).max()
     }
 }

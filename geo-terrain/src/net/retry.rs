@@ -61,14 +61,14 @@ impl Retry {
     }
 
     /// Repeats `attempt`, sleeping in between. It ends early if there is no patience for the next wait.
-    pub(crate) fn run<T>(
+    pub(crate) async fn run<T, F: Future<Output = Result<T, Error>>>(
         &self,
         patience: &Patience,
-        mut attempt: impl FnMut() -> Result<T, Error>,
+        mut attempt: impl FnMut() -> F,
     ) -> Result<T, Error> {
         let mut tries = 0;
         loop {
-            let fault = match attempt() {
+            let fault = match attempt().await {
                 Err(fault) => fault,
                 done => return done,
             };
@@ -79,8 +79,9 @@ impl Retry {
                     self.delay(&fault, tries, 0)
                 }
             };
-            if !delay.is_some_and(|delay| patience.wait(delay)) {
-                return Err(fault);
+            match delay {
+                Some(delay) if patience.wait(delay).await => {}
+                _ => return Err(fault),
             }
         }
     }

@@ -4,9 +4,10 @@
 //! for `api_key`, `{~}` for a user's name and password, and `{~CRC}` for any other piece, by its CRC-32. That tells the
 //! caller's pieces apart, and is far too short to give a key away.
 
+use super::ApiKey;
 use super::secrets::{SHORTEST_SECRET, is_plain, looks_random, names_credential, pieces};
 use super::url::{Parts, escape, unescape};
-use super::{ApiKey, crc32};
+use crate::crc::crc32;
 
 const MARK: &str = "{~";
 const KEY_MARK: &str = "{~key}";

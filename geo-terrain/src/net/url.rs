@@ -2,9 +2,9 @@
 
 use crate::Error;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use reqwest::Url;
 use std::borrow::Cow;
 use std::net::IpAddr;
+use url::{Host, Url};
 
 /// The most bytes in a URL or a template.
 pub(crate) const LONGEST_URL: usize = 16 << 10;
@@ -13,6 +13,15 @@ pub(crate) fn is_url(place: &str) -> bool {
     place
         .split_once("://")
         .is_some_and(|(scheme, _)| matches!(&*scheme.to_ascii_lowercase(), "http" | "https"))
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
 }
 
 pub(super) fn escape(text: &str) -> String {

@@ -1,8 +1,10 @@
 //! Which quantized-mesh tiles exist, so that the others are never requested.
 
+use super::Loaded;
 use super::manifest::{Manifest, Range};
 use crate::decode::TileRange;
-use crate::{Error, QuantizedMesh, TileId};
+use crate::jobs::DecodedMesh;
+use crate::{Error, TileId};
 use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 type Levels = Vec<Vec<Range>>;
 /// `None` where a tile has no metadata, and so rules nothing out.
 type Subtrees = LruCache<TileId, Option<Arc<Levels>>>;
+type Fetch<'a> = dyn Fn(TileId) -> Loaded<'a, DecodedMesh> + Sync + 'a;
 
 const SUBTREES_KEPT: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 
@@ -34,17 +37,21 @@ impl Availability {
     }
 
     /// Fetches the tile if it exists, after the ancestor that says so if need be.
-    pub fn load(
-        &self,
+    pub fn load<'a>(&'a self, tile: TileId, fetch: &'a Fetch<'a>) -> Loaded<'a, DecodedMesh> {
+        Box::pin(self.load_listed(tile, fetch))
+    }
+
+    async fn load_listed<'a>(
+        &'a self,
         tile: TileId,
-        fetch: &dyn Fn(TileId) -> Result<Option<QuantizedMesh>, Error>,
-    ) -> Result<Option<QuantizedMesh>, Error> {
+        fetch: &'a Fetch<'a>,
+    ) -> Result<Option<DecodedMesh>, Error> {
         let exists = match (self.stride, &self.listed) {
             (Some(stride), _) if tile.zoom > 0 => {
                 let root = tile.ancestor((tile.zoom - 1) / stride * stride);
                 if !self.subtrees().contains(&root) {
                     // A tile that can never be read lists nothing, but those below it may be sound.
-                    match self.load(root, fetch) {
+                    match self.load(root, fetch).await {
                         Err(fault) if fault.is_passing() || fault.is_fatal() => return Err(fault),
                         Err(_) => drop(self.subtrees().put(root, None)),
                         Ok(_) => {}
@@ -56,7 +63,7 @@ impl Availability {
             (None, Some(levels)) => self.lists(levels, tile.zoom, tile),
             _ => true,
         };
-        let mut mesh = if exists { fetch(tile)? } else { None };
+        let mut mesh = if exists { fetch(tile).await? } else { None };
         if self.stride.is_some_and(|stride| tile.zoom.is_multiple_of(stride)) {
             let below = match &mut mesh {
                 Some(mesh) => {

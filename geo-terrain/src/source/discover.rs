@@ -7,8 +7,8 @@ use super::{SourceOptions, folder, local, numbering, tile_map};
 use crate::Error;
 use crate::net::url::{self, Parts, is_url};
 use crate::net::{Address, Patience, Place, Seal, exposes_key};
-use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::OnceLock;
 
 const TILEJSON_NAME: &str = "tiles.json";
 const LAYER_NAME: &str = "layer.json";
@@ -49,14 +49,14 @@ impl Found {
 pub(super) struct Search<'a> {
     pub options: &'a SourceOptions,
     /// What the first URL holds. The user wrote that one, and servers the others.
-    seal: OnceCell<Seal>,
+    seal: OnceLock<Seal>,
     patience: Patience,
 }
 
 impl<'a> Search<'a> {
     pub fn new(options: &'a SourceOptions) -> Self {
         let patience = Patience::new(options.retry.outlasting(options.timeout).patience);
-        Self { options, seal: OnceCell::new(), patience }
+        Self { options, seal: OnceLock::new(), patience }
     }
 
     fn seal(&self, endpoint: &Endpoint, url: &Place) -> &Seal {
@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
     }
 
     /// A parent is always a `layer.json` or its folder.
-    pub fn find(
+    pub async fn find(
         &self,
         endpoint: &Endpoint,
         place: &Place,
@@ -72,13 +72,13 @@ impl<'a> Search<'a> {
     ) -> Result<Found, Error> {
         let text = &*place.text;
         match local::first_placeholder(text).filter(|_| !is_parent) {
-            Some(_) => from_template(endpoint, text),
-            None if is_url(text) => self.on_server(endpoint, place, is_parent),
-            None => on_disk(endpoint, text),
+            Some(_) => from_template(endpoint, text).await,
+            None if is_url(text) => self.on_server(endpoint, place, is_parent).await,
+            None => on_disk(endpoint, text).await,
         }
     }
 
-    fn on_server(
+    async fn on_server(
         &self,
         endpoint: &Endpoint,
         place: &Place,
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
             if outage.is_some() && !endpoint.http.is_cached(&address) {
                 continue;
             }
-            let manifest = match self.fetch(endpoint, &own, &address) {
+            let manifest = match self.fetch(endpoint, &own, &address).await {
                 Ok(Some(manifest)) => manifest,
                 Ok(None) => continue,
                 Err(fault) if fault.is_passing() => {
@@ -137,7 +137,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn fetch(
+    async fn fetch(
         &self,
         endpoint: &Endpoint,
         url: &Place,
@@ -148,7 +148,7 @@ impl<'a> Search<'a> {
             RemoteManifest { url: &url.text, seal: self.seal(endpoint, url), secrets, limits };
         let mut retry = self.options.retry;
         retry.attempts = retry.attempts.min(MANIFEST_ATTEMPTS);
-        retry.run(&self.patience, || endpoint.read(address, &format, &self.patience))
+        retry.run(&self.patience, || endpoint.read(address, &format, &self.patience)).await
     }
 
     /// Where a reference in the manifest at `base` leads, if it is safe to go there.
@@ -204,18 +204,18 @@ fn check_scheme(reference: &str) -> Result<(), Error> {
     Ok(())
 }
 
-fn from_template(endpoint: &Endpoint, template: &str) -> Result<Found, Error> {
+async fn from_template(endpoint: &Endpoint, template: &str) -> Result<Found, Error> {
     let template = if is_url(template) { template.into() } else { local::template(template) };
     let root = (!is_url(&template)).then(|| local::root(&template)).transpose()?;
     let mut manifest = Manifest::of(vec![template.clone()]);
     manifest.check_templates().map_err(|fault| fault.at(&endpoint.name_of(&template)))?;
     if let Some(root) = root.filter(|_| local::starts_with_zooms(&template)) {
-        numbering::read_notes(endpoint, root, &mut manifest)?;
+        numbering::read_notes(endpoint, root, &mut manifest).await?;
     }
     Ok(Found::as_it_is(manifest))
 }
 
-fn on_disk(endpoint: &Endpoint, place: &str) -> Result<Found, Error> {
+async fn on_disk(endpoint: &Endpoint, place: &str) -> Result<Found, Error> {
     let path = Path::new(place);
     if !path.exists() {
         return Err(local::missing(place));
@@ -227,10 +227,11 @@ fn on_disk(endpoint: &Endpoint, place: &str) -> Result<Found, Error> {
     };
     let Some(file) = file.map(|file| file.to_string_lossy().into_owned()) else {
         let mut manifest = folder::survey(path)?;
-        numbering::read_notes(endpoint, path, &mut manifest)?;
+        numbering::read_notes(endpoint, path, &mut manifest).await?;
         return Ok(Found::as_it_is(manifest));
     };
-    let manifest = endpoint.read_local_manifest(&file)?.ok_or_else(|| local::missing(&file))?;
+    let manifest =
+        endpoint.read_local_manifest(&file).await?.ok_or_else(|| local::missing(&file))?;
     Found::resolved(manifest, |reference| {
         if !reference.starts_with("file://") {
             check_scheme(reference).map_err(|fault| fault.at(&endpoint.name_of(&file)))?;

@@ -2,14 +2,17 @@
 
 use super::manifest::Manifest;
 use super::{SourceOptions, local, stored};
+use crate::fetch::{self, files};
+use crate::jobs::TileFile;
 use crate::net::url::{self, Parts, is_url};
 use crate::net::{
-    Address, ApiKey, Client, DiskCache, Fetched, Format, Http, Outcome, Patience, Place, Trust,
+    Address, ApiKey, Body, Client, DiskCache, Fetched, Format, Http, Outcome, Patience, Place,
 };
-use crate::{Error, Limits, NetworkLog, TileId};
-use std::fs::File;
-use std::io::ErrorKind;
-use std::time::{Duration, Instant};
+use crate::task::sleep;
+use crate::{Error, Limits, NetworkLog, TileId, Tiling};
+use std::future::ready;
+use std::time::Duration;
+use web_time::Instant;
 
 /// The only extensions that are shown: any other ending of a URL may be a key.
 const TILE_EXTENSIONS: [&str; 5] = ["png", "webp", "jpg", "jpeg", "terrain"];
@@ -29,9 +32,13 @@ pub(super) struct Endpoint {
 impl Endpoint {
     /// One with no tiles yet, which can read a manifest.
     pub fn new(options: &SourceOptions) -> Result<Self, Error> {
-        let trust = Trust::new(options.root_certificates.as_deref())?;
-        let key = ApiKey::new(options.api_key.as_deref());
-        let client = Client::new(options.offline, options.limits, trust, key);
+        let client = Client {
+            limits: options.limits,
+            accept: "*/*".into(),
+            key: ApiKey::new(options.api_key.as_deref()),
+            offline: options.offline,
+            fetcher: fetch::choose(options)?,
+        };
         Ok(Self {
             templates: Vec::new(),
             tms: false,
@@ -49,12 +56,15 @@ impl Endpoint {
     /// Checks a URL or path before its first use, and before any of it is shown. Only a URL needs the cache.
     pub fn prepare(&mut self, place: &str, options: &SourceOptions) -> Result<(), Error> {
         if !is_url(place) {
-            return Ok(());
+            return files::require("source");
         }
         url::check(place)?;
         self.http.secrets.learn_from(place);
         if place.contains("{key}") && self.key().escaped().is_none() {
             return Err(Error::invalid("api_key", format!("{} needs one", self.name_of(place))));
+        }
+        if self.http.client.fetcher.is_none() && !self.http.is_cut_off(place) {
+            return Err(fetch::no_fetcher(&self.name_of(place)));
         }
         if let (None, Some(folder)) = (&self.http.cache, &options.cache_dir) {
             let cache = DiskCache::open(folder, options.cache_bytes)?;
@@ -97,7 +107,7 @@ impl Endpoint {
         self.address(&self.templates[(tile.x ^ tile.y) as usize % self.templates.len()], tile)
     }
 
-    pub fn load<F: Format>(
+    pub async fn load<F: Format>(
         &self,
         tile: TileId,
         format: &F,
@@ -107,22 +117,36 @@ impl Endpoint {
             return Ok(None);
         }
         if self.is_remote() {
-            return self.read(&self.mirror(tile), format, patience);
+            return self.read(&self.mirror(tile), format, patience).await;
         }
-        let mut addresses = self.templates.iter().map(|template| self.address(template, tile));
-        addresses.find_map(|address| self.read(&address, format, patience).transpose()).transpose()
+        for template in &self.templates {
+            if let Some(value) = self.read(&self.address(template, tile), format, patience).await? {
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
     }
 
-    pub fn read_local_manifest(&self, path: &str) -> Result<Option<Manifest>, Error> {
-        self.read_file(path, &|bytes: &[u8]| Manifest::parse(bytes, &self.limits))
+    /// What a job needs to decode one of its tiles.
+    pub fn file(&self, tile: TileId, tiling: Tiling, bytes: Body) -> TileFile {
+        TileFile { tile, tiling, bytes, limits: self.limits }
     }
 
-    pub fn read_file<F: Format>(&self, path: &str, format: &F) -> Result<Option<F::Value>, Error> {
+    pub async fn read_local_manifest(&self, path: &str) -> Result<Option<Manifest>, Error> {
+        self.read_file(path, &|bytes: Body| ready(Manifest::parse(&bytes, &self.limits))).await
+    }
+
+    pub async fn read_file<F: Format>(
+        &self,
+        path: &str,
+        format: &F,
+    ) -> Result<Option<F::Value>, Error> {
         self.read(&Address::of_file(self.name_of(path), path.into()), format, &Patience::endless())
+            .await
     }
 
     /// Reads and decodes one URL or file, and logs it. `None` if it does not exist.
-    pub fn read<F: Format>(
+    pub async fn read<F: Format>(
         &self,
         address: &Address,
         format: &F,
@@ -130,9 +154,9 @@ impl Endpoint {
     ) -> Result<Option<F::Value>, Error> {
         let start = Instant::now();
         let result = if is_url(&address.url) {
-            self.http.fetch(address, format, patience)
+            self.http.fetch(address, format, patience).await
         } else {
-            self.fetch_file(address, format)
+            self.fetch_file(address, format).await
         };
         let result = result.map_err(|fault| self.http.secrets.hide_in(fault));
         let (outcome, bytes) = match &result {
@@ -144,26 +168,21 @@ impl Endpoint {
         result.map(|(value, ..)| value)
     }
 
-    fn fetch_file<F: Format>(
+    async fn fetch_file<F: Format>(
         &self,
-        Address { url: path, shown, .. }: &Address,
+        Address { url: path, shown, range, .. }: &Address,
         format: &F,
     ) -> Result<Fetched<F::Value>, Error> {
-        let file = match File::open(path) {
-            Err(fault) if fault.kind() == ErrorKind::NotFound => {
-                return Ok((None, Outcome::Absent, 0));
-            }
-            file => file.map_err(|fault| Error::unreadable(shown, fault))?,
+        let Some(bytes) = files::read(path, range.as_ref(), shown, &self.limits)? else {
+            return Ok((None, Outcome::Absent, 0));
         };
-        let length = file.metadata().ok().map(|facts| facts.len());
-        let bytes =
-            self.limits.read(shown, file, length, |fault| Error::unreadable(shown, fault))?;
-        let value = format.decode(&bytes).map_err(|fault| fault.at(shown))?;
-        Ok((Some(value), Outcome::Loaded, bytes.len()))
+        let length = bytes.len();
+        let value = format.decode(bytes.into()).await.map_err(|fault| fault.at(shown))?;
+        Ok((Some(value), Outcome::Loaded, length))
     }
 
     /// Tries until the server answers or the time is up.
-    pub fn ping(&self, tile: TileId, within: Duration) -> Result<(), Error> {
+    pub async fn ping(&self, tile: TileId, within: Duration) -> Result<(), Error> {
         const PAUSE: Duration = Duration::from_millis(200);
         if !self.is_remote() {
             return Ok(());
@@ -171,17 +190,17 @@ impl Endpoint {
         let (start, address) = (Instant::now(), self.mirror(tile));
         let mut tries = 1;
         loop {
-            match self.http.ping(&address, within.saturating_sub(start.elapsed())) {
+            match self.http.ping(&address, within.saturating_sub(start.elapsed())).await {
                 Err(Error::Paused { remaining, .. })
                     if start.elapsed() + remaining + PAUSE < within =>
                 {
-                    std::thread::sleep(remaining)
+                    sleep(remaining).await
                 }
                 Err(Error::Transient { .. })
                     if tries < 4 && start.elapsed() + 2 * PAUSE < within =>
                 {
                     tries += 1;
-                    std::thread::sleep(PAUSE)
+                    sleep(PAUSE).await
                 }
                 result => return result.map_err(|fault| self.http.secrets.hide_in(fault)),
             }

@@ -1,9 +1,13 @@
 //! Sources of pictures to drape over the ground.
 
-use super::open::{Layer, open};
-use super::{Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
+use super::custom::Custom;
+use super::endpoint::Endpoint;
+use super::open::open;
+use super::{Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
+use crate::jobs::{ImageJob, Runner};
 use crate::net::Patience;
-use crate::{Error, ImageTile, Retry};
+use crate::task::block_on;
+use crate::{Deferred, Error, ImageTile, JobRunner, Retry, TileId, Tiling};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,20 +24,50 @@ impl ImagerySource {
     /// Opens `usgs`, `esri`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON or `tilemapresource.xml`.
     /// It blocks while it reads that manifest, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
-        match source {
-            // Outside the United States its deeper tiles are white.
-            "usgs" => Self::from_endpoint(presets::usgs(options)?, options, is_white),
-            "esri" => Self::from_endpoint(presets::esri(options)?, options, |_| false),
-            place => {
-                Self::from_endpoint(open(place, options, DEFAULT_MAX_ZOOM)?.top, options, |_| false)
-            }
+        block_on(Self::opening(source, options))?
+    }
+
+    /// [`Self::open`] without blocking.
+    pub fn start_open(source: &str, options: &SourceOptions) -> Deferred<Self> {
+        let (source, own) = (source.to_owned(), options.clone());
+        Deferred::start(&options.runner(), async move { Self::opening(&source, &own).await })
+    }
+
+    pub(crate) async fn opening(source: &str, options: &SourceOptions) -> Result<Self, Error> {
+        let layer = match source {
+            "usgs" => presets::usgs(options).await?,
+            "esri" => presets::esri(options).await?,
+            place => open(place, options, DEFAULT_MAX_ZOOM).await?.top,
+        };
+        if layer.info.meshes {
+            let cause = format!("{} holds quantized meshes, not pictures", layer.info.name);
+            return Err(Error::invalid("imagery", cause));
         }
+        let endpoint = Arc::new(layer.endpoint);
+        let pictures = Pictures {
+            endpoint: endpoint.clone(),
+            tiling: layer.info.tiling,
+            // Outside the United States its deeper tiles are white.
+            white_is_absent: source == "usgs",
+        };
+        Ok(Self { feed: Feed::new(layer.info, pictures)?.served_by(vec![endpoint], options) })
     }
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = ImageTile>) -> Result<Self, Error> {
         let info = source.info();
-        Ok(Self { feed: Feed::new(info.clone(), patient(source, info))? })
+        Ok(Self {
+            feed: Feed::new(
+                info.clone(),
+                Custom::new(source, info, |_, _, image| Ok(Some(image))),
+            )?,
+        })
+    }
+
+    /// Sets who decodes and meshes, as [`SourceOptions::job_runner`] does.
+    pub fn with_job_runner(mut self, runner: Arc<dyn JobRunner>) -> Self {
+        self.feed.runner = Runner(Some(runner));
+        self
     }
 
     /// Sets what happens after a passing fault.
@@ -49,33 +83,36 @@ impl ImagerySource {
 
     /// Finds out within a time limit whether the source answers or, failing that, whether the cache holds a place.
     pub fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {
-        self.feed.probe(lon, lat, within)
+        block_on(self.feed.probe(lon, lat, within))?
     }
 
-    fn from_endpoint(
-        layer: Layer,
-        options: &SourceOptions,
-        is_blank: fn(&ImageTile) -> bool,
-    ) -> Result<Self, Error> {
-        if layer.info.meshes {
-            return Err(Error::invalid(
-                "imagery",
-                format!("{} holds quantized meshes, not pictures", layer.info.name),
-            ));
-        }
-        let (endpoint, limits) = (Arc::new(layer.endpoint), options.limits);
-        let tiles = endpoint.clone();
-        let load = move |tile, patience: &Patience| {
-            Ok(tiles
-                .load(tile, &|bytes: &[u8]| ImageTile::decode(bytes, &limits), patience)?
-                .filter(|image| !is_blank(image)))
-        };
-        Ok(Self { feed: Feed::new(layer.info, load)?.served_by(vec![endpoint], options.retry) })
+    /// [`Self::probe`] without blocking.
+    pub fn start_probe(&self, lon: f64, lat: f64, within: Duration) -> Deferred<Reach> {
+        let feed = self.feed.clone();
+        Deferred::start(&self.feed.runner, async move { feed.probe(lon, lat, within).await })
     }
 }
 
-fn is_white(image: &ImageTile) -> bool {
-    image.rgba.iter().all(|&channel| channel >= 252)
+/// Images from a server or a folder.
+struct Pictures {
+    endpoint: Arc<Endpoint>,
+    tiling: Tiling,
+    white_is_absent: bool,
+}
+
+impl Loader<ImageTile> for Pictures {
+    fn load<'a>(
+        &'a self,
+        tile: TileId,
+        patience: &'a Patience,
+        runner: &'a Runner,
+    ) -> Loaded<'a, ImageTile> {
+        let Self { ref endpoint, tiling, white_is_absent } = *self;
+        let decode = move |bytes| {
+            runner.run(ImageJob { file: endpoint.file(tile, tiling, bytes), white_is_absent })
+        };
+        Box::pin(async move { Ok(endpoint.load(tile, &decode, patience).await?.flatten()) })
+    }
 }
 
 impl fmt::Debug for ImagerySource {

@@ -3,9 +3,12 @@
 use super::availability::Availability;
 use super::endpoint::Endpoint;
 use super::open::Layer;
+use super::{Loaded, Loader};
+use crate::jobs::{DecodedMesh, QuantizedMeshJob, Runner};
+use crate::lattice::Heights;
 use crate::net::Patience;
 use crate::tiling::MAX_ZOOM;
-use crate::{Error, QuantizedMesh, SourceInfo, TileId};
+use crate::{Error, SourceInfo, TileId};
 use std::sync::Arc;
 
 struct MeshLayer {
@@ -38,13 +41,39 @@ impl Layers {
     pub fn endpoints(&self) -> Vec<Arc<Endpoint>> {
         self.0.iter().map(|layer| layer.endpoint.clone()).collect()
     }
+}
 
-    pub fn load(&self, tile: TileId, patience: &Patience) -> Result<Option<QuantizedMesh>, Error> {
-        let load = |MeshLayer { endpoint, availability, .. }: &MeshLayer| {
-            let decode = |bytes: &[u8]| QuantizedMesh::decode(bytes, &endpoint.limits);
-            availability.load(tile, &|tile| endpoint.load(tile, &decode, patience)).transpose()
-        };
-        self.0.iter().filter(|layer| layer.extent.may_have(tile)).find_map(load).transpose()
+impl MeshLayer {
+    async fn fetch(
+        &self,
+        tile: TileId,
+        patience: &Patience,
+        runner: &Runner,
+    ) -> Result<Option<DecodedMesh>, Error> {
+        let file = |bytes| self.endpoint.file(tile, self.extent.tiling, bytes);
+        let decode = |bytes| runner.run(QuantizedMeshJob { file: file(bytes) });
+        self.endpoint.load(tile, &decode, patience).await
+    }
+}
+
+impl Loader<Heights> for Layers {
+    fn load<'a>(
+        &'a self,
+        tile: TileId,
+        patience: &'a Patience,
+        runner: &'a Runner,
+    ) -> Loaded<'a, Heights> {
+        Box::pin(async move {
+            for layer in &self.0 {
+                let fetch = |tile| Box::pin(layer.fetch(tile, patience, runner)) as Loaded<_>;
+                if layer.extent.may_have(tile)
+                    && let Some(mesh) = layer.availability.load(tile, &fetch).await?
+                {
+                    return Ok(mesh.heights);
+                }
+            }
+            Ok(None)
+        })
     }
 }
 

@@ -13,8 +13,11 @@ pub(super) fn first_placeholder(template: &str) -> Option<usize> {
 /// The path that a `file://` URL names, with its escapes undone and its drive letter in place. Anything else stays as it is.
 pub(super) fn without_file_scheme(place: &str) -> String {
     let Some(rest) = place.strip_prefix("file://") else { return place.into() };
-    let path = reqwest::Url::parse(place).ok().and_then(|url| url.to_file_path().ok());
-    path.map_or_else(|| rest.into(), |path| path.to_string_lossy().into_owned())
+    #[cfg(not(target_family = "wasm"))]
+    if let Some(path) = url::Url::parse(place).ok().and_then(|url| url.to_file_path().ok()) {
+        return path.to_string_lossy().into_owned();
+    }
+    rest.into()
 }
 
 /// A template on disk as a path, whichever system it was written for.

@@ -1,6 +1,7 @@
 //! Where tiles come from.
 
 mod availability;
+mod custom;
 mod discover;
 mod endpoint;
 mod folder;
@@ -14,51 +15,30 @@ mod numbering;
 mod open;
 mod options;
 mod presets;
+mod range_reader;
+mod rasters;
 mod stored;
 mod terrain;
 mod tile_map;
 mod tilejson;
 
+pub use custom::TileSource;
 pub use imagery::ImagerySource;
 pub use info::{Datum, SourceInfo};
 pub use options::SourceOptions;
+pub use range_reader::RangeReader;
 pub(crate) use terrain::Geoid;
 pub use terrain::{TerrainSource, TerrainTile};
 
 use crate::jobs::Runner;
-use crate::net::{Patience, Pauses};
+use crate::net::Patience;
+use crate::task::{BoxFuture, catch_async_panic};
 use crate::{Error, Retry, TileId};
 use endpoint::Endpoint;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
-
-/// A source of your own. Wrap it in a [`TerrainSource`] or an [`ImagerySource`].
-pub trait TileSource: Send + Sync + 'static {
-    /// [`TerrainTile`] or [`ImageTile`](crate::ImageTile).
-    type Tile;
-
-    /// What the source covers. Asked once.
-    fn info(&self) -> SourceInfo;
-
-    /// Loads a tile. It runs on a worker thread and may block.
-    ///
-    /// `Ok(None)` means that the tile does not exist, and [`Error::Transient`] that it is worth asking again.
-    fn load(&self, tile: TileId) -> Result<Option<Self::Tile>, Error>;
-}
-
-/// The loader of a host's source, which leaves it alone for as long as its faults ask.
-fn patient<S: TileSource>(
-    source: S,
-    info: SourceInfo,
-) -> impl Fn(TileId, &Patience) -> Result<Option<S::Tile>, Error> {
-    let pauses = Pauses::new();
-    move |tile, patience| {
-        // The host's source keeps its own time limits.
-        let load = |_limit| pauses.respect(&info.name, &info.name_of(tile), || source.load(tile));
-        patience.attempt(Duration::ZERO, load)
-    }
-}
+use std::time::Duration;
+use tracing::Instrument;
+use web_time::Instant;
 
 /// How a source can be had, as found by [`TerrainSource::probe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,18 +50,31 @@ pub enum Reach {
     Cached,
 }
 
-type Loader<T> = dyn Fn(TileId, &Patience) -> Result<Option<T>, Error> + Send + Sync;
+/// A tile on its way. `None` if it does not exist.
+type Loaded<'a, T> = BoxFuture<'a, Result<Option<T>, Error>>;
+
+/// One kind of source. It gets bytes from an [`Endpoint`], and leaves the heavy work to jobs.
+trait Loader<T>: Send + Sync + 'static {
+    fn load<'a>(
+        &'a self,
+        tile: TileId,
+        patience: &'a Patience,
+        runner: &'a Runner,
+    ) -> Loaded<'a, T>;
+}
 
 /// What terrain and imagery sources have in common.
 pub(crate) struct Feed<T> {
     pub info: SourceInfo,
     pub retry: Retry,
     pub runner: Runner,
-    load: Arc<Loader<T>>,
+    loader: Arc<dyn Loader<T>>,
     /// One for each layer, and none for a source of the host's.
     endpoints: Vec<Arc<Endpoint>>,
     /// Whether loading mostly waits, so that more threads than cores pay off.
     pub waits: bool,
+    /// Whether a thread may sleep until a tile has loaded. A host's fetcher may need that very thread to answer.
+    pub may_block: bool,
 }
 
 impl<T> Clone for Feed<T> {
@@ -89,34 +82,35 @@ impl<T> Clone for Feed<T> {
         Self {
             info: self.info.clone(),
             runner: self.runner.clone(),
-            load: self.load.clone(),
+            loader: self.loader.clone(),
             endpoints: self.endpoints.clone(),
             ..*self
         }
     }
 }
 
-impl<T> Feed<T> {
-    fn new(
-        info: SourceInfo,
-        load: impl Fn(TileId, &Patience) -> Result<Option<T>, Error> + Send + Sync + 'static,
-    ) -> Result<Self, Error> {
+impl<T: 'static> Feed<T> {
+    fn new(info: SourceInfo, loader: impl Loader<T>) -> Result<Self, Error> {
         info.validate()?;
         Ok(Self {
             info,
             retry: Retry::default(),
             runner: Runner::default(),
-            load: Arc::new(load),
+            loader: Arc::new(loader),
             endpoints: Vec::new(),
             waits: true,
+            may_block: true,
         })
     }
 
-    fn served_by(self, endpoints: Vec<Arc<Endpoint>>, retry: Retry) -> Self {
+    fn served_by(self, endpoints: Vec<Arc<Endpoint>>, options: &SourceOptions) -> Self {
+        let waits = endpoints.iter().any(|endpoint| endpoint.is_remote());
         Self {
-            waits: endpoints.iter().any(|endpoint| endpoint.is_remote()),
+            waits,
+            may_block: !waits || options.fetcher.is_none(),
             endpoints,
-            retry,
+            retry: options.retry,
+            runner: options.runner(),
             ..self
         }
     }
@@ -127,14 +121,15 @@ impl<T> Feed<T> {
         self.retry.outlasting(timeout).patience
     }
 
-    pub fn load(&self, tile: TileId) -> Result<Option<T>, Error> {
-        self.load_within(tile, &Patience::endless())
+    pub async fn load(&self, tile: TileId) -> Result<Option<T>, Error> {
+        self.load_within(tile, &Patience::endless()).await
     }
 
     /// For a caller who waits. Once the patience is spent, only files and the cache answer.
-    pub fn load_within(&self, tile: TileId, patience: &Patience) -> Result<Option<T>, Error> {
-        let _span = tracing::debug_span!("load_tile", source = self.info.name, %tile).entered();
-        catch_unwind(AssertUnwindSafe(|| (self.load)(tile, patience))).unwrap_or_else(|_| {
+    pub async fn load_within(&self, tile: TileId, patience: &Patience) -> Result<Option<T>, Error> {
+        let span = tracing::debug_span!("load_tile", source = self.info.name, %tile);
+        let load = self.loader.load(tile, patience, &self.runner).instrument(span);
+        catch_async_panic("the source", load).await.unwrap_or_else(|_| {
             Err(Error::unreadable(self.info.name_of(tile), "the source panicked"))
         })
     }
@@ -169,7 +164,7 @@ impl<T> Feed<T> {
         })
     }
 
-    fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {
+    pub async fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {
         if self.endpoints.is_empty() {
             return Ok(Reach::Live);
         }
@@ -183,11 +178,13 @@ impl<T> Feed<T> {
             })
         };
         let (root, start) = (tile_at(self.info.min_zoom)?, Instant::now());
-        let ping =
-            |endpoint: &Arc<Endpoint>| endpoint.ping(root, within.saturating_sub(start.elapsed()));
-        let Err(fault) = self.endpoints.iter().try_for_each(ping) else {
-            return Ok(Reach::Live);
+        let ping_all = async {
+            for endpoint in &self.endpoints {
+                endpoint.ping(root, within.saturating_sub(start.elapsed())).await?;
+            }
+            Ok(())
         };
+        let Err(fault) = ping_all.await else { return Ok(Reach::Live) };
         // Any visit anywhere leaves the coarse levels in the cache; zoom 12 is only there for 10 km around one.
         for zoom in self.info.max_zoom.min(12)..=self.info.max_zoom {
             let tile = tile_at(zoom)?;

@@ -7,27 +7,29 @@ use super::manifest::{self, Bounds, Manifest, WHAT};
 use super::tilejson::are_degrees;
 use super::{local, tile_map};
 use crate::Error;
+use crate::net::Body;
+use std::future::ready;
 use std::path::Path;
 
 /// What mb-util and MapTiler write.
 const METADATA_NAME: &str = "metadata.json";
 
 /// Completes the manifest of a bare folder, or of a template that starts with one.
-pub(super) fn read_notes(
+pub(super) async fn read_notes(
     endpoint: &Endpoint,
     folder: &Path,
     manifest: &mut Manifest,
 ) -> Result<(), Error> {
     let find = |name| local::find(folder, name).map(|path| path.to_string_lossy().into_owned());
     if let Some(path) = find(tile_map::FILE_NAME)
-        && let Some(noted) = endpoint.read_local_manifest(&path)?
+        && let Some(noted) = endpoint.read_local_manifest(&path).await?
     {
         (manifest.geographic, manifest.rows_from_south) = (noted.geographic, true);
         (manifest.zoom_offset, manifest.tile_map) = (noted.zoom_offset, noted.tile_map);
     } else if let Some(path) = find(METADATA_NAME).filter(|_| !manifest.meshes) {
         // It has no specification, so one that cannot be read may be anything else.
-        let parse = |bytes: &[u8]| Ok(Fields::parse(&manifest::text(bytes)).ok());
-        if let Some(mut fields) = endpoint.read_file(&path, &parse)?.flatten() {
+        let parse = |bytes: Body| ready(Ok(Fields::parse(&manifest::text(&bytes)).ok()));
+        if let Some(mut fields) = endpoint.read_file(&path, &parse).await?.flatten() {
             manifest.rows_from_south =
                 fields.read("scheme", json::name).is_some_and(|s| s == "tms");
             let bounds = fields.read("bounds", json::numeric).filter(are_degrees);

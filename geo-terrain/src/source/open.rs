@@ -27,19 +27,25 @@ pub(super) struct Opened {
     pub parents: Vec<Layer>,
 }
 
+/// As in a browser, space around a URL and backslashes for its slashes do no harm.
+pub(super) fn normalise(place: &str) -> String {
+    let spellings = [place.trim().to_owned(), place.trim().replace('\\', "/")];
+    spellings
+        .into_iter()
+        .find(|url| is_url(url))
+        .unwrap_or_else(|| local::without_file_scheme(place))
+}
+
 /// `place` is a template, a manifest or a folder, on disk or on a server.
-pub(super) fn open(
+pub(super) async fn open(
     place: &str,
     options: &SourceOptions,
     default_max_zoom: u8,
 ) -> Result<Opened, Error> {
-    // As in a browser, space around a URL and backslashes for its slashes do no harm.
-    let url = [place.trim().to_owned(), place.trim().replace('\\', "/")]
-        .into_iter()
-        .find(|url| is_url(url));
-    let place = url.unwrap_or_else(|| local::without_file_scheme(place));
+    let place = normalise(place);
     let search = Search::new(options);
-    let (mut top, mut next) = open_layer(&search, &Place::new(&place), None, default_max_zoom)?;
+    let (mut top, mut next) =
+        open_layer(&search, &Place::new(&place), None, default_max_zoom).await?;
     let mut parents: Vec<Layer> = Vec::new();
     while let Some(parent) = next {
         let refuse = |cause: &str| Err(Error::malformed(&top.info.name, cause));
@@ -48,7 +54,7 @@ pub(super) fn open(
                 "its `parentUrl`s go in a circle, or past the limit of {MOST_LAYERS} layers"
             ));
         }
-        let opened = open_layer(&search, &parent, Some(&place), default_max_zoom);
+        let opened = open_layer(&search, &parent, Some(&place), default_max_zoom).await;
         let (layer, following) = match opened.map_err(blame_parent) {
             Ok(opened) => opened,
             Err(fault) if can_do_without(parents.last().unwrap_or(&top), &parent) => {
@@ -87,8 +93,8 @@ fn blame_parent(mut fault: Error) -> Error {
 }
 
 /// Also gives the layer's parent. `typed` is the user's own URL or path, if this layer is a parent itself.
-fn open_layer(
-    search: &Search,
+async fn open_layer(
+    search: &Search<'_>,
     place: &Place,
     typed: Option<&str>,
     default_max_zoom: u8,
@@ -99,7 +105,7 @@ fn open_layer(
         endpoint.prepare(typed, options)?;
     }
     endpoint.prepare(&place.text, options)?;
-    let found = search.find(&endpoint, place, typed.is_some());
+    let found = search.find(&endpoint, place, typed.is_some()).await;
     let Found { mut manifest, mut templates, parent } =
         found.map_err(|fault| endpoint.http.secrets.hide_in_name(fault))?;
     let name = endpoint.name_of(&place.text);

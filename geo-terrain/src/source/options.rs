@@ -1,8 +1,11 @@
 //! Settings for opening a source.
 
-use crate::{Datum, Encoding, Limits, NetworkLog, Retry};
+use crate::jobs::Runner;
+use crate::{Datum, Encoding, Fetcher, JobRunner, Limits, NetworkLog, Retry};
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// How a source is opened and read.
@@ -17,7 +20,8 @@ pub struct SourceOptions {
     pub cache_bytes: u64,
     /// The key for `esri`, and for `{key}` in a URL.
     pub api_key: Option<String>,
-    /// The text of a PEM file whose certificates HTTPS trusts beside Mozilla's, for a private server or a proxy.
+    /// The text of a PEM file whose certificates HTTPS trusts beside the system's and Mozilla's, for a private server.
+    /// It is an error together with `fetcher`.
     pub root_certificates: Option<String>,
     /// How rasters spell heights. Default: as the TileJSON says, else as the pixels show.
     pub encoding: Option<Encoding>,
@@ -37,6 +41,20 @@ pub struct SourceOptions {
     pub generated_at: (f64, f64),
     /// The seed of the `generated` canyon.
     pub generated_seed: u64,
+    /// Who sends the HTTP requests. Default: the crate's own client, if it has the `http` feature.
+    pub fetcher: Option<Arc<dyn Fetcher>>,
+    /// Who decodes and meshes. Default: the crate's own threads or, without them, `update` and `poll`.
+    pub job_runner: Option<Arc<dyn JobRunner>>,
+}
+
+// The crate catches the panics of a fetcher and of a runner itself.
+impl UnwindSafe for SourceOptions {}
+impl RefUnwindSafe for SourceOptions {}
+
+impl SourceOptions {
+    pub(crate) fn runner(&self) -> Runner {
+        Runner(self.job_runner.clone())
+    }
 }
 
 impl Default for SourceOptions {
@@ -56,6 +74,8 @@ impl Default for SourceOptions {
             log: NetworkLog::default(),
             generated_at: (-112.1071, 36.0608),
             generated_seed: 0,
+            fetcher: None,
+            job_runner: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::manifest::{self, Manifest, WHAT};
 use crate::net::url::Parts;
-use crate::net::{DiskCache, Format, Restored, Revision, Seal, Secrets};
+use crate::net::{Body, DiskCache, Format, Restored, Revision, Seal, Secrets};
 use crate::{Error, Limits};
 use std::io::Read;
 
@@ -57,8 +57,8 @@ impl RemoteManifest<'_> {
 impl Format for RemoteManifest<'_> {
     type Value = Manifest;
 
-    fn decode(&self, body: &[u8]) -> Result<Manifest, Error> {
-        let manifest = parse(body, self.limits)?;
+    async fn decode(&self, body: Body) -> Result<Manifest, Error> {
+        let manifest = parse(&body, self.limits)?;
         let request = Some(self.seal.fingerprint(self.url));
         Ok(Manifest { request, credit: self.secrets.hide(&manifest.credit), ..manifest })
     }
@@ -67,13 +67,13 @@ impl Format for RemoteManifest<'_> {
         Some(store(manifest.clone(), self.seal))
     }
 
-    fn restore(&self, stored: &[u8]) -> Result<Restored<Manifest>, Error> {
+    async fn restore(&self, stored: Body) -> Result<Restored<Manifest>, Error> {
         let mut manifest = match stored.strip_prefix(SEALED) {
             Some(json) => serde_json::from_slice(json)
                 .ok()
                 .filter(|manifest: &Manifest| !manifest.templates.is_empty())
                 .ok_or_else(|| Error::malformed(WHAT, "its copy in the cache cannot be read"))?,
-            None => parse(stored, self.limits)?,
+            None => parse(&stored, self.limits)?,
         };
         // What a server said to one key may be of no use with another.
         let (request, mut complete) = (manifest.request, true);

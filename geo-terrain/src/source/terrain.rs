@@ -1,13 +1,16 @@
 //! Sources of heights.
 
+use super::custom::Custom;
 use super::layers::{self, Layers};
 use super::open::{Layer, Opened, open};
-use super::{Datum, Feed, Reach, SourceInfo, SourceOptions, TileSource, patient, presets};
-use crate::decode::EncodingDetector;
+use super::rasters::Rasters;
+use super::{Datum, Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
 use crate::generated::Canyon;
+use crate::jobs::{GenerateJob, Runner, prepare_raster};
 use crate::lattice::{Heights, Tin};
 use crate::net::Patience;
-use crate::{Error, HeightRaster, QuantizedMesh, Retry, TileId};
+use crate::task::block_on;
+use crate::{Deferred, Error, HeightRaster, JobRunner, QuantizedMesh, Retry, TileId};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -42,21 +45,38 @@ impl TerrainSource {
     /// Opens `aws`, `generated`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON,
     /// `layer.json` or `tilemapresource.xml`. It blocks while it reads that manifest, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
+        block_on(Self::opening(source, options))?
+    }
+
+    /// [`Self::open`] without blocking.
+    pub fn start_open(source: &str, options: &SourceOptions) -> Deferred<Self> {
+        let (source, own) = (source.to_owned(), options.clone());
+        Deferred::start(&options.runner(), async move { Self::opening(&source, &own).await })
+    }
+
+    pub(crate) async fn opening(source: &str, options: &SourceOptions) -> Result<Self, Error> {
         match source {
             "generated" => {
-                let mut source = Self::new(Canyon::new(options)?)?;
-                source.feed.waits = false;
+                let canyon = Arc::new(Canyon::new(options)?);
+                let mut source = Self::from_loader(canyon.info(), canyon)?;
+                (source.feed.waits, source.feed.runner) = (false, options.runner());
                 Ok(source)
             }
-            "aws" => Self::of_rasters(presets::aws(options)?, options),
-            place => Self::from_layers(open(place, options, DEFAULT_MAX_ZOOM)?, options),
+            "aws" => Self::of_rasters(presets::aws(options).await?, options),
+            place => Self::from_layers(open(place, options, DEFAULT_MAX_ZOOM).await?, options),
         }
     }
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = TerrainTile>) -> Result<Self, Error> {
         let info = source.info();
-        Self::from_loader(info.clone(), patient(source, info))
+        Self::from_loader(info.clone(), Custom::new(source, info, prepare))
+    }
+
+    /// Sets who decodes and meshes, as [`SourceOptions::job_runner`] does.
+    pub fn with_job_runner(mut self, runner: Arc<dyn JobRunner>) -> Self {
+        self.feed.runner = Runner(Some(runner));
+        self
     }
 
     /// Sets what happens after a passing fault.
@@ -81,7 +101,13 @@ impl TerrainSource {
 
     /// Finds out within a time limit whether the source answers or, failing that, whether the cache holds a place.
     pub fn probe(&self, lon: f64, lat: f64, within: Duration) -> Result<Reach, Error> {
-        self.feed.probe(lon, lat, within)
+        block_on(self.feed.probe(lon, lat, within))?
+    }
+
+    /// [`Self::probe`] without blocking.
+    pub fn start_probe(&self, lon: f64, lat: f64, within: Duration) -> Deferred<Reach> {
+        let feed = self.feed.clone();
+        Deferred::start(&self.feed.runner, async move { feed.probe(lon, lat, within).await })
     }
 
     fn from_layers(
@@ -104,10 +130,8 @@ impl TerrainSource {
 
     fn of_meshes(info: SourceInfo, layers: Layers, options: &SourceOptions) -> Result<Self, Error> {
         let endpoints = layers.endpoints();
-        let source = Self::from_loader(info, move |tile, patience| {
-            Ok(layers.load(tile, patience)?.map(TerrainTile::Mesh))
-        })?;
-        Ok(Self { feed: source.feed.served_by(endpoints, options.retry), ..source })
+        let source = Self::from_loader(info, layers)?;
+        Ok(Self { feed: source.feed.served_by(endpoints, options), ..source })
     }
 
     fn of_rasters(layer: Layer, options: &SourceOptions) -> Result<Self, Error> {
@@ -117,52 +141,41 @@ impl TerrainSource {
             .map(Ok)
             .or_else(|| manifest.encoding.as_deref().map(str::parse))
             .transpose()?;
-        let detector = EncodingDetector::new(declared);
-        let (endpoint, limits, min_zoom) = (Arc::new(endpoint), options.limits, info.min_zoom);
-        let tiles = endpoint.clone();
-        let source = Self::from_loader(info, move |tile, patience| {
-            let ask_ancestors = || {
-                let study = |bytes: &[u8]| detector.study(bytes, &limits);
-                for ancestor in (min_zoom..tile.zoom).rev().map(|zoom| tile.ancestor(zoom)) {
-                    match tiles.load(ancestor, &study, patience) {
-                        Ok(Some(true)) => break,
-                        Err(fault) if fault.is_passing() => return Err(fault),
-                        _ => {}
-                    }
-                }
-                Ok(())
-            };
-            let decode = |bytes: &[u8]| detector.decode(bytes, &limits, &ask_ancestors);
-            Ok(tiles.load(tile, &decode, patience)?.map(TerrainTile::Raster))
-        })?;
-        Ok(Self { feed: source.feed.served_by(vec![endpoint], options.retry), ..source })
+        let endpoint = Arc::new(endpoint);
+        let rasters = Rasters::new(endpoint.clone(), &info, declared);
+        let source = Self::from_loader(info, rasters)?;
+        Ok(Self { feed: source.feed.served_by(vec![endpoint], options), ..source })
     }
 
-    fn from_loader(
-        info: SourceInfo,
-        load: impl Fn(TileId, &Patience) -> Result<Option<TerrainTile>, Error> + Send + Sync + 'static,
-    ) -> Result<Self, Error> {
-        let (own, tiling, meshes, deepest_zoom) =
-            (info.clone(), info.tiling, info.meshes, info.max_zoom);
-        let prepare = move |tile, patience: &Patience| match load(tile, patience)? {
-            Some(TerrainTile::Raster(mut raster)) if !meshes => {
-                raster.repair((tiling.size(tile).max_element() / raster.size as f64) as f32);
-                Ok(raster
-                    .heights
-                    .iter()
-                    .any(|height| !height.is_nan())
-                    .then_some(Heights::Raster(raster)))
-            }
-            Some(TerrainTile::Mesh(mesh)) if meshes => {
-                Ok(Tin::new(mesh, tile, tiling).map(Heights::Tin))
-            }
-            Some(_) => Err(Error::malformed(
-                own.name_of(tile),
-                "its kind is not what `SourceInfo::meshes` says",
-            )),
-            None => Ok(None),
-        };
-        Ok(Self { feed: Feed::new(info, prepare)?, geoid: None, deepest_zoom })
+    fn from_loader(info: SourceInfo, loader: impl Loader<Heights>) -> Result<Self, Error> {
+        Ok(Self { deepest_zoom: info.max_zoom, feed: Feed::new(info, loader)?, geoid: None })
+    }
+}
+
+/// Readies a tile of the host's for sampling. `None` if it has no data.
+fn prepare(info: &SourceInfo, tile: TileId, data: TerrainTile) -> Result<Option<Heights>, Error> {
+    match data {
+        TerrainTile::Raster(raster) if !info.meshes => {
+            Ok(prepare_raster(raster, tile, info.tiling))
+        }
+        TerrainTile::Mesh(mesh) if info.meshes => {
+            Ok(Tin::new(mesh, tile, info.tiling).map(Heights::Tin))
+        }
+        _ => Err(Error::malformed(
+            info.name_of(tile),
+            "its kind is not what `SourceInfo::meshes` says",
+        )),
+    }
+}
+
+impl Loader<Heights> for Arc<Canyon> {
+    fn load<'a>(
+        &'a self,
+        tile: TileId,
+        _: &'a Patience,
+        runner: &'a Runner,
+    ) -> Loaded<'a, Heights> {
+        Box::pin(runner.run(GenerateJob { canyon: self.clone(), tile }))
     }
 }
 

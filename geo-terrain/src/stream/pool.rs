@@ -43,11 +43,19 @@ impl<K: Copy, R> Shared<K, R> {
     }
 
     async fn serve(self: Arc<Self>) {
-        while let Some((key, work)) = poll_fn(|_| self.take()).await {
-            if self.results.send((key, work.await)).is_err() {
+        while let Some((key, mut work)) = poll_fn(|_| self.take()).await {
+            let mut polls = 0;
+            let result = poll_fn(|context| {
+                polls += 1;
+                work.as_mut().poll(context)
+            });
+            if self.results.send((key, result.await)).is_err() {
                 return;
             }
-            yield_now().await;
+            // Work that never waits would empty the whole queue in one frame.
+            if polls == 1 {
+                yield_now().await;
+            }
         }
     }
 }

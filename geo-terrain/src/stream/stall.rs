@@ -1,7 +1,8 @@
 //! Notices a source that gives nothing but passing faults, long before its tiles have had all their tries.
 
 use crate::Error;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use web_time::Instant;
 
 #[derive(Default)]
 pub(super) struct Stall {

@@ -3,11 +3,12 @@
 use super::stall::Stall;
 use super::{Pool, Work};
 use crate::source::Feed;
+use crate::task::Task;
 use crate::{Error, ImageTile, SourceInfo, TileId, noise};
 use lru::LruCache;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Instant;
+use web_time::Instant;
 
 /// How many absent tiles, and how many failed ones, are remembered.
 const REMEMBERED: NonZeroUsize = NonZeroUsize::new(16_384).unwrap();
@@ -96,8 +97,16 @@ pub(crate) struct Store<T> {
 
 impl<T: Stored> Store<T> {
     pub fn new(feed: Feed<T>, workers: usize, connections: usize) -> Result<Self, Error> {
-        let threads = if feed.waits && workers > 0 { connections } else { workers };
-        let pool = Pool::new("terrain-load", &feed.runner, threads)?;
+        let (name, runner) = ("terrain-load", &feed.runner);
+        let pool = if !feed.waits {
+            Pool::new(name, runner, workers)?
+        } else if workers > 0 {
+            Pool::with_lanes(connections, |lane| Task::spawn(name, runner, lane))?
+        } else {
+            // With no lanes, `update` itself waits for each tile.
+            let lanes = if feed.may_block && !runner.is_hosts() { 0 } else { connections };
+            Pool::with_lanes(lanes, |lane| Ok(Task::without_thread(runner, lane)))?
+        };
         Ok(Self {
             feed: Arc::new(feed),
             pool,
@@ -255,7 +264,7 @@ impl<T: Stored> Store<T> {
         }
         let job = |tile| {
             let feed = self.feed.clone();
-            (tile, Box::pin(async move { feed.load(tile) }) as Work<_>)
+            (tile, Box::pin(async move { feed.load(tile).await }) as Work<_>)
         };
         self.pool.assign(self.due.drain(..).map(job).collect());
         while (self.bytes > budget || self.ready.len() > MOST_KEPT)

@@ -3,6 +3,7 @@
 //! A future here waits for only two things: a [`Completion`] that the host holds, and the clock.
 
 mod completion;
+mod deferred;
 mod driver;
 mod panic;
 mod thread;
@@ -10,11 +11,12 @@ mod timer;
 
 pub use completion::Completion;
 pub(crate) use completion::completion;
+pub use deferred::Deferred;
 pub use driver::Continuation;
 pub(crate) use driver::Task;
-pub(crate) use panic::catch_panic;
+pub(crate) use panic::{catch_async_panic, catch_panic};
 pub(crate) use thread::{HAS_THREADS, block_on};
-pub(crate) use timer::yield_now;
+pub(crate) use timer::{sleep, timeout, yield_now};
 
 use std::pin::Pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -33,7 +33,7 @@ fn signal() -> (Waker, Receiver<()>) {
 
 pub(super) fn cannot_block() -> Error {
     let cause =
-        "it would wait, which WebAssembly cannot; use `start_open`, `start_probe` or `poll`";
+        "it would wait, which WebAssembly cannot; use the `start_` call of that name, and `poll`";
     Error::invalid("blocking call", cause)
 }
 

@@ -2,16 +2,18 @@
 
 use super::Texture;
 use crate::stream::Lookup;
+use crate::wire::Shared;
 use crate::{ImageTile, SourceInfo, TileId, Tiling};
 use glam::{DVec2, Vec4};
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
 /// The imagery tiles that one texture is made from, finest first.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Drape {
     pub tile: TileId,
     ground_tiling: Tiling,
     imagery_tiling: Tiling,
-    images: Vec<(TileId, Arc<ImageTile>)>,
+    images: Vec<(TileId, Shared<ImageTile>)>,
 }
 
 /// Where a point of a terrain tile lies on the imagery's map.
@@ -45,7 +47,7 @@ impl Drape {
             let mut parents = Vec::new();
             for tile in wanted {
                 let covered = match lookup(tile) {
-                    Lookup::Ready(image) => images.push_mut((tile, image)).1.opaque,
+                    Lookup::Ready(image) => images.push_mut((tile, Shared(image))).1.opaque,
                     Lookup::Absent => false,
                     Lookup::Pending => {
                         pending = true;

@@ -1,6 +1,8 @@
 //! RGBA8 images with mips.
 
+use crate::wire::Bulk;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -9,6 +11,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub struct TextureId(u64);
 
 impl TextureId {
+    fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
     /// The id as a number.
     pub fn get(self) -> u64 {
         self.0
@@ -25,29 +32,30 @@ pub struct UvTransform {
 }
 
 /// A square RGBA8 image with all its mips. Sample it clamped to its edges.
+#[derive(Serialize, Deserialize)]
 pub struct Texture {
+    #[serde(skip, default = "TextureId::next")]
     id: TextureId,
     size: usize,
     bytes: usize,
-    mips: Vec<Vec<[u8; 4]>>,
+    mips: Vec<Bulk<[u8; 4]>>,
 }
 
 impl Texture {
     /// `size` is a power of two, or one more.
     pub(super) fn new(size: usize, pixels: Vec<[u8; 4]>, srgb: bool) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let mut mips = vec![pixels];
+        let mut mips = vec![Bulk(pixels)];
         for level in 0..size.ilog2() as usize {
             // A square and its root are close enough to the sRGB curve to keep a mip's brightness.
             let (above, size) = (&mips[level], size >> level);
-            mips.push(if srgb {
+            mips.push(Bulk(if srgb {
                 halve(above, size, |v| v * v, f32::sqrt)
             } else {
                 halve(above, size, |v| v, |v| v)
-            });
+            }));
         }
         let bytes = mips.iter().map(|mip| size_of_val(&**mip)).sum();
-        Self { id: TextureId(NEXT.fetch_add(1, Ordering::Relaxed)), size, bytes, mips }
+        Self { id: TextureId::next(), size, bytes, mips }
     }
 
     /// A key for the host's copy of this texture.

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use glam::Vec3A;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// Metres of height between the entries of a ramp.
@@ -10,7 +11,7 @@ const RAMP_STEP: f32 = 2.0;
 const HEIGHTS: std::ops::RangeInclusive<f32> = -12_000.0..=12_000.0;
 
 /// Colours by height: one ramp for flat ground, and one for cliffs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Palette {
     pub(super) flat: Ramp,
     pub(super) steep: Ramp,
@@ -68,9 +69,10 @@ impl Default for Palette {
     }
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Ramp {
     lowest: f32,
+    #[serde(with = "crate::wire::bulk")]
     colours: Arc<[Vec3A]>,
 }
 

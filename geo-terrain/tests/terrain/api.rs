@@ -9,5 +9,9 @@ const _: () = {
     shareable::<(TerrainSource, ImagerySource, SourceOptions, SourceInfo, NetworkLog, Error)>();
     shareable::<(ElevationService, PendingElevation, Elevation, TerrainTile, ImageTile)>();
     shareable::<(DrawnTile, Built, TileMesh, Texture, Triangulation, GeoFrame, Palette)>();
+    shareable::<(Job, JobOutput, Completion<JobOutput>, Continuation, Deferred<TerrainSource>)>();
+    shareable::<(FetchRequest, FetchResult, RangeReader)>();
+    const fn unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    unwind_safe::<(SourceOptions, PendingElevation)>();
     shareable::<(SceneEvent, SurfaceTile)>();
 };

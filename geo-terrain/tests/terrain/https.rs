@@ -20,13 +20,12 @@ fn sequence(parts: &[&[u8]]) -> Vec<u8> {
 }
 
 /// A server, and in PEM its self-signed Ed25519 certificate (RFC 5280 and 8410) for an address.
-#[allow(deprecated, reason = "ring is the provider that the crate builds")]
 fn server_with(
     address: [u8; 4],
     until: &[u8; 13],
     answer: impl Fn(&Request) -> Vec<u8> + Send + Sync + 'static,
 ) -> (Server, String) {
-    let (provider, mut seed) = (rustls::crypto::ring::default_provider(), [0; 32]);
+    let (provider, mut seed) = (rustls_graviola::default_provider(), [0; 32]);
     provider.secure_random.fill(&mut seed).unwrap();
     let ed25519 = sequence(&[&der(6, &[&[43, 101, 112]])]);
     let key =
@@ -59,14 +58,14 @@ fn server_with(
     (server, format!("-----BEGIN CERTIFICATE-----\n{text}\n-----END CERTIFICATE-----\n"))
 }
 
-fn server(address: [u8; 4], until: &[u8; 13]) -> (Server, String) {
+pub fn server(address: [u8; 4], until: &[u8; 13]) -> (Server, String) {
     server_with(address, until, |_| reply(200, "", &level_png(321.0)))
 }
 
-const LOOPBACK: [u8; 4] = [127, 0, 0, 1];
-const IN_2049: &[u8; 13] = b"491231000000Z";
+pub const LOOPBACK: [u8; 4] = [127, 0, 0, 1];
+pub const IN_2049: &[u8; 13] = b"491231000000Z";
 
-fn ask(server: &Server, trusted: Option<&str>) -> Result<Option<(f64, u8)>, Error> {
+pub fn ask(server: &Server, trusted: Option<&str>) -> Result<Option<(f64, u8)>, Error> {
     let mut options = options();
     (options.max_zoom, options.root_certificates) = (Some(0), trusted.map(Into::into));
     elevation(&TerrainSource::open(&(server.template() + "?key=SECRET"), &options)?, 0.0, 0.0)

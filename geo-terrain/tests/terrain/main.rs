@@ -5,6 +5,7 @@ mod budgets;
 mod cache;
 mod cache_folder;
 mod canyon;
+mod client;
 mod encodings;
 mod events;
 mod fixtures;

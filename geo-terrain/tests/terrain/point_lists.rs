@@ -29,6 +29,16 @@ fn a_list_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn utf_16_is_read_and_a_name_in_another_encoding_does_no_harm() {
+    let utf_16: Vec<u8> =
+        "\u{feff}lon\tlat\r\n7\t45\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [&utf_16[..], b"lon,lat,name\n7,45,Z\xfcrich\n"] {
+        let texts: Vec<_> = Points::new(bytes).map(|point| point.unwrap().text).collect();
+        assert_eq!(texts, ["7,45"]);
+    }
+}
+
+#[test]
 fn a_line_that_is_unclear_is_named() {
     for (text, cause) in [
         ("7,45\nsummit\n", "line 2: `summit`"),

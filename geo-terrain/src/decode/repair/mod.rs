@@ -15,6 +15,7 @@ pub(crate) use placeholders::{contradicts_sea_level, shares_placeholder};
 
 use super::HeightRaster;
 use borders::Doubtful;
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -30,7 +31,7 @@ const CLIFF: f32 = 50.0;
 const SEA_CLIFF: f32 = 400.0;
 
 /// Another way to read a tile, which holds if the answer to a question is yes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Doubt {
     pub question: Question,
     /// `None` if the tile then has no data at all.
@@ -38,7 +39,7 @@ pub(crate) struct Doubt {
 }
 
 /// Pixels are counted from the tile's corner.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Question {
     /// Is this pixel of the neighbour sea, or no data? Then what was taken for a false border is where the ground ends.
     NoGroundBeyond { x: i64, y: i64, if_absent: bool },
