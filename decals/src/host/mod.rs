@@ -70,8 +70,8 @@ pub struct Host {
     pub receivers: Receivers,
     /// The format of the picture that unlit decals blend over, if there are any. Default: none.
     pub unlit_format: Option<TextureFormat>,
-    /// The sample count of all those textures. Decals are worked out for each pixel's first sample.
-    /// Default: 1.
+    /// The sample count of all those textures. Unlit decals are worked out for every sample, and
+    /// lit ones for that of [`Surface::with_sample`]. Default: 1.
     pub sample_count: u32,
 }
 

@@ -3,7 +3,7 @@
 use wgpu::{TextureFormat, TextureSampleType, TextureUsages, TextureView};
 
 use super::{Host, Normals, Receivers, View};
-use crate::error::{Result, require};
+use crate::error::{Result, require, within};
 
 /// The host's G-buffer: 2D views of textures that have `TEXTURE_BINDING` usage.
 #[derive(Clone, Copy, Debug)]
@@ -11,13 +11,14 @@ pub struct Surface<'a> {
     pub(crate) depth: &'a TextureView,
     pub(crate) normal: Option<&'a TextureView>,
     pub(crate) receivers: Option<&'a TextureView>,
+    pub(crate) sample: u32,
 }
 
 impl<'a> Surface<'a> {
     /// A depth texture, or a float texture with depth in red. If it also has stencil and several
     /// layers or levels, the view must be of the depth aspect alone.
     pub fn new(depth: &'a TextureView) -> Self {
-        Self { depth, normal: None, receivers: None }
+        Self { depth, normal: None, receivers: None, sample: 0 }
     }
 
     /// Adds the texture that [`Host::normals`] describes.
@@ -30,7 +31,15 @@ impl<'a> Surface<'a> {
         Self { receivers: Some(receivers), ..self }
     }
 
+    /// Chooses the sample of a multisampled G-buffer that the lit layers describe, in place of the
+    /// first. A host that lights every sample calls `render_lit` before lighting each. The unlit
+    /// pass always draws them all.
+    pub fn with_sample(self, sample: u32) -> Self {
+        Self { sample, ..self }
+    }
+
     pub(crate) fn validate(&self, host: &Host, view: &View) -> Result<()> {
+        within("the surface's sample", self.sample, 0, host.sample_count - 1)?;
         let check = |name, texture: Option<&TextureView>, wanted: Option<(bool, u32)>| {
             let described = "given if, and only if, the `Host` describes it";
             let found = format_args!("{}", if texture.is_some() { "given" } else { "missing" });

@@ -8,8 +8,8 @@ use super::source;
 
 pub(super) struct Composite {
     layout: wgpu::BindGroupLayout,
-    filter: wgpu::RenderPipeline,
-    cover: wgpu::RenderPipeline,
+    /// For each of the picture's samples, one that filters it and one that covers it.
+    pipelines: Vec<[wgpu::RenderPipeline; 2]>,
     /// For the canvas whose first output this is.
     group: Option<(wgpu::TextureView, wgpu::BindGroup)>,
 }
@@ -18,7 +18,7 @@ impl Composite {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat, samples: u32) -> Self {
         let layout = layout(device, wgpu::ShaderStages::VERTEX_FRAGMENT, [loaded(false, false); 2]);
         let module = source::compile(device, source::composite());
-        let pipeline = |entry, src_factor, dst_factor| {
+        let pipeline = |sample: u32, entry, src_factor, dst_factor| {
             let color = BlendComponent { src_factor, dst_factor, operation: BlendOperation::Add };
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("unlit decals"),
@@ -42,7 +42,10 @@ impl Composite {
                 fragment: Some(wgpu::FragmentState {
                     module: &module,
                     entry_point: Some(entry),
-                    compilation_options: Default::default(),
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        constants: &[("SAMPLE", sample.into())],
+                        ..Default::default()
+                    },
                     targets: &[Some(wgpu::ColorTargetState {
                         format,
                         blend: Some(wgpu::BlendState { color, alpha: BlendComponent::REPLACE }),
@@ -53,21 +56,27 @@ impl Composite {
                 cache: None,
             })
         };
-        Self {
-            filter: pipeline("filter_picture", BlendFactor::Zero, BlendFactor::Src),
-            cover: pipeline("cover_picture", BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
-            layout,
-            group: None,
-        }
+        let both = |sample| {
+            [
+                pipeline(sample, "filter_picture", BlendFactor::Zero, BlendFactor::Src),
+                pipeline(sample, "cover_picture", BlendFactor::One, BlendFactor::OneMinusSrcAlpha),
+            ]
+        };
+        Self { pipelines: (0..samples).map(both).collect(), layout, group: None }
     }
 
-    /// Draws a quad for each tile that has a decal; twice if any decal multiplies.
+    pub fn samples(&self) -> u32 {
+        self.pipelines.len() as u32
+    }
+
+    /// Draws a quad over one sample of each tile that has a decal; twice if any decal multiplies.
     pub fn record(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         canvas: &Canvas,
         target: &wgpu::TextureView,
+        sample: u32,
         multiplies: bool,
     ) {
         self.group.take_if(|(first, _)| *first != canvas.outputs[0]);
@@ -88,7 +97,8 @@ impl Composite {
         pass.set_viewport(0.0, 0.0, canvas.size[0] as f32, canvas.size[1] as f32, 0.0, 1.0);
         pass.set_bind_group(0, &*group, &[]);
         pass.set_vertex_buffer(0, canvas.tiles.slice(..));
-        for pipeline in multiplies.then_some(&self.filter).into_iter().chain([&self.cover]) {
+        let [filter, cover] = &self.pipelines[sample as usize];
+        for pipeline in multiplies.then_some(filter).into_iter().chain([cover]) {
             pass.set_pipeline(pipeline);
             pass.draw_indirect(&canvas.work, DRAW_OFFSET);
         }

@@ -24,11 +24,11 @@ pub(super) struct Frame {
     pub size: [u32; 2],
     pub tiles: [u32; 2],
     pub words: u32,
-    pub padding: u32,
+    pub sample: u32,
 }
 
 impl Frame {
-    pub fn new(view: &View, now: f64, count: u32) -> Self {
+    pub fn new(view: &View, sample: u32, now: f64, count: u32) -> Self {
         let world_from_view = view.view_from_world.as_dmat4().inverse();
         let rotation = DMat3::from_mat4(world_from_view);
         let clip_from_local = view.clip_from_view.as_dmat4() * DMat4::from_mat3(rotation.inverse());
@@ -38,7 +38,7 @@ impl Frame {
             local_from_clip: clip_from_local.inverse().as_mat4().to_cols_array(),
             world_from_view: [0, 1, 2].map(|axis| world_from_view.col(axis).as_vec4().into()),
             camera: world_from_view.w_axis.truncate().as_vec3().into(),
-            padding: 0,
+            sample,
             size: view.size.into(),
             tiles: view.size.to_array().map(|side| side.div_ceil(TILE)),
             seconds,

@@ -135,8 +135,12 @@ impl Renderer {
     ) {
         let Some((pass, composite)) = &mut self.unlit else { return };
         let _span = tracing::trace_span!("unlit decals").entered();
-        let canvas = pass.record(&self.shared, encoder, pool, view, surface);
-        composite.record(&self.shared.device, encoder, canvas, target, pool.counts.multiplying > 0);
+        let multiplies = pool.counts.multiplying > 0;
+        for sample in 0..composite.samples() {
+            let surface = surface.with_sample(sample);
+            let canvas = pass.record(&self.shared, encoder, pool, view, &surface);
+            composite.record(&self.shared.device, encoder, canvas, target, sample, multiplies);
+        }
     }
 }
 
@@ -149,7 +153,7 @@ impl Pass {
         view: &View,
         surface: &Surface,
     ) -> &Canvas {
-        let frame = Frame::new(view, pool.now, self.mirrors.count(pool));
+        let frame = Frame::new(view, surface.sample, pool.now, self.mirrors.count(pool));
         let (common, offset) = self.mirrors.upload(shared, encoder, pool, &frame);
         self.canvas.take_if(|canvas| canvas.size != frame.size);
         let shader = &mut self.shader;

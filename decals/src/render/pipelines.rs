@@ -100,7 +100,7 @@ impl Shader {
 
     pub fn surface_group(&mut self, shared: &Shared, surface: &Surface) -> &wgpu::BindGroup {
         // Depth stands in for a texture that the host lacks, which the shader then never reads.
-        let Surface { depth, normal, receivers } = *surface;
+        let Surface { depth, normal, receivers, .. } = *surface;
         let views = [depth, normal.unwrap_or(depth), receivers.unwrap_or(depth)];
         self.surface.take_if(|(bound, _)| bound.each_ref() != views);
         let (_, group) = self.surface.get_or_insert_with(|| {

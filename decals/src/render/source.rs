@@ -26,6 +26,7 @@ pub(super) fn shading(host: &Host, pass: &str) -> String {
     let receiver = if bits { "u32" } else { "f32" };
     let switches = [
         ("REVERSED_DEPTH", host.depth == DepthDirection::Reversed),
+        ("MULTISAMPLED", host.sample_count > 1),
         ("HAS_NORMALS", host.normals != Normals::FromDepth),
         ("UNSIGNED", matches!(host.normals, Normals::Unsigned | Normals::OctahedralUnsigned)),
         ("OCTAHEDRAL", matches!(host.normals, Normals::Octahedral | Normals::OctahedralUnsigned)),
@@ -119,7 +120,7 @@ mod tests {
             fade_distances fade_depth normal_strength layers frame_rate cycle_step flags);
         assert_eq!(layout("Decal"), record);
         let frame = rust!(Frame: clip_from_local local_from_clip world_from_view camera count
-            seconds fraction size tiles words padding);
+            seconds fraction size tiles words sample);
         assert_eq!(layout("Frame"), frame);
         let sizes = ["Live", "Bounds", "Work"].map(|name| layout(name).1 as u64);
         assert_eq!(sizes, [LIVE_BYTES, BOUNDS_BYTES, WORK_BYTES]);

@@ -6,6 +6,7 @@ mod faults;
 mod hosts;
 mod lit;
 mod ripple;
+mod samples;
 mod scene;
 mod stage;
 mod submits;

@@ -3,6 +3,15 @@
 @group(0) @binding(0) var cover_layer: texture_2d<f32>;
 @group(0) @binding(1) var filter_layer: texture_2d<f32>;
 
+// The picture's sample that the layers describe.
+override SAMPLE: u32;
+
+// Not every backend of wgpu honours a pipeline's own mask.
+struct Fragment {
+    @location(0) color: vec4<f32>,
+    @builtin(sample_mask) mask: u32,
+}
+
 @vertex
 fn corner(
     @builtin(vertex_index) index: u32,
@@ -15,11 +24,11 @@ fn corner(
 }
 
 @fragment
-fn filter_picture(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    return textureLoad(filter_layer, vec2<i32>(pixel.xy), 0);
+fn filter_picture(@builtin(position) pixel: vec4<f32>) -> Fragment {
+    return Fragment(textureLoad(filter_layer, vec2<i32>(pixel.xy), 0), 1u << SAMPLE);
 }
 
 @fragment
-fn cover_picture(@builtin(position) pixel: vec4<f32>) -> @location(0) vec4<f32> {
-    return textureLoad(cover_layer, vec2<i32>(pixel.xy), 0);
+fn cover_picture(@builtin(position) pixel: vec4<f32>) -> Fragment {
+    return Fragment(textureLoad(cover_layer, vec2<i32>(pixel.xy), 0), 1u << SAMPLE);
 }

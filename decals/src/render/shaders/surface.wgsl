@@ -15,12 +15,17 @@ struct Surface {
     normal: vec3<f32>,
 }
 
+// Where a texture has one sample, this is its mip level.
+fn host_sample() -> i32 {
+    return select(0, i32(frame.sample), MULTISAMPLED);
+}
+
 fn load_depth(pixel: vec2<i32>) -> f32 {
     // Beyond the view there is no surface to continue, so any far-fetched value will do.
     if any(vec2<u32>(pixel) >= frame.size) {
         return -9.0 * f32(pixel.x + pixel.y + 9);
     }
-    return textureLoad(host_depth, pixel, 0).r;
+    return textureLoad(host_depth, pixel, host_sample()).r;
 }
 
 // The decal masks that a pixel accepts: none for the sky.
@@ -31,7 +36,7 @@ fn load_receiver(pixel: vec2<i32>, depth: f32) -> u32 {
     if !HAS_RECEIVERS {
         return ~0u;
     }
-    let value = textureLoad(host_receivers, pixel, 0)[RECEIVER_CHANNEL];
+    let value = textureLoad(host_receivers, pixel, host_sample())[RECEIVER_CHANNEL];
     if RECEIVER_BITS {
         return u32(value);
     }
@@ -39,7 +44,7 @@ fn load_receiver(pixel: vec2<i32>, depth: f32) -> u32 {
 }
 
 fn load_normal(pixel: vec2<i32>) -> vec3<f32> {
-    var normal = textureLoad(host_normal, pixel, 0).xyz;
+    var normal = textureLoad(host_normal, pixel, host_sample()).xyz;
     if UNSIGNED {
         normal = normal * 2.0 - 1.0;
     }

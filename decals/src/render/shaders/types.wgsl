@@ -20,7 +20,8 @@ struct Frame {
     tiles: vec2<u32>,
     // The length of a set that has one bit for each of its decals.
     words: u32,
-    padding: u32,
+    // Of a multisampled G-buffer, the one to read.
+    sample: u32,
 }
 
 // A decal as it was inserted. It fills the range from `near` to `far` along `forward`.
