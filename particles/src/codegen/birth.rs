@@ -36,9 +36,8 @@ pub(super) fn start(layer: &Layer) -> String {
 pub(super) fn events(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
     let layer = &effect.layers[index];
     let literal = |index: usize, inbox: &Inbox| {
-        let (capacity, Inbox { first_quad, event_quads, .. }) =
-            (effect.layers[index].capacity, inbox);
-        format!("Inbox({index}u, {capacity}u, {first_quad}u, {event_quads}u)")
+        let Inbox { first_quad, event_quads, events, .. } = inbox;
+        format!("Inbox({index}u, {first_quad}u, {event_quads}u, {events}u)")
     };
     let sends = layer.on_death.iter().enumerate().filter_map(|(rule, split)| {
         let child = effect.layer_index(&split.into)?;

@@ -15,6 +15,10 @@ pub(crate) const RECORD_HEAD_QUADS: usize = 8;
 pub(crate) const STATE_HEAD_WORDS: usize = 8;
 /// Seconds from which an age is too coarse to be added to or multiplied: `OLD_AGE` in `clock.wgsl`.
 const OLD_AGE: f32 = 256.0;
+/// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.
+pub(crate) const MAX_TURNOVER: u32 = 64;
+/// An inbox has room for more than one death in each of its parents' places up to this many events.
+const EVENTS_WITH_TURNOVER: u64 = 1 << 16;
 
 /// Sizes are for one emitter, in words of 4 bytes or quads of 16.
 pub(crate) struct EffectLayout {
@@ -228,7 +232,9 @@ impl Inbox {
         let splits = || effect.splits_into(&layer.name).map(|(_, split)| split);
         let fewest = splits().map(|split| split.count.min.max(1)).min()?;
         let most = splits().map(|split| split.count.max).max()?;
-        let deaths = effect.splits_into(&layer.name).map(|(parent, _)| u64::from(parent.capacity));
+        let parents = effect.splits_into(&layer.name).map(|(parent, _)| parent);
+        let places: u64 = parents.map(|parent| u64::from(parent.capacity)).sum();
+        let deaths = (places * u64::from(MAX_TURNOVER + 1)).min(EVENTS_WITH_TURNOVER).max(places);
         let event_quads = if splits().any(|split| split.inherit_color > 0.0) {
             4
         } else {
@@ -237,7 +243,7 @@ impl Inbox {
         Some(Self {
             first_quad,
             event_quads,
-            events: deaths.sum::<u64>().min(layer.capacity.div_ceil(fewest).into()),
+            events: deaths.min(layer.capacity.div_ceil(fewest).into()),
             lanes: most.next_power_of_two().min(256),
         })
     }

@@ -16,7 +16,7 @@ mod text;
 mod wide;
 
 pub(crate) use drawing::{DrawStage, draw_shader, list_shader};
-pub(crate) use layout::{EffectLayout, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
+pub(crate) use layout::{EffectLayout, MAX_TURNOVER, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
 pub(crate) use step::step_shader;
 
 use crate::effect::Effect;

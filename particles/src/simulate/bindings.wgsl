@@ -21,6 +21,8 @@ const EVENTS = 4u;
 // Births that found the layer full and were then offered a dead particle's place, and those that took it.
 const WAITING = 5u;
 const REPLACED = 6u;
+// Children whose event found no room.
+const UNSENT = 7u;
 
 // Stands in place of a dead particle's age. It is no number.
 const DEAD = 0xffffffffu;

@@ -8,7 +8,7 @@ fn bear_children(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgrou
     let at = state_of(id.z, layer.index);
     let kept = state[at + KEPT];
     let accepted = state[at + ALIVE] - kept;
-    let event_count = state[at + EVENT_COUNT];
+    let event_count = min(state[at + EVENT_COUNT], INBOX.events);
     load_emitter(id.z);
     // LANES_PER_EVENT is a power of two, so it divides the grid.
     let stride = grid.x * WORKGROUP / LANES_PER_EVENT;

@@ -8,9 +8,10 @@ const ON_CONTACT_BIT = 0x80000000u;
 // Where a layer's events are kept.
 struct Inbox {
     layer_index: u32,
-    capacity: u32,
     first_quad: u32,
     event_quads: u32,
+    // The most in one step.
+    events: u32,
 }
 
 fn event_quad(inbox: Inbox, event: u32) -> u32 {
@@ -41,12 +42,13 @@ fn send(inbox: Inbox, rule: u32, counts: vec2u, velocity_share: f32, color_share
         return;
     }
     let at = state_of(emitter.slot, inbox.layer_index);
-    let ticket = atomicAdd(&tallies[at + CHILDREN], count);
-    // These could never fit. Leaving them out bounds the events by the children's capacity.
-    if ticket >= inbox.capacity {
+    let event = atomicAdd(&tallies[at + EVENTS], 1u);
+    if event >= inbox.events {
+        atomicAdd(&tallies[at + UNSENT], count);
         return;
     }
-    let quad = event_quad(inbox, atomicAdd(&tallies[at + EVENTS], 1u));
+    let ticket = atomicAdd(&tallies[at + CHILDREN], count);
+    let quad = event_quad(inbox, event);
     let flagged = count | select(0u, ON_CONTACT_BIT, fate.on_contact);
     events[quad] = vec4u(bitcast<vec3u>(p.position), ticket);
     events[quad + 1u] = vec4u(pack_normal(fate.normal), flagged, seed, bitcast<u32>(overtime));

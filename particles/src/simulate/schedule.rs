@@ -4,13 +4,11 @@ use glam::{DVec3, Mat3A, Quat, Vec3, Vec4};
 
 use super::emitter::LayerRun;
 use super::{Compiled, Emitter};
-use crate::codegen::RECORD_HEAD_QUADS;
+use crate::codegen::{MAX_TURNOVER, RECORD_HEAD_QUADS};
 use crate::effect::{Layer, Range};
 
 type Quad = [u32; 4];
 
-/// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.
-const MAX_TURNOVER: u32 = 64;
 /// A layer's births by rate in one step, which the GPU adds to other counts in 32 bits.
 const MAX_BY_RATE: u32 = 1 << 30;
 

@@ -1,6 +1,6 @@
 // One step of one layer: births, modifiers and deaths in a single pass, in place.
 
-// Births that one thread makes in a step in place of the dead: `MAX_TURNOVER` in `schedule.rs`.
+// Births that one thread makes in a step in place of the dead: `MAX_TURNOVER` in `layout.rs`.
 const MAX_TURNOVER = 64u;
 
 struct Emitter {

@@ -80,6 +80,7 @@ fn close_step(slot: u32) {
     add_to_total(at + BORN, vec2u(by_order + children, 0u));
     add_to_total(at + DROPPED, vec2u(order.in_bursts + order.by_rate - by_order, 0u));
     add_to_total(at + DROPPED, vec2u(sent - children, 0u));
+    add_to_total(at + DROPPED, vec2u(atomicExchange(&tallies[at + UNSENT], 0u), 0u));
     add_to_total(at + DROPPED, order.excess);
     for (var collider = 0u; collider < layer.colliders; collider++) {
         let contacts = atomicExchange(&tallies[at + CONTACTS + collider], 0u);

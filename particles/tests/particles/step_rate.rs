@@ -321,3 +321,27 @@ fn a_particle_keeps_its_speed_around_a_smooth_bowl() {
         assert_near(it.position.xy().to_angle() + FRAC_PI_2, 1.21, 0.04);
     });
 }
+
+#[test]
+fn every_death_has_its_children_when_more_die_in_a_step_than_the_layer_holds() {
+    let floor = json!({ "type": "plane_collision", "center": [0, -1, 0], "kill": true });
+    let parent = |name: &str, lifetime: f32| {
+        let initial = json!({ "lifetime": lifetime, "velocity": [0, -100, 0] });
+        let on_death = json!([{ "into": format!("after {name}"), "count": 2 }]);
+        let child = json!({ "name": format!("after {name}"), "capacity": 700, "spawn": {} });
+        [
+            json!({ "name": name, "capacity": 8, "spawn": { "rate": 600 }, "initial": initial, "modifiers": [floor], "on_death": on_death }),
+            layer(0, child),
+        ]
+    };
+    let mut rig = Rig::new(json!([parent("age", 0.002), parent("contact", 9.0)].concat()));
+    at_each_rate(&mut rig, |rig, rate| {
+        rig.play(0.5, rate);
+        for (name, depth) in [("age", -0.2), ("contact", -1.0)] {
+            let (parents, children) = (rig.latest(name), rig.read(&format!("after {name}")));
+            assert_eq!(children.len() as u64, 2 * (parents.born - u64::from(parents.alive)));
+            assert_near(children.len() as f32, 600.0, 30.0);
+            children.iter().for_each(|it| assert_close(it.position, [0.0, depth, 0.0], 1e-3));
+        }
+    });
+}
