@@ -43,7 +43,39 @@ pub(super) fn even_acceleration(modifier: &Modifier, phase: usize) -> Option<Str
     })
 }
 
-/// The code of any force. `origin` is where the emitter is while the particle is at `p.position`.
+/// The acceleration of a force that varies with place alone. `origin` is where the emitter is while
+/// the particle is at `p.position`.
+pub(super) fn field_acceleration(
+    modifier: &Modifier,
+    phase: usize,
+    origin: &str,
+) -> Option<String> {
+    use Modifier as M;
+    let in_field = |scale: f32| format!("drifted(p.position * {}, phase({phase}u))", scale.wgsl());
+    let offset_from = |point: Vec3, space| match space {
+        Space::World => format!("p.position - {}", point.wgsl()),
+        Space::Emitter => format!("p.position - ({origin} + {})", point.wgsl()),
+    };
+    let (direction, strength) = match *modifier {
+        M::Vortex(m::Vortex { strength }) => (format!("around_y(p.position - {origin})"), strength),
+        M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
+            (format!("curl_octaves({}, {octaves}u)", in_field(scale)), strength)
+        }
+        M::Noise(m::Noise { scale, strength, .. }) => {
+            (format!("noise_at({})", in_field(scale)), strength)
+        }
+        M::Attractor(m::Attractor { position, strength, radius, space }) => {
+            (format!("attraction({}, {})", offset_from(position, space), radius.wgsl()), strength)
+        }
+        M::RadialForce(m::RadialForce { center, strength, space }) => {
+            (format!("unit_or({}, vec3f())", offset_from(center, space)), strength)
+        }
+        _ => return None,
+    };
+    Some(format!("{direction} * {}", strength.wgsl()))
+}
+
+/// The code of any force.
 pub(super) fn force(
     modifier: &Modifier,
     effect: &Effect,
@@ -54,34 +86,8 @@ pub(super) fn force(
     if let Some(acceleration) = even_acceleration(modifier, phase) {
         return Some(format!("push_evenly({acceleration});"));
     }
-    let push = |acceleration: String| format!("push({acceleration});");
-    let in_field = |scale: f32| format!("drifted(p.position * {}, phase({phase}u))", scale.wgsl());
-    let placed = |point: Vec3, space| match space {
-        Space::World => point.wgsl(),
-        Space::Emitter => format!("({origin} + {})", point.wgsl()),
-    };
     Some(match *modifier {
         M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
-        M::Vortex(m::Vortex { strength }) => {
-            format!("let r = p.position - {origin};\n")
-                + &push(format!("vec3f(-r.z, 0.0, r.x) * {}", strength.wgsl()))
-        }
-        M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
-            push(format!("curl_octaves({}, {octaves}u) * {}", in_field(scale), strength.wgsl()))
-        }
-        M::Noise(m::Noise { scale, strength, .. }) => {
-            push(format!("noise_at({}) * {}", in_field(scale), strength.wgsl()))
-        }
-        M::Attractor(m::Attractor { position, strength, radius, space }) => {
-            let pull =
-                format!("{} * max(0.0, 1.0 - length(r) / {})", strength.wgsl(), radius.wgsl());
-            format!("let r = {} - p.position;\n", placed(position, space))
-                + &push(format!("unit_or(r, vec3f()) * {pull}"))
-        }
-        M::RadialForce(m::RadialForce { center, strength, space }) => {
-            let center = placed(center, space);
-            push(format!("unit_or(p.position - {center}, vec3f()) * {}", strength.wgsl()))
-        }
         M::SpeedLimit(m::SpeedLimit { max }) => format!("clamp_speed({});", max.wgsl()),
         M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
             let origin =
@@ -89,6 +95,6 @@ pub(super) fn force(
             let (strength, offset) = (strength.wgsl(), offset.wgsl());
             format!("attract_to_sdf(p.position - {origin}, {strength}, {offset});")
         }
-        _ => return None,
+        _ => format!("push({});", field_acceleration(modifier, phase, origin)?),
     })
 }

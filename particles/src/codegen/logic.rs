@@ -7,7 +7,7 @@ use crate::effect::Effect;
 use crate::logic::{Attribute, Input, Op, Source, Statement, Type, Verb};
 
 /// Follows a change of velocity that is no force: see `motion.wgsl`.
-const PLAIN_MOVE: &str = "pace = p.velocity;";
+const PLAIN_MOVE: &str = "pace = p.velocity;\nsteady_gain = vec3f();";
 
 /// `moved` tells whether the statement comes after the step's move.
 pub(super) fn statement(
@@ -97,8 +97,11 @@ fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: boo
 fn push(statement: &Statement, value: usize) -> String {
     let varying = [Input::Position, Input::Velocity, Input::Custom];
     let evenly = !varying.into_iter().any(|input| statement.reads(input));
-    let lead = if evenly { " * (0.5 + 0.5 * REFERENCE_STEP / dt)" } else { "" };
-    format!("p.velocity += v{value};\npace += v{value}{lead};\npull += v{value} / dt;")
+    let lead = if evenly { "(0.5 + 0.5 * REFERENCE_STEP / dt)" } else { "1.0" };
+    format!(
+        "p.velocity += v{value};\npace += v{value} * {lead};\npull += v{value} / dt;\n\
+         steady_gain += v{value} * (steady_lead / dt - {lead});"
+    )
 }
 
 fn read(input: Input) -> &'static str {

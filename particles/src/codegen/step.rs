@@ -8,6 +8,7 @@ use crate::logic::{Attribute, Op, Source, Statement, Verb};
 
 const LOOKS: [Attribute; 4] =
     [Attribute::Size, Attribute::Rotation, Attribute::Color, Attribute::Alpha];
+const ORIGIN_BEFORE_MOVE: &str = "origin_before_move()";
 const STOP_IF_DEAD: &str = "if fate.dead {\n    return;\n}";
 
 pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
@@ -57,6 +58,14 @@ fn is_contact(modifier: &Modifier) -> bool {
     modifier.is_collider() || matches!(modifier, Modifier::Bounds(_))
 }
 
+fn total_drag(modifiers: &[Modifier]) -> f32 {
+    let coefficient = |modifier: &Modifier| match *modifier {
+        Modifier::Drag(m::Drag { coefficient }) => coefficient,
+        _ => 0.0,
+    };
+    modifiers.iter().map(coefficient).fold(0.0, |sum, it| sum + it)
+}
+
 struct Writer<'a> {
     effect: &'a Effect,
     layer: &'a Layer,
@@ -73,6 +82,9 @@ impl Writer<'_> {
         let mut lines = vec!["before_forces();".to_owned()];
         lines.extend(self.foresight(the_move));
         lines.extend((0..the_move).filter_map(|index| self.modifier(index, false)));
+        if total_drag(modifiers) > 0.0 {
+            lines.push(format!("balance_drag({});", total_drag(&modifiers[the_move..]).wgsl()));
+        }
 
         // Every collider acts in the move, since the one that is met first may be listed last.
         let mut unlisted = ((1u64 << self.layout.colliders) - 1) as u32;
@@ -102,14 +114,21 @@ impl Writer<'_> {
         lines
     }
 
-    /// Bends the move by the even forces that come after it, unless something may undo them.
+    /// Bends the move by the forces that come after it, unless something may undo them.
     fn foresight(&self, the_move: usize) -> Vec<String> {
         let later = || self.layer.modifiers.iter().enumerate().skip(the_move);
         let undone = later().any(|(_, modifier)| matches!(modifier, Modifier::SpeedLimit(_)))
             || (0..self.layer.modifiers.len()).any(|index| self.writes(index, Attribute::Velocity));
-        let even =
-            later().filter_map(|(index, it)| forces::even_acceleration(it, self.phase(index)));
-        even.filter(|_| !undone).map(|acceleration| format!("foresee({acceleration});")).collect()
+        let foresee = |(index, modifier)| {
+            let before_drag = total_drag(&self.layer.modifiers[index..]) > 0.0;
+            match forces::even_acceleration(modifier, self.phase(index)) {
+                Some(even) => Some(format!("foresee({even}, {before_drag});")),
+                None => forces::field_acceleration(modifier, self.phase(index), ORIGIN_BEFORE_MOVE)
+                    .filter(|_| before_drag)
+                    .map(|field| format!("expect({field});")),
+            }
+        };
+        later().filter(|_| !undone).filter_map(foresee).collect()
     }
 
     fn writes(&self, index: usize, attribute: Attribute) -> bool {
@@ -137,7 +156,7 @@ impl Writer<'_> {
             let outside = format!("if any(p.position < {min}) || any(p.position > {max})");
             return Some(block(&outside, ["fate.dead = true;\nreturn;".to_owned()]));
         }
-        let origin = if moved { "emitter.origin" } else { "origin_before_move()" };
+        let origin = if moved { "emitter.origin" } else { ORIGIN_BEFORE_MOVE };
         forces::force(modifier, self.effect, self.phase(index), origin).map(unless_stuck)
     }
 

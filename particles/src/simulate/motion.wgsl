@@ -5,6 +5,10 @@
 // reference step: every step length follows one parabola, and at the reference rate the move is the
 // plain one. A force that varies with place keeps the plain move, under which orbits do not decay
 // or grow.
+//
+// Once drag balances the forces, the velocity is steady at a value that depends on the step's length
+// and on the modifiers' order. A second correction, which takes over as that balance is reached,
+// makes the particle cover the ground that it would at the reference rate.
 
 const REFERENCE_STEP = 1.0 / 60.0;
 
@@ -18,9 +22,21 @@ var<private> later_pull: vec3f;
 var<private> damping: f32;
 // What `clamp_speed` has taken out of `pull`.
 var<private> held_back: vec3f;
+// What drag has taken out of `pull`.
+var<private> resistance: vec3f;
+// What `pace` lacks if drag balances the forces.
+var<private> steady_gain: vec3f;
+// The seconds for which a force then counts in the move: the step's, or after a drag a reference step's.
+var<private> steady_lead: f32;
+// The varying forces that are listed between the move and a drag.
+var<private> expected: vec3f;
 
 fn before_forces() {
     held_back = vec3f();
+    resistance = vec3f();
+    steady_gain = vec3f();
+    steady_lead = dt;
+    expected = vec3f();
     damping = 0.0;
     pace = p.velocity;
     pull = vec3f();
@@ -45,13 +61,17 @@ fn moved(start: vec3f, way: vec3f) -> vec3f {
 // For a force that is the same everywhere.
 fn push_evenly(acceleration: vec3f) {
     p.velocity += acceleration * dt;
-    pace += acceleration * (0.5 * (dt + REFERENCE_STEP));
+    let lead = 0.5 * (dt + REFERENCE_STEP);
+    pace += acceleration * lead;
+    steady_gain += acceleration * (steady_lead - lead);
     pull += acceleration;
 }
 
-// Bends the move by such a force that is listed after it.
-fn foresee(acceleration: vec3f) {
-    pace += acceleration * (0.5 * (dt - REFERENCE_STEP));
+// Bends the move by such a force that is listed after it, and perhaps `before_drag`.
+fn foresee(acceleration: vec3f, before_drag: bool) {
+    let lead = 0.5 * (dt - REFERENCE_STEP);
+    pace += acceleration * lead;
+    steady_gain += acceleration * select(-lead, lead, before_drag);
     pull += acceleration;
     later_pull += acceleration;
 }
@@ -60,16 +80,39 @@ fn foresee(acceleration: vec3f) {
 fn push(acceleration: vec3f) {
     p.velocity += acceleration * dt;
     pace += acceleration * dt;
+    steady_gain += acceleration * (steady_lead - dt);
     pull += acceleration;
+}
+
+// For such a force that is listed after the move and before a drag.
+fn expect(acceleration: vec3f) {
+    steady_gain += acceleration * (dt - REFERENCE_STEP);
+    expected += acceleration;
 }
 
 // A particle coasts the same distance whatever the step.
 fn drag(coefficient: f32) {
     let loss = p.velocity * min(1.0, coefficient * dt);
     p.velocity -= loss;
-    pace *= (1.0 - min(1.0, coefficient * REFERENCE_STEP)) / max(1.0, coefficient * dt);
+    let kept = (1.0 - min(1.0, coefficient * REFERENCE_STEP)) / max(1.0, coefficient * dt);
+    pace *= kept;
+    steady_gain *= kept;
+    steady_lead = REFERENCE_STEP;
     pull -= loss / dt;
+    resistance += loss / dt;
     damping = min(damping + coefficient, 1.0 / dt);
+}
+
+// Just before the move of a layer with drag, of which `later_drag` is listed after the move.
+fn balance_drag(later_drag: f32) {
+    let forces = pull + resistance + expected;
+    let against = resistance + (p.velocity + (later_pull + expected) * dt) * min(later_drag, 1.0 / dt);
+    let along = dot(against, forces);
+    // A surface takes the part of the forces that is across the slide.
+    let share = select(vec2f(along, dot(forces, forces)), vec2f(dot(against, against), along), p.touching);
+    pace += steady_gain * saturate(share.x / max(share.y, 1e-20));
+    // A drag that stops the particle within a step lets it coast for only part of that step.
+    pace *= max(1.0, later_drag * REFERENCE_STEP) / max(1.0, later_drag * dt);
 }
 
 fn clamp_speed(most: f32) {
@@ -80,10 +123,19 @@ fn clamp_speed(most: f32) {
         pull -= excess;
         held_back += excess;
         p.velocity *= most / speed;
+        steady_gain = vec3f();
     }
     pace *= min(1.0, most / max(length(pace), 1e-20));
 }
 
 fn swirl(turns: Phase) -> vec3f {
     return vec3f(cos(TAU * turns.part.x), 0.0, sin(TAU * turns.part.x));
+}
+
+fn around_y(offset: vec3f) -> vec3f {
+    return vec3f(-offset.z, 0.0, offset.x);
+}
+
+fn attraction(offset: vec3f, radius: f32) -> vec3f {
+    return unit_or(-offset, vec3f()) * max(0.0, 1.0 - length(offset) / radius);
 }

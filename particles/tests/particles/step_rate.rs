@@ -345,3 +345,36 @@ fn every_death_has_its_children_when_more_die_in_a_step_than_the_layer_holds() {
         }
     });
 }
+
+#[test]
+fn a_force_that_drag_balances_carries_a_particle_as_far_in_any_order_of_modifiers() {
+    let drag = json!({ "type": "drag", "coefficient": 12 });
+    let far = json!({ "type": "plane_collision", "center": [0, -99, 0] });
+    let slope = json!({ "type": "plane_collision", "normal": [0.75, 1, 0] });
+    let radial = json!({ "type": "radial_force", "center": [0, 1, 0], "strength": 9.8 });
+    let fall =
+        json!({ "type": "add", "attribute": "velocity", "value": ["mul", [0, -9.8, 0], "dt"] });
+    let logic = json!({ "type": "expression", "graph": { "actions": [fall] } });
+    // The steady speeds at 60 Hz, at which a drag that follows the force takes a fifth of it.
+    let (full, less) = (9.8 / 12.0, 0.8 * 9.8 / 12.0);
+    let cases = [
+        ("drag last", less, json!([gravity(), drag])),
+        ("drag first", full, json!([drag, gravity()])),
+        ("varying", full, json!([drag, radial])),
+        ("logic", full, json!([drag, logic])),
+        ("drag after the move", full, json!([gravity(), far, drag])),
+        ("both after the move", less, json!([far, gravity(), drag])),
+        ("both after, drag first", full, json!([far, drag, gravity()])),
+        ("varying after the move", less, json!([far, radial, drag])),
+        ("sliding", 0.6 * less, json!([gravity(), drag, slope])),
+    ];
+    let layers = cases.iter().map(|(name, _, modifiers)| thrown(name, [0.0; 3], modifiers.clone()));
+    at_each_rate(&mut Rig::new(layers.collect()), |rig, rate| {
+        let places = |rig: &mut Rig| cases.each_ref().map(|it| rig.only(it.0).position);
+        let (first, second) = (places(rig.play(0.5, rate)), places(rig.play(0.5, rate)));
+        for (((name, speed, _), first), second) in cases.iter().zip(first).zip(second) {
+            let found = first.distance(second) / 0.5;
+            assert!((found / speed - 1.0).abs() < 0.01, "{name}: {found} m/s for {speed}");
+        }
+    });
+}
