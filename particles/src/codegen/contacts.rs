@@ -5,6 +5,11 @@ use super::sdf;
 use super::text::{Literal, block, placed};
 use crate::effect::{Effect, Layer, Modifier, Space, modifier as m};
 
+/// How far something in `space` moves in the step.
+pub(super) fn travel(space: Space) -> &'static str {
+    if space == Space::Emitter { "emitter.travel" } else { "vec3f()" }
+}
+
 /// `first_contact`, and the sweeps that it calls.
 ///
 /// A collider that moves is tested where it ends the step, against a segment whose start has moved
@@ -16,7 +21,6 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
     let (mut can_bounce, mut on_heightmap, mut on_sdf) = (false, false, false);
     let unless_killed = |kill: bool, response| if kill { "KILL" } else { response };
     let origin = sdf::origin(effect);
-    let travel = |space| if space == Space::Emitter { "emitter.travel" } else { "vec3f()" };
     let test = |drift: &str, sweep: &str, rest: &str| {
         let first = format!("first = earlier(first, Contact({sweep}, {rest}, drift));");
         [format!("let drift = {drift} * share;\nlet a = start + drift;"), first]

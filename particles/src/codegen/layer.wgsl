@@ -27,7 +27,9 @@ const HOLE_COUNT = 2u;
 const EVENT_COUNT = 3u;
 const BORN = 4u;
 const DROPPED = 6u;
-const CONTACTS = 8u;
+// Not 0 if the last step that had births by rate dropped some.
+const CROWDED = 8u;
+const CONTACTS = 9u;
 
 fn state_of(slot: u32, layer_index: u32) -> u32 {
     return (slot * layer.layers + layer_index) * layer.state_words;

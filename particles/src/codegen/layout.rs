@@ -12,7 +12,7 @@ use crate::logic::{Attribute, Input, Program, Statement, Verb};
 /// The quads of a slot's record before its layers' orders: `ORDERS` in `bindings.wgsl`.
 pub(crate) const RECORD_HEAD_QUADS: usize = 8;
 /// The words of a layer's state before its contact totals: `CONTACTS` in `layer.wgsl`.
-pub(crate) const STATE_HEAD_WORDS: usize = 8;
+pub(crate) const STATE_HEAD_WORDS: usize = 9;
 /// Seconds from which an age is too coarse to be added to or multiplied: `OLD_AGE` in `clock.wgsl`.
 const OLD_AGE: f32 = 256.0;
 /// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.

@@ -154,7 +154,8 @@ impl Writer<'_> {
         if let Modifier::Bounds(m::Bounds { min, max, space }) = modifier {
             let (min, max) = (placed(&min.wgsl(), *space), placed(&max.wgsl(), *space));
             let outside = format!("if any(p.position < {min}) || any(p.position > {max})");
-            return Some(block(&outside, ["fate.dead = true;\nreturn;".to_owned()]));
+            let leave = format!("leave_box({min}, {max}, {});\nreturn;", contacts::travel(*space));
+            return Some(block(&outside, [leave]));
         }
         let origin = if moved { "emitter.origin" } else { ORIGIN_BEFORE_MOVE };
         forces::force(modifier, self.effect, self.phase(index), origin).map(unless_stuck)

@@ -85,8 +85,9 @@ fn bear_by_order(ticket: u32, nth_born: u32, accepted: u32, freed: f32) -> f32 {
         // A host that aims the emitter and then asks for a burst means the new aim.
         earlier = select(1.0 - fraction, 0.0, fraction == 0.0);
     } else {
-        // A ribbon joins its points in the order of their tickets, so each keeps its own moment.
-        let on_time = layer.serial_quad != 0u;
+        // Where all find room, each keeps its own moment, whichever place it gets. So do a ribbon's
+        // points, which it joins in the order of their tickets.
+        let on_time = layer.serial_quad != 0u || state[state_of(emitter.slot, layer.index) + CROWDED] == 0u;
         let among = select(accepted - order.in_bursts, order.by_rate, on_time);
         let share = f32(ticket - order.in_bursts) / f32(max(among, 1u));
         fraction = saturate(select(freed, order.rate_start + order.rate_span * share, on_time || ticket < accepted));

@@ -128,6 +128,14 @@ fn clamp_speed(most: f32) {
     pace *= min(1.0, most / max(length(pace), 1e-20));
 }
 
+// Ends a particle that the move has taken out of a box. Its place is free from when it crossed.
+fn leave_box(low: vec3f, high: vec3f, travel: vec3f) {
+    let beyond = abs(p.position - clamp(p.position, low, high));
+    let seconds = beyond / max(abs(pace - travel * share_of_step(1.0)), vec3f(1e-9));
+    overtime += select(min(max(seconds.x, max(seconds.y, seconds.z)), dt), 0.0, p.stuck);
+    fate.dead = true;
+}
+
 fn swirl(turns: Phase) -> vec3f {
     return vec3f(cos(TAU * turns.part.x), 0.0, sin(TAU * turns.part.x));
 }

@@ -77,6 +77,9 @@ fn close_step(slot: u32) {
     atomicStore(&tallies[at + MOVERS], 0u);
     atomicStore(&tallies[at + WAITING], 0u);
     let by_order = counts.y - counts.x + atomicExchange(&tallies[at + REPLACED], 0u);
+    if order.by_rate > 0u {
+        state[at + CROWDED] = u32(by_order < order.in_bursts + order.by_rate);
+    }
     add_to_total(at + BORN, vec2u(by_order + children, 0u));
     add_to_total(at + DROPPED, vec2u(order.in_bursts + order.by_rate - by_order, 0u));
     add_to_total(at + DROPPED, vec2u(sent - children, 0u));

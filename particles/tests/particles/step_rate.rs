@@ -378,3 +378,27 @@ fn a_force_that_drag_balances_carries_a_particle_as_far_in_any_order_of_modifier
         }
     });
 }
+
+#[test]
+fn a_layer_with_little_room_to_spare_spaces_its_births_evenly() {
+    let cage = json!([{ "type": "bounds", "min": [-1, -1, -1], "max": [0.9, 1, 1] }]);
+    let trail = |name, capacity, lifetime, modifiers: &Value| {
+        let initial = json!({ "lifetime": lifetime, "velocity": [10, 0, 0] });
+        json!({ "name": name, "capacity": capacity, "spawn": { "rate": 1000 }, "initial": initial, "modifiers": modifiers })
+    };
+    let mut rig = Rig::new(json!([
+        trail("age", 95, 0.09, &json!([])),
+        trail("bounds", 95, 9.0, &cage),
+        trail("crowded", 45, 9.0, &cage),
+    ]));
+    at_each_rate(&mut rig, |rig, rate| {
+        rig.play(2.0, rate);
+        for name in ["age", "bounds"] {
+            let mut places: Vec<_> = rig.read(name).iter().map(|it| it.position.x).collect();
+            places.sort_by(f32::total_cmp);
+            assert_eq!((places.len(), rig.latest(name).dropped), (90, 0), "{name}");
+            places.windows(2).for_each(|pair| assert_near(pair[1] - pair[0], 0.01, 1e-4));
+        }
+        assert_near(rig.latest("crowded").born as f32, 1020.0, 25.0);
+    });
+}
