@@ -13,7 +13,8 @@ pub(super) fn travel(space: Space) -> &'static str {
 /// `first_contact`, and the sweeps that it calls.
 ///
 /// A collider that moves is tested where it ends the step, against a segment whose start has moved
-/// with it. `share` is how much of its motion through the step that takes in.
+/// with it. `share` is how much of its motion through the step that takes in. Those whose bits are in
+/// `arrived` count as having made it already.
 pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> String {
     use Modifier as M;
     let (mut tests, mut bounds) = (Vec::new(), Vec::new());
@@ -21,9 +22,9 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
     let (mut can_bounce, mut on_heightmap, mut on_sdf) = (false, false, false);
     let unless_killed = |kill: bool, response| if kill { "KILL" } else { response };
     let origin = sdf::origin(effect);
-    let test = |drift: &str, sweep: &str, rest: &str| {
+    let test = |drift: &str, share: &str, sweep: &str, rest: &str| {
         let first = format!("first = earlier(first, Contact({sweep}, {rest}, drift));");
-        [format!("let drift = {drift} * share;\nlet a = start + drift;"), first]
+        [format!("let drift = {drift} * {share};\nlet a = start + drift;"), first]
     };
     for modifier in &layer.modifiers {
         let mut drift = match *modifier {
@@ -84,7 +85,15 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
             M::Bounds(m::Bounds { min, max, space }) => {
                 let (min, max) = (placed(&min.wgsl(), space), placed(&max.wgsl(), space));
                 let sweep = format!("sweep_out_of_box(a, b, {min}, {max})");
-                bounds.push(block("", test(&drift, &sweep, "0u, LEAVE, 0.0, 0.0")));
+                bounds.push(block(
+                    "",
+                    test(
+                        &drift,
+                        "select(0.0, share, arrived == 0u)",
+                        &sweep,
+                        "0u, LEAVE, 0.0, 0.0",
+                    ),
+                ));
                 continue;
             }
             _ => continue,
@@ -92,11 +101,17 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
         sphere += 2 * usize::from(is_dynamic(modifier));
         can_bounce |= response == "BOUNCE";
         let (number, bounce, friction) = (tests.len(), bounce.wgsl(), friction.wgsl());
-        let test = test(&drift, &sweep, &format!("{number}u, {response}, {bounce}, {friction}"));
-        tests.push(block(&format!("if (among & {}u) != 0u", 1u32 << number), test));
+        let bit = 1u32 << number;
+        let share = format!("select(0.0, share, (arrived & {bit}u) == 0u)");
+        let rest = format!("{number}u, {response}, {bounce}, {friction}");
+        tests.push(block(
+            &format!("if (among & {bit}u) != 0u"),
+            test(&drift, &share, &sweep, &rest),
+        ));
     }
 
-    let head = "fn first_contact(start: vec3f, b: vec3f, among: u32, share: f32) -> Contact";
+    let head =
+        "fn first_contact(start: vec3f, b: vec3f, among: u32, share: f32, arrived: u32) -> Contact";
     let body = ["var first = NO_CONTACT;".to_owned()].into_iter().chain(tests).chain(bounds);
     [
         block(head, body.chain(["return first;".to_owned()])).as_str(),

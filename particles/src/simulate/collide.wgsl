@@ -71,7 +71,7 @@ fn move_among(among: u32) {
     path = Path(p.position, moved(p.position, pace * dt), dt, pace - half_gain, pace + half_gain);
     head_start = path.last_velocity - p.velocity;
     if !CAN_BOUNCE {
-        let contact = first_contact(path.start, path.end, among, share_of_step(dt));
+        let contact = first_contact(path.start, path.end, among, share_of_step(dt), 0u);
         p.position = path.end;
         if contact.hit.t <= 1.0 {
             let seconds_left = dt * (1.0 - contact.hit.t);
@@ -82,6 +82,8 @@ fn move_among(among: u32) {
 
     support = no_support();
     var contacts = 0u;
+    // A bit for each moving collider that has been met, and so has pushed to the end of its way.
+    var arrived = 0u;
     var query = AHEAD;
     var corner = NO_CONTACT;
     // Every query goes through one call, so that the shader holds the colliders once.
@@ -99,7 +101,7 @@ fn move_among(among: u32) {
             b = beneath();
         }
         let open = select(support.colliders, among & ~support.colliders, query == AHEAD);
-        var contact = first_contact(a, b, open, select(0.0, share_of_step(dt), contacts == 0u));
+        var contact = first_contact(a, b, open, select(0.0, share_of_step(path.seconds), query == AHEAD), arrived);
         if query == BENEATH {
             follow_surface(contact);
             break;
@@ -133,6 +135,7 @@ fn move_among(among: u32) {
         }
         respond(contact);
         contacts++;
+        arrived |= u32(any(contact.drift != vec3f())) << contact.collider;
         if contacts == MAX_CONTACTS {
             path = Path(path.start, path.start, 0.0, path.first_velocity, path.first_velocity);
             break;
@@ -149,7 +152,7 @@ fn move_among(among: u32) {
 
 // For a particle that logic has moved from `start` after the move.
 fn jump_among(start: vec3f, among: u32) {
-    let contact = first_contact(start, p.position, among, 0.0);
+    let contact = first_contact(start, p.position, among, 0.0, 0u);
     let hit = contact.hit;
     if hit.t > 1.0 {
         return;

@@ -402,3 +402,35 @@ fn a_layer_with_little_room_to_spare_spaces_its_births_evenly() {
         assert_near(rig.latest("crowded").born as f32, 1020.0, 25.0);
     });
 }
+
+#[test]
+fn a_fast_collider_meets_what_lies_on_a_floor() {
+    let line = |name, floor: &Value, kill| {
+        let sphere =
+            json!({ "type": "sphere_collision", "radius": 0.1, "space": "emitter", "kill": kill });
+        let shape = json!({ "type": "box", "half_extents": [4, 0, 0] });
+        let modifiers = json!([gravity(), floor, sphere]);
+        layer(
+            200,
+            json!({ "name": name, "shape": shape, "offset": [5, 0, 0], "modifiers": modifiers }),
+        )
+    };
+    let plane = json!({ "type": "plane_collision", "friction": 0.3 });
+    let mut rig = Rig::new(json!([
+        line("plane", &plane, true),
+        line("carried", &json!({ "type": "plane_collision", "space": "emitter" }), true),
+        line("heightmap", &json!({ "type": "heightmap_collision" }), true),
+        line("plough", &plane, false),
+    ]));
+    rig.particles.set_heightmap(&heightmap(64, 1.0, |_| Some(0.0))).unwrap();
+    at_each_rate(&mut rig, |rig, rate| {
+        rig.emitter().teleport(Mat4::IDENTITY).unwrap();
+        rig.follow(0.5, rate, |emitter, time| {
+            emitter.set_transform(at(20.0 * time, 0., 0.)).unwrap()
+        });
+        for name in ["plane", "carried", "heightmap"] {
+            assert_eq!(rig.latest(name).contacts, [0, 200], "{name}");
+        }
+        rig.read("plough").iter().for_each(|it| assert_close(it.position, [10.1, 0.0, 0.0], 1e-3));
+    });
+}
