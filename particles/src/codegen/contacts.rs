@@ -23,7 +23,7 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
     let unless_killed = |kill: bool, response| if kill { "KILL" } else { response };
     let origin = sdf::origin(effect);
     let test = |drift: &str, share: &str, sweep: &str, rest: &str| {
-        let first = format!("first = earlier(first, Contact({sweep}, {rest}, drift));");
+        let first = format!("first = earlier(first, Contact({sweep}, {rest}));");
         [format!("let drift = {drift} * {share};\nlet a = start + drift;"), first]
     };
     for modifier in &layer.modifiers {
@@ -35,6 +35,7 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
             _ => travel(Space::World),
         }
         .to_owned();
+        let mut moving_radius = "0.0".to_owned();
         let (sweep, response, bounce, friction) = match *modifier {
             M::PlaneCollision(m::PlaneCollision {
                 center,
@@ -64,6 +65,9 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
                     }
                     false => (center.wgsl(), radius.wgsl()),
                 };
+                if dynamic || space == Space::Emitter {
+                    moving_radius.clone_from(&radius);
+                }
                 let sweep = format!("sweep_sphere(a, b, {}, {radius})", placed(&center, space));
                 (sweep, unless_killed(kill, "BOUNCE"), bounce, friction)
             }
@@ -91,7 +95,7 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
                         &drift,
                         "select(0.0, share, arrived == 0u)",
                         &sweep,
-                        "0u, LEAVE, 0.0, 0.0",
+                        "0u, LEAVE, 0.0, 0.0, drift, 0.0",
                     ),
                 ));
                 continue;
@@ -103,7 +107,7 @@ pub(super) fn contacts(effect: &Effect, layer: &Layer, layout: &LayerLayout) -> 
         let (number, bounce, friction) = (tests.len(), bounce.wgsl(), friction.wgsl());
         let bit = 1u32 << number;
         let share = format!("select(0.0, share, (arrived & {bit}u) == 0u)");
-        let rest = format!("{number}u, {response}, {bounce}, {friction}");
+        let rest = format!("{number}u, {response}, {bounce}, {friction}, drift, {moving_radius}");
         tests.push(block(
             &format!("if (among & {bit}u) != 0u"),
             test(&drift, &share, &sweep, &rest),

@@ -31,9 +31,11 @@ struct Contact {
     friction: f32,
     // How far the collider moves while the particle crosses the segment.
     drift: vec3f,
+    // Of a sphere that can move. Otherwise 0.
+    radius: f32,
 }
 
-const NO_CONTACT = Contact(MISS, 0u, BOUNCE, 0.0, 0.0, vec3f());
+const NO_CONTACT = Contact(MISS, 0u, BOUNCE, 0.0, 0.0, vec3f(), 0.0);
 
 fn earlier(best: Contact, other: Contact) -> Contact {
     if other.hit.t < best.hit.t {

@@ -110,6 +110,27 @@ fn redirect_pull(change: vec3f) {
     head_start += change * (lead / (1.0 + lead));
 }
 
+// Where a moving collider leaves the particle that it meets. It pushes along its normal, and does not
+// carry it sideways.
+fn pushed_to(contact: Contact) -> vec3f {
+    let hit = contact.hit;
+    let way = contact.drift * (1.0 - hit.t);
+    if contact.radius > 0.0 && dot(way, hit.normal) > 0.0 {
+        // A sphere's normal turns as it passes. The particle follows a tractrix, on which the tangent of
+        // half the angle from the heading grows by e for each radius travelled, until the equator.
+        let heading = unit_or(way, hit.normal);
+        let aside = cross(cross(heading, hit.normal), heading);
+        let first = length(aside) / (1.0 + dot(heading, hit.normal));
+        if first > 1e-6 {
+            let pushing = min(length(way), -contact.radius * log(first));
+            let last = first * exp(pushing / contact.radius);
+            let normal = (heading * (1.0 - last * last) + normalize(aside) * (2.0 * last)) / (1.0 + last * last);
+            return hit.point + (normal - hit.normal) * contact.radius - way + heading * pushing;
+        }
+    }
+    return hit.point - along_surface(way, hit.normal);
+}
+
 // Replaces `path` with the bounce or the slide that follows a contact on it.
 fn respond(contact: Contact) {
     let hit = contact.hit;
@@ -125,8 +146,7 @@ fn respond(contact: Contact) {
     let seconds_left = path.seconds * (1.0 - share);
     let arrival = mix(path.first_velocity, path.last_velocity, share);
     var velocity = arrival;
-    // A moving collider pushes the particle ahead of it, and does not carry it sideways.
-    let point = hit.point - along_surface(contact.drift, hit.normal) * (1.0 - hit.t);
+    let point = pushed_to(contact);
     // The parabola lands a little off the chord's hit. The rest of the move makes that up.
     let bulge = (path.last_velocity - path.first_velocity) * (share * seconds_left / 2.0);
     let landing = point + along_surface((path.end - path.start) * (share - hit.t) - bulge, hit.normal);

@@ -434,3 +434,15 @@ fn a_fast_collider_meets_what_lies_on_a_floor() {
         rig.read("plough").iter().for_each(|it| assert_close(it.position, [10.1, 0.0, 0.0], 1e-3));
     });
 }
+
+#[test]
+fn a_passing_sphere_clears_a_lane_of_its_own_width() {
+    let sphere = json!({ "type": "sphere_collision", "radius": 0.5, "dynamic": true });
+    let changes = json!({ "offset": [2, 0, 0.3], "modifiers": [sphere] });
+    at_each_rate(&mut Rig::new(json!([layer(1, changes)])), |rig, rate| {
+        rig.emitter().teleport_sphere(0, Vec3::ZERO, 0.5).unwrap();
+        rig.follow(0.2, rate, |it, time| it.set_sphere(0, Vec3::X * 20.0 * time, 0.5).unwrap());
+        // They meet with the centre at 1.6, and part after a tractrix of r ln(cot(θ/2)).
+        assert_close(rig.only("a").position, [1.6 + 0.5 * 3f32.ln(), 0.0, 0.5], 2e-3);
+    });
+}
