@@ -6,7 +6,7 @@ use particles::{Assets, Effect, Particles, Precipitation, Viewer};
 use serde_json::json;
 
 use crate::canvas;
-use crate::rig::{assert_near, assert_refused, effect, heightmap};
+use crate::rig::{arrival, assert_near, assert_refused, effect, heightmap};
 
 fn falling(velocity: [f32; 3], lifetime: f32) -> Effect {
     effect(json!([{
@@ -39,7 +39,7 @@ fn rain_and_snow_keep_their_number_around_a_moving_camera() {
             }
             particles.snapshot(encoder, weather.emitter(), "falling").unwrap()
         });
-        let alive = snapshot.particles().unwrap();
+        let alive = arrival(|| snapshot.particles());
         assert_near(alive.len() as f32, 2000.0, 200.0);
         let at_eye_level = alive.iter().map(|it| it.position - eye).filter(|it| it.y.abs() < 1.0);
         let (sum, count) = at_eye_level.fold((Vec3::ZERO, 0.0), |(sum, n), it| (sum + it, n + 1.0));

@@ -174,7 +174,7 @@ impl Rig {
 }
 
 /// Tests share a device, so another thread's poll may still be running this one's callback.
-fn arrival<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
+pub fn arrival<T>(mut attempt: impl FnMut() -> Option<T>) -> T {
     for _ in 0..60_000 {
         if let Some(arrived) = attempt() {
             return arrived;
