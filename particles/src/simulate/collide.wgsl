@@ -22,6 +22,8 @@ const CORNER_HEIGHT = 0.002;
 const CORNER_SLOPE = 0.03;
 // A slide stops this many skins short of a corner, which leaves it on one face alone.
 const CORNER_GAP = 6.0;
+// And this share of the height at which it looked, since a normal's rounding tilts the way back down.
+const CORNER_TILT = 0.05;
 
 struct Contact {
     hit: Hit,
@@ -94,10 +96,12 @@ fn move_among(among: u32) {
         var b = path.end;
         let up = support.normal + support.other_normal;
         let lift = CORNER_HEIGHT + 2.0 * skin(a) + vec2f(0.0, CORNER_SLOPE * distance(a, b));
-        let gap = CORNER_GAP * skin(a);
+        let gap = CORNER_GAP * skin(a) + CORNER_TILT * lift.x;
+        // From the slide to the segment that looks for a corner, at each end.
+        let shift = mat2x3f(up * lift.x, up * lift.y + unit_or(b - a, vec3f()) * gap);
         if query == CORNER {
-            b += up * lift.y + unit_or(b - a, vec3f()) * gap;
-            a += up * lift.x;
+            b += shift[1];
+            a += shift[0];
         } else if query == BENEATH {
             a = path.end;
             b = beneath();
@@ -114,8 +118,8 @@ fn move_among(among: u32) {
             let overhead = contact.hit.t == 0.0 && dot(contact.hit.normal, up) < -CURVE_SINE;
             if alike < CURVE_COSINE && !overhead {
                 corner = contact;
-                let height = mix(lift.x, lift.y, min(contact.hit.t, 1.0));
-                corner.hit.point += contact.hit.normal * gap - along_surface(up * height, contact.hit.normal);
+                let shifted = mix(shift[0], shift[1], min(contact.hit.t, 1.0));
+                corner.hit.point += contact.hit.normal * gap - along_surface(shifted, contact.hit.normal);
             }
             query = AHEAD;
             continue;
