@@ -22,6 +22,8 @@ var<private> later_pull: vec3f;
 var<private> damping: f32;
 // What `clamp_speed` has taken out of `pull`.
 var<private> held_back: vec3f;
+// The velocity before any force.
+var<private> before_step: vec3f;
 // What drag has taken out of `pull`.
 var<private> resistance: vec3f;
 // What `pace` lacks if drag balances the forces.
@@ -39,6 +41,7 @@ fn before_forces() {
     expected = vec3f();
     damping = 0.0;
     pace = p.velocity;
+    before_step = p.velocity;
     pull = vec3f();
     later_pull = vec3f();
 }
@@ -107,10 +110,12 @@ fn drag(coefficient: f32) {
 fn balance_drag(later_drag: f32) {
     let forces = pull + resistance + expected;
     let against = resistance + (p.velocity + (later_pull + expected) * dt) * min(later_drag, 1.0 / dt);
-    let along = dot(against, forces);
     // A surface takes the part of the forces that is across the slide.
-    let share = select(vec2f(along, dot(forces, forces)), vec2f(dot(against, against), along), p.touching);
-    pace += steady_gain * saturate(share.x / max(share.y, 1e-20));
+    let way = select(forces, before_step, p.touching);
+    let driving = dot(forces, way);
+    let share = select(0.0, saturate(dot(against, way) / max(driving, 1e-20)), driving > 0.0);
+    // Squared, so that a throw or a bounce under light drag keeps its parabola.
+    pace += steady_gain * (share * share);
     // A drag that stops the particle within a step lets it coast for only part of that step.
     pace *= max(1.0, later_drag * REFERENCE_STEP) / max(1.0, later_drag * dt);
 }
