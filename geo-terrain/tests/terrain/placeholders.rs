@@ -138,6 +138,61 @@ fn pixels_that_were_blended_with_a_placeholder_go_with_it() {
     }
 }
 
+/// Every pixel of `here(ZOOM)` that is more than `margin` inland has its ground, none at sea has any height, and those
+/// between have nothing or their ground to within `error`.
+#[track_caller]
+fn assert_ground_or_nothing(stored: Shape, ground: Shape, inland: Shape, margin: f32, error: f32) {
+    let service = ElevationService::new(source(&[(here(ZOOM), stored)])).unwrap();
+    for (x, y) in (0..SIDE * SIDE).step_by(3).map(|i| (i % SIDE, i / SIDE)) {
+        let found = service.request(centre(x, y).0, centre(x, y).1).wait().unwrap();
+        let (ground, inland) = (ground(x as f32, y as f32), inland(x as f32, y as f32));
+        let within = if inland > margin { 0.05 } else { error };
+        let is_right = match &found {
+            Some(found) => inland > -1.0 && (found.height as f32 - ground).abs() < within,
+            None => inland <= margin,
+        };
+        assert!(is_right, "{found:?} at {x}, {y}, {inland} pixels inland, not {ground}");
+    }
+}
+
+#[test]
+fn a_lowland_that_is_cut_off_straight_has_no_data_beyond() {
+    let ground = |x: f32, y: f32| 60.0 + 8.0 * (x / 9.0).sin() * (y / 7.0).cos();
+    let edges: [fn(f32, f32) -> f32; 4] = [
+        |x, _| x - 24.7,
+        |x, y| x - 20.0 - 0.17 * y,
+        |x, y| (x + y - 55.3) * 0.7,
+        |x, y| (x - 7.6).min(y - 30.2),
+    ];
+    for inland in edges {
+        for (filler, ramp) in [(0.0, 0.01), (0.0, 1.0), (0.0, 3.0), (-99.0, 0.01)] {
+            let share = |x, y| (inland(x, y) / ramp).clamp(0.0, 1.0);
+            let stored = |x, y| filler + (ground(x, y) - filler) * share(x, y);
+            assert_ground_or_nothing(&stored, &ground, &inland, ramp + 2.0, 15.0);
+        }
+    }
+}
+
+#[test]
+fn the_ringing_of_cubic_resampling_goes_with_its_placeholder() {
+    // What Keys' cubic kernel makes of a step from 0 to 1 between samples at 0 and 1.
+    let cubic_step = |at: f32| match (at.floor() as i32, at - at.floor()) {
+        (..=-2, _) => 0.0,
+        (-1, t) => (t * t * t - t * t) / 2.0,
+        (0, t) => (t + 3.0 * t * t - 2.0 * t * t * t) / 2.0,
+        (1, t) => 1.0 + t * (1.0 - t) * (1.0 - t) / 2.0,
+        _ => 1.0,
+    };
+    for filler in [-9999.0, -32_768.0, 0.0] {
+        for (enlarged, lean) in [(1.3, 0.1), (4.0, 0.1), (4.0, 0.0)] {
+            let inland = |x: f32, y: f32| x - 20.1 - lean * y;
+            let share = |x, y| cubic_step(inland(x, y) / enlarged);
+            let stored = |x, y| filler + (upland(x, y) - filler) * share(x, y);
+            assert_ground_or_nothing(&stored, &upland, &inland, 2.0 * enlarged + 3.0, 50.0);
+        }
+    }
+}
+
 #[test]
 fn zeros_that_the_coarser_level_contradicts_are_no_data() {
     let zero: Shape = &|_, _| 0.0;
@@ -208,7 +263,7 @@ fn a_pyramid_that_averaged_its_placeholders_gives_the_ground_or_nothing() {
 
 #[test]
 fn seas_coasts_lakes_and_trenches_stay() {
-    let shapes: [fn(f32, f32) -> f32; 10] = [
+    let shapes: [fn(f32, f32) -> f32; 12] = [
         |_, _| 0.0,
         |x, _| (3.0 * (62.0 - x)).max(0.0),
         |x, y| if x + 4.0 * (y / 5.0).sin() < 30.0 { 0.0 } else { 210.0 + 0.3 * y },
@@ -218,6 +273,8 @@ fn seas_coasts_lakes_and_trenches_stay() {
         |x, y| (8.0 * (x - 30.0).hypot(y - 30.0) - 90.0).max(0.0),
         |x, y| if (x - 30.0).hypot(y - 30.0) < 20.0 { 1883.0 } else { 2300.0 + 0.1 * x },
         |x, _| -10_029.0 + x,
+        |x, _| (x / 8.0).floor() - 103.0,
+        |x, y| if x + 2.0 * (y / 9.0).sin() < 20.0 { 0.0 } else { 70.0 + 0.1 * y },
         |x, y| (x - 30.0) * 2.0 + y,
     ];
     for shape in shapes {

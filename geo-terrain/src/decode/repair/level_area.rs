@@ -1,14 +1,20 @@
 //! Connected pixels of one height, and the ground around them.
 
 use super::voids::neighbours;
+use glam::Vec2;
 
 /// A shore counts as a wall if this share of it is one: real ground may happen to come close here and there.
-const NEARLY_ALL: f32 = 0.9;
+pub(super) const NEARLY_ALL: f32 = 0.9;
 
 /// The pixel one step from another, if the tile has it.
 pub(super) fn step(index: usize, [x, y]: [isize; 2], size: usize) -> Option<usize> {
     let along = |at: usize, by| at.checked_add_signed(by).filter(|&at| at < size);
     Some(along(index / size, y)? * size + along(index % size, x)?)
+}
+
+/// The pixels in a line from one, which is left out, to the tile's edge.
+pub(super) fn line(from: usize, direction: [isize; 2], size: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(from), move |&at| step(at, direction, size)).skip(1)
 }
 
 /// The ground beside a level area, in metres above it.
@@ -17,6 +23,22 @@ pub(super) struct Shore {
     pub first: f32,
     /// The most, up or down, at any pixel around that one.
     pub second: f32,
+    /// The area's own pixel, and the way out from it.
+    from: usize,
+    direction: [isize; 2],
+}
+
+impl Shore {
+    /// The pixels in a line away from the area.
+    pub fn outwards(&self, size: usize) -> impl Iterator<Item = usize> + use<> {
+        line(self.from, self.direction, size)
+    }
+
+    /// The middle of the side between the two pixels, as a column and a row.
+    pub fn position(&self, size: usize) -> Vec2 {
+        Vec2::new((self.from % size) as f32, (self.from / size) as f32)
+            + Vec2::from(self.direction.map(|step| step as f32)) / 2.0
+    }
 }
 
 pub(super) struct LevelArea {
@@ -57,6 +79,8 @@ impl LevelArea {
                         second: neighbours(other, size)
                             .map(|next| (heights[next] - height).abs())
                             .fold(0.0, f32::max),
+                        from: index,
+                        direction,
                     }),
                     Some(other) if !std::mem::replace(&mut seen[other], true) => {
                         area.pixels.push(other)

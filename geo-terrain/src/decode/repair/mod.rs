@@ -4,6 +4,7 @@
 //! also the sea: it is taken for a placeholder only where no coast could have that shape, or other tiles disagree.
 
 mod borders;
+mod cut;
 mod level_area;
 mod placeholders;
 mod voids;
@@ -29,6 +30,9 @@ const BLUFF: f32 = 10.0;
 const CLIFF: f32 = 50.0;
 /// More than a coast keeps up along a whole tile.
 const SEA_CLIFF: f32 = 400.0;
+
+/// The gradient of 63°, beyond which a rise counts as a wall.
+const SHEER: f32 = 2.0;
 
 /// Another way to read a tile, which holds if the answer to a question is yes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

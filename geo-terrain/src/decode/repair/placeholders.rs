@@ -1,8 +1,9 @@
 //! Areas filled with a number that stands for no data.
 
-use super::level_area::{LevelArea, step};
+use super::cut::Wall;
+use super::level_area::{LevelArea, Shore, line};
 use super::voids::SMALL_VOID;
-use super::{BLUFF, CLIFF, EARTH, Question, SEA_CLIFF};
+use super::{BLUFF, CLIFF, EARTH, Question, SEA_CLIFF, SHEER};
 
 /// The NaN that a placeholder becomes. Coarser levels were mostly made from the same file, so where they have the same
 /// gap, their pixels beside it are blends of ground and placeholder, and must not stand in.
@@ -11,16 +12,18 @@ pub(in crate::decode) const PLACEHOLDER: f32 = f32::from_bits(0x7fc0_0001);
 const ZERO_FILL: f32 = f32::from_bits(0x7fc0_0002);
 
 /// The usual values for no data that lie within the Earth's heights.
-const MARKERS: [f32; 7] = [-10_000.0, -9999.9, -9999.0, -9998.0, -8888.0, -999.9, -999.0];
+const MARKERS: [f32; 8] = [-10_000.0, -9999.9, -9999.0, -9998.0, -8888.0, -999.9, -999.0, -99.0];
 /// A drop that no face on Earth makes from one pixel to the next, in metres.
 const ABYSS: f32 = 1500.0;
 /// Sets with a level sea often have its floor at coarser zooms. That counts against a zero only beyond the continental shelf.
 const SHELF: f32 = -200.0;
-/// The gradient of 63°, beyond which a rise counts as a wall.
-const SHEER: f32 = 2.0;
+/// Cubic and Lanczos resampling ring on both sides of a wall. This is how many pixels are searched for the wall behind that.
+const RINGING: usize = 24;
+/// The most gentle steps in a row, as at a crest, within such ringing.
+const CREST: usize = 3;
 
 fn is_marker(height: f32) -> bool {
-    height < -998.0 && MARKERS.iter().any(|marker| (height - marker).abs() < 0.01)
+    height < -98.0 && MARKERS.iter().any(|marker| (height - marker).abs() < 0.01)
 }
 
 pub(in crate::decode) fn is_placeholder(height: f32) -> bool {
@@ -62,7 +65,14 @@ pub(super) fn remove_markers(heights: &mut [f32], size: usize, pixel: f32) {
         let is_mostly_within = |rise: f32| area.share(|shore| shore.first.abs() < rise) >= 0.5;
         let lower = area.share(|shore| shore.first < 0.0);
         let is_on_a_slope = 0.0 < lower && lower < 1.0;
-        is_mostly_within(BLUFF)
+        let has_no_wall = |shore: &Shore| {
+            let mut last = area.height;
+            shore.outwards(size).take(RINGING).all(|index| {
+                let rise = heights[index] - std::mem::replace(&mut last, heights[index]);
+                !is_placeholder(last) && (rise.is_nan() || rise.abs() < CLIFF.max(SHEER * pixel))
+            })
+        };
+        is_mostly_within(BLUFF) && area.share(has_no_wall) >= 0.5
             || area.pixels.len() <= SMALL_VOID && (is_on_a_slope || is_mostly_within(SEA_CLIFF))
     };
     let seeds = (0..heights.len()).filter(|&index| is_marker(heights[index]));
@@ -91,11 +101,22 @@ pub(super) fn remove_walled_areas(heights: &mut [f32], size: usize, pixel: f32) 
             if is_odd_placeholder(&area, abyss) {
                 others.extend(area.pixels);
             }
-        } else if is_walled_unlike_a_coast(&area, size, pixel) {
-            zeros.extend(area.pixels);
-        } else if area.shore.is_empty() || area.is_walled(|shore| shore.first.abs() >= BLUFF) {
-            seas.extend(area.pixels);
+            continue;
         }
+        let wall = Wall::around(&area, heights, size, pixel);
+        let list = if is_walled_unlike_a_coast(&area, size, pixel)
+            || wall.as_ref().is_some_and(|wall| wall.is_cut(&area, size, pixel))
+        {
+            &mut zeros
+        } else if wall.is_some()
+            || area.shore.is_empty()
+            || area.is_walled(|shore| shore.first.abs() >= BLUFF)
+        {
+            &mut seas
+        } else {
+            continue;
+        };
+        list.extend(area.pixels.into_iter().chain(wall.into_iter().flat_map(|wall| wall.ramp)));
     }
     if !(zeros.is_empty() && others.is_empty()) {
         others.into_iter().for_each(|index| heights[index] = PLACEHOLDER);
@@ -139,32 +160,51 @@ pub(super) fn remove_zeros(heights: &mut [f32], size: usize, pixel: f32, zeros: 
 
 /// A producer that resamples a placeholder as if it were a height leaves a ramp from it to the ground. That goes too.
 fn remove_blends(heights: &mut [f32], size: usize, pixel: f32) {
+    const AXES: [[[isize; 2]; 2]; 2] = [[[1, 0], [-1, 0]], [[0, 1], [0, -1]]];
     let least_rise = (SHEER * pixel).clamp(CLIFF, SEA_CLIFF);
+    // Only a ramp that no real ground has is reason to look for ringing, which a real cliff would pass for.
+    let may_ring = AXES.into_iter().flatten().any(|direction| {
+        gaps(heights).any(|start| {
+            let mut steps = steps(heights, start, direction, size).take(RINGING);
+            steps.any(|(_, rise)| rise.abs() >= ABYSS.max(SHEER * pixel))
+        })
+    });
+    // Few placeholders lie above the ground, so otherwise a fall must be greater to count.
+    let (least_fall, crest) = if may_ring { (least_rise, CREST) } else { (ABYSS, 0) };
     // One axis after the other, so that the second takes the corners.
-    for axis in [[[1, 0], [-1, 0]], [[0, 1], [0, -1]]] {
+    for axis in AXES {
         let mut blends = Vec::new();
-        for start in (0..heights.len()).filter(|&index| is_placeholder(heights[index])) {
-            for direction in axis {
-                let onwards =
-                    |from| step(from, direction, size).filter(|&to| !heights[to].is_nan());
-                let Some(first) = onwards(start) else { continue };
-                // Few placeholders lie above the ground, so a fall must be greater to count.
-                let is_ramp = |rise: f32| rise > least_rise || rise < -ABYSS;
-                let mut at = first;
-                while let Some(next) =
-                    onwards(at).filter(|&next| is_ramp(heights[next] - heights[at]))
-                {
-                    blends.push((at, heights[start]));
-                    at = next;
-                }
-                // The pixel at the top may still hold a little of the placeholder.
-                if at != first {
-                    blends.push((at, heights[start]));
+        for (start, direction) in gaps(heights).flat_map(|start| axis.map(|way| (start, way))) {
+            // The pixel after the last steep step may still hold a little of the placeholder.
+            let mut length = 0;
+            for (count, rise) in steps(heights, start, direction, size) {
+                if rise > least_rise || rise < -least_fall {
+                    length = count;
+                } else if count > length.max(1) + crest {
+                    break;
                 }
             }
+            blends.extend(line(start, direction, size).take(length).map(|at| (at, heights[start])));
         }
         blends.into_iter().for_each(|(index, placeholder)| heights[index] = placeholder);
     }
+}
+
+fn gaps(heights: &[f32]) -> impl Iterator<Item = usize> {
+    (0..heights.len()).filter(|&index| is_placeholder(heights[index]))
+}
+
+/// The rises from one pixel to the next in a line from a gap, up to the next gap. Each has the count of pixels so far.
+fn steps(
+    heights: &[f32],
+    gap: usize,
+    direction: [isize; 2],
+    size: usize,
+) -> impl Iterator<Item = (usize, f32)> {
+    let ground = line(gap, direction, size).map(|at| heights[at]).take_while(|h| !h.is_nan());
+    let rises =
+        ground.scan(f32::NAN, |last, height| Some(height - std::mem::replace(last, height)));
+    (1..).zip(rises).skip(1)
 }
 
 /// The largest square within some pixels, if it is wide enough for a coarser level to tell anything.
