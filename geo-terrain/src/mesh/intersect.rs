@@ -88,18 +88,19 @@ impl TileMesh {
         let [a, b, c] = self.corners(triangle).map(|corner| corner - ray.origin);
         let normal = (b - a).cross(c - a);
         let facing = normal.dot(ray.direction);
-        let distance = normal.dot(a) / facing;
         let inside = |from: DVec3, to: DVec3| {
             let outward = ray.direction.cross(to - from);
             let beyond = -outward.dot(from);
             beyond <= 0.0 || beyond * beyond <= slack * slack * outward.length_squared()
         };
-        let is_met = facing < 0.0
-            && (0.0..=within).contains(&distance)
-            && inside(a, b)
-            && inside(b, c)
-            && inside(c, a);
-        is_met.then_some((distance, normal))
+        if !(facing < 0.0 && inside(a, b) && inside(b, c) && inside(c, a)) {
+            return None;
+        }
+        // Within the slack, the plane of a triangle seen edge on, as at a pole, runs far past its corners.
+        let corners = DVec3::from([a, b, c].map(|corner| corner.dot(ray.direction)));
+        let distance =
+            (normal.dot(a) / facing).max(corners.min_element()).min(corners.max_element());
+        (0.0..=within).contains(&distance).then_some((distance, normal))
     }
 
     /// Raises each node of the grid that lies over or under the surface to its world Y.
@@ -163,6 +164,8 @@ fn fill_triangle(
     // `f64::ceil` is a library call on baseline x86-64, and these are never negative.
     let ceil = |at: f64| at as i64 + i64::from((at as i64 as f64) < at);
     let rise = -normal.xy() / normal.z;
+    // Within the slack, the plane of an upright triangle runs far past its corners.
+    let (lowest, highest) = (a.z.min(b.z).min(c.z) as f32, a.z.max(b.z).max(c.z) as f32);
     let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| {
         let along = (to - from).xy();
         let lean = along.x / along.y;
@@ -183,7 +186,8 @@ fn fill_triangle(
         let first = ceil(left) as usize;
         let mut height = a.z + rise.dot(DVec2::new(first as f64, y) - a.xy());
         for node in out[row as usize * row_stride..][..=right as usize].iter_mut().skip(first) {
-            *node = if *node > height as f32 { *node } else { height as f32 };
+            let held = (height as f32).max(lowest).min(highest);
+            *node = if *node > held { *node } else { held };
             height += rise.x;
         }
     }

@@ -254,6 +254,38 @@ fn heights_around_the_poles_are_those_of_the_drawn_triangles() {
 }
 
 #[test]
+fn no_height_beside_a_pole_lies_above_the_ground() {
+    const HIGHEST: f32 = 3300.0;
+    let mut info = world();
+    info.tiling = Tiling::Geographic;
+    let rough = |lon, lat| {
+        let at = Geodetic::new(lon, lat, 0.0).to_ecef() / 7e3;
+        HIGHEST - 500.0 + (300.0 * at.x.sin() + 200.0 * (at.y + 0.3).sin()) as f32
+    };
+    let (source, _) = fake(info, move |tile| {
+        let heights = pixels(Tiling::Geographic, tile, SIZE, rough);
+        Ok(Some(TerrainTile::Raster(HeightRaster::new(SIZE, heights)?)))
+    });
+    let mut host = Host::of(source);
+    let scene = &host.look(Geodetic::new(10.0, 80.0, 2e6), Vec3::NEG_Y).settle().scene;
+    let is_ground = |height: f32| (2000.0..HIGHEST + 5.0).contains(&height);
+    for side in [1.0, -1.0] {
+        for (step, off_pole) in (0..48).flat_map(|step| [0.0, 1e-6, 1e-5, 1e-4].map(|d| (step, d)))
+        {
+            let (lon, lat) = (7.5 * f64::from(step), side * (90.0 - off_pole));
+            let height = scene.height_at(lon, lat).unwrap().height;
+            assert!(is_ground(height as f32), "{height} at {lon}, {lat}");
+        }
+        let frame = GeoFrame::new(Geodetic::new(0.0, side * 90.0, 0.0));
+        let grid =
+            Grid { origin: DVec2::splat(-4.0), step: DVec2::splat(0.5), columns: 17, rows: 17 };
+        let mut out = [0.0; 17 * 17];
+        scene.fill_ground_y(&frame, &grid, &mut out, 17).unwrap();
+        assert_eq!(out.into_iter().find(|&height| !is_ground(height)), None);
+    }
+}
+
+#[test]
 fn whole_turns_of_longitude_change_nothing_and_an_empty_grid_takes_no_work() {
     let mut host = Host::of(hill_source());
     let scene = &host.settle().scene;
