@@ -21,7 +21,10 @@ pub struct Point {
 /// The points of a text. Above the first there may be a title, and a header that names the columns.
 pub struct Points<R> {
     input: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+    /// Where the latest record starts.
     line: usize,
+    line_breaks: usize,
+    last_byte: u8,
     /// Of longitude and latitude.
     columns: [usize; 2],
     /// The header's, if there is one.
@@ -42,7 +45,7 @@ fn split(line: &str, is_separator: impl Fn(char) -> bool) -> Vec<&str> {
 }
 
 fn number(field: &str) -> Option<(f64, String)> {
-    let text = field.replace(',', ".");
+    let text = field.replace(',', ".").replace('−', "-");
     Some((text.parse().ok()?, text))
 }
 
@@ -55,6 +58,8 @@ impl<R: Read> Points<R> {
         Self {
             input: BufReader::new(text),
             line: 0,
+            line_breaks: 0,
+            last_byte: b'\n',
             columns: [0, 1],
             separator: None,
             unknown_header: None,
@@ -62,14 +67,37 @@ impl<R: Read> Points<R> {
         }
     }
 
-    fn read_line(&mut self) -> Result<Option<String>, String> {
-        let (mut line, mut input) =
-            (String::new(), self.input.by_ref().take(LONGEST_LINE as u64 + 1));
-        match input.read_line(&mut line).map_err(|fault| fault.to_string())? {
-            0 => Ok(None),
-            1..=LONGEST_LINE => Ok(Some(line)),
-            _ => Err(format!("it is over the limit of {LONGEST_LINE} bytes")),
+    /// A line that ends in LF, CR or both. A quoted field may hold line breaks.
+    fn read_record(&mut self) -> Result<Option<String>, String> {
+        let (mut record, mut is_quoted) = (Vec::new(), false);
+        self.line = self.line_breaks + 1;
+        loop {
+            let buffer = self.input.fill_buf().map_err(|fault| fault.to_string())?;
+            let byte = match buffer.first() {
+                Some(&byte) => byte,
+                None if is_quoted => return Err("a quotation mark is never closed".into()),
+                None if record.is_empty() => return Ok(None),
+                None => break,
+            };
+            self.input.consume(1);
+            match (std::mem::replace(&mut self.last_byte, byte), byte) {
+                (b'\r', b'\n') => continue,
+                (_, b'\r' | b'\n') => {
+                    self.line_breaks += 1;
+                    if !is_quoted {
+                        break;
+                    }
+                }
+                // Within a field, as in 5" or 36°3'39", the mark opens nothing.
+                (last, b'"') => is_quoted = !is_quoted && b"\r\n\t;, \"".contains(&last),
+                _ => {}
+            }
+            if record.len() == LONGEST_LINE {
+                return Err(format!("it is over the limit of {LONGEST_LINE} bytes"));
+            }
+            record.push(byte);
         }
+        Ok(Some(String::from_utf8_lossy(&record).into_owned()))
     }
 
     /// `None` for a line that holds no point.
@@ -99,7 +127,15 @@ impl<R: Read> Points<R> {
         }
         // A title is a phrase, in which a year may stand.
         let is_phrase = separator.is_none() && number(fields[0]).is_none();
-        if self.has_begun || !is_phrase && fields.iter().any(|field| number(field).is_some()) {
+        let has_number = !is_phrase && fields.iter().any(|field| number(field).is_some());
+        // A point that cannot be read, such as 112°W, must not pass for a title or a row of units.
+        let is_meant_as_point = self.columns.iter().all(|&column| match fields.get(column) {
+            Some(field) if !field.is_empty() => field
+                .trim_start_matches(['-', '−', 'N', 'E', 'S', 'W'])
+                .starts_with(char::is_numeric),
+            _ => self.separator.is_some(),
+        });
+        if self.has_begun || has_number || is_meant_as_point {
             let start: String = line.chars().take(80).collect();
             return Err(format!("`{start}` is not lon,lat"));
         }
@@ -126,8 +162,7 @@ impl<R: Read> Points<R> {
 
     fn read_point(&mut self) -> Result<Option<Point>, String> {
         loop {
-            self.line += 1;
-            let Some(line) = self.read_line()? else { return Ok(None) };
+            let Some(line) = self.read_record()? else { return Ok(None) };
             if let Some(point) = self.parse(&line)? {
                 return Ok(Some(point));
             }

@@ -22,6 +22,8 @@ fn a_list_reads_the_same_however_it_was_saved() {
         "Summits, west\nname,lat_deg,Long (°)\n\"Rim; south, upper\",\"36.5\",-112.10\nb,45.25,7\n",
         "id\tX\tY\n1\t-112.10\t36.5\n\t7\t45.25\n",
         "id lat lon\n1 36.5 -112.10\n2 45.25 7\n",
+        "lon,lat\r−112.10,36.5\r7,45.25\r",
+        "name,lon,lat\r\n,deg,deg\r\n\"Rim\r\n\"\"upper\"\"\",-112.10,36.5\r\nb,7,45.25",
         "-112.10, 36.5, rim\n7, 45.25, col\n",
     ] {
         assert_eq!(read(text).as_ref(), Ok(&clean), "{text}");
@@ -43,6 +45,9 @@ fn a_line_that_is_unclear_is_named() {
     for (text, cause) in [
         ("7,45\nsummit\n", "line 2: `summit`"),
         ("7.o,45\n", "line 1: `7.o,45`"),
+        ("112°W,36°N\n7°E,45°N\n", "line 1: `112°W"),
+        ("name,lon,lat\nrim,,\nb,7,45\n", "line 2: `rim,,`"),
+        ("7,45,\"a\r\nb\"\r\n8,46,\"c\n", "line 3: a quotation mark"),
         ("7,5 45,25\n", "line 1"),
         ("Breite;Länge\n45;7\n", "line 1 names no columns"),
     ] {
