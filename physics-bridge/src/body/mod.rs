@@ -73,6 +73,10 @@ pub(crate) struct Prop {
     pub collider: ColliderHandle,
     /// How it would carry a character's feet in the coming step.
     pub motion: Motion,
+    /// The mass that a push along the normal feels. Less than its body's, if the push turns that.
+    pub mass: f32,
+    /// How fast it moves away along the normal, in m/s.
+    pub retreat: f32,
 }
 
 pub(crate) enum Kind {

@@ -3,17 +3,20 @@
 //! Rapier looks for contacts once a step, so two small fast bodies can pass through each other
 //! between looks, and a bounce costs up to two steps of travel. After rapier's step, each fast
 //! body's path is therefore searched for impacts. A free sphere bounces at the moment of impact and
-//! goes on for the rest of the step. Anything else stops there, for the solver to take over.
+//! goes on for the rest of the step. Anything else stops there, for the solver to take over. Rapier's
+//! own `ccd_enabled` would not do: it lets two bodies through each other if both have it.
 
 mod impulse;
 mod mover;
 mod path;
 mod search;
+mod shapes;
+mod stop;
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use glam::DVec3;
+use glam::{DVec3, Quat, Vec3};
 pub(crate) use impulse::SLOWEST_BOUNCE;
 use impulse::{Side, collide};
 pub(crate) use mover::Start;
@@ -21,13 +24,17 @@ use mover::{Mover, Response};
 use path::Approach;
 use rapier3d::parry::partitioning::Bvh;
 use rapier3d::pipeline::PhysicsWorld as Rapier;
-use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyHandle};
+pub(crate) use shapes::GRAZE;
 
 use crate::body::{Body, Motion};
 use crate::ground::Ground;
 
 /// A body with this many impacts in one step is jammed, and stays put for the rest of it.
 const MAX_IMPACTS: usize = 64;
+
+/// A sphere bounces at once off a body of any shape that has this many times its mass.
+pub(crate) const MUCH_HEAVIER: f32 = 10.0;
 
 /// The mover that stands for the ground, and for every other collider with no body.
 const SCENERY: usize = 0;
@@ -38,6 +45,8 @@ pub(crate) struct Diverted {
     /// Where its impacts happened, in order.
     pub corners: Vec<DVec3>,
     pub end: DVec3,
+    /// `None` if it turned as rapier had it.
+    pub rotation: Option<Quat>,
     pub motion: Motion,
     pub jammed: bool,
 }
@@ -64,6 +73,8 @@ struct Impacts<'a> {
     rapier: &'a Rapier,
     ground: &'a Ground,
     ours: &'a dyn Fn(RigidBodyHandle) -> Option<&'a Body>,
+    /// Everything that is jointed to a body, itself included.
+    assembly: &'a dyn Fn(RigidBodyHandle) -> Vec<RigidBodyHandle>,
     dt: f64,
     /// Slower contacts are rapier's: they do not bounce, and it sees them coming.
     min_closing: f64,
@@ -82,6 +93,7 @@ pub(crate) fn resolve<'a>(
     rapier: &'a Rapier,
     ground: &'a Ground,
     ours: &'a dyn Fn(RigidBodyHandle) -> Option<&'a Body>,
+    assembly: &'a dyn Fn(RigidBodyHandle) -> Vec<RigidBodyHandle>,
     starts: &[Start],
     dt: f32,
 ) -> (Vec<Diverted>, Vec<Bounce>) {
@@ -90,6 +102,7 @@ pub(crate) fn resolve<'a>(
         rapier,
         ground,
         ours,
+        assembly,
         dt: dt.into(),
         min_closing: foreseen.clamp(0.1, SLOWEST_BOUNCE).into(),
         movers: vec![Mover::default()],
@@ -101,11 +114,13 @@ pub(crate) fn resolve<'a>(
     };
     impacts.gather(starts);
     impacts.run();
-    let diverted = impacts.movers.into_iter().filter(|mover| !mover.corners.is_empty());
+    let diverted = impacts.movers.into_iter().filter(|m| m.is_amended || !m.corners.is_empty());
     let diverted = diverted.filter_map(|mover| {
         Some(Diverted {
             body: mover.body?,
             end: mover.path.position(dt.into()),
+            rotation: (mover.is_riding || mover.cut_short_at.is_some())
+                .then(|| mover.path.rotation(dt.into())),
             motion: Motion { linear: mover.velocity.as_vec3(), angular: mover.spin.as_vec3() },
             jammed: mover.corners.len() >= MAX_IMPACTS,
             corners: mover.corners,
@@ -119,7 +134,7 @@ impl Impacts<'_> {
     fn gather(&mut self, starts: &[Start]) {
         for start in starts {
             let Some(rigid) = self.rapier.bodies.get(start.body) else { continue };
-            if *rigid.position() == start.pose || !rigid.is_enabled() {
+            if *rigid.position() == start.pose && !rigid.is_ccd_active() || !rigid.is_enabled() {
                 continue;
             }
             let ours = (self.ours)(start.body);
@@ -134,7 +149,10 @@ impl Impacts<'_> {
     }
 
     fn mover_of(&mut self, collider: ColliderHandle) -> usize {
-        let Some(body) = self.rapier.colliders[collider].parent() else { return SCENERY };
+        self.rapier.colliders[collider].parent().map_or(SCENERY, |body| self.mover_of_body(body))
+    }
+
+    fn mover_of_body(&mut self, body: RigidBodyHandle) -> usize {
         *self.indices.entry(body).or_insert_with(|| {
             self.movers.push(Mover::new(self.rapier, body, (self.ours)(body), None, self.dt));
             self.movers.len() - 1
@@ -143,54 +161,49 @@ impl Impacts<'_> {
 
     fn run(&mut self) {
         for index in 1..self.movers.len() {
+            self.review_sweep(index);
             self.predict(index, 1..index);
         }
         while let Some(Reverse((_, next))) = self.due.pop() {
             let impact = self.found[next];
-            let legs = |impacts: &Self| impact.movers.map(|i| impacts.movers[i].corners.len());
-            if legs(self) != impact.legs {
+            if impact.movers.map(|index| self.movers[index].corners.len()) != impact.legs {
                 continue;
             }
-            self.respond(impact);
-            let after = legs(self);
-            for side in (0..2).filter(|&side| after[side] != impact.legs[side]) {
-                let index = impact.movers[side];
+            let diverted = match impact.movers.map(|index| self.movers[index].response) {
+                [Response::Bounces, Response::Bounces | Response::Immovable] => self.bounce(impact),
+                [Response::Bounces, _] if self.is_lighter(impact) => self.bounce(impact),
+                _ => self.stop(impact),
+            };
+            for &index in &diverted {
                 let mover = &mut self.movers[index];
                 if mover.corners.len() >= MAX_IMPACTS {
                     (mover.path.velocity, mover.path.acceleration) = Default::default();
                     mover.response = Response::SolverOnly;
                 }
                 self.fast.insert(mover.path.bounds(mover.reach, self.dt), index as u32);
-                self.predict(index, 0..0);
             }
+            diverted.into_iter().for_each(|index| self.predict(index, 0..0));
         }
     }
 
-    fn respond(&mut self, impact: Impact) {
-        let [a, b] = impact.movers.map(|index| self.movers[index].response);
-        if a == Response::Bounces && matches!(b, Response::Bounces | Response::Immovable) {
-            return self.bounce(impact);
-        }
-        // One of the two keeps to the other for the rest of the step: the faster, if it is as free.
-        let time = impact.approach.time;
-        let speed = |index: usize| self.movers[index].path.velocity(time).length();
-        let [first, second] = impact.movers;
-        let order = a.min(Response::Stops).cmp(&b.min(Response::Stops));
-        let (stopped, other) = match order.then(speed(first).total_cmp(&speed(second))).is_ge() {
-            true => (first, second),
-            false => (second, first),
-        };
-        if self.movers[stopped].response >= Response::StopsJointed {
-            let from = self.movers[stopped].path.position(time);
-            let velocity = self.movers[other].path.velocity_at(from, time);
-            self.movers[stopped].divert(time, velocity, DVec3::ZERO);
-        }
+    /// Whether the sphere is so light that the other body's path in this step hardly changes. A
+    /// contact that the solver has begun on is the solver's to finish.
+    fn is_lighter(&self, impact: Impact) -> bool {
+        let [sphere, other] = impact.movers.map(|index| &self.movers[index]);
+        let mass = |mover: &Mover| mover.body.map_or(0.0, |body| self.rapier.bodies[body].mass());
+        let contacts = &self.rapier.narrow_phase;
+        let pair =
+            sphere.probe.and_then(|probe| contacts.contact_pair(probe.collider, impact.collider));
+        pair.is_none_or(|pair| !pair.has_any_active_contact())
+            && other.response >= Response::StopsJointed
+            && mass(sphere) * MUCH_HEAVIER <= mass(other)
     }
 
-    fn bounce(&mut self, impact: Impact) {
+    /// Returns the movers whose paths changed.
+    fn bounce(&mut self, impact: Impact) -> Vec<usize> {
         let Approach { time, normal, .. } = impact.approach;
         let [mover, obstacle] = impact.movers.map(|index| &self.movers[index]);
-        let (Some(body), Some(probe)) = (mover.body, mover.probe) else { return };
+        let (Some(body), Some(probe)) = (mover.body, mover.probe) else { return Vec::new() };
         let contact = mover.path.position(time) - normal * probe.radius;
         let rapier = self.rapier;
         let dominance = |mover: &Mover| {
@@ -198,25 +211,42 @@ impl Impacts<'_> {
         };
         let side = |mover: &Mover, other: &Mover, collider: ColliderHandle| {
             let collider = rapier.colliders.get(collider)?;
-            let gives = mover.response == Response::Bounces && dominance(mover) <= dominance(other);
+            let gives =
+                mover.response >= Response::StopsJointed && dominance(mover) <= dominance(other);
             let (velocity, spin) = match mover.response {
                 Response::Bounces => (mover.velocity_at(time, self.dt), mover.spin),
                 _ => (mover.path.velocity(time), mover.path.spin.as_dvec3()),
             };
             let rigid = mover.body.filter(|_| gives).map(|body| &rapier.bodies[body]);
-            Some(Side { rigid, collider, arm: contact - mover.path.position(time), velocity, spin })
+            let center = rigid.map_or(Vec3::ZERO, RigidBody::local_center_of_mass);
+            let center = (mover.path.rotation(time) * center).as_dvec3();
+            let (arm, velocity) =
+                (contact - mover.path.position(time) - center, velocity + spin.cross(center));
+            Some(Side { rigid, collider, arm, velocity, spin })
         };
         let sides = (side(mover, obstacle, probe.collider), side(obstacle, mover, impact.collider));
-        let (Some(mut a), Some(mut b)) = sides else { return };
+        let (Some(mut a), Some(mut b)) = sides else { return Vec::new() };
+        let before = [&a, &b].map(|side| (side.velocity, side.spin));
         let speed = collide(&mut a, &mut b, normal) as f32;
         self.bounces.push(Bounce { body, collider: impact.collider, speed });
-        for (index, side) in impact.movers.into_iter().zip([a, b]) {
+        let mut diverted = Vec::new();
+        for ((index, side), before) in impact.movers.into_iter().zip([a, b]).zip(before) {
             let mover = &mut self.movers[index];
-            if side.rigid.is_some() {
+            if side.rigid.is_none() {
+                continue;
+            }
+            if mover.response == Response::Bounces {
                 mover.divert(time, side.velocity, mover.fall);
                 mover.velocity = mover.path.velocity(self.dt);
                 mover.spin = side.spin;
+                diverted.push(index);
+            } else {
+                // It keeps the path that rapier has checked, and feels the blow in the next step.
+                mover.velocity += side.velocity - before.0;
+                mover.spin += side.spin - before.1;
+                mover.is_amended = true;
             }
         }
+        diverted
     }
 }

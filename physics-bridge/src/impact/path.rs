@@ -71,7 +71,7 @@ impl Path {
 }
 
 /// How a sphere stands to an obstacle at one time.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Approach {
     pub time: f64,
     /// Negative for an overlap.

@@ -3,7 +3,7 @@
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::{Collider, ColliderHandle};
 
-use super::mover::Response;
+use super::mover::{Mover, Response};
 use super::path::{Approach, Path, Search};
 use super::{Impact, Impacts, SCENERY};
 use crate::ground::Sphere;
@@ -22,7 +22,11 @@ impl Impacts<'_> {
         let slow = slow.filter_map(|slot| Some(rapier.colliders.get_unknown_gen(slot)?.1));
         let fast = self.fast.intersect_aabb(&bounds).filter_map(|i| self.movers[i as usize].body);
         let fast = fast.flat_map(|body| rapier.bodies[body].colliders().iter().copied());
-        let mut near: Vec<_> = slow.chain(fast).filter(|&c| !self.ground.contains(c)).collect();
+        // Rapier swept it over the ground only along the path that it had.
+        let minds_ground = !mover.corners.is_empty() && !mover.is_sphere();
+        let is_wanted =
+            |&collider: &ColliderHandle| minds_ground || !self.ground.contains(collider);
+        let mut near: Vec<_> = slow.chain(fast).filter(is_wanted).collect();
         near.sort_unstable_by_key(|collider| collider.into_raw_parts());
         near.dedup();
 
@@ -31,13 +35,14 @@ impl Impacts<'_> {
             if other == index || done.contains(&other) {
                 continue;
             }
-            let rank = |index: usize| self.movers[index].probe.map(|probe| probe.exact);
-            if rank(index) >= rank(other) {
+            let [mover, obstacle] = [index, other].map(|index| &self.movers[index]);
+            let own = mover.body.map_or(&[][..], |body| rapier.bodies[body].colliders());
+            if mover.is_sphere() {
                 self.predict_pair(index, other, collider);
-            } else if let Some(body) = self.movers[index].body {
-                for &own in rapier.bodies[body].colliders() {
-                    self.predict_pair(other, index, own);
-                }
+            } else if obstacle.is_sphere() {
+                own.iter().for_each(|&own| self.predict_pair(other, index, own));
+            } else {
+                own.iter().for_each(|&own| self.predict_shapes([index, other], [own, collider]));
             }
         }
     }
@@ -65,9 +70,7 @@ impl Impacts<'_> {
         let (mover, obstacle) = (&self.movers[index], &self.movers[other]);
         let Some(probe) = mover.probe else { return };
         let collider = &self.rapier.colliders[handle];
-        // Rapier's own sweep keeps all but free spheres out of what is fixed.
-        let fixed = obstacle.body.is_none_or(|body| self.rapier.bodies[body].is_fixed());
-        if fixed && mover.response != Response::Bounces && mover.corners.is_empty()
+        if self.is_swept_by_rapier(mover, obstacle)
             || !self.can_touch(&self.rapier.colliders[probe.collider], collider)
         {
             return;
@@ -95,14 +98,20 @@ impl Impacts<'_> {
         }
     }
 
-    fn search(&self, path: &Path, other: &Path, radius: f64, swing: f64) -> Search {
+    /// Rapier's own sweep keeps all but free spheres out of what is fixed, on the path they had.
+    pub(super) fn is_swept_by_rapier(&self, mover: &Mover, obstacle: &Mover) -> bool {
+        let fixed = obstacle.body.is_none_or(|body| self.rapier.bodies[body].is_fixed());
+        fixed && mover.response != Response::Bounces && mover.corners.is_empty()
+    }
+
+    pub(super) fn search(&self, path: &Path, other: &Path, radius: f64, swing: f64) -> Search {
         let times = [path.start.max(other.start), self.dt];
         let top_speed = path.top_speed(other, times) + swing;
         Search { times, radius, top_speed, min_closing: self.min_closing }
     }
 
     /// Whether rapier would let two rigid colliders push each other.
-    fn can_touch(&self, a: &Collider, b: &Collider) -> bool {
+    pub(super) fn can_touch(&self, a: &Collider, b: &Collider) -> bool {
         let rapier = self.rapier;
         let solid = |c: &Collider| {
             let body = c.parent().map(|parent| &rapier.bodies[parent]);
@@ -122,7 +131,13 @@ impl Impacts<'_> {
             && a.solver_groups().test(b.solver_groups())
     }
 
-    fn queue(&mut self, probe: usize, other: usize, collider: ColliderHandle, approach: Approach) {
+    pub(super) fn queue(
+        &mut self,
+        probe: usize,
+        other: usize,
+        collider: ColliderHandle,
+        approach: Approach,
+    ) {
         let legs = [probe, other].map(|index| self.movers[index].corners.len());
         // The bits of a time that is not negative sort as the time does.
         self.due.push(std::cmp::Reverse((approach.time.to_bits(), self.found.len())));

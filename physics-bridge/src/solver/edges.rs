@@ -10,6 +10,7 @@ use rapier3d::pipeline::ModifiableManifold;
 use rapier3d::prelude::{Collider, RigidBody};
 
 use crate::ground::{Ground, Sphere};
+use crate::impact::GRAZE;
 
 /// The radius of that sphere, in metres: well over a seam, and well under any feature.
 const PROBE: f64 = 0.02;
@@ -17,9 +18,6 @@ const PROBE: f64 = 0.02;
 /// Normals that agree this well (10°) are one contact. Rapier merges contacts up to 5° apart under
 /// one normal, so one that is slightly off may be carrying the true contact too.
 const SAME_CONTACT: f32 = 0.985;
-
-/// A shape that sinks no deeper than this into the ground, in metres, is sliding on it.
-const SLIDING_OVERLAP: f32 = 0.01;
 
 /// Bounds the work of checking one move. A longer one is left to rapier's sweep.
 const MAX_SAMPLES: f32 = 256.0;
@@ -38,8 +36,7 @@ pub(super) fn passes_over(rigid: &RigidBody, collider: &Collider, tile: &Collide
     let is_clear = |sample: u32| {
         let pose = from.lerp(to, sample as f32 / samples) * offset;
         let contact = query::contact(tile.position(), tile.shape(), &pose, shape, 0.0);
-        let deepest = SLIDING_OVERLAP.min(thickness / 4.0);
-        contact.is_ok_and(|contact| contact.is_none_or(|contact| contact.dist > -deepest))
+        contact.is_ok_and(|contact| contact.is_none_or(|contact| contact.dist > -GRAZE * thickness))
     };
     samples <= MAX_SAMPLES && (1..=samples as u32).rev().all(is_clear)
 }

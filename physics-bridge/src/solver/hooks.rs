@@ -1,6 +1,6 @@
 //! Adjustments to contacts on their way to the solver.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use glam::Vec3;
 use rapier3d::prelude::{
@@ -12,13 +12,15 @@ use super::edges::{passes_over, smooth_internal_edge};
 use crate::BodyHandle;
 use crate::body::{Body, Kind, Linkage};
 use crate::ground::Ground;
-use crate::impact::SLOWEST_BOUNCE;
+use crate::impact::{MUCH_HEAVIER, SLOWEST_BOUNCE};
 use crate::world_id::WorldId;
 
 pub(crate) struct Hooks<'a> {
     pub world: WorldId,
     pub bodies: &'a BTreeMap<BodyHandle, Body>,
     pub ground: &'a Ground,
+    /// The bodies of all multibodies.
+    pub links: HashSet<RigidBodyHandle>,
 }
 
 impl Hooks<'_> {
@@ -33,16 +35,22 @@ impl Hooks<'_> {
     }
 
     fn modify_sphere_contacts(
+        &self,
         context: &mut ContactModificationContext,
         spheres: [Option<&Body>; 2],
     ) {
         let bodies = context.bodies;
-        let rigids = [context.rigid_body1, context.rigid_body2].map(|body| Some(&bodies[body?]));
+        let handles = [context.rigid_body1, context.rigid_body2];
+        let rigids = handles.map(|body| Some(&bodies[body?]));
         let [center1, center2] = rigids.map(|r| r.map_or(Vec3::ZERO, |r| r.translation()));
         let [spin1, spin2] = spheres.map(|body| body.map_or(Vec3::ZERO, |body| body.hidden_spin));
         let bounces_after_step = |side: usize| match (rigids[side], spheres[side]) {
             (Some(rigid), Some(body)) if rigid.is_dynamic() => {
                 matches!(body.kind, Kind::Ball(_)) && body.linkage == Linkage::Free && !body.jammed
+            }
+            (Some(rigid), None) if rigid.is_dynamic() => {
+                rigids[1 - side].is_some_and(|ball| MUCH_HEAVIER * ball.mass() <= rigid.mass())
+                    && handles[side].is_some_and(|handle| !self.links.contains(&handle))
             }
             (rigid, _) => rigid.is_none_or(|rigid| rigid.is_fixed() || rigid.is_kinematic()),
         };
@@ -99,7 +107,7 @@ impl PhysicsHooks for Hooks<'_> {
             self.sphere(context.rigid_body2, context.collider2),
         ];
         if spheres.iter().any(Option::is_some) {
-            return Self::modify_sphere_contacts(context, spheres);
+            return self.modify_sphere_contacts(context, spheres);
         }
         let ground_first = self.ground.contains(context.collider1);
         if (ground_first || self.ground.contains(context.collider2))

@@ -166,9 +166,11 @@ impl PhysicsWorld {
                 }
             }
         });
-        let hooks = Hooks { world: self.id, bodies: &self.bodies, ground: &self.ground };
+        let links = self.rapier.multibody_joints.multibodies().flat_map(|all| all.links());
+        let links = links.map(|link| link.rigid_body_handle()).collect();
+        let hooks = Hooks { world: self.id, bodies: &self.bodies, ground: &self.ground, links };
         self.rapier.integration_parameters.dt = dt;
         self.rapier.step_with_events(&hooks, &());
-        self.rapier.integration_parameters.dt = self.settings.step_rate.recip();
+        self.rapier.integration_parameters.dt = self.dt;
     }
 }

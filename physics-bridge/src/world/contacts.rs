@@ -6,6 +6,7 @@ use rapier3d::prelude::{ColliderHandle, RigidBody, RigidBodyType};
 
 use super::PhysicsWorld;
 use crate::body::{Motion, Prop, Surroundings};
+use crate::error::LARGEST;
 use crate::impact::Bounce;
 use crate::{ContactEvent, Touched};
 
@@ -77,14 +78,28 @@ pub(super) fn props<'a>(
     feet: Vec3,
     around: Surroundings<'a>,
 ) -> impl Iterator<Item = Prop> + 'a {
-    touching(rapier, collider).filter_map(move |(collider, normal)| {
+    let sphere = collider;
+    touching(rapier, sphere).filter_map(move |(collider, normal)| {
         // The host may have removed it since.
         let other = rapier.colliders.get(collider).filter(|_| !around.ground.contains(collider))?;
         let parent = other.parent().map(|parent| &rapier.bodies[parent]);
         let kind = parent.map_or(RigidBodyType::Fixed, RigidBody::body_type);
         let motion = parent.map(|parent| carrying(parent, feet, around.dt)).unwrap_or_default();
-        Some(Prop { normal, kind, collider, motion })
+        // The sphere's centre lies on the normal through the contact, and so can stand in for it.
+        let center = rapier.colliders.get(sphere)?.translation();
+        let mass = parent.map_or(LARGEST, |parent| felt_mass(parent, center, normal));
+        let retreat = parent.map_or(0.0, |parent| -parent.velocity_at_point(center).dot(normal));
+        Some(Prop { normal, kind, collider, motion, mass, retreat })
     })
+}
+
+/// The mass that a push at a point feels along a direction.
+fn felt_mass(rigid: &RigidBody, point: Vec3, direction: Vec3) -> f32 {
+    let (mass, lever) =
+        (rigid.mass_properties(), (point - rigid.center_of_mass()).cross(direction));
+    let turn: Vec3 = mass.effective_world_inv_inertia.mul_vec(lever);
+    let compliance = (mass.effective_inv_mass * direction).dot(direction) + turn.dot(lever);
+    compliance.recip().min(LARGEST)
 }
 
 /// The motion that takes a point of a body to where it will be after the coming step. Its velocity

@@ -7,6 +7,7 @@ mod characters;
 mod contacts;
 mod joints;
 mod lifting;
+mod long_steps;
 mod queries;
 mod rebase;
 mod step;
@@ -30,14 +31,17 @@ use crate::solver::ContactPlan;
 use crate::world_id::WorldId;
 use crate::{BodyHandle, Settings};
 
-/// Rapier's solver takes at least this many substeps a second, as it does by default at 60 Hz.
-const MIN_SUBSTEP_RATE: f32 = 240.0;
+/// Substeps a second, as rapier takes by default at 60 Hz. Its joints lose energy in proportion to
+/// their length, so that is the same at any step rate up to this one.
+const SUBSTEP_RATE: f32 = 240.0;
 
 /// A rapier world whose ground comes and goes, and whose bodies never fall through it.
 pub struct PhysicsWorld {
     id: WorldId,
     rapier: Rapier,
     settings: Settings,
+    /// The length of a step, or of each part of a long one, in seconds.
+    dt: f32,
     ground: Ground,
     /// Ordered, so that the same calls give the same result.
     bodies: BTreeMap<BodyHandle, Body>,
@@ -61,7 +65,7 @@ macro_rules! surroundings {
             gravity: $world.rapier.gravity,
             up: $world.up(),
             air_density: $world.settings.air_density,
-            dt: $world.settings.step_rate.recip(),
+            dt: $world.dt,
         }
     };
 }
@@ -73,10 +77,10 @@ impl PhysicsWorld {
         settings.validate()?;
         let mut rapier = Rapier { gravity: settings.gravity, ..Rapier::default() };
         let parameters = &mut rapier.integration_parameters;
-        let substeps = (MIN_SUBSTEP_RATE / settings.step_rate).ceil() as usize;
-        parameters.num_solver_iterations = parameters.num_solver_iterations.max(substeps);
+        let rate = settings.step_rate * long_steps::parts(settings.step_rate) as f32;
+        parameters.num_solver_iterations = (SUBSTEP_RATE / rate).ceil() as usize;
         parameters.normalized_max_linear_velocity = MAX_SPEED;
-        parameters.dt = settings.step_rate.recip();
+        parameters.dt = rate.recip();
         // Rapier's first step renumbers its islands while it holds their old numbers, and can panic
         // if any came and went before it. So it is taken while there are none.
         rapier.step();
@@ -88,6 +92,7 @@ impl PhysicsWorld {
             plan: ContactPlan::install(&mut rapier.narrow_phase),
             rapier,
             settings,
+            dt: rate.recip(),
             ground: Ground::default(),
             bodies: BTreeMap::new(),
             contacts: ContactLog::default(),

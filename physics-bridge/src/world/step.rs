@@ -4,12 +4,16 @@ use glam::Vec3;
 use rapier3d::prelude::{ColliderHandle, RigidBody};
 
 use super::contacts::props;
-use super::{PhysicsWorld, surroundings};
+use super::joints::Attachments;
+use super::{PhysicsWorld, long_steps, surroundings};
 use crate::BodyHandle;
 use crate::body::{Kind, Linkage, Load, Motion, Prop};
 use crate::error::{Result, not_negative};
 use crate::impact::{self, Bounce, Start};
 use crate::limits::MAX_SPEED;
+
+/// In radians a step: half of what rapier allows.
+const SPIN_NEAR_CAP: f32 = std::f32::consts::FRAC_PI_8;
 
 impl PhysicsWorld {
     /// Takes the fixed steps that fall due in a frame of `seconds`, and returns how many.
@@ -31,7 +35,11 @@ impl PhysicsWorld {
         let due = self.clock.advance(seconds);
         for _ in 0..due {
             before_step(self);
-            self.step();
+            match long_steps::parts(self.settings.step_rate) {
+                1 => self.step(),
+                parts => self.step_in_parts(parts),
+            }
+            self.steps += 1;
         }
         Ok(due)
     }
@@ -46,19 +54,19 @@ impl PhysicsWorld {
         self.clock.dropped
     }
 
-    fn step(&mut self) {
+    pub(super) fn step(&mut self) {
         let _span = tracing::trace_span!("physics step").entered();
         self.review_bodies();
         self.notice_host_moves();
         self.prepare_step();
+        self.free_spins();
         self.begin_step();
         let starts = self.starts();
-        self.run_rapier(self.settings.step_rate.recip());
+        self.run_rapier(self.dt);
         self.restore_bodies();
         let bounces = self.resolve_impacts(&starts);
         self.follow_step();
         self.log_contacts(&bounces);
-        self.steps += 1;
     }
 
     /// Tends the bodies that the host moved through rapier, and those that a change of ground
@@ -82,6 +90,21 @@ impl PhysicsWorld {
         let held = self.bodies.iter().filter(|(_, body)| body.held).map(|(handle, _)| handle);
         moved.extend(held.chain(self.parked.keys()));
         self.settle_assemblies(&moved, false);
+    }
+
+    /// Rapier holds a body to an eighth of a turn in a step, so the step rate would set the top
+    /// speed of whatever rolls.
+    fn free_spins(&mut self) {
+        let most = SPIN_NEAR_CAP / self.dt;
+        let is_held_back = |rigid: &RigidBody| {
+            rigid.is_dynamic()
+                && !rigid.is_fast_rotation_allowed()
+                && rigid.angvel().length() > most
+        };
+        let spinning = self.rapier.bodies.iter().filter(|(_, rigid)| is_held_back(rigid));
+        for handle in spinning.map(|(handle, _)| handle).collect::<Vec<_>>() {
+            self.rapier.bodies[handle].set_allow_fast_rotation(true);
+        }
     }
 
     fn begin_step(&mut self) {
@@ -129,7 +152,10 @@ impl PhysicsWorld {
             let rigid = &mut self.rapier.bodies[handle];
             let load = match &mut body.kind {
                 Kind::Ball(ball) => ball.load(body.motion, &body.touches, &body.props, around),
-                Kind::Character(walker) => walker.drive(rigid, &body.touches, &body.props, around),
+                Kind::Character(walker) => {
+                    let is_jointed = body.linkage != Linkage::Free;
+                    walker.drive(rigid, &body.touches, &body.props, is_jointed, around)
+                }
                 Kind::Adopted => continue,
             };
             body.motion = body.current_motion(rigid);
@@ -157,7 +183,7 @@ impl PhysicsWorld {
 
     /// Undoes what `begin_step` did to the bodies for rapier's sake.
     fn restore_bodies(&mut self) {
-        let dt = self.settings.step_rate.recip();
+        let dt = self.dt;
         let substep = dt / self.rapier.integration_parameters.num_solver_iterations as f32;
         let fall = self.rapier.gravity.length() * dt;
         for (handle, body) in &mut self.bodies {
@@ -179,12 +205,18 @@ impl PhysicsWorld {
 
     fn resolve_impacts(&mut self, starts: &[Start]) -> Vec<Bounce> {
         let ours = |body| self.bodies.get(&self.handle(body));
-        let dt = self.settings.step_rate.recip();
-        let (diverted, bounces) = impact::resolve(&self.rapier, &self.ground, &ours, starts, dt);
+        let dt = self.dt;
+        let attachments = Attachments::of(&self.rapier);
+        let assembly = |body| self.assembly(body, &attachments).rigid;
+        let (diverted, bounces) =
+            impact::resolve(&self.rapier, &self.ground, &ours, &assembly, starts, dt);
         for diverted in diverted {
             self.rapier.wake_up(diverted.body, true);
             let rigid = &mut self.rapier.bodies[diverted.body];
             rigid.set_translation(diverted.end.as_vec3(), true);
+            if let Some(rotation) = diverted.rotation {
+                rigid.set_rotation(rotation.normalize(), true);
+            }
             let linear = diverted.motion.linear.clamp_length_max(MAX_SPEED);
             Motion { linear, ..diverted.motion }.give(rigid);
             match self.bodies.get_mut(&BodyHandle::new(self.id, diverted.body)) {

@@ -159,6 +159,84 @@ fn adopted_or_jointed_bodies_collide_too() {
 }
 
 #[test]
+fn the_hosts_bodies_of_any_shape_collide_even_at_their_rims() {
+    let shapes = [
+        (ColliderBuilder::cuboid(0.1, 0.1, 0.1), 0.0),
+        (ColliderBuilder::ball(BILLIARD), 0.0),
+        (ColliderBuilder::cuboid(0.03, 0.6, 0.6), 0.4),
+        (ColliderBuilder::capsule_z(0.6, 0.05), 0.4),
+    ];
+    let mut random = Random(30);
+    for shot in 0..192 {
+        let (mut world, (shape, aside)) = (weightless(60.0), &shapes[shot % 4]);
+        let (kind, speed) = (shot / 4 % 4, [5.0, 40.0, 300.0][shot / 16 % 3]);
+        let away = 0.3 + speed * random.range(0.02, 0.04);
+        let [body, _] = [-1.0, 1.0].map(|side| {
+            let body = match kind {
+                0 if side > 0.0 => RigidBodyBuilder::kinematic_velocity_based(),
+                _ => RigidBodyBuilder::dynamic().ccd_enabled(kind == 1).lock_rotations(),
+            };
+            let body = body.translation(Vec3::new(side * away, 50.0, side * aside));
+            let (body, _) =
+                world.rapier_mut().insert(body.linvel(Vec3::X * -side * speed), shape.clone());
+            if kind == 2 {
+                world.adopt(body, 0.02).unwrap();
+            }
+            body
+        });
+        run(&mut world, 0.3);
+        let expected = if kind == 0 { -speed } else { 0.0 };
+        let found = world.rapier().bodies[body].linvel().x;
+        assert!((found - expected).abs() < 0.1 * speed, "shot {shot}: {found} of {speed} m/s");
+    }
+}
+
+#[test]
+fn a_swinging_bat_hits_a_box() {
+    for spin in [10.0, 17.0, 23.0, 40.0] {
+        let mut world = weightless(60.0);
+        let rapier = world.rapier_mut();
+        let bat = RigidBodyBuilder::kinematic_velocity_based().translation(Vec3::Y * 50.0);
+        rapier.insert(bat.angvel(Vec3::Z * spin), ColliderBuilder::cuboid(3.0, 0.02, 0.5));
+        let place = RigidBodyBuilder::dynamic().translation(Vec3::Y * 52.0);
+        let (target, _) = rapier.insert(place, ColliderBuilder::cuboid(0.05, 0.05, 0.05));
+        run(&mut world, 0.2);
+        assert!(world.rapier().bodies[target].linvel().length() > 1.8 * spin, "{spin}");
+    }
+}
+
+#[test]
+fn a_box_that_is_struck_from_above_stays_on_the_ground() {
+    for speed in [10.0, 30.0, 100.0] {
+        let mut world = world_on(flat);
+        let boxes = [(0.1, 0.0), (3.0, speed)].map(|(y, speed)| {
+            let body =
+                RigidBodyBuilder::dynamic().translation(Vec3::Y * y).linvel(Vec3::Y * -speed);
+            world.rapier_mut().insert(body, ColliderBuilder::cuboid(0.3, 0.1, 0.3)).0
+        });
+        watch(&mut world, 0.3, |world| {
+            let [lower, upper] = boxes.map(|body| world.rapier().bodies[body].translation().y);
+            assert!(lower > 0.08 && upper > lower + 0.15, "{speed} m/s: {lower} and {upper}");
+        });
+    }
+}
+
+#[test]
+fn a_light_ball_gives_a_heavy_body_its_momentum_and_turns_it() {
+    let mut world = weightless(60.0);
+    let body = RigidBodyBuilder::dynamic().translation(Vec3::Y * 5.0);
+    let slab = ColliderBuilder::cuboid(0.1, 1.0, 1.0).mass(10.0).translation(Vec3::Z * 3.0);
+    let (slab, _) = world.rapier_mut().insert(body, slab);
+    let ball = shoot(&mut world, billiard(), Vec3::new(-1.0, 5.0, 3.5), Vec3::X * 20.0);
+    run(&mut world, 0.1);
+    let (slab, lost) = (&world.rapier().bodies[slab], 20.0 - state(&world, ball).velocity.x);
+    let inertia = 10.0 * (0.01 + 1.0) / 3.0;
+    assert_near(0.17 * lost, 1.95 * 20.0 / (1.0 / 0.17 + 0.1 + 0.25 / inertia), 0.05);
+    assert_near(slab.linvel().x, 0.17 * lost / 10.0, 0.005);
+    assert_near(slab.angvel().y, 0.17 * lost * 0.5 / inertia, 0.02);
+}
+
+#[test]
 fn sensors_and_collision_groups_still_let_a_fast_ball_through() {
     let mut world = weightless(60.0);
     let plate = |x| ColliderBuilder::cuboid(0.1, 1.0, 1.0).translation(Vec3::new(x, 5.0, 0.0));

@@ -8,23 +8,23 @@ use crate::host::add_crate;
 use crate::scene::*;
 
 #[derive(Clone, Copy, Debug)]
-enum Build {
+pub enum Build {
     PlainWheels,
     AdoptedWheels,
     Multibody,
 }
 
-const BUILDS: [Build; 3] = [Build::PlainWheels, Build::AdoptedWheels, Build::Multibody];
+pub const BUILDS: [Build; 3] = [Build::PlainWheels, Build::AdoptedWheels, Build::Multibody];
 
-struct Car {
-    chassis: BodyHandle,
+pub struct Car {
+    pub chassis: BodyHandle,
     wheels: Vec<(RigidBodyHandle, Vec3)>,
     adopted_wheels: Vec<BodyHandle>,
 }
 
 impl Car {
     /// At rest, its chassis is 0.9 m up.
-    fn new(world: &mut PhysicsWorld, build: Build, at: Vec3) -> Self {
+    pub fn new(world: &mut PhysicsWorld, build: Build, at: Vec3) -> Self {
         let body = RigidBodyBuilder::dynamic().translation(at);
         let (chassis, _) = world.rapier_mut().insert(body, ColliderBuilder::cuboid(1.5, 0.2, 0.5));
         let mut wheels = Vec::new();
@@ -46,13 +46,26 @@ impl Car {
         Self { chassis: world.adopt(chassis, 0.2).unwrap(), wheels, adopted_wheels }
     }
 
+    pub fn launch(&self, world: &mut PhysicsWorld, velocity: Vec3) {
+        world.set_velocity(self.chassis, velocity).unwrap();
+        for &(wheel, _) in &self.wheels {
+            world.rapier_mut().bodies[wheel].set_linvel(velocity, true);
+        }
+    }
+
+    /// How far the worst wheel is from its axle.
+    fn strain(&self, world: &PhysicsWorld) -> f32 {
+        let bodies = &world.rapier().bodies;
+        let chassis = bodies[self.chassis.rapier()].position();
+        let strain = |&(wheel, offset): &(RigidBodyHandle, Vec3)| {
+            bodies[wheel].translation().distance(chassis.transform_point(offset))
+        };
+        self.wheels.iter().map(strain).fold(0.0, f32::max)
+    }
+
     #[track_caller]
     fn assert_whole(&self, world: &PhysicsWorld) {
-        let chassis = world.rapier().bodies[self.chassis.rapier()].position();
-        for &(wheel, offset) in &self.wheels {
-            let wheel = world.rapier().bodies[wheel].translation();
-            assert_near(wheel.distance(chassis.transform_point(offset)), 0.0, 0.02);
-        }
+        assert_near(self.strain(world), 0.0, 0.02);
     }
 
     #[track_caller]
@@ -113,10 +126,7 @@ fn a_car_that_outruns_the_ground_waits_whole_and_goes_on() {
         run(&mut world, 0.1);
         add(&mut world, tile([-10.0; 2], 20.0, 2, flat));
         run(&mut world, 0.1);
-        world.set_velocity(car.chassis, Vec3::X * 20.0).unwrap();
-        for &(wheel, _) in &car.wheels {
-            world.rapier_mut().bodies[wheel].set_linvel(Vec3::X * 20.0, true);
-        }
+        car.launch(&mut world, Vec3::X * 20.0);
         watch(&mut world, 2.0, |world| car.assert_whole(world));
         let held = state(&world, car.chassis);
         assert_eq!(held.activity, Activity::Held, "{build:?}");
@@ -124,6 +134,32 @@ fn a_car_that_outruns_the_ground_waits_whole_and_goes_on() {
         run(&mut world, 1.0);
         let travel = state(&world, car.chassis).position - held.position;
         assert!(travel.distance(Vec3::X * 20.0) < 0.5, "{build:?}: {travel}");
+    }
+}
+
+#[test]
+fn a_car_that_crashes_into_a_car_or_a_wall_stops_in_one_piece() {
+    let mut random = Random(25);
+    for shot in 0..36 {
+        let (mut world, speed) = (plain_at(60.0, flat), random.range(20.0, 100.0));
+        let away = 2.0 + speed * random.range(0.05, 0.07);
+        let sides = if shot % 2 == 0 { &[-1.0, 1.0][..] } else { &[-1.0] };
+        if sides.len() == 1 {
+            world.rapier_mut().insert_collider(ColliderBuilder::cuboid(0.05, 9.0, 9.0), None);
+        }
+        let launch = |&side: &f32| {
+            let car = Car::new(&mut world, BUILDS[shot % 3], Vec3::new(side * away, 0.9, 0.0));
+            car.launch(&mut world, Vec3::X * -side * speed);
+            car
+        };
+        let cars: Vec<_> = sides.iter().map(launch).collect();
+        watch(&mut world, 0.2, |world| {
+            let strain = cars.iter().map(|car| car.strain(world)).fold(0.0, f32::max);
+            assert!(strain < 0.25 * speed * DT, "shot {shot}: {strain} m at {speed} m/s");
+        });
+        let [first, second] =
+            [0, 1].map(|i| cars.get(i).map(|c| state(&world, c.chassis).position.x));
+        assert!(first.unwrap() < second.unwrap_or(0.0), "shot {shot} went through");
     }
 }
 

@@ -1,9 +1,10 @@
 //! Results agree within 5% from 30 to 240 Hz, whether that is the step rate or the frame rate.
 
 use physics_bridge::glam::Vec3;
-use physics_bridge::rapier3d::prelude::ColliderBuilder;
+use physics_bridge::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder, RopeJointBuilder};
 use physics_bridge::{Ball, BodyHandle, Character, PhysicsWorld};
 
+use crate::joints::{Build, Car};
 use crate::scene::*;
 
 /// Steps and frames a second.
@@ -177,5 +178,100 @@ fn walking_over_hills() {
         let fox = trial.world.add_character(Character::default(), Vec3::Y * 4.0, way).unwrap();
         trial.world.steer(fox, way * random.range(2.0, 9.0)).unwrap();
         [trial.travel(fox, 1.0), trial.travel(fox, 2.0)]
+    });
+}
+
+/// A cube of 1 m, adopted.
+fn add_box(world: &mut PhysicsWorld, center: Vec3, mass: f32) -> BodyHandle {
+    let body = RigidBodyBuilder::dynamic().translation(center);
+    let (body, _) =
+        world.rapier_mut().insert(body, ColliderBuilder::cuboid(0.5, 0.5, 0.5).mass(mass));
+    world.adopt(body, 0.5).unwrap()
+}
+
+#[test]
+fn pushing_or_dragging_a_load() {
+    assert_agrees(0.0, |trial, random| {
+        let fox = stand(&mut trial.world, Character::default(), 0.0, Vec3::X);
+        let (mass, ahead) = (random.range(5.0, 28.0), Vec3::new(1.5, 0.5, 0.3));
+        let load = match random.range(0.0, 3.0) as u32 {
+            0 => add_box(&mut trial.world, ahead, mass),
+            1 => {
+                // As tall as the character, so that neither rides up on the other.
+                let mut boulder = Ball::new(0.3, 7.0 * mass);
+                boulder.restitution = 0.0;
+                rest_ball(&mut trial.world, boulder, ahead.x, ahead.z)
+            }
+            _ => {
+                let sled = add_box(&mut trial.world, ahead.with_x(-1.5), mass);
+                let rope = RopeJointBuilder::new(2.0);
+                trial.world.rapier_mut().insert_impulse_joint(fox.rapier(), sled.rapier(), rope);
+                sled
+            }
+        };
+        trial.world.steer(fox, Vec3::X * random.range(1.0, 2.5)).unwrap();
+        [trial.travel(load, 3.0)]
+    });
+}
+
+#[test]
+fn a_character_holds_its_course_in_a_wind_that_it_can_withstand() {
+    for (rate, pace) in [(30.0, 0.0), (60.0, 0.0), (240.0, 0.0), (60.0, 2.0)] {
+        let [calm, windy, blown_away] = [0.0, 200.0, 400.0].map(|force| {
+            let mut world = plain_at(rate, slope(15.0));
+            let fox = stand(&mut world, Character::default(), 0.0, Vec3::X);
+            world.steer(fox, Vec3::X * pace).unwrap();
+            world.advance(0.5).unwrap();
+            world.rapier_mut().bodies[fox.rapier()].add_force(Vec3::X * -force, true);
+            world.advance(3.0).unwrap();
+            state(&world, fox).position.x
+        });
+        assert_near(windy, calm, 0.01);
+        assert!(blown_away < calm - 20.0, "{blown_away}");
+    }
+}
+
+#[test]
+fn jumping_and_setting_off_at_once() {
+    assert_agrees(0.0, |trial, random| {
+        let fox = stand(&mut trial.world, Character::default(), 0.0, Vec3::X);
+        assert!(trial.world.jump(fox, random.range(4.5, 7.0)).unwrap());
+        trial.world.steer(fox, Vec3::X * random.range(2.0, 9.0)).unwrap();
+        [trial.play(fox, 0.8).last().unwrap().x - 0.3]
+    });
+}
+
+#[test]
+fn a_ball_bouncing_on_a_crate() {
+    assert_agrees(0.0, |trial, random| {
+        add_box(&mut trial.world, Vec3::Y * 0.5, 200.0);
+        let from = Vec3::Y * random.range(2.5, 4.0);
+        let ball = trial.world.add_ball(Ball::new(0.1, 0.4), from).unwrap();
+        let path = trial.play(ball, 1.5);
+        let rebound = path.windows(2).position(|pair| pair[1].y > pair[0].y).unwrap();
+        [highest(&path[rebound..]) - 1.1]
+    });
+}
+
+#[test]
+fn a_car_coasting_on_the_hosts_wheels() {
+    assert_agrees(0.0, |trial, random| {
+        add(&mut trial.world, upright_tile([-20.0, -40.0], 80.0, 20, |_, _| 1.0));
+        let car = Car::new(&mut trial.world, Build::PlainWheels, Vec3::Y * 1.9);
+        car.launch(&mut trial.world, Vec3::X * random.range(10.0, 28.0));
+        [trial.travel(car.chassis, 2.0)]
+    });
+}
+
+#[test]
+fn a_swing_dying_down() {
+    assert_agrees(0.0, |trial, random| {
+        let length = random.range(0.5, 2.0);
+        let bob = trial.world.add_ball(Ball::new(0.1, 2.0), Vec3::new(length, 5.0, 0.0)).unwrap();
+        let rapier = trial.world.rapier_mut();
+        let hook = rapier.insert_body(RigidBodyBuilder::fixed().translation(Vec3::Y * 5.0));
+        rapier.insert_impulse_joint(hook, bob.rapier(), RopeJointBuilder::new(length));
+        trial.play(bob, 4.0);
+        [highest(&trial.play(bob, 2.0)) - (5.0 - length)]
     });
 }

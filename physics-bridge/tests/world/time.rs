@@ -1,6 +1,7 @@
 //! The fixed step.
 
 use physics_bridge::glam::Vec3;
+use physics_bridge::rapier3d::prelude::{ColliderBuilder, RigidBodyBuilder};
 use physics_bridge::{BodyState, Character, PhysicsWorld, Settings};
 
 use crate::scene::*;
@@ -88,4 +89,25 @@ fn gravity_sets_which_way_is_down() {
     run(&mut world, 1.0);
     let fox = world.character(fox).unwrap();
     assert!(fox.grounded && fox.feet.length() < 0.01);
+}
+
+#[test]
+fn a_long_step_is_one_step_to_the_host() {
+    let mut world = plain_at(10.0, flat);
+    let deck = RigidBodyBuilder::kinematic_position_based().translation(Vec3::Y * 4.5);
+    let (deck, _) = world.rapier_mut().insert(deck, ColliderBuilder::cuboid(9.0, 0.5, 9.0));
+    let fox = world.add_character(Character::default(), Vec3::Y * 5.0, Vec3::X).unwrap();
+    world.advance(0.5).unwrap();
+    for step in 1..=10 {
+        let before = state(&world, fox).position;
+        let target = Vec3::new(0.3 * step as f32, 4.5, 0.0);
+        world.rapier_mut().bodies[deck].set_next_kinematic_translation(target);
+        assert_eq!(world.advance(0.1).unwrap(), 1);
+        let deck = &world.rapier().bodies[deck];
+        assert_near(deck.translation().distance(target), 0.0, 1e-4);
+        assert_near(deck.linvel().x, 3.0, 0.01);
+        assert_near(state(&world, fox).position.x - before.x, 0.3, 0.01);
+        assert_near(world.pose(fox).unwrap().translation.distance(before), 0.0, 1e-4);
+    }
+    assert_eq!(world.steps(), 15);
 }

@@ -5,7 +5,7 @@ use rapier3d::prelude::RigidBody;
 
 use super::wedge::Wedge;
 use super::{Walker, level};
-use crate::body::{Load, Prop, Surroundings, resting};
+use crate::body::{Character, Load, Prop, Surroundings, resting};
 use crate::ground::Touch;
 
 /// It has stopped going up at less than this, in m/s, which allows for a platform's rounding.
@@ -28,6 +28,7 @@ impl Walker {
         rigid: &mut RigidBody,
         touches: &[Touch],
         props: &[Prop],
+        is_jointed: bool,
         around: Surroundings,
     ) -> Load {
         let Surroundings { up, dt, .. } = around;
@@ -64,11 +65,23 @@ impl Walker {
             .map(|normal| level(normal, up).normalize_or_zero());
         let before = level(own, up);
         let standing = on_floor || wedge.is_some();
-        let rate =
-            if standing { self.settings.acceleration } else { self.settings.air_acceleration };
-        let change = (wanted - before).clamp_length_max(rate * dt);
+        let has_grip = standing && self.jump.is_none();
+        let Character { mass, acceleration, air_acceleration, .. } = self.settings;
+        let rate = if has_grip { acceleration } else { air_acceleration };
+        let blown = level(rigid.user_force(), up) / mass;
+        let in_the_way = props.iter().filter(|prop| prop.normal.dot(up) < min_rise);
+        let resisted = match is_jointed {
+            true => self.brace.against_joints(),
+            false => self.brace.against_props(in_the_way, wanted + self.carried, mass, around),
+        };
+        let braced = match has_grip {
+            true => (along_walls(resisted, walls.clone()) - blown).clamp_length_max(rate),
+            false => Vec3::ZERO,
+        };
+        // Bracing and changing pace draw on the same strength.
+        let change = (wanted - before + braced * dt).clamp_length_max(rate * dt) - braced * dt;
         // Pressing into a cliff must neither climb it nor slow a slide down it.
-        let change = match standing {
+        let change = match has_grip {
             true => change,
             false if wanted == Vec3::ZERO => Vec3::ZERO,
             false => along_walls(change, walls.clone()),
@@ -103,10 +116,12 @@ impl Walker {
             climb = if on_face { rise(across, normal) } else { rise(across, normal).max(0.0) };
             self.lag += up * rise(self.lag, normal);
             // Only the part of gravity that presses on the slope is left, so it cannot creep.
-            load.force = -level(around.gravity, normal) * self.settings.mass;
+            load.force = -level(around.gravity, normal) * mass;
         }
         let velocity = self.carried + across + up * climb;
         rigid.set_linvel(velocity, false);
+        load.force += braced * mass;
+        self.brace.expect(has_grip.then_some(velocity + (braced + blown) * dt));
         // Looking a step ahead stops the nose at another body's surface, not inside it.
         let looks_ahead = across.length() > 1.0 && self.carried == Vec3::ZERO;
         rigid.set_soft_ccd_prediction(if looks_ahead { velocity.length() * dt } else { 0.0 });

@@ -1,5 +1,6 @@
 //! How a character moves.
 
+mod brace;
 mod drive;
 mod feet;
 mod wedge;
@@ -7,6 +8,7 @@ mod wedge;
 use glam::{DVec3, Quat, Vec3};
 use rapier3d::prelude::{ColliderHandle, RigidBody};
 
+use self::brace::Brace;
 use self::feet::Floors;
 use super::{Character, CharacterState, Prop, Surroundings, resting};
 use crate::ground::{Column, OnImpact, Sphere, Touch};
@@ -25,7 +27,8 @@ pub(crate) struct Walker {
     aim: Vec3,
     jump: Option<f32>,
     now: Stance,
-    before: Stance,
+    /// At the start of the last step.
+    pub before: Stance,
     /// The normal of what it stands on.
     support: Option<Vec3>,
     /// Whether it left the ground on purpose and is still going up.
@@ -39,10 +42,11 @@ pub(crate) struct Walker {
     platform: Option<ColliderHandle>,
     /// How much less it moves in this step than its velocity says, for having had to reach it.
     lag: Vec3,
+    brace: Brace,
 }
 
 #[derive(Clone, Copy)]
-struct Stance {
+pub(crate) struct Stance {
     facing: Vec3,
     /// How far the feet are below the sphere's centre.
     feet_drop: f32,
@@ -65,6 +69,7 @@ impl Walker {
             carried: Vec3::ZERO,
             platform: None,
             lag: Vec3::ZERO,
+            brace: Brace::default(),
         }
     }
 
@@ -95,6 +100,7 @@ impl Walker {
     pub fn stop(&mut self) {
         self.call_off_jump();
         (self.carried, self.platform, self.on_prop) = (Vec3::ZERO, None, false);
+        self.brace = Brace::default();
     }
 
     /// From the sphere's centre to the vertical through the feet.
@@ -114,6 +120,7 @@ impl Walker {
         {
             *vector = rotation * *vector;
         }
+        self.brace.turn_frame(rotation);
     }
 
     /// Begins a step in which it may not move. Returns whether it has a reason to.
@@ -135,6 +142,7 @@ impl Walker {
         start: Sphere,
         around: Surroundings,
     ) -> DVec3 {
+        self.brace.observe(rigid.linvel(), around);
         let (ground, up) = (around.ground, start.up);
         let min_rise = f64::from(self.min_rise());
         // The sphere swings about the feet, so that turning leaves them where they are.
