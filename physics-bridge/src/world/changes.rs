@@ -11,6 +11,10 @@ use crate::solver::Hooks;
 /// Removing up to this many colliders from one tile costs rapier less than a step does.
 const CROWD: usize = 4096;
 
+/// Between two steps, this many updates may be spent on letting sleepers sleep on. A host that
+/// removes many meshes, each with colliders of its own, would otherwise pay for one each time.
+const SPARE_UPDATES: u32 = 16;
+
 /// What has happened since rapier's last update.
 #[derive(Default)]
 pub(super) struct Changes {
@@ -81,6 +85,12 @@ impl PhysicsWorld {
         sides.filter_map(|side| rapier.colliders.get(side)?.parent()).filter(move |&b| b != body)
     }
 
+    /// Whether an update may be spent on keeping the host's changes apart from the ground's.
+    pub(super) fn take_spare_update(&mut self) -> bool {
+        self.spare_updates_taken = self.spare_updates_taken.saturating_add(1);
+        self.spare_updates_taken <= SPARE_UPDATES
+    }
+
     /// Deals with the changes that rapier's own step would get wrong.
     pub(super) fn prepare_step(&mut self) {
         // Rapier searches a tile's list of pairs for each one that goes, which is quadratic when a
@@ -90,12 +100,12 @@ impl PhysicsWorld {
             let tiles = self.ground.tiles().map(|tile| tile.handle.rapier().into_raw_parts().0);
             self.changes.freed.extend(tiles);
         }
-        if self.changes.ground_left || crowd_left && !self.changes.by_host {
+        if (self.changes.ground_left || crowd_left) && !self.changes.by_host {
             self.flush_quietly();
         } else {
             self.clear_reused_slots();
         }
-        self.changes = Changes::default();
+        (self.changes, self.spare_updates_taken) = (Changes::default(), 0);
     }
 
     /// Makes rapier take in what has changed, with a step of no length.

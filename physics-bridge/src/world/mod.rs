@@ -50,6 +50,8 @@ pub struct PhysicsWorld {
     /// The radius of the largest body that there has been.
     largest_reach: f32,
     changes: Changes,
+    /// Since the last step.
+    spare_updates_taken: u32,
     plan: ContactPlan,
     contacts: ContactLog,
     clock: Clock,
@@ -89,6 +91,7 @@ impl PhysicsWorld {
             parked: BTreeMap::new(),
             largest_reach: 0.0,
             changes: Changes::default(),
+            spare_updates_taken: 0,
             plan: ContactPlan::install(&mut rapier.narrow_phase),
             rapier,
             settings,
@@ -126,7 +129,7 @@ impl PhysicsWorld {
     /// belong to this world: leave those alone.
     pub fn rapier_mut(&mut self) -> &mut Rapier {
         // Afterwards, what the host disturbed could not be told from what the ground's going did.
-        if self.changes.ground_left {
+        if self.changes.ground_left && !self.changes.by_host && self.take_spare_update() {
             self.flush_quietly();
         }
         self.changes.by_host = true;

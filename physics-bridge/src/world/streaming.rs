@@ -57,7 +57,7 @@ impl PhysicsWorld {
         let poses = add.iter().map(|&(_, pose)| rigid("world_from_local", pose));
         let poses = poses.collect::<Result<Vec<_>>>()?;
         // What the host disturbed has to wake before what the ground's going wakes is undone.
-        if self.changes.by_host && !remove.is_empty() {
+        if self.changes.by_host && !remove.is_empty() && self.take_spare_update() {
             self.flush();
         }
 

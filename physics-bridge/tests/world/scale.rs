@@ -1,6 +1,7 @@
 //! Many bodies and meshes coming and going.
 
 use physics_bridge::glam::{DAffine3, DVec3, Vec3};
+use physics_bridge::rapier3d::prelude::ColliderBuilder;
 use physics_bridge::{Activity, PhysicsWorld};
 
 use crate::scene::*;
@@ -26,6 +27,30 @@ fn adding_and_removing_does_not_update_the_whole_world() {
     }
     run(&mut world, DT);
     assert_eq!(pairs(&world), 1);
+}
+
+#[test]
+fn nor_does_removing_many_meshes_each_with_the_hosts_colliders() {
+    let mut world = world_on(flat);
+    let (shape, _) = upright_tile([0.0; 2], 10.0, 1, flat);
+    let load = |index: u32| {
+        let place = DVec3::new(200.0 + 10.0 * f64::from(index), 0.0, 0.0);
+        let tree = ColliderBuilder::ball(0.5).translation(place.as_vec3() + 5.0);
+        let ground = world.add_ground(&shape, DAffine3::from_translation(place)).unwrap();
+        (ground, world.rapier_mut().insert_collider(tree, None))
+    };
+    let tiles: Vec<_> = (0..50).map(load).collect();
+    run(&mut world, DT);
+    let mut ball = None;
+    for (index, (ground, tree)) in tiles.into_iter().enumerate() {
+        ball = ball.or((index == 20).then(|| rest_ball(&mut world, toy(), 0.0, 0.0)));
+        world.remove_ground(ground).unwrap();
+        world.rapier_mut().remove_collider(tree);
+        assert_eq!(pairs(&world), 0);
+    }
+    run(&mut world, 0.5);
+    assert_eq!((pairs(&world), world.rapier().colliders.len()), (1, 2));
+    assert_near(clearance(&world, ball.unwrap()), 0.0, 0.005);
 }
 
 #[test]
