@@ -70,13 +70,19 @@ pub enum Error {
         retry_after: Option<Duration>,
     },
     /// No request was sent, since the server has asked for a pause. It does not count as a try.
-    #[error("{what} was not asked for: its server wants a pause of {remaining:.1?} more")]
+    #[error(
+        "{what} must wait {remaining:.1?} more: its server asked for a pause of {asked:.0?} ({cause})"
+    )]
     #[non_exhaustive]
     Paused {
         /// The URL or tile.
         what: String,
         /// How long the pause still lasts.
         remaining: Duration,
+        /// How long a pause the server asked for. No more than five minutes of it are kept.
+        asked: Duration,
+        /// The fault that came with that request.
+        cause: String,
     },
     /// The service wants an API key, or refuses the one given.
     #[error("{what} rejected the API key, or needs one (status {status})")]

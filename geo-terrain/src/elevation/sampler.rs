@@ -8,6 +8,11 @@ use crate::stream::{Lookup, Stored};
 use crate::task::yield_now;
 use crate::{Error, SourceInfo, TileId};
 use glam::DVec2;
+use std::time::Duration;
+use web_time::Instant;
+
+/// A server that takes this long to say that a tile is absent is not asked level by level: there may be twenty.
+const SLOW: Duration = Duration::from_millis(500);
 
 /// Samples with the tiles at hand. If it needs another, it loads that and starts again.
 pub(super) async fn sample(tiles: &mut Tiles, query: &Query) -> Answer {
@@ -17,7 +22,12 @@ pub(super) async fn sample(tiles: &mut Tiles, query: &Query) -> Answer {
             Sampler { tiles, fetched: &fetched, missing: None, fault: None, gaps: Vec::new() };
         let answer = sampler.sample(query.lon, query.lat);
         let Some(tile) = sampler.missing else { return answer };
-        fetched.push((tile, tiles.load(tile, &query.interest).await));
+        let start = Instant::now();
+        let fate = tiles.load(tile, &query.interest).await;
+        if matches!(fate, Ok(None)) && start.elapsed() > SLOW && query.interest.strong_count() > 0 {
+            tiles.load_ancestors(tile, 3 * start.elapsed()).await;
+        }
+        fetched.push((tile, fate));
         yield_now().await;
     }
 }

@@ -3,11 +3,15 @@
 use super::kept::Kept;
 use crate::lattice::Heights;
 use crate::net::Patience;
+use crate::task::timeout;
 use crate::{Error, TerrainSource, TileId};
 use lru::LruCache;
+use std::future::poll_fn;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
+use std::task::Poll;
+use std::time::Duration;
 use web_time::Instant;
 
 /// A source that does not say how deep it goes leaves several absent tiles for each place.
@@ -89,19 +93,50 @@ impl Tiles {
             0
         };
         match &result {
-            Ok(Some(heights)) => {
-                self.tally.loaded.fetch_add(1, Ordering::Relaxed);
-                self.loaded.put(tile, heights.clone());
-            }
-            Ok(None) => {
-                self.tally.absent.fetch_add(1, Ordering::Relaxed);
-                self.gaps.put(tile, None);
-            }
+            Ok(heights) => self.note(tile, heights.clone()),
             // Nothing was learnt of this tile, and the next query may have the patience for it.
             Err(fault) if was_not_asked && fault.is_passing() => {}
             Err(Error::Paused { .. }) => {}
             Err(fault) => drop(self.gaps.put(tile, Some((fault.clone(), Instant::now())))),
         }
         result
+    }
+
+    /// Asks a server for all of a tile's ancestors at once. One that fails, or takes longer than `limit`, is left to [`Self::load`].
+    pub async fn load_ancestors(&mut self, tile: TileId, limit: Duration) {
+        if !self.source.feed.is_remote() || self.patience.is_spent() {
+            return;
+        }
+        let feed = &self.source.feed.clone();
+        let mut loads = Vec::new();
+        for ancestor in (feed.info.min_zoom..tile.zoom).map(|zoom| tile.ancestor(zoom)) {
+            if self.known(ancestor).is_none() {
+                loads.push((ancestor, Box::pin(feed.load(ancestor))));
+            }
+        }
+        let all = poll_fn(|context| {
+            loads.retain_mut(|(ancestor, load)| {
+                let Poll::Ready(result) = load.as_mut().poll(context) else { return true };
+                if let Ok(heights) = result {
+                    self.note(*ancestor, heights.map(Arc::new));
+                }
+                false
+            });
+            if loads.is_empty() { Poll::Ready(()) } else { Poll::Pending }
+        });
+        timeout(limit.min(feed.patience() / 2), all).await;
+    }
+
+    fn note(&mut self, tile: TileId, heights: Option<Arc<Heights>>) {
+        match heights {
+            Some(heights) => {
+                self.tally.loaded.fetch_add(1, Ordering::Relaxed);
+                self.loaded.put(tile, heights);
+            }
+            None => {
+                self.tally.absent.fetch_add(1, Ordering::Relaxed);
+                self.gaps.put(tile, None);
+            }
+        }
     }
 }

@@ -40,6 +40,8 @@ pub(crate) struct Address {
     pub unsealed_identity: String,
     /// The bytes to read, if not all. It is never empty.
     pub range: Option<Range<u64>>,
+    /// Whether it is a web page. Any other reply that is one is a gateway's report of trouble.
+    pub is_page: bool,
 }
 
 impl Address {
@@ -51,6 +53,7 @@ impl Address {
             identity: String::new(),
             unsealed_identity: String::new(),
             range: None,
+            is_page: false,
         }
     }
 
@@ -86,6 +89,7 @@ impl ApiKey {
             url,
             shown,
             range: None,
+            is_page: false,
         }
     }
 

@@ -33,6 +33,7 @@ pub(crate) struct Client {
 pub(super) struct Target {
     pub url: Url,
     pub range: Option<Range<u64>>,
+    pub is_page: bool,
 }
 
 /// Takes the user's name and password out of a URL, as the value of an `authorization` header.
@@ -75,7 +76,7 @@ impl Client {
             };
             let response = timeout(limit, self.follow(target, shown, held, limit)).await;
             let response = response.transpose()?.flatten().ok_or_else(timed_out)?;
-            Reply::of(response, target.range.as_ref(), shown)
+            Reply::of(response, target, shown)
         };
         PAUSES.respect(&target.url.origin().ascii_serialization(), shown, send).await
     }

@@ -260,7 +260,7 @@ impl Http {
             return Err(Error::unreadable(&address.shown, cause));
         }
         let url = Url::parse(&address.url).map_err(|cause| Error::invalid("URL", cause))?;
-        Ok(Target { url, range: address.range.clone() })
+        Ok(Target { url, range: address.range.clone(), is_page: address.is_page })
     }
 
     fn may_stand_in(&self, entry: &Entry) -> bool {

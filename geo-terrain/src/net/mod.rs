@@ -22,6 +22,7 @@ pub(crate) use http::{Body, Fetched, Format, Http, Restored};
 pub use log::{LogEntry, NetworkLog, Outcome};
 pub(crate) use patience::Patience;
 pub(crate) use pause::Pauses;
+pub(crate) use reply::is_web_page;
 pub use retry::Retry;
 pub(crate) use seal::Seal;
-pub(crate) use secrets::{Secrets, exposes_key};
+pub(crate) use secrets::{Secrets, exposes_key, without_quoted_paths};

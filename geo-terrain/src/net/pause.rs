@@ -9,8 +9,15 @@ use web_time::Instant;
 /// No server is left alone for longer than this, whatever it asks.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
+struct Pause {
+    server: String,
+    until: Instant,
+    asked: Duration,
+    cause: String,
+}
+
 /// Who is not to be asked, and until when.
-pub(crate) struct Pauses(Mutex<Vec<(String, Instant)>>);
+pub(crate) struct Pauses(Mutex<Vec<Pause>>);
 
 impl Pauses {
     pub const fn new() -> Self {
@@ -24,19 +31,32 @@ impl Pauses {
         what: &str,
         request: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
-        if let Some(remaining) = self.remaining(server) {
-            return Err(Error::Paused { what: what.into(), remaining });
-        }
+        self.check(server, what)?;
         request.await.inspect_err(|fault| {
-            if let Error::Transient { retry_after: Some(pause), .. } = fault {
-                lock(&self.0).push((server.into(), Instant::now() + LONGEST_PAUSE.min(*pause)));
+            if let &Error::Transient { retry_after: Some(asked), ref cause, .. } = fault {
+                let until = Instant::now() + LONGEST_PAUSE.min(asked);
+                lock(&self.0).push(Pause {
+                    server: server.into(),
+                    until,
+                    asked,
+                    cause: cause.clone(),
+                });
             }
         })
     }
 
-    fn remaining(&self, server: &str) -> Option<Duration> {
+    fn check(&self, server: &str, what: &str) -> Result<(), Error> {
         let (mut pauses, now) = (lock(&self.0), Instant::now());
-        pauses.retain(|(_, until)| *until > now);
-        pauses.iter().filter(|pause| pause.0 == server).map(|pause| pause.1 - now).max()
+        pauses.retain(|pause| pause.until > now);
+        let longest =
+            pauses.iter().filter(|pause| pause.server == server).max_by_key(|pause| pause.until);
+        longest.map_or(Ok(()), |&Pause { until, asked, ref cause, .. }| {
+            Err(Error::Paused {
+                what: what.into(),
+                remaining: until - now,
+                asked,
+                cause: cause.clone(),
+            })
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! A server's reply, sorted into data, absence or a kind of fault.
 
 use super::Body;
+use super::client::Target;
 use super::freshness::{self, Freshness};
 use crate::{Error, FetchResponse};
 use std::ops::Range;
@@ -14,14 +15,11 @@ pub(super) enum Reply {
 }
 
 impl Reply {
-    /// For a request of a `range`, the body is as much of that range as the file holds.
-    pub fn of(
-        response: FetchResponse,
-        range: Option<&Range<u64>>,
-        shown: &str,
-    ) -> Result<Self, Error> {
+    /// For a request of a range, the body is as much of that range as the file holds.
+    pub fn of(response: FetchResponse, target: &Target, shown: &str) -> Result<Self, Error> {
         let freshness = Freshness::of(&response);
-        match (response.status, range) {
+        match (response.status, &target.range) {
+            (200 | 203, None) if target.is_page => Ok(Self::Body(response.body.into(), freshness)),
             (200 | 203, None) => {
                 check_for_error_page(&response.body, shown)?;
                 Ok(Self::Body(response.body.into(), freshness))
@@ -56,15 +54,20 @@ impl Reply {
     }
 }
 
-fn check_for_error_page(body: &[u8], shown: &str) -> Result<(), Error> {
+pub(crate) fn is_web_page(body: &[u8]) -> bool {
     let start = body.trim_ascii_start();
     let starts_with =
         |tag: &[u8]| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
-    if starts_with(b"<html") || starts_with(b"<!doctype") {
+    starts_with(b"<html") || starts_with(b"<!doctype") && !starts_with(b"<!doctype tilemap")
+}
+
+fn check_for_error_page(body: &[u8], shown: &str) -> Result<(), Error> {
+    let start = body.trim_ascii_start();
+    if is_web_page(body) {
         return Err(Error::transient(shown, "the reply is an HTML page"));
     }
     // ArcGIS also reports a bad token as JSON under status 200.
-    if starts_with(b"{")
+    if start.starts_with(b"{")
         && let Ok(json) = serde_json::from_slice::<serde_json::Value>(start)
         && let Some(code @ (401 | 498 | 499)) = json["error"]["code"].as_u64()
     {

@@ -6,6 +6,7 @@ use super::ApiKey;
 use super::url::{Parts, unescape};
 use crate::Error;
 use crate::tiling::MAX_ZOOM;
+use std::borrow::Cow;
 
 pub(super) const HIDDEN: &str = "***";
 /// Anything shorter turns up in any text by chance.
@@ -34,6 +35,8 @@ const PLAIN: [&str; 18] = [
     "tilerow",
     "tilecol",
 ];
+/// Those of them whose values a service names freely, so that one may be all that opens a private map.
+const FREELY_NAMED: [&str; 2] = ["layer", "style"];
 /// Parts of the names that services give to their keys.
 const CREDENTIAL_WORDS: [&str; 12] = [
     "key",
@@ -68,6 +71,10 @@ const COMMON_FOLDERS: [&str; 10] = [
 
 pub(super) fn is_plain(name: &str) -> bool {
     PLAIN.iter().any(|plain| plain.eq_ignore_ascii_case(name))
+}
+
+fn is_freely_named(name: &str) -> bool {
+    FREELY_NAMED.iter().any(|free| free.eq_ignore_ascii_case(name))
 }
 
 /// Whether a query parameter's name says that its value is a key.
@@ -115,7 +122,9 @@ pub(super) fn pieces(url: &str) -> Vec<(&str, bool)> {
     let parameters = parts.parameters().chain(fragment.parameters());
     pieces.extend(
         parameters
-            .filter(|(name, _)| !is_plain(name))
+            .filter(|&(name, value)| {
+                !is_plain(name) || is_freely_named(name) || looks_random(value)
+            })
             .map(|(name, value)| (value, names_credential(name))),
     );
     pieces.retain(|(piece, _)| !piece.is_empty() && !piece.contains('{'));
@@ -129,21 +138,37 @@ fn is_tile_number(piece: &str) -> bool {
         && number.parse::<u32>().is_ok_and(|number| number < 2 << MAX_ZOOM)
 }
 
+/// The pieces of a URL that another would not have by chance, unescaped.
+fn telling_pieces(url: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let is_telling = |piece: &&str| {
+        piece.len() >= SHORTEST_SECRET && !is_tile_number(piece) && !COMMON_FOLDERS.contains(piece)
+    };
+    pieces(url).into_iter().map(|(piece, _)| piece).filter(is_telling).map(unescape)
+}
+
+/// Cuts each address in `text` down to its host, if the rest of it repeats a piece of `url`. Others stay whole, since a
+/// licence may require its link.
+pub(crate) fn without_quoted_paths(text: &str, url: &str) -> String {
+    let pieces: Vec<_> = telling_pieces(url).take(MOST_SECRETS).collect();
+    let words = text.split(' ').map(|word| {
+        let host = word.find("//").map_or(0, |at| at + 2);
+        let (kept, rest) =
+            word.split_at(word[host..].find(['/', '?', '#']).map_or(word.len(), |at| host + at));
+        let rest = unescape(rest);
+        if pieces.iter().any(|piece| rest.contains(&**piece)) { kept } else { word }
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
 /// Whether going on from the HTTPS URL `from` to `to` may send a key in clear.
 pub(crate) fn exposes_key(from: &str, to: &str, key: &ApiKey) -> bool {
     if !Parts::of(from).is_secure() || Parts::of(to).is_secure() {
         return false;
     }
     let plain = unescape(to);
-    let is_repeated = |(piece, _): (&str, bool)| {
-        piece.len() >= SHORTEST_SECRET
-            && !is_tile_number(piece)
-            && !COMMON_FOLDERS.contains(&piece)
-            && plain.contains(&*unescape(piece))
-    };
     key.may_be_in(to)
         || key.escaped().is_some_and(|key| plain.contains(&*unescape(key)))
-        || pieces(from).into_iter().any(is_repeated)
+        || telling_pieces(from).any(|piece| plain.contains(&*piece))
 }
 
 /// The keys that a source knows of, escaped and not, in lower case and longest first.

@@ -3,7 +3,7 @@
 use super::endpoint::Endpoint;
 use super::manifest::{Manifest, WHAT};
 use super::stored::RemoteManifest;
-use super::{SourceOptions, folder, local, numbering, tile_map};
+use super::{SourceOptions, folder, local, numbering, seams, tile_map, viewer};
 use crate::Error;
 use crate::net::url::{self, Parts, is_url};
 use crate::net::{Address, Patience, Place, Seal, exposes_key};
@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 const TILEJSON_NAME: &str = "tiles.json";
 const LAYER_NAME: &str = "layer.json";
 /// The manifests that a folder on a server is searched for, in order.
-const NAMES: [&str; 3] = [TILEJSON_NAME, LAYER_NAME, tile_map::FILE_NAME];
+const NAMES: [&str; 4] = [TILEJSON_NAME, LAYER_NAME, tile_map::FILE_NAME, viewer::FILE_NAMES[0]];
 /// A manifest is fetched while the caller waits, so a dead server is reported soon.
 const MANIFEST_ATTEMPTS: u32 = 6;
 
@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
     ) -> Result<Found, Error> {
         let (parts, name) = (Parts::of(&place.text), endpoint.name_of(&place.text));
         let mut candidates = Vec::new();
-        if !matches!(&*parts.extension(), "json" | "xml") {
+        if !matches!(&*parts.extension(), "json" | "xml" | "html") {
             for file in if is_parent { &[LAYER_NAME][..] } else { &NAMES } {
                 let url = place.map(|folder| url::inside(folder, file));
                 candidates.push((url, format!("{name}/.../{file}")));
@@ -101,7 +101,8 @@ impl<'a> Search<'a> {
         let mut outage = None;
         for (own, shown) in candidates {
             // A server that fails to say which manifests it has leaves those in the cache.
-            let address = endpoint.key().address(&own, shown.clone());
+            let is_page = Parts::of(&own.text).extension() == "html";
+            let address = Address { is_page, ..endpoint.key().address(&own, shown.clone()) };
             if outage.is_some() && !endpoint.http.is_cached(&address) {
                 continue;
             }
@@ -227,7 +228,9 @@ async fn on_disk(endpoint: &Endpoint, place: &str) -> Result<Found, Error> {
     };
     let Some(file) = file.map(|file| file.to_string_lossy().into_owned()) else {
         let mut manifest = folder::survey(path)?;
-        numbering::read_notes(endpoint, path, &mut manifest).await?;
+        if !numbering::read_notes(endpoint, path, &mut manifest).await? {
+            manifest.rows_from_south = seams::show_rows_from_south(path, &endpoint.limits);
+        }
         return Ok(Found::as_it_is(manifest));
     };
     let manifest =

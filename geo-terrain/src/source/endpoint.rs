@@ -22,6 +22,8 @@ pub(super) struct Endpoint {
     pub templates: Vec<Place>,
     /// Whether `{y}` counts from the south.
     pub tms: bool,
+    /// See [`Manifest::rows_from_above_pole`].
+    pub rows_from_above_pole: bool,
     /// What `{z}` is greater than the zoom by.
     pub zoom_offset: i8,
     pub http: Http,
@@ -42,6 +44,7 @@ impl Endpoint {
         Ok(Self {
             templates: Vec::new(),
             tms: false,
+            rows_from_above_pole: false,
             zoom_offset: 0,
             http: Http::new(client, options.timeout),
             limits: options.limits,
@@ -85,11 +88,12 @@ impl Endpoint {
     }
 
     fn address(&self, template: &Place, tile: TileId) -> Address {
+        let above = u32::from(self.rows_from_above_pole) << tile.zoom;
         let fill = |template: &str| {
             template
                 .replace("{z}", &tile.zoom.saturating_add_signed(self.zoom_offset).to_string())
                 .replace("{x}", &tile.x.to_string())
-                .replace("{y}", &if self.tms { tile.tms_row() } else { tile.y }.to_string())
+                .replace("{y}", &if self.tms { tile.tms_row() } else { above + tile.y }.to_string())
                 .replace("{-y}", &tile.tms_row().to_string())
         };
         let (text, place) = (&template.text, template.map(fill));

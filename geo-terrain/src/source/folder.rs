@@ -48,6 +48,21 @@ pub(super) fn survey(folder: &Path) -> Result<Manifest, Error> {
     Ok(Manifest::of(extensions.iter().map(template).collect()))
 }
 
+/// Pairs of files in one column whose rows are `y` and `y + 1`, from the finest zoom up. They are the same on any file system.
+pub(super) fn successive_rows(folder: &Path) -> impl Iterator<Item = [PathBuf; 2]> {
+    let sorted = |folder: &Path| numbered(folder).collect::<BTreeSet<_>>();
+    let columns = sorted(folder)
+        .into_iter()
+        .rev()
+        .flat_map(move |(_, zoom)| sorted(&zoom).into_iter().take(SAMPLE));
+    columns.filter_map(move |(_, column)| {
+        let files = Vec::from_iter(sorted(&column));
+        let pairs: Vec<_> = files.windows(2).filter(|pair| pair[1].0 - pair[0].0 == 1).collect();
+        // The middle of a column is the likeliest to have data.
+        pairs.get(pairs.len() / 2).map(|pair| [pair[0].1.clone(), pair[1].1.clone()])
+    })
+}
+
 /// The numbers of some files at a folder's finest zoom, from its first column and its last.
 pub(super) struct Sample {
     level: u8,

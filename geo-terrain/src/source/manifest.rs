@@ -1,6 +1,7 @@
 //! What a manifest says about its tiles, whichever format it is in.
 
-use super::{tile_map, tilejson};
+use super::{tile_map, tilejson, viewer};
+use crate::net::is_web_page;
 use crate::net::url::Parts;
 use crate::{Error, Limits, Tiling};
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ pub(super) struct Manifest {
     pub heightmap: bool,
     pub geographic: bool,
     pub rows_from_south: bool,
+    /// Whether rows count from 270° north, as in a geographic grid whose one root tile is square.
+    pub rows_from_above_pole: bool,
     /// What `{z}` is greater than the zoom by.
     pub zoom_offset: i8,
     pub minzoom: Option<u8>,
@@ -57,11 +60,15 @@ impl Manifest {
         Self { templates, meshes, geographic: meshes, rows_from_south: meshes, ..Self::default() }
     }
 
-    /// TileJSON, `layer.json` or `tilemapresource.xml`, gzipped or not.
+    /// TileJSON, `layer.json`, `tilemapresource.xml` or a page of gdal2tiles', gzipped or not.
     pub fn parse(bytes: &[u8], limits: &Limits) -> Result<Self, Error> {
         let bytes = limits.inflate(bytes)?;
         let text = text(&bytes);
-        if text.trim_start().starts_with('<') {
+        if is_web_page(text.as_bytes()) {
+            viewer::parse(&text)?.ok_or_else(|| {
+                Error::malformed(WHAT, "it is a web page that shows no tiles of its folder")
+            })
+        } else if text.trim_start().starts_with('<') {
             tile_map::parse(&text)
         } else {
             tilejson::parse(&text)

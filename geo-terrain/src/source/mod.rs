@@ -17,10 +17,12 @@ mod options;
 mod presets;
 mod range_reader;
 mod rasters;
+mod seams;
 mod stored;
 mod terrain;
 mod tile_map;
 mod tilejson;
+mod viewer;
 
 pub use custom::TileSource;
 pub use imagery::ImagerySource;
@@ -113,6 +115,10 @@ impl<T: 'static> Feed<T> {
             runner: options.runner(),
             ..self
         }
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.endpoints.iter().any(|endpoint| endpoint.is_remote())
     }
 
     /// How much time faults may cost before their cause is reported.

@@ -5,7 +5,7 @@ use super::folder::Sample;
 use super::json::{self, Fields};
 use super::manifest::{self, Bounds, Manifest, WHAT};
 use super::tilejson::are_degrees;
-use super::{local, tile_map};
+use super::{local, tile_map, viewer};
 use crate::Error;
 use crate::net::Body;
 use std::future::ready;
@@ -14,31 +14,51 @@ use std::path::Path;
 /// What mb-util and MapTiler write.
 const METADATA_NAME: &str = "metadata.json";
 
-/// Completes the manifest of a bare folder, or of a template that starts with one.
+/// Completes the manifest of a bare folder, or of a template that starts with one. Returns whether a note told the row order.
 pub(super) async fn read_notes(
     endpoint: &Endpoint,
     folder: &Path,
     manifest: &mut Manifest,
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
     let find = |name| local::find(folder, name).map(|path| path.to_string_lossy().into_owned());
     if let Some(path) = find(tile_map::FILE_NAME)
         && let Some(noted) = endpoint.read_local_manifest(&path).await?
     {
-        (manifest.geographic, manifest.rows_from_south) = (noted.geographic, true);
-        (manifest.zoom_offset, manifest.tile_map) = (noted.zoom_offset, noted.tile_map);
-    } else if let Some(path) = find(METADATA_NAME).filter(|_| !manifest.meshes) {
-        // It has no specification, so one that cannot be read may be anything else.
-        let parse = |bytes: Body| ready(Ok(Fields::parse(&manifest::text(&bytes)).ok()));
-        if let Some(mut fields) = endpoint.read_file(&path, &parse).await?.flatten() {
-            manifest.rows_from_south =
-                fields.read("scheme", json::name).is_some_and(|s| s == "tms");
-            let bounds = fields.read("bounds", json::numeric).filter(are_degrees);
-            if let Some((bounds, sample)) = bounds.zip(Sample::of(folder)) {
-                check_rows(&sample, bounds, manifest);
-            }
+        adopt(manifest, noted);
+        return Ok(true);
+    }
+    if manifest.meshes {
+        return Ok(true);
+    }
+    for name in viewer::FILE_NAMES {
+        let parse = |bytes: Body| ready(viewer::parse(&manifest::text(&bytes)));
+        if let Some(path) = find(name)
+            && let Some(noted) = endpoint.read_file(&path, &parse).await?.flatten()
+        {
+            adopt(manifest, noted);
+            return Ok(true);
         }
     }
-    Ok(())
+    let Some(path) = find(METADATA_NAME) else { return Ok(false) };
+    // It has no specification, so one that cannot be read may be anything else.
+    let parse = |bytes: Body| ready(Ok(Fields::parse(&manifest::text(&bytes)).ok()));
+    let Some(mut fields) = endpoint.read_file(&path, &parse).await?.flatten() else {
+        return Ok(false);
+    };
+    let scheme = fields.read("scheme", json::name);
+    manifest.rows_from_south = scheme.as_deref() == Some("tms");
+    let bounds = fields.read("bounds", json::numeric).filter(are_degrees);
+    if let Some((bounds, sample)) = bounds.zip(Sample::of(folder)) {
+        check_rows(&sample, bounds, manifest);
+    }
+    Ok(scheme.is_some() || manifest.rows_from_south)
+}
+
+/// Takes the numbering from a note. The files themselves tell the rest.
+fn adopt(manifest: &mut Manifest, noted: Manifest) {
+    (manifest.geographic, manifest.zoom_offset) = (noted.geographic, noted.zoom_offset);
+    (manifest.rows_from_south, manifest.tile_map) = (noted.rows_from_south, noted.tile_map);
+    manifest.rows_from_above_pole = noted.rows_from_above_pole;
 }
 
 /// Settles what a TMS document leaves open. `folder` is where the tiles are, if that is on disk.

@@ -135,6 +135,7 @@ async fn open_layer(
     let max_zoom = declared.into_iter().chain(options.max_zoom).min();
     let info = describe(&manifest, name, max_zoom, default_max_zoom, options);
     (endpoint.tms, endpoint.zoom_offset) = (manifest.rows_from_south, manifest.zoom_offset);
+    endpoint.rows_from_above_pole = manifest.rows_from_above_pole;
     endpoint.templates = templates;
     Ok((Layer { endpoint, manifest, info, open_ended: max_zoom.is_none() }, parent))
 }

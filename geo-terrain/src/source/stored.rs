@@ -2,7 +2,9 @@
 
 use super::manifest::{self, Manifest, WHAT};
 use crate::net::url::Parts;
-use crate::net::{Body, DiskCache, Format, Restored, Revision, Seal, Secrets};
+use crate::net::{
+    Body, DiskCache, Format, Restored, Revision, Seal, Secrets, without_quoted_paths,
+};
 use crate::{Error, Limits};
 use std::io::Read;
 
@@ -20,6 +22,7 @@ pub(super) struct RemoteManifest<'a> {
 fn parse(body: &[u8], limits: &Limits) -> Result<Manifest, Error> {
     let mut manifest = Manifest::parse(body, limits)?;
     manifest.references().for_each(|reference| *reference = Seal::disarm(reference));
+    manifest.credit = without_quoted_paths(&manifest.credit, &manifest.templates[0]);
     manifest.check_templates().map(|()| manifest)
 }
 
@@ -30,6 +33,10 @@ fn store(mut manifest: Manifest, seal: &Seal) -> Vec<u8> {
 }
 
 impl RemoteManifest<'_> {
+    fn without_keys(&self, credit: &str) -> String {
+        self.secrets.hide(&without_quoted_paths(credit, self.url))
+    }
+
     /// In a manifest that answered an unknown request, what stands where our URL has `{key}` is an earlier key.
     fn replace_earlier_key(&self, reference: &mut String) {
         for (at, _) in self.url.match_indices("{key}") {
@@ -60,7 +67,7 @@ impl Format for RemoteManifest<'_> {
     async fn decode(&self, body: Body) -> Result<Manifest, Error> {
         let manifest = parse(&body, self.limits)?;
         let request = Some(self.seal.fingerprint(self.url));
-        Ok(Manifest { request, credit: self.secrets.hide(&manifest.credit), ..manifest })
+        Ok(Manifest { request, credit: self.without_keys(&manifest.credit), ..manifest })
     }
 
     fn stand_in(&self, manifest: &Manifest) -> Option<Vec<u8>> {
@@ -85,7 +92,7 @@ impl Format for RemoteManifest<'_> {
             complete &= !Seal::is_in(reference);
         }
         complete &= request == Some(self.seal.fingerprint(self.url));
-        manifest.credit = self.secrets.hide(&manifest.credit);
+        manifest.credit = self.without_keys(&manifest.credit);
         Ok(Restored { value: manifest, complete })
     }
 }

@@ -12,6 +12,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 pub(super) const FILE_NAME: &str = "tilemapresource.xml";
+pub(super) const OWN_GRID: &str = "its profile is neither mercator nor geodetic, so its tiles are on a grid \
+                                   of their own; cut them with `gdal2tiles -p mercator`";
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct TileMap {
@@ -105,9 +107,7 @@ impl Document {
             ("mercator" | "global-mercator", _) | ("", "3857" | "900913" | "3785" | "41001") => {
                 Ok(false)
             }
-            _ => Err("its profile is neither mercator nor geodetic, so its tiles are on a grid \
-                      of their own; cut them with `gdal2tiles -p mercator`"
-                .into()),
+            _ => Err(OWN_GRID.into()),
         }
     }
 
@@ -122,12 +122,16 @@ impl Document {
     }
 }
 
+pub(super) fn is_extension(text: &str) -> bool {
+    text.len() <= 8 && text.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
 pub(super) fn parse(text: &str) -> Result<Manifest, Error> {
     let malformed = |cause| Error::malformed(WHAT, cause);
     let document = Document::read(text).map_err(malformed)?;
     let geographic = document.is_geographic().map_err(malformed)?;
     let extension = document.tile_format.get("extension").map_or("png", String::as_str);
-    if extension.len() > 8 || !extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+    if !is_extension(extension) {
         return Err(malformed("the `extension` of its `TileFormat` is not a file's".into()));
     }
     let zoom_offset = document.zoom_offset(geographic).unwrap_or(0);

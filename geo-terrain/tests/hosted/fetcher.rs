@@ -96,3 +96,20 @@ fn roots_that_a_fetcher_would_ignore_are_refused() {
     page.options.root_certificates = Some(String::new());
     assert!(page.open(&template()).unwrap_err().to_string().contains("root_certificates"));
 }
+
+#[test]
+fn a_server_that_is_slow_to_say_absent_is_asked_for_the_other_levels_at_once() {
+    let mut page = Page::new(|request| match tile_of(request).zoom {
+        4.. => status(404),
+        _ => found(level_png(7.0)),
+    });
+    let mut answer =
+        ElevationService::new(page.open(&template()).unwrap()).unwrap().request(LON, LAT);
+    assert!(answer.poll().is_none());
+    std::thread::sleep(Duration::from_millis(600));
+    page.between_frames();
+    assert!(answer.poll().is_none());
+    assert_eq!(page.requests.lock().unwrap().len(), 20);
+    let found = page.until(|| answer.poll().cloned()).unwrap().unwrap();
+    assert_eq!((found.height, found.zoom, found.fault), (7.0, 3, None));
+}

@@ -245,6 +245,7 @@ fn a_fallback_is_chosen_by_polling() {
         true => found(r#"{"tiles":["{z}/{x}/{y}.png"],"attribution":"The spare"}"#),
         false => Err(FetchError::Permanent("it is gone".into())),
     });
+    page.options.offline = false;
     let spare = format!("{SITE}/spare/tiles.json");
     let reach = Sources::start_reach(&template(), Some(&spare), (LON, LAT), page.options.clone());
     let sources = page.finish(reach).unwrap();

@@ -126,6 +126,7 @@ fn no_key_goes_from_https_to_http() {
         ("/t.json?key={key}", manifest(plain.template() + "?k={key}")),
         ("/{key}/t.json", manifest(format!("{url}/SECRET/{{z}}/{{x}}/{{y}}.png"))),
         ("/hush/t.json", manifest(format!("{url}/hush/{{z}}/{{x}}/{{y}}.png"))),
+        ("/t.json?layer=hush", manifest(plain.template() + "?layer=hush")),
         ("/t.json", manifest(format!("http://me:hush@{host}/{{z}}/{{x}}/{{y}}.png"))),
         ("/t.json", manifest(plain.template() + "?session=issued")),
         ("/t.json?key={key}", reply(200, "", parent.as_bytes())),

@@ -214,3 +214,28 @@ fn a_slip_in_a_url_is_named_and_the_url_is_not() {
         assert!(TerrainSource::open(url, &options()).is_ok(), "{url}");
     }
 }
+
+#[test]
+fn a_key_that_looks_like_a_word_is_kept_out_of_the_credit_and_the_cache() {
+    const LICENCE: &str = "https://licences.example/by/4.0";
+    let server = Server::new(|request| {
+        let (path, host) = (&request.path, request.host());
+        let query = path.split_once('?').unwrap_or_default().1;
+        let json = format!(
+            r#"{{"tiles":["{{z}}/{{x}}/{{y}}.png?{query}"],"attribution":"From http://{host}{path} or {host}{path} under {LICENCE}"}}"#
+        );
+        reply(200, FRESH, json.as_bytes())
+    });
+    for path in ["/hunter/t.json", "/t.json?style=hunter", "/t.json?LAYER=hunter"] {
+        let (cache, mut options) = (tempfile::tempdir().unwrap(), options());
+        options.cache_dir = Some(cache.path().into());
+        for _ in 0..2 {
+            let source = TerrainSource::open(&format!("{}{path}", server.url), &options).unwrap();
+            let credit = &source.info().credit;
+            assert!(!credit.contains("hunter") && credit.ends_with(LICENCE), "{credit}");
+        }
+        let stored = everything_in(cache.path());
+        assert!(stored.contains(LICENCE) && !stored.contains("hunter"), "{stored}");
+    }
+    assert_eq!(server.requests().len(), 3);
+}

@@ -91,6 +91,7 @@ fn a_long_pause_is_reported_at_once_and_the_cache_stands_in() {
     let coarse = ask(9, Some(cache.path())).unwrap().unwrap();
     assert!(coarse.zoom == 0 && matches!(coarse.fault, Some(Error::Paused { .. })), "{coarse:?}");
     assert!(matches!(ask(9, None), Err(Error::Paused { .. })));
+    assert!(coarse.fault.unwrap().to_string().ends_with("a pause of 3600s (status 429)"));
     assert_eq!(server.requests().len(), 2);
 }
 

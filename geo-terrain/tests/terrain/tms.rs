@@ -149,3 +149,82 @@ fn a_bare_folder_with_no_tile_in_place_hints_at_the_other_row_order() {
     assert_eq!(service.request(LON, LAT).wait(), Ok(None));
     assert!(service.error().unwrap().to_string().contains("{-y}"));
 }
+
+/// A page with a base map, and then `layer`.
+fn page(layer: &str) -> String {
+    let base = "addBase('https://base.example/{z}/{x}/{y}.png', {minZoom: 1, maxZoom: 2});";
+    format!("<!DOCTYPE html>\n<html><script>\n{base}\n{layer};\n</script></html>")
+}
+
+fn gridded(extent: &str, level: u8, row: &str) -> String {
+    page(&format!(
+        "add({{ extent: [-113, 35, -112, 37], minZoom: {level}, maxZoom: {level},
+           tileGrid: new TileGrid({{ extent: [{extent}] }}),
+           url: tileCoord => './{{z}}/{{x}}/{{y}}.png'.replace('{{y}}', String({row})) }})"
+    ))
+}
+
+#[test]
+fn the_cutters_web_page_tells_the_numbering_on_disk_and_on_a_server() {
+    let (mercator, geodetic) = (here(9), Tiling::Geographic.tile_at(LON, LAT, 9).unwrap());
+    let file = |level, tile: TileId, row| format!("{level}/{}/{row}.png", tile.x);
+    let (south, north) = (file(9, mercator, 511 - mercator.y), file(9, mercator, mercator.y));
+    let plain =
+        |row| page(&format!("add({{ minZoom: 9, maxZoom: 9, url: './{{z}}/{{x}}/{row}.png' }})"));
+    let leaflet = |tms| {
+        page(&format!("add('./{{z}}/{{x}}/{{y}}.png', {{tms: {tms}, minZoom: 9, maxZoom: 9}})"))
+    };
+    let (one_root, two_roots) = ("-180,-90,180,270", "-180.0, -90, 180, 90");
+    let (up, down) = ("- 1 - tileCoord[2]", "tileCoord[2]");
+    for (file, name, note) in [
+        (&south, "openlayers.html", plain("{-y}")),
+        (&north, "openlayers.html", plain("{y}")),
+        (
+            &south,
+            "openlayers.html",
+            gridded("-20037508.3,-20037508.3,20037508.3,20037508.3", 9, up),
+        ),
+        (&south, "leaflet.html", leaflet("1")),
+        (&south, "leaflet.html", leaflet("true")),
+        (&north, "leaflet.html", leaflet("0")),
+        (&file(9, geodetic, 511 - geodetic.y), "openlayers.html", gridded(two_roots, 9, up)),
+        (&file(9, geodetic, geodetic.y), "openlayers.html", gridded(two_roots, 9, down)),
+        (&file(10, geodetic, 511 - geodetic.y), "openlayers.html", gridded(one_root, 10, up)),
+        (&file(10, geodetic, 512 + geodetic.y), "openlayers.html", gridded(one_root, 10, down)),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        write(folder.path(), file, level_png(700.0));
+        write(folder.path(), name, &note);
+        let (server, path) = (serve(folder.path()), folder.path().display().to_string());
+        let remote = server.url.clone() + if name == "leaflet.html" { "/leaflet.html" } else { "" };
+        for place in [format!("{path}/{{z}}/{{x}}/{{y}}.png"), path, remote] {
+            let found = TerrainSource::open(&place, &options())
+                .and_then(|source| elevation(&source, LON, LAT));
+            assert_eq!(found, Ok(Some((700.0, 9))), "{place} {note}");
+        }
+    }
+}
+
+#[test]
+fn a_page_of_another_grid_is_refused_and_a_strangers_page_is_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "0/0/0.png", level_png(700.0));
+    write(folder.path(), "openlayers.html", page("add()"));
+    assert_eq!(elevation(&open(folder.path()).unwrap(), LON, LAT), Ok(Some((700.0, 0))));
+    write(folder.path(), "openlayers.html", gridded("9.5,44.2,10.8,45.5", 0, "tileCoord[2]"));
+    assert!(open(folder.path()).unwrap_err().to_string().contains("gdal2tiles -p mercator"));
+}
+
+#[test]
+fn with_no_note_the_pixels_tell_the_row_order() {
+    let middle = here(16);
+    for from_south in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        for tile in (0..9).map(|i| TileId::new(16, middle.x + i % 3 - 1, middle.y + i / 3 - 1)) {
+            let row = if from_south { 65_535 - tile.y } else { tile.y };
+            write(folder.path(), &format!("16/{}/{row}.png", tile.x), hill_png(tile));
+        }
+        let (height, _) = elevation(&open(folder.path()).unwrap(), LON, LAT).unwrap().unwrap();
+        assert!((height - f64::from(hills(LON, LAT))).abs() < 5.0, "{height}");
+    }
+}
