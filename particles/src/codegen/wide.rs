@@ -26,7 +26,8 @@ impl<'a> WideValues<'a> {
                 Source::Input(Input::Custom) => growing.custom,
                 Source::Apply(
                     Add | Sub | Mul | Div | Mod | Neg | Abs | Floor | Ceil | Round | Min | Max
-                    | Clamp | Mix | Dot | Select | Vec2 | Vec3 | Vec4 | X | Y | Z | W | Xyz,
+                    | Clamp | Mix | Sqrt | Dot | Cross | Length | Distance | Select | Vec2 | Vec3
+                    | Vec4 | X | Y | Z | W | Xyz,
                     arguments,
                 ) => arguments.iter().any(|&at| wide[at]),
                 _ => false,
@@ -84,14 +85,14 @@ impl<'a> WideValues<'a> {
                 in_both_parts(&|part| format!("{}.{part}.{}", wide[0], op.name().repeat(4)))
             }
             Op::Xyz => wide[0].clone(),
-            Op::Dot => {
+            Op::Dot | Op::Length | Op::Distance => {
                 let used = components(self.statement.values[arguments[0]].kind);
-                let [a, b] = [&wide[0], &wide[1]].map(|it| {
+                let vectors = wide.iter().map(|it| {
                     in_both_parts(&|part| {
                         padded(used.chars().map(|axis| format!("{it}.{part}.{axis}")).collect())
                     })
                 });
-                format!("wide_dot({a}, {b})")
+                format!("wide_{}({})", op.name(), vectors.collect::<Vec<_>>().join(", "))
             }
             _ => format!("wide_{}({})", op.name(), wide.join(", ")),
         }

@@ -132,6 +132,26 @@ fn wide_dot(a: Wide, b: Wide) -> Wide {
     return wide_add(pairs, Wide(pairs.high.zwxy, pairs.low.zwxy));
 }
 
+// One step of Newton's method. Zero where `a` is not positive.
+fn wide_sqrt(a: Wide) -> Wide {
+    let estimate = widen(rounded(sqrt(max(a.high, vec4f(1e-30)))));
+    let rest = wide_sub(a, wide_mul(estimate, estimate));
+    return wide_select(a.high > vec4f(), exact_sum(estimate.high, 0.5 * rest.high / estimate.high), Wide());
+}
+
+fn wide_length(a: Wide) -> Wide {
+    return wide_sqrt(wide_dot(a, a));
+}
+
+fn wide_distance(a: Wide, b: Wide) -> Wide {
+    return wide_length(wide_sub(a, b));
+}
+
+fn wide_cross(a: Wide, b: Wide) -> Wide {
+    let ahead = wide_mul(Wide(a.high.yzxw, a.low.yzxw), Wide(b.high.zxyw, b.low.zxyw));
+    return wide_sub(ahead, wide_mul(Wide(a.high.zxyw, a.low.zxyw), Wide(b.high.yzxw, b.low.yzxw)));
+}
+
 fn wide_smoothstep(low: Wide, high: Wide, x: Wide) -> vec4f {
     let span = wide_sub(high, low).high;
     let along = wide_sub(x, low).high;

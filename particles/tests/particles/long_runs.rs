@@ -42,7 +42,7 @@ fn frames<const N: usize>(
 #[test]
 fn expressions_of_time_and_age_keep_their_values_after_ten_days_and_a_hundred() {
     type Case = (fn(&str) -> Value, fn(f64) -> f64);
-    let cases: [Case; 12] = [
+    let cases: [Case; 16] = [
         (|t| json!(["sin", ["mul", 6, t]]), |t| (6.0 * t).sin()),
         (
             |t| json!(["cos", ["add", ["div", t, 0.75], ["add", "size", 1]]]),
@@ -67,9 +67,13 @@ fn expressions_of_time_and_age_keep_their_values_after_ten_days_and_a_hundred() 
         ),
         (|t| json!(["mod", ["floor", ["mul", t, 25]], 3]), |t| (t * 25.0).floor() % 3.0),
         (|t| json!(["atan", ["tan", ["select", "stuck", 0, t]]]), |t| t.tan().atan()),
+        (|t| json!(["sin", ["mul", 6000, ["sqrt", t]]]), |t| (6000.0 * t.sqrt()).sin()),
+        (|t| json!(["sin", ["length", ["mul", [3, 4], t]]]), |t| (5.0 * t).sin()),
+        (|t| json!(["sin", ["distance", ["vec3", 2, t, 0], [2, 1, 0]]]), |t| (t - 1.0).sin()),
+        (|t| json!(["sin", ["x", ["cross", [0, 2, 0], ["vec3", 0, 0, t]]]]), |t| (2.0 * t).sin()),
     ];
     let clocks = ["time", "age"];
-    let names = ["0", "1", "2", "3", "4", "5"];
+    let names = ["0", "1", "2", "3", "4", "5", "6", "7"];
     let layers = clocks.iter().flat_map(|clock| cases.chunks(4).map(move |four| (clock, four)));
     let layers = layers.zip(names).map(|((clock, four), name)| {
         let value: Value =
