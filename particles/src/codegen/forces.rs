@@ -88,6 +88,10 @@ pub(super) fn force(
     }
     Some(match *modifier {
         M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
+        // Nothing orbits a force that pushes away, so it can have the even forces' head start.
+        M::RadialForce(m::RadialForce { strength, .. }) if strength > 0.0 => {
+            format!("push_evenly({});", field_acceleration(modifier, phase, origin)?)
+        }
         M::SpeedLimit(m::SpeedLimit { max }) => format!("clamp_speed({});", max.wgsl()),
         M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
             let origin =

@@ -339,7 +339,7 @@ fn every_death_has_its_children_when_more_die_in_a_step_than_the_layer_holds() {
         rig.play(0.5, rate);
         for (name, depth) in [("age", -0.2), ("contact", -1.0)] {
             let (parents, children) = (rig.latest(name), rig.read(&format!("after {name}")));
-            assert_eq!(children.len() as u64, 2 * (parents.born - u64::from(parents.alive)));
+            assert_eq!(children.len() as u64, 2 * (parents.born - parents.alive));
             assert_near(children.len() as f32, 600.0, 30.0);
             children.iter().for_each(|it| assert_close(it.position, [0.0, depth, 0.0], 1e-3));
         }
@@ -351,7 +351,7 @@ fn a_force_that_drag_balances_carries_a_particle_as_far_in_any_order_of_modifier
     let drag = json!({ "type": "drag", "coefficient": 12 });
     let far = json!({ "type": "plane_collision", "center": [0, -99, 0] });
     let slope = json!({ "type": "plane_collision", "normal": [0.75, 1, 0] });
-    let radial = json!({ "type": "radial_force", "center": [0, 1, 0], "strength": 9.8 });
+    let radial = json!({ "type": "radial_force", "center": [0, -99, 0], "strength": -9.8 });
     let fall =
         json!({ "type": "add", "attribute": "velocity", "value": ["mul", [0, -9.8, 0], "dt"] });
     let logic = json!({ "type": "expression", "graph": { "actions": [fall] } });
@@ -444,5 +444,14 @@ fn a_passing_sphere_clears_a_lane_of_its_own_width() {
         rig.follow(0.2, rate, |it, time| it.set_sphere(0, Vec3::X * 20.0 * time, 0.5).unwrap());
         // They meet with the centre at 1.6, and part after a tractrix of r ln(cot(θ/2)).
         assert_close(rig.only("a").position, [1.6 + 0.5 * 3f32.ln(), 0.0, 0.5], 2e-3);
+    });
+}
+
+#[test]
+fn a_brief_blast_throws_a_particle_as_far() {
+    let blast = json!({ "type": "radial_force", "center": [-1, 0, 0], "strength": 50 });
+    at_each_rate(&mut Rig::new(json!([thrown("a", [0.0; 3], json!([blast]))])), |rig, rate| {
+        let ten_steps_at_60_hz = 50.0 * DT * DT * 55.0;
+        assert_near(rig.play(1.0 / 6.0, rate).only("a").position.x, ten_steps_at_60_hz, 1e-3);
     });
 }
