@@ -214,7 +214,10 @@ impl Impacts<'_> {
             let gives =
                 mover.response >= Response::StopsJointed && dominance(mover) <= dominance(other);
             let (velocity, spin) = match mover.response {
-                Response::Bounces => (mover.velocity_at(time, self.dt), mover.spin),
+                Response::Bounces => (
+                    mover.velocity_at(time, self.dt),
+                    mover.spin - mover.spin_up * (self.dt - time),
+                ),
                 _ => (mover.path.velocity(time), mover.path.spin.as_dvec3()),
             };
             let rigid = mover.body.filter(|_| gives).map(|body| &rapier.bodies[body]);
@@ -238,7 +241,7 @@ impl Impacts<'_> {
             if mover.response == Response::Bounces {
                 mover.divert(time, side.velocity, mover.fall);
                 mover.velocity = mover.path.velocity(self.dt);
-                mover.spin = side.spin;
+                mover.spin = side.spin + mover.spin_up * (self.dt - time);
                 diverted.push(index);
             } else {
                 // It keeps the path that rapier has checked, and feels the blow in the next step.

@@ -49,6 +49,8 @@ pub(super) struct Mover {
     /// At the end of the step. Where rapier or a stop cut its path short, this is not the path's.
     pub velocity: DVec3,
     pub spin: DVec3,
+    /// How fast friction spins up a sphere that slides, in radians a second squared.
+    pub spin_up: DVec3,
     /// Its acceleration after a bounce.
     pub fall: DVec3,
     /// The radius of a sphere about its origin that holds all of it.
@@ -110,6 +112,12 @@ impl Mover {
             path,
             velocity,
             spin: rigid.angvel().as_dvec3(),
+            spin_up: match ours {
+                Some(body) if response == Response::Bounces && path.acceleration != DVec3::ZERO => {
+                    (rigid.angvel() - body.motion.angular).as_dvec3() / dt
+                }
+                _ => DVec3::ZERO,
+            },
             // Drag is left out, since a bounce turns it round.
             fall: match ours {
                 Some(body) if body.is_airborne() => gravity,
@@ -191,11 +199,10 @@ fn steady_acceleration(
     let change = velocity - start.velocity.as_dvec3();
     let mean = (end.as_dvec3() - start.pose.translation.as_dvec3()) / dt;
     let rounding = f64::from(4.0 * f32::EPSILON * end.length()) / dt;
-    // Rapier's integration leads the true mean by half a substep's change. With few substeps a jolt
-    // does no more, and only its size tells it from a fall.
+    // A change of the size that falling or friction makes is no jolt, even if it ends midway.
     let is_gentle = change.length() < 2.0 * f64::from(rapier.gravity.length()) * dt;
-    let substeps = rapier.integration_parameters.num_solver_iterations as f64;
-    let lead = if is_gentle { (0.55 / substeps).max(0.15) } else { 0.15 };
-    let steady = mean.distance(velocity - change / 2.0) <= lead * change.length() + rounding;
+    // Rapier's integration leads the true mean by an eighth of the change, at the default rate.
+    let steady =
+        is_gentle || mean.distance(velocity - change / 2.0) <= 0.15 * change.length() + rounding;
     if steady { change / dt } else { DVec3::ZERO }
 }

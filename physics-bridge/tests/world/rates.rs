@@ -158,6 +158,17 @@ fn one_ball_striking_another() {
     });
 }
 
+#[test]
+fn a_sliding_cue_ball_striking_another_that_rolls_to_rest() {
+    assert_agrees(0.0, |trial, random| {
+        let ball = Ball::new(0.03, 0.17);
+        let target = rest_ball(&mut trial.world, ball, random.range(0.2, 0.3), 0.0);
+        let cue = rest_ball(&mut trial.world, ball, 0.0, 0.0);
+        trial.world.set_velocity(cue, Vec3::X * random.range(3.0, 4.0)).unwrap();
+        [trial.travel(target, 3.0)]
+    });
+}
+
 /// Much faster, it runs under the ball while that hops, and the outcome turns on a hair.
 #[test]
 fn a_character_pushing_a_ball() {
