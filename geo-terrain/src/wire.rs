@@ -39,6 +39,12 @@ pub(crate) fn from_bytes<T: DeserializeOwned>(what: &str, bytes: &[u8]) -> Resul
 /// An `Arc` that crosses as a copy of its content, where no attribute can say [`shared`].
 pub(crate) struct Shared<T>(pub Arc<T>);
 
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl<T> Deref for Shared<T> {
     type Target = T;
 

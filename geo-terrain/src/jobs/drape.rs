@@ -6,7 +6,7 @@ use crate::{Error, Texture, TileId};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct DrapeJob {
     pub drape: Drape,
     /// Texels across the result.

@@ -81,6 +81,7 @@ impl Recipe {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct MeshJob {
     pub recipe: Arc<Recipe>,
     pub tile: TileId,

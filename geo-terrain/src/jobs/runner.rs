@@ -2,8 +2,9 @@
 
 use super::mesh::Meshing;
 use super::{DrapeJob, Job, JobOutput, Kind, MeshJob, Surface};
+use crate::net::Patience;
 use crate::task::completion;
-use crate::{Completion, Continuation, Error, Texture};
+use crate::{Completion, Continuation, Error, Retry, Texture};
 use std::sync::Arc;
 
 /// The most jobs of one kind that are out at once, whatever a runner says.
@@ -16,6 +17,8 @@ const MOST_CAPACITY: usize = 256;
 /// A closure with the arguments of [`Self::run`] is one.
 pub trait JobRunner: Send + Sync + 'static {
     /// Has [`Job::run`] called somewhere, and gives its output to `done`. It should return at once.
+    ///
+    /// If `done` is dropped unused, the job is offered again, with back-off, until its tile counts as failed.
     fn run(&self, job: Job, done: Completion<JobOutput>);
 
     /// How many jobs a scene hands out at once for meshing, and for decoding each local source: from 1 to 256. The rest
@@ -71,13 +74,20 @@ impl Runner {
         }
     }
 
+    /// Offers a job again if the runner drops it, as when a worker is restarted. Decoding is repeated with its request,
+    /// but a scene asks for each mesh and texture once. The tries are bounded, since the job may be what ends the worker.
+    async fn run_with_retries<K: Kind>(&self, input: impl Fn() -> K) -> Result<K::Output, Error> {
+        let retry = Retry::default();
+        retry.run(&Patience::new(retry.patience), || self.run(input())).await
+    }
+
     /// `None` where no level has data.
     pub async fn mesh(&self, job: MeshJob) -> Result<Option<Surface>, Error> {
-        self.run(Meshing::from(job)).await
+        self.run_with_retries(|| Meshing::from(job.clone())).await
     }
 
     /// `None` where there is no imagery.
     pub async fn drape(&self, job: DrapeJob) -> Result<Option<Arc<Texture>>, Error> {
-        Ok(self.run(job).await?.map(Arc::new))
+        Ok(self.run_with_retries(|| job.clone()).await?.map(Arc::new))
     }
 }

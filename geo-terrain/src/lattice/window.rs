@@ -60,7 +60,7 @@ pub(crate) struct Window {
     pub slopes: Vec<Vec2>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Level {
     rect: Rect,
     bits: u8,
@@ -79,7 +79,7 @@ impl Level {
 }
 
 /// All the tiles that a rectangle's heights come from, finest level first.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Gathered {
     levels: Vec<Level>,
     pub meshes: bool,

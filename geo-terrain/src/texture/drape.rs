@@ -8,7 +8,7 @@ use glam::{DVec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// The imagery tiles that one texture is made from, finest first.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Drape {
     pub tile: TileId,
     ground_tiling: Tiling,

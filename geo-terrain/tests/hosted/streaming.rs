@@ -92,6 +92,29 @@ fn a_page_streams_the_scene_that_blocking_sources_give() {
 }
 
 #[test]
+fn a_dropped_meshing_or_draping_job_leaves_no_gap() {
+    let (terrain, imagery) = reference_sources();
+    let mut expected = Host::new(terrain, Some(imagery), coarse());
+    expected.settle();
+
+    let mut page = site();
+    let terrain = page.open(&format!("{SITE}/heights/tiles.json")).unwrap();
+    let imagery = ImagerySource::start_open(&format!("{SITE}/pictures/tiles.json"), &page.options);
+    let mut host = Host::new(terrain, Some(page.finish(imagery).unwrap()), coarse());
+    let mut to_drop = vec!["meshing", "meshing", "draping", "draping"];
+    host.settle_with(|_| {
+        page.jobs.lock().unwrap().retain(|(job, _)| {
+            let index = to_drop.iter().position(|verb| job.to_string().starts_with(verb));
+            index.map(|index| to_drop.remove(index)).is_none()
+        });
+        page.between_frames();
+    });
+    assert!(to_drop.is_empty(), "{to_drop:?}");
+    assert_eq!(host.scene.stats().failed, 0);
+    assert_same_surface(&host, &expected);
+}
+
+#[test]
 fn updates_return_while_nothing_is_answered_and_dropping_the_scene_cancels() {
     for has_runner in [true, false] {
         let mut page = site();
