@@ -36,6 +36,10 @@ impl Budget {
 
     /// Blocks until some is left, or frames have stopped coming.
     pub fn wait(&self) {
+        // There `Condvar` panics, and no other thread could refill the budget.
+        if cfg!(target_family = "wasm") {
+            return;
+        }
         let mut state = self.state();
         while state.bytes == 0 && state.is_watched {
             let waited = self.refilled.wait_timeout(state, UNWATCHED);

@@ -66,7 +66,7 @@ impl<K: Clone + Eq + Hash> UploadQueue<K> {
     }
 
     /// Uploads an asset on this thread, once a frame has budget for it. It blocks until then, unless
-    /// no frames are being drawn, so it is for workers.
+    /// no frames are being drawn, so it is for workers. WebAssembly cannot block, so there it uploads at once.
     pub fn upload(&self, key: K, data: AssetData) {
         self.state().entries.insert(key.clone(), Entry::Waiting(Arc::new(data)));
         self.assets.ledger.budget.wait();
