@@ -1,5 +1,11 @@
-//! The drawn set: the cut's tiles that have ground.
+//! The drawn set: the cut's tiles that have ground, each with its imagery, and a record of when they changed.
 
+use super::Snapshot;
+use super::content::Draped;
+use super::cut::Swap;
+use super::locator::Locator;
+use super::per_node::PerNode;
+use super::selection::{Loaded, ViewMask};
 use super::tree::{NodeId, Tree};
 use crate::{Texture, TileMesh, UvTransform};
 use glam::{DVec2, Vec2};
@@ -11,7 +17,7 @@ use std::sync::Arc;
 pub struct DrawnTile<'a> {
     /// Its triangles.
     pub mesh: &'a Arc<TileMesh>,
-    /// Whether it is in the view. One that is not may still cast a shadow into it.
+    /// Whether it is in the view, or in any of several. One that is not may still cast a shadow into it.
     pub visible: bool,
     /// sRGB: imagery, or colour from height and slope. Several tiles may share it.
     pub color: &'a Arc<Texture>,
@@ -19,47 +25,116 @@ pub struct DrawnTile<'a> {
     pub color_uv: UvTransform,
     /// Linear: `xyz * 0.5 + 0.5` in the mesh's own axes. It is sampled with the mesh's uvs as they are.
     pub normals: &'a Arc<Texture>,
+    visible_in: ViewMask,
+}
+
+impl DrawnTile<'_> {
+    /// Whether it is in the view that had this index in [`GeoScene::update_views`](crate::GeoScene::update_views).
+    /// No tile is in a view that was not given.
+    pub fn is_visible_in(&self, view: usize) -> bool {
+        view < ViewMask::BITS as usize && self.visible_in >> view & 1 == 1
+    }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Drawn {
-    pub node: NodeId,
+struct Entry {
+    node: NodeId,
     /// The node, or the ancestor, with the sharpest imagery.
     imagery: Option<NodeId>,
 }
 
-/// Appends the drawn tiles under `id`. `best` is the sharpest imagery above it, with its zoom.
-pub(super) fn collect(
-    tree: &Tree,
-    id: NodeId,
-    mut best: Option<(u8, NodeId)>,
-    drawn: &mut Vec<Drawn>,
-) {
-    let node = &tree[id];
-    if let Some(drape) = node.drape.as_ref().filter(|drape| drape.texture.is_some()) {
-        let zoom = node.tile.zoom + drape.sharpness;
-        best = best.filter(|best| best.0 > zoom).or(Some((zoom, id)));
-    }
-    if node.split {
-        tree.children(id).for_each(|child| collect(tree, child, best, drawn));
-    } else if node.facts.triangles > 0 {
-        drawn.push(Drawn { node: id, imagery: best.map(|best| best.1) });
-    }
+#[derive(Default)]
+pub(super) struct Drawn {
+    entries: Vec<Entry>,
+    pub locator: Locator,
+    /// How many swaps there have been.
+    revision: u64,
+    /// The revision at which each node last joined the cut, or changed on it.
+    changed_at: PerNode<u64>,
+    /// Whether `entries` lags behind the cut or the imagery.
+    is_stale: bool,
+    has_imagery: bool,
 }
 
 impl Drawn {
-    pub fn describe(self, tree: &Tree) -> Option<DrawnTile<'_>> {
-        let node = &tree[self.node];
-        let surface = node.content.as_ref()?.surface.as_ref()?;
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.entries.iter().map(|entry| entry.node)
+    }
+
+    pub fn tiles<'a>(&'a self, scene: Snapshot<'a>) -> impl Iterator<Item = DrawnTile<'a>> + Clone {
+        self.entries.iter().filter_map(move |entry| entry.describe(scene))
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn has_changed_since(&self, id: NodeId, revision: u64) -> bool {
+        self.changed_at[id] > revision
+    }
+
+    pub fn note_swap(&mut self, tree: &Tree, swap: Swap) {
+        let changed = match swap {
+            Swap::Refine(id) => tree.children(id),
+            Swap::Merge(id) | Swap::Replace(id) => id..id + 1,
+        };
+        self.revision += 1;
+        changed.for_each(|id| self.changed_at[id] = self.revision);
+        self.is_stale = true;
+    }
+
+    pub fn note_new_imagery(&mut self) {
+        (self.is_stale, self.has_imagery) = (true, true);
+    }
+
+    /// Catches up with what has been noted.
+    pub fn refresh(&mut self, scene: Snapshot<'_>) {
+        if !std::mem::take(&mut self.is_stale) {
+            return;
+        }
+        self.locator.refresh(scene, self.revision);
+        self.entries.clear();
+        for &node in scene.selection.cut.tiles() {
+            if scene.resident.states()[node].loaded == Loaded::Mesh {
+                let imagery = if self.has_imagery { sharpest(scene, node) } else { None };
+                self.entries.push(Entry { node, imagery });
+            }
+        }
+    }
+}
+
+/// Of a node and its ancestors, the one whose imagery has the finest texels. Of equals, the deepest.
+fn sharpest(scene: Snapshot<'_>, node: NodeId) -> Option<NodeId> {
+    let mut best: Option<(u8, NodeId)> = None;
+    for id in std::iter::successors(Some(node), |&id| scene.tree[id].parent) {
+        let zoom = scene.tree[id].tile.zoom;
+        let beats_best = |sharpness| best.is_none_or(|best| zoom + sharpness > best.0);
+        if !beats_best(Draped::MOST_SHARPNESS) {
+            break;
+        }
+        if let Some(drape) = scene.resident.drape(id)
+            && drape.texture.is_some()
+            && beats_best(drape.sharpness)
+        {
+            best = Some((zoom + drape.sharpness, id));
+        }
+    }
+    best.map(|(_, id)| id)
+}
+
+impl Entry {
+    fn describe(self, scene: Snapshot<'_>) -> Option<DrawnTile<'_>> {
+        let Snapshot { tree, selection, resident } = scene;
+        let (tile, surface) = (tree[self.node].tile, resident.surface(self.node)?);
         let imagery = self
             .imagery
-            .and_then(|id| Some((tree[id].tile, tree[id].drape.as_ref()?.texture.as_ref()?)));
+            .and_then(|id| Some((tree[id].tile, resident.drape(id)?.texture.as_ref()?)));
         // Where the tile's north-west corner lies in the colour texture, and how much of it the tile spans.
         let (color, corner, span) = match imagery {
             Some((owner, texture)) => (
                 texture,
-                owner.within(node.tile.to_map(DVec2::ZERO)).as_vec2(),
-                (node.tile.span() / owner.span()) as f32,
+                owner.within(tile.to_map(DVec2::ZERO)).as_vec2(),
+                (tile.span() / owner.span()) as f32,
             ),
             None => {
                 let texel = 1.0 / surface.painted.width() as f32;
@@ -69,13 +144,14 @@ impl Drawn {
         // The mesh's uvs start and end in the middle of the normal texture's edge texels.
         let texel = 1.0 / surface.normals.width() as f32;
         let scale = Vec2::splat(span / (1.0 - texel));
-        let color_uv = UvTransform { scale, offset: corner - scale * texel / 2.0 };
+        let rating = &selection.ratings[self.node];
         Some(DrawnTile {
             mesh: &surface.mesh,
-            visible: node.verdict.visible,
+            visible: rating.is_visible(),
             color,
-            color_uv,
+            color_uv: UvTransform { scale, offset: corner - scale * texel / 2.0 },
             normals: &surface.normals,
+            visible_in: rating.visible_in,
         })
     }
 }

@@ -1,12 +1,18 @@
-//! Turns the nodes that lack content into requests and jobs, and takes in the results.
+//! Turns the load list into requests and jobs, and makes the results resident.
 
+use super::built::{self, Hook};
 use super::content::{Content, Draped};
-use super::events::{Events, Tracked};
-use super::tree::{NodeId, Tree};
+use super::events::Events;
+use super::imagery::Imagery;
+use super::resident::Resident;
+use super::selection::Selection;
+use super::settings::Share;
+use super::tree::Tree;
+use super::{SceneSettings, Snapshot};
 use crate::jobs::{MeshJob, Recipe, Runner};
 use crate::lattice::{Gathered, Heights, Patch};
-use crate::stream::{Lookup, Store, Work};
-use crate::{Error, TileId};
+use crate::stream::{Lookup, Pool, Store, Work};
+use crate::{Error, ImagerySource, TerrainSource, TileId};
 use std::sync::Arc;
 
 /// Jobs of one kind handed to the workers in one frame. The rest wait for the next.
@@ -29,64 +35,170 @@ pub(super) struct Finished {
     pub fault: Option<Error>,
 }
 
-/// A job with its place in the order of loading.
+/// A job with its priority. Lower runs sooner.
 pub(super) type Ordered = (f32, Task, Work<Finished>);
 
-/// Takes in content. Where it would change what is shown, it waits as the node's successor.
-pub(super) fn deliver(tree: &mut Tree, id: NodeId, content: Box<Tracked<Content>>) {
-    let node = &mut tree[id];
-    if node.content.is_none() && node.tile.zoom > 0 {
-        node.facts = content.facts;
-        node.content = Some(content);
-    } else if node.successor.is_none()
-        && node.content.as_ref().is_none_or(|old| old.lacking != content.lacking)
-    {
-        node.successor = Some(content);
+/// What may still change the tiles that are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Activity {
+    /// Swaps are due.
+    Swapping,
+    /// None is, but a view has changed lately.
+    Moving,
+    Resting,
+}
+
+pub(super) struct Loader {
+    pub terrain: Store<Heights>,
+    pub imagery: Option<Imagery>,
+    recipe: Arc<Recipe>,
+    runner: Runner,
+    workers: Pool<Task, Finished>,
+    pub hook: Option<Hook>,
+    pub events: Events,
+    /// How many tiles wait for their ground.
+    pub waiting: usize,
+    /// Why the latest job of the workers that failed did so, and how many have.
+    pub build_fault: Option<Error>,
+    pub failed_builds: u64,
+}
+
+impl Loader {
+    pub fn new(
+        terrain: &TerrainSource,
+        imagery: Option<ImagerySource>,
+        recipe: Arc<Recipe>,
+        settings: &SceneSettings,
+    ) -> Result<Self, Error> {
+        let runner = terrain.feed.runner.clone();
+        let imagery = imagery
+            .map(|source| Store::new(source.feed.clone(), settings.workers, settings.connections))
+            .transpose()?;
+        Ok(Self {
+            terrain: Store::new(terrain.feed.clone(), settings.workers, settings.connections)?,
+            imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling, runner.clone())),
+            workers: Pool::new("terrain-build", &runner, settings.workers)?,
+            recipe,
+            runner,
+            hook: None,
+            events: Events::default(),
+            waiting: 0,
+            build_fault: None,
+            failed_builds: 0,
+        })
+    }
+
+    /// Meshes and textures that are wanted and not yet made.
+    pub fn pending(&self) -> usize {
+        self.waiting + self.imagery.as_ref().map_or(0, |imagery| imagery.waiting)
+    }
+
+    /// Takes in what the workers have finished. Returns whether there was a mesh or a texture.
+    pub fn receive(&mut self, tree: &mut Tree, resident: &mut Resident) -> bool {
+        self.terrain.receive();
+        self.imagery.iter_mut().for_each(|imagery| imagery.store.receive());
+        let mut received = false;
+        while let Some((Task::Content(tile) | Task::Drape(tile), finished)) =
+            self.workers.finished()
+        {
+            received = true;
+            let Finished { product, fault } = finished;
+            if let Some(fault) = fault {
+                tracing::warn!(%tile, %fault, "a mesh or texture failed");
+                (self.build_fault, self.failed_builds) = (Some(fault), self.failed_builds + 1);
+            }
+            let (node, seen_by_hook) = (tree.find(tile), self.hook.is_some());
+            match product {
+                Product::Content(content) => {
+                    let content = self.events.track(*content, seen_by_hook);
+                    if let Some(id) = node {
+                        resident.insert(tree, id, content);
+                    }
+                }
+                Product::Drape(drape) => {
+                    let drape = self.events.track(*drape, seen_by_hook);
+                    if let (Some(_), Some(imagery)) = (node, &mut self.imagery) {
+                        imagery.arrived.push_back((tile, drape));
+                    }
+                }
+            }
+        }
+        received
+    }
+
+    /// Replaces the workers' queues with what the selection and its imagery lack.
+    pub fn request(
+        &mut self,
+        tree: &mut Tree,
+        selection: &Selection,
+        resident: &mut Resident,
+        settings: &SceneSettings,
+        activity: Activity,
+    ) {
+        let source_bytes = settings.bytes_for(Share::Source);
+        let mut jobs = self.request_ground(tree, selection, resident);
+        self.terrain.dispatch(if self.imagery.is_some() { source_bytes } else { 2 * source_bytes });
+        let settled = self.waiting == 0 && activity != Activity::Swapping;
+        self.terrain.judge(settled);
+        if let Some(imagery) = &mut self.imagery {
+            let at_rest = settled && activity == Activity::Resting;
+            imagery.request(Snapshot { tree, selection, resident }, settings, at_rest, &mut jobs);
+            imagery.store.dispatch(source_bytes);
+            imagery.store.judge(settled && imagery.waiting == 0);
+        }
+        jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let announcing = |(_, task, job)| (task, built::announcing(job, self.hook.as_ref()));
+        self.workers.assign(jobs.into_iter().map(announcing).collect());
+    }
+
+    /// The jobs for those of the load list whose source tiles have come. A tile without ground needs no job.
+    fn request_ground(
+        &mut self,
+        tree: &mut Tree,
+        selection: &Selection,
+        resident: &mut Resident,
+    ) -> Vec<Ordered> {
+        let mut jobs = Vec::new();
+        self.waiting = 0;
+        for &id in &selection.needs.load {
+            // A fallback is made again only when something that it lacked has come.
+            if resident.content(id).is_some_and(|old| !self.terrain.has_recovered(&old.lacking)) {
+                continue;
+            }
+            self.waiting += 1;
+            if self.terrain.is_saturated() || jobs.len() >= MOST_JOBS {
+                continue;
+            }
+            let (tile, mut lacking) = (tree[id].tile, Vec::new());
+            match gather(tile, &mut self.terrain, &self.recipe, &mut lacking) {
+                None => {}
+                Some(None) => {
+                    let content = Content::empty(&self.recipe, tile, lacking);
+                    resident.insert(tree, id, self.events.track(content, false));
+                }
+                Some(Some((source_size, tiles))) => {
+                    let job = MeshJob { recipe: self.recipe.clone(), tile, source_size, tiles };
+                    let work = Box::pin(mesh(self.runner.clone(), job, lacking));
+                    jobs.push((
+                        selection.ratings[id].priority,
+                        Task::Content(tile),
+                        work as Work<_>,
+                    ));
+                }
+            }
+        }
+        jobs
     }
 }
 
-/// Returns how many of the nodes still wait for content.
-pub(super) fn request(
-    tree: &mut Tree,
-    nodes: &mut [NodeId],
-    store: &mut Store<Heights>,
-    recipe: &Arc<Recipe>,
-    runner: &Runner,
-    events: &mut Events,
-    jobs: &mut Vec<Ordered>,
-) -> usize {
-    nodes.sort_unstable_by(|&a, &b| tree.loading_order(a, b));
-    let mut waiting = 0;
-    for &id in nodes.iter() {
-        let (tile, mut lacking) = (tree[id].tile, Vec::new());
-        if tree[id].content.as_ref().is_some_and(|content| !store.has_recovered(&content.lacking)) {
-            continue;
-        }
-        waiting += 1;
-        if store.is_saturated() || jobs.len() >= MOST_JOBS {
-            continue;
-        }
-        match gather(tile, store, recipe, &mut lacking) {
-            None => {}
-            Some(None) => {
-                deliver(tree, id, events.track(Content::void(recipe, tile, lacking), false))
-            }
-            Some(Some((size, tiles))) => {
-                let (recipe, runner) = (recipe.clone(), runner.clone());
-                let work = async move {
-                    let job = MeshJob { recipe: recipe.clone(), tile, source_size: size, tiles };
-                    let (content, fault) = match runner.mesh(job).await {
-                        Ok(Some(surface)) => (Content::of(surface, lacking), None),
-                        Ok(None) => (Content::void(&recipe, tile, lacking), None),
-                        Err(fault) => (Content::void(&recipe, tile, Vec::new()), Some(fault)),
-                    };
-                    Finished { product: Product::Content(Box::new(content)), fault }
-                };
-                jobs.push((tree[id].verdict.order, Task::Content(tile), Box::pin(work)));
-            }
-        }
-    }
-    waiting
+async fn mesh(runner: Runner, job: MeshJob, lacking: Vec<TileId>) -> Finished {
+    let (recipe, tile) = (job.recipe.clone(), job.tile);
+    let (content, fault) = match runner.mesh(job).await {
+        Ok(Some(surface)) => (Content::of(surface, lacking), None),
+        Ok(None) => (Content::empty(&recipe, tile, lacking), None),
+        Err(fault) => (Content::empty(&recipe, tile, Vec::new()), Some(fault)),
+    };
+    Finished { product: Product::Content(Box::new(content)), fault }
 }
 
 /// The source's tile size and the tiles for a node: `None` while any is pending, `Some(None)` if it has no ground.

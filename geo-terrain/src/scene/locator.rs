@@ -3,7 +3,9 @@
 //! It is a copy of the cut that takes four levels a step. Every look-up takes the same steps, with no branch on the
 //! place, so that a processor can start on the next query while this one waits for memory.
 
-use super::tree::{NodeId, Tree};
+use super::Snapshot;
+use super::resident::Resident;
+use super::tree::NodeId;
 use crate::TileMesh;
 use crate::mesh::HeightIndex;
 use crate::tiling::Fixed;
@@ -34,51 +36,49 @@ pub(super) struct Locator {
 
 impl Locator {
     /// To be called whenever the cut may have changed.
-    pub fn refresh(&mut self, tree: &Tree, revision: u64) {
+    pub fn refresh(&mut self, scene: Snapshot<'_>, revision: u64) {
         if self.revision.replace(revision) == Some(revision) {
             return;
         }
-        let mut deepest = 0;
-        tree.walk_cut(tree.roots(), &|_| true, &mut |_, node| {
-            deepest = deepest.max(u32::from(node.tile.zoom))
-        });
+        let zooms = scene.selection.cut.tiles().iter().map(|&id| scene.tree[id].tile.zoom);
+        let deepest = u32::from(zooms.max().unwrap_or(0));
         self.zooms = [deepest % STRIDE, deepest];
         self.tiles.clear();
         self.nodes.clear();
         self.links.clear();
         self.links.resize(SIDE * SIDE, NO_GROUND);
         let width = 1 << self.zooms[0];
-        tree.roots().for_each(|root| self.copy(tree, root, root as usize * width, width));
+        scene.tree.roots().for_each(|root| self.copy(scene, root, root as usize * width, width));
         for index in 0..self.tiles.len() {
-            if let Some(overhang) = self.overhang(tree, self.nodes[index]) {
+            if let Some(overhang) = self.overhang(scene, self.nodes[index]) {
                 self.tiles[index].margins.widen_seam(overhang);
             }
         }
     }
 
     /// How far, in its own widths, a tile may be covered by its neighbour towards the equator, whose edge bows polewards.
-    fn overhang(&self, tree: &Tree, id: NodeId) -> Option<f64> {
-        let tile = tree[id].tile;
+    fn overhang(&self, scene: Snapshot<'_>, id: NodeId) -> Option<f64> {
+        let tile = scene.tree[id].tile;
         let is_northern = tile.to_map(DVec2::splat(0.5)).y < 0.5;
         let beside = tile.to_map(DVec2::new(0.5, if is_northern { 1.001 } else { -0.001 }));
-        let at = [Fixed::new(beside.x, tree.roots().end)?, Fixed::new(beside.y, 1)?];
-        let neighbour = self.mesh_at(tree, at)?;
+        let at = [Fixed::new(beside.x, scene.tree.roots().end)?, Fixed::new(beside.y, 1)?];
+        let neighbour = self.mesh_at(scene.resident, at)?;
         Some(neighbour.drift.longest_edge * neighbour.tile().span() / tile.span())
     }
 
     /// Fills the square of links that a node covers, `width` wide from `corner`.
-    fn copy(&mut self, tree: &Tree, id: NodeId, mut corner: usize, mut width: usize) {
-        if tree[id].split {
+    fn copy(&mut self, scene: Snapshot<'_>, id: NodeId, mut corner: usize, mut width: usize) {
+        if scene.selection.cut.is_refined(id) {
             if width == 1 {
                 let table = self.links.len();
                 self.links.resize(table + SIDE * SIDE, NO_GROUND);
                 self.links[corner] = table as u32;
                 (corner, width) = (table, SIDE);
             }
-            for (child, step) in tree.children(id).zip([0, 1, SIDE, SIDE + 1]) {
-                self.copy(tree, child, corner + step * width / 2, width / 2);
+            for (child, step) in scene.tree.children(id).zip([0, 1, SIDE, SIDE + 1]) {
+                self.copy(scene, child, corner + step * width / 2, width / 2);
             }
-        } else if let Some(mesh) = tree[id].mesh() {
+        } else if let Some(mesh) = scene.resident.mesh(id) {
             for row in 0..width {
                 self.links[corner + row * SIDE..][..width].fill(LEAF | self.tiles.len() as u32);
             }
@@ -92,8 +92,8 @@ impl Locator {
         self.tiles.get(self.index_at(at)?)
     }
 
-    pub fn mesh_at<'a>(&self, tree: &'a Tree, at: [Fixed; 2]) -> Option<&'a TileMesh> {
-        Some(tree[*self.nodes.get(self.index_at(at)?)?].mesh()?)
+    pub fn mesh_at<'a>(&self, resident: &'a Resident, at: [Fixed; 2]) -> Option<&'a TileMesh> {
+        Some(resident.mesh(*self.nodes.get(self.index_at(at)?)?)?)
     }
 
     #[inline(always)]

@@ -1,85 +1,79 @@
-//! The streamed surface: selection, loading, swapping and queries.
+//! The streamed surface. `docs/terrain-scene.md` in the repository states its invariant.
+//!
+//! [`selection`] decides what to draw and load, and changes nothing. [`update`] carries that out on the parts that hold
+//! state: the [`tree`], what is [`resident`], the [`colliders`], the [`drawn`] set and the [`load`]er.
 
-mod budget;
 mod built;
+mod colliders;
 mod content;
+mod cut;
 mod drawn;
 mod events;
-mod forget;
 mod imagery;
+mod inputs;
 mod load;
 mod locator;
+mod metrics;
+mod per_node;
 mod query;
-mod select;
+mod resident;
+mod selection;
 mod settings;
 mod stats;
-mod swap;
 mod tree;
+mod update;
 mod view;
 mod volume;
 
 pub use built::Built;
+pub use colliders::{Proposal, ProposalId};
 pub use drawn::DrawnTile;
 pub use events::{SceneEvent, SurfaceTile};
 pub use query::{Grid, Ground, RayHit};
 pub use settings::SceneSettings;
 pub use stats::SceneStats;
-pub use swap::{Proposal, ProposalId};
 pub use view::{PointOfInterest, View};
 
-use crate::jobs::{Recipe, Runner};
-use crate::lattice::Heights;
-use crate::stream::{Pool, Store};
+use crate::jobs::Recipe;
 use crate::{Error, ImagerySource, TerrainSource, TileMesh};
-use budget::Grant;
+use colliders::Colliders;
 use drawn::Drawn;
-use events::Events;
-use imagery::Imagery;
-use load::{Finished, Product, Task};
-use locator::Locator;
-use select::{REST, Selection};
-use settings::Share;
+use inputs::Inputs;
+use load::Loader;
+use resident::Resident;
+use selection::Selection;
 use std::fmt;
 use std::sync::Arc;
-use swap::{Allowance, Swapper};
 use tree::Tree;
-use volume::Disc;
 
-/// No budget binds a point of interest, and tiles get narrow towards the poles: 131,072 of them meet at one.
-const MOST_TILES_A_POINT: f64 = 4096.0;
-/// Points of interest in one update.
-const MOST_POINTS: usize = 65_536;
-
-/// One surface that covers the ground without gap or overlap, as fine as the view and the budgets allow.
+/// One surface that covers the ground without gap or overlap, as fine as the views and the budgets allow.
 ///
 /// Drawing, colliders and every query use the same triangles.
 pub struct GeoScene {
     settings: SceneSettings,
     recipe: Arc<Recipe>,
-    runner: Runner,
+    inputs: Inputs,
     tree: Tree,
-    grant: Grant,
-    swapper: Swapper,
-    terrain: Store<Heights>,
-    imagery: Option<Imagery>,
-    workers: Pool<Task, Finished>,
-    /// Why the latest job of those workers that failed did so, and how many have.
-    build_fault: Option<Error>,
-    failed_builds: u64,
-    hook: Option<built::Hook>,
-    events: Events,
-    drawn: Vec<Drawn>,
-    locator: Locator,
-    /// The latest valid one.
-    view: Option<View>,
-    /// Updates since it changed, up to [`REST`].
-    still_for: u32,
+    /// The latest, with the swaps of the proposals that have been accepted since.
+    selection: Selection,
+    /// The one before, whose memory the next will use.
+    recycled: Selection,
+    resident: Resident,
+    colliders: Colliders,
+    drawn: Drawn,
+    loader: Loader,
+    /// How many updates there have been.
     frame: u64,
-    /// Nodes that wait for content.
-    waiting: usize,
-    node_bytes: usize,
-    invalid_inputs: u64,
-    input_error: Option<Error>,
+    /// Whether a swap was made, proposed or put off in the latest update, or accepted since.
+    is_swapping: bool,
+}
+
+/// The tiles as they are now, for the parts of the scene that only read them.
+#[derive(Clone, Copy)]
+struct Snapshot<'a> {
+    tree: &'a Tree,
+    selection: &'a Selection,
+    resident: &'a Resident,
 }
 
 impl GeoScene {
@@ -96,31 +90,18 @@ impl GeoScene {
             settings.triangle_budget,
             imagery.is_some(),
         ));
-        let runner = terrain.feed.runner.clone();
-        let imagery = imagery
-            .map(|source| Store::new(source.feed.clone(), settings.workers, settings.connections))
-            .transpose()?;
+        let tree = Tree::new(&recipe);
         Ok(Self {
-            tree: Tree::new(&recipe.info),
-            grant: Grant::ALL,
-            swapper: Swapper::default(),
-            terrain: Store::new(terrain.feed.clone(), settings.workers, settings.connections)?,
-            imagery: imagery.map(|store| Imagery::new(store, recipe.info.tiling, runner.clone())),
-            workers: Pool::new("terrain-build", &runner, settings.workers)?,
-            runner,
-            build_fault: None,
-            failed_builds: 0,
-            hook: None,
-            events: Events::default(),
-            drawn: Vec::new(),
-            locator: Locator::default(),
-            view: None,
-            still_for: REST,
+            loader: Loader::new(&terrain, imagery, recipe.clone(), &settings)?,
+            inputs: Inputs::default(),
+            selection: Selection::of_roots(&tree),
+            recycled: Selection::default(),
+            resident: Resident::default(),
+            colliders: Colliders::default(),
+            drawn: Drawn::default(),
             frame: 0,
-            waiting: 0,
-            node_bytes: 0,
-            invalid_inputs: 0,
-            input_error: None,
+            is_swapping: false,
+            tree,
             recipe,
             settings,
         })
@@ -133,7 +114,7 @@ impl GeoScene {
     /// [`Self::take_events`] tells when to free the host's copy. Some of what is built is never drawn. Dropping the scene
     /// waits for the calls under way, and drops the hook. A panic in it is reported in [`Self::last_fault`].
     pub fn on_built(&mut self, hook: impl Fn(Built<'_>) + Send + Sync + 'static) {
-        self.hook = Some(built::Hook::new(hook));
+        self.loader.hook = Some(built::Hook::new(hook));
     }
 
     /// Takes in finished tiles, chooses the surface and requests what it lacks. Call it once a frame; it never waits.
@@ -141,50 +122,36 @@ impl GeoScene {
     /// A view that is not valid, such as that of a minimised window, is counted, and the last valid one is used.
     /// Points past the first 65,536 are ignored and counted. [`Self::input_error`] gives the cause of either.
     pub fn update(&mut self, view: &View, points: &[PointOfInterest]) {
-        let _span = tracing::trace_span!("update").entered();
-        self.input_error = None;
-        let (points, excess) = points.split_at(points.len().min(MOST_POINTS));
-        if !excess.is_empty() {
-            self.refuse(excess.len(), "points", format_args!("there are over {MOST_POINTS}"));
-        }
-        let discs: Vec<_> = points.iter().filter_map(|point| self.admit(point)).collect();
-        if !view.is_valid() {
-            self.refuse(1, "view", format_args!("a value is not finite, or it has no extent"));
-        }
-        let Some(view) = Some(*view).filter(View::is_valid).or(self.view) else { return };
-        let moved = self.view.replace(view).is_some_and(|before| before != view);
-        self.still_for = if moved { 0 } else { REST.min(self.still_for + 1) };
-        self.frame += 1;
-        // What the previous update merged away becomes spare only in this one.
-        let stirred = !self.is_idle() | self.receive();
+        self.update_views(std::slice::from_ref(view), points);
+    }
 
-        let (settings, info, frame) = (&self.settings, &self.recipe.info, self.frame);
-        let resting = self.still_for == REST;
-        Selection {
-            info,
-            settings,
-            view: &view,
-            discs: &discs,
-            finest: self.recipe.finest,
-            frame,
-            resting,
+    /// [`Self::update`] for several views at once, such as the halves of a split screen, or a game and its minimap.
+    /// Call it once a frame with all of them, in the same order each time.
+    ///
+    /// There is still one surface, within one set of budgets: each tile is as fine as the most demanding view asks.
+    /// [`DrawnTile::is_visible_in`] tells which views show it. With no view, as on a server, only the points of interest
+    /// refine the ground. Views past the first 32 are ignored and counted.
+    ///
+    /// ```
+    /// use geo_terrain::glam::Vec3;
+    /// use geo_terrain::{GeoFrame, GeoScene, View};
+    ///
+    /// fn stream(scene: &mut GeoScene, frame: &GeoFrame, eye: Vec3, forward: Vec3) {
+    ///     let player = View::new(frame, eye, forward, Vec3::Y, 1.0, [1920, 1080]);
+    ///     let above = eye + Vec3::Y * 5000.0;
+    ///     let minimap = View::new(frame, above, Vec3::NEG_Y, Vec3::NEG_Z, 0.4, [256, 256]);
+    ///     scene.update_views(&[player, minimap], &[]);
+    ///     for tile in scene.tiles().filter(|tile| tile.is_visible_in(1)) {
+    ///         // Draw it in the minimap.
+    ///     }
+    /// }
+    /// ```
+    pub fn update_views(&mut self, views: &[View], points: &[PointOfInterest]) {
+        let _span = tracing::trace_span!("update").entered();
+        self.inputs.read(views, points, &self.recipe);
+        if self.inputs.has_begun() {
+            self.advance();
         }
-        .run(&mut self.tree);
-        self.grant = self.grant.revised(&self.tree, settings, resting);
-        let triangles = i64::try_from(settings.triangle_budget).unwrap_or(i64::MAX);
-        let new_tiles = self.swapper.run(
-            &mut self.tree,
-            Allowance { frame, grant: self.grant, new_tiles: settings.max_new_tiles, triangles },
-        );
-        if let Some(imagery) = &mut self.imagery {
-            imagery.dress(&mut self.tree, settings.max_new_tiles.saturating_sub(new_tiles).max(1));
-        }
-        self.request(&view);
-        if stirred || !self.is_idle() {
-            self.evict();
-        }
-        self.prune();
-        self.collect_drawn();
     }
 
     /// The width in metres of the finest tiles at a place, if the tiling reaches it. A point of interest costs memory
@@ -197,7 +164,7 @@ impl GeoScene {
 
     /// The tiles of the surface, visible or not.
     pub fn tiles(&self) -> impl Iterator<Item = DrawnTile<'_>> {
-        self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree))
+        self.drawn.tiles(self.snapshot())
     }
 
     /// What has changed since the last call; the first call describes all that the scene holds. Call it once a frame,
@@ -208,24 +175,27 @@ impl GeoScene {
     /// There is one exception, from the first call on: all that the hook of [`Self::on_built`] was given is reported
     /// as removed when it goes, even if it was never reported as added. Dropping the scene removes everything, with no event.
     pub fn take_events(&mut self) -> Vec<SceneEvent> {
-        self.events.take(self.drawn.iter().filter_map(|drawn| drawn.describe(&self.tree)))
+        let Self { ref tree, ref selection, ref resident, .. } = *self;
+        self.loader.events.take(self.drawn.tiles(Snapshot { tree, selection, resident }))
     }
 
     /// The change to the ground near the points of interest that waits for the host, if any.
     pub fn proposal(&self) -> Option<&Proposal> {
-        self.swapper.proposal()
+        self.colliders.proposal()
     }
 
     /// Makes the proposal take effect, in [`Self::tiles`] and every query at once. Returns whether `id` named the open one.
     pub fn accept(&mut self, id: ProposalId) -> bool {
-        let accepted = self.swapper.accept(&mut self.tree, id);
-        self.collect_drawn();
-        accepted
+        let Some(swaps) = self.colliders.accept(id) else { return false };
+        self.is_swapping = true;
+        self.apply_near_swaps(&swaps);
+        self.refresh_drawn();
+        true
     }
 
     /// The tiles that accepted proposals have added and not removed. All of them are in [`Self::tiles`].
     pub fn colliders(&self) -> impl Iterator<Item = &Arc<TileMesh>> {
-        self.swapper.solid.iter().filter_map(|&id| self.tree[id].mesh())
+        self.colliders.tiles().iter().filter_map(|&id| self.resident.mesh(id))
     }
 
     /// Whether the latest update found nothing to load, swap or propose.
@@ -234,9 +204,9 @@ impl GeoScene {
     /// 30 updates before it lets that go, and is not idle meanwhile.
     pub fn is_idle(&self) -> bool {
         self.frame > 0
-            && !(1..REST).contains(&self.still_for)
-            && self.pending() == 0
-            && !self.swapper.busy
+            && !self.inputs.is_coming_to_rest()
+            && self.loader.pending() == 0
+            && !self.is_swapping
             && self.proposal().is_none()
     }
 
@@ -244,121 +214,36 @@ impl GeoScene {
     /// that could be meshed.
     /// A source that has given nothing but faults for its [`Retry::patience`](crate::Retry::patience) is named here until it answers.
     pub fn error(&self) -> Option<&Error> {
-        let has_no_ground = self.drawn.is_empty() && self.waiting == 0 && !self.swapper.busy;
-        self.terrain.error.as_ref().or(self.build_fault.as_ref().filter(|_| has_no_ground))
+        let Loader { terrain, build_fault, waiting, .. } = &self.loader;
+        let has_no_ground =
+            self.drawn.nodes().next().is_none() && *waiting == 0 && !self.is_swapping;
+        terrain.error.as_ref().or(build_fault.as_ref().filter(|_| has_no_ground))
     }
 
     /// The same for the imagery. The ground is then coloured from height and slope.
     pub fn imagery_error(&self) -> Option<&Error> {
-        self.imagery.as_ref()?.store.error.as_ref()
+        self.loader.imagery.as_ref()?.store.error.as_ref()
     }
 
     /// The cause of a failure that [`SceneStats::failed`] counts: the latest on a worker that meshes and textures or,
     /// if there was none, the latest of a terrain tile, or else of imagery.
     /// Failing that, why a source has not answered for its [`Retry::patience`](crate::Retry::patience).
     pub fn last_fault(&self) -> Option<&Error> {
-        let imagery = self.imagery.as_ref().map(|imagery| &imagery.store);
-        (self.build_fault.as_ref())
-            .or(self.terrain.last_fault.as_ref())
+        let imagery = self.loader.imagery.as_ref().map(|imagery| &imagery.store);
+        (self.loader.build_fault.as_ref())
+            .or(self.loader.terrain.last_fault.as_ref())
             .or_else(|| imagery?.last_fault.as_ref())
-            .or_else(|| self.terrain.stall())
+            .or_else(|| self.loader.terrain.stall())
             .or_else(|| imagery?.stall())
     }
 
-    /// Why the latest update ignored its view or a point of interest, if it did.
+    /// Why the latest update ignored a view or a point of interest, if it did.
     pub fn input_error(&self) -> Option<&Error> {
-        self.input_error.as_ref()
+        self.inputs.error.as_ref()
     }
 
-    fn refuse(&mut self, count: usize, field: &str, cause: fmt::Arguments<'_>) {
-        self.invalid_inputs += count as u64;
-        self.input_error.get_or_insert_with(|| Error::invalid(field, cause));
-    }
-
-    /// The ground that a point forces, if the tiling reaches it. One that is out of range is refused.
-    fn admit(&mut self, point: &PointOfInterest) -> Option<Disc> {
-        const FIELD: &str = "point of interest";
-        let PointOfInterest { place, radius } = *point;
-        let circle = format_args!("{radius} m around {}, {}", place.lon, place.lat);
-        if !point.is_valid() {
-            let cause = format_args!("{circle} is not a radius of up to 5000 m around a place");
-            self.refuse(1, FIELD, cause);
-            return None;
-        }
-        let disc = Disc::new(self.recipe.info.tiling, place.lon, place.lat, radius)?;
-        if disc.tiles(self.recipe.finest.at(place.lon, place.lat)?.zoom) > MOST_TILES_A_POINT {
-            self.refuse(1, FIELD, format_args!("{circle} takes over {MOST_TILES_A_POINT} tiles"));
-            return None;
-        }
-        Some(disc)
-    }
-
-    fn pending(&self) -> usize {
-        self.waiting + self.imagery.as_ref().map_or(0, |imagery| imagery.waiting)
-    }
-
-    /// Returns whether a worker had finished anything.
-    fn receive(&mut self) -> bool {
-        self.terrain.receive();
-        self.imagery.iter_mut().for_each(|imagery| imagery.store.receive());
-        let mut received = false;
-        while let Some((Task::Content(tile) | Task::Drape(tile), finished)) =
-            self.workers.finished()
-        {
-            received = true;
-            let Finished { product, fault } = finished;
-            if let Some(fault) = fault {
-                tracing::warn!(%tile, %fault, "a mesh or texture failed");
-                (self.build_fault, self.failed_builds) = (Some(fault), self.failed_builds + 1);
-            }
-            let (node, seen_by_hook) = (self.tree.find(tile), self.hook.is_some());
-            match product {
-                Product::Content(content) => {
-                    let content = self.events.track(*content, seen_by_hook);
-                    if let Some(id) = node {
-                        load::deliver(&mut self.tree, id, content);
-                    }
-                }
-                Product::Drape(drape) => {
-                    let drape = self.events.track(*drape, seen_by_hook);
-                    if let (Some(_), Some(imagery)) = (node, &mut self.imagery) {
-                        imagery.arrived.push_back((tile, drape));
-                    }
-                }
-            }
-        }
-        received
-    }
-
-    fn request(&mut self, view: &View) {
-        let (mut jobs, source_bytes) = (Vec::new(), self.settings.bytes_for(Share::Source));
-        self.waiting = load::request(
-            &mut self.tree,
-            &mut self.swapper.unfinished,
-            &mut self.terrain,
-            &self.recipe,
-            &self.runner,
-            &mut self.events,
-            &mut jobs,
-        );
-        self.terrain.dispatch(if self.imagery.is_some() { source_bytes } else { 2 * source_bytes });
-        let settled = self.waiting == 0 && !self.swapper.busy;
-        self.terrain.judge(settled);
-        if let Some(imagery) = &mut self.imagery {
-            let at_rest = settled && self.still_for == REST;
-            imagery.request(&self.tree, view, &self.settings, at_rest, &mut jobs);
-            imagery.store.dispatch(source_bytes);
-            imagery.store.judge(settled && imagery.waiting == 0);
-        }
-        jobs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let announcing = |(_, task, job)| (task, built::announcing(job, self.hook.as_ref()));
-        self.workers.assign(jobs.into_iter().map(announcing).collect());
-    }
-
-    fn collect_drawn(&mut self) {
-        self.locator.refresh(&self.tree, self.swapper.revision);
-        self.drawn.clear();
-        self.tree.roots().for_each(|root| drawn::collect(&self.tree, root, None, &mut self.drawn));
+    fn snapshot(&self) -> Snapshot<'_> {
+        Snapshot { tree: &self.tree, selection: &self.selection, resident: &self.resident }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Questions about the drawn surface.
 
 use super::GeoScene;
+use super::selection::Loaded;
 use super::volume::Disc;
 use crate::geodesy::{Meridian, Parallel, arc_cosine, wrap_longitude};
 use crate::mesh::{Footing, HeightIndex, Ray};
@@ -86,7 +87,7 @@ impl GeoScene {
     /// The drawn triangle at a longitude and latitude. `None` where nothing has loaded or the source has no data.
     pub fn height_at(&self, lon: f64, lat: f64) -> Option<Ground> {
         let place = self.recipe.info.tiling.fixed(lon, lat)?;
-        let tile = self.locator.tile_at(place)?;
+        let tile = self.drawn.locator.tile_at(place)?;
         let footing = self.footing(tile, place, Meridian::new(lon), Parallel::new(lat))?;
         Some(Ground {
             height: footing.height - self.sea_level(lon, lat),
@@ -119,7 +120,7 @@ impl GeoScene {
             };
             let mut rest = &columns[..];
             while let Some(&(_, _, first, _)) = rest.first() {
-                let Some(tile) = self.locator.tile_at([first, y]) else {
+                let Some(tile) = self.drawn.locator.tile_at([first, y]) else {
                     rest = &rest[1..];
                     continue;
                 };
@@ -161,13 +162,13 @@ impl GeoScene {
             grid.origin + grid.step * (DVec2::new(grid.columns as f64, grid.rows as f64) - 1.0);
         let (low, high) =
             (grid.origin.min(far).as_vec2() - 1.0, grid.origin.max(far).as_vec2() + 1.0);
-        for node in self.drawn.iter().map(|drawn| &self.tree[drawn.node]) {
-            let Aabb { min, max } = node.facts.volume.world_bounds(frame);
+        for id in self.drawn.nodes() {
+            let Aabb { min, max } = self.tree[id].metrics.volume.world_bounds(frame);
             if min.x <= high.x
                 && max.x >= low.x
                 && min.z <= high.y
                 && max.z >= low.y
-                && let Some(mesh) = node.mesh()
+                && let Some(mesh) = self.resident.mesh(id)
             {
                 mesh.rasterise(&mesh.placement(frame), grid, out, row_stride);
             }
@@ -197,20 +198,21 @@ impl GeoScene {
     pub fn is_settled_around(&self, lon: f64, lat: f64, radius: f64) -> bool {
         let Some(disc) = Disc::new(self.recipe.info.tiling, lon, lat, radius) else { return true };
         let mut settled = true;
-        self.tree.walk_cut(
-            self.tree.roots(),
-            &|node| disc.distance(node.tile) <= radius.max(0.0),
-            &mut |_, node| {
-                let last = self.recipe.finest.includes(node.tile) || !node.facts.refinable;
-                settled &= last && node.content.is_some() && (node.solid || node.mesh().is_none());
-            },
-        );
+        let is_within = |id| disc.distance(self.tree[id].tile) <= radius.max(0.0);
+        self.selection.cut.walk(&self.tree, self.tree.roots(), &is_within, &mut |id| {
+            settled &= !self.tree[id].is_refinable();
+            settled &= match self.resident.states()[id].loaded {
+                Loaded::Nothing => false,
+                Loaded::Empty => true,
+                Loaded::Mesh => self.colliders.locks()[id].has_collider,
+            };
+        });
         settled
     }
 
     /// A number that grows whenever the surface changes.
     pub fn revision(&self) -> u64 {
-        self.swapper.revision
+        self.drawn.revision()
     }
 
     /// World boxes whose x and z cover all ground that has changed since an earlier [`Self::revision`].
@@ -221,14 +223,14 @@ impl GeoScene {
     ) -> impl Iterator<Item = Aabb> + use<> {
         let mut changed = Vec::new();
         if revision < self.revision() {
-            self.tree.walk_cut(self.tree.roots(), &|_| true, &mut |_, node| {
-                if node.revision > revision {
-                    let Aabb { min, max } = node.facts.volume.world_bounds(frame);
+            for &id in self.selection.cut.tiles() {
+                if self.drawn.has_changed_since(id, revision) {
+                    let Aabb { min, max } = self.tree[id].metrics.volume.world_bounds(frame);
                     // The old surface lay at another height, and so a little to the side where the vertical leans.
                     let margin = (max - min).max_element() * 0.002;
                     changed.push(Aabb { min: min - margin, max: max + margin });
                 }
-            });
+            }
         }
         changed.into_iter()
     }
@@ -264,7 +266,7 @@ impl GeoScene {
         let (distance, normal) = if tile.is_near_a_seam(at) {
             self.cast_in_ecef(&ray, EARTH_DEPTH)?
         } else {
-            let mesh = self.locator.mesh_at(&self.tree, at)?;
+            let mesh = self.drawn.locator.mesh_at(&self.resident, at)?;
             let local = ray.seen_from(&mesh.frame);
             if mesh.meets_leaf(at, &local) {
                 return None;
@@ -298,7 +300,7 @@ impl GeoScene {
 
     fn cast_in_ecef(&self, ray: &Ray, mut within: f64) -> Option<(f64, DVec3)> {
         let mut hit = None;
-        for mesh in self.drawn.iter().filter_map(|drawn| self.tree[drawn.node].mesh()) {
+        for mesh in self.drawn.nodes().filter_map(|id| self.resident.mesh(id)) {
             if let Some((distance, normal)) = mesh.cast(&ray.seen_from(&mesh.frame), within) {
                 (within, hit) = (distance, Some((distance, *mesh.frame.axes() * normal)));
             }

@@ -7,7 +7,8 @@ use crate::{Error, Palette};
 #[non_exhaustive]
 pub struct SceneSettings {
     /// The most triangles in the visible tiles, skirts included. Only points of interest can force more.
-    /// A smaller budget makes lighter meshes of the same tiles, or of fewer. Default: 500,000.
+    /// A smaller budget makes lighter meshes of the same tiles, or of fewer. Several views share it, and a tile that
+    /// more than one shows counts once. Default: 500,000.
     pub triangle_budget: usize,
     /// A tile is refined while its error covers more pixels than this, and the budgets allow. That is its error
     /// with a full mesh: a tight `triangle_budget` adds to it. Default: 1.5.

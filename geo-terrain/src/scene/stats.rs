@@ -16,7 +16,7 @@ pub struct SceneStats {
     pub retries: u64,
     /// Meshes and textures that are wanted and not yet made.
     pub pending: usize,
-    /// Visible tiles.
+    /// Visible tiles. One that several views show counts once.
     pub drawn: usize,
     /// Their triangles, skirts included.
     pub triangles: usize,
@@ -32,27 +32,32 @@ pub struct SceneStats {
 impl GeoScene {
     /// The counters.
     pub fn stats(&self) -> SceneStats {
-        let imagery = self.imagery.as_ref().map(|imagery| &imagery.store);
+        let imagery = self.loader.imagery.as_ref().map(|imagery| &imagery.store);
         let mut stats = SceneStats {
-            pending: self.pending(),
-            memory_bytes: self.node_bytes
-                + size_of_val(&*self.tree.nodes)
-                + self.terrain.bytes
+            pending: self.loader.pending(),
+            memory_bytes: self.resident.bytes()
+                + self.tree.bytes()
+                + self.loader.terrain.bytes
                 + imagery.map_or(0, |store| store.bytes),
-            failed: self.failed_builds,
-            invalid_inputs: self.invalid_inputs,
+            failed: self.loader.failed_builds,
+            invalid_inputs: self.inputs.refused,
             ..SceneStats::default()
         };
-        for counts in [self.terrain.counts, imagery.map(|store| store.counts).unwrap_or_default()] {
+        for counts in
+            [self.loader.terrain.counts, imagery.map(|store| store.counts).unwrap_or_default()]
+        {
             stats.loaded += counts.loaded;
             stats.absent += counts.absent;
             stats.failed += counts.failed;
             stats.retries += counts.retries;
         }
-        for node in self.drawn.iter().map(|drawn| &self.tree[drawn.node]) {
-            stats.drawn += usize::from(node.verdict.visible);
-            stats.triangles += node.visible_triangles() as usize;
-            stats.max_zoom = stats.max_zoom.max(node.mesh().map_or(0, |mesh| mesh.source_zoom()));
+        for id in self.drawn.nodes() {
+            let Some(mesh) = self.resident.mesh(id) else { continue };
+            if self.selection.ratings[id].is_visible() {
+                stats.drawn += 1;
+                stats.triangles += self.tree[id].metrics.cost.triangles as usize;
+            }
+            stats.max_zoom = stats.max_zoom.max(mesh.source_zoom());
         }
         stats
     }

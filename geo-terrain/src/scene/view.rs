@@ -60,6 +60,7 @@ impl View {
     pub(super) fn is_valid(&self) -> bool {
         self.eye.is_finite()
             && self.planes.iter().all(|axis| axis.is_finite())
+            && self.focal_length.is_finite()
             && self.focal_length > 0.0
     }
 }

@@ -31,10 +31,12 @@ impl Volume {
         Self::new(&frame, Aabb::around([min, max, Vec3::Y * (heights[1] - heights[0]) / 2.0]))
     }
 
+    #[inline]
     pub fn offset_from(&self, eye: DVec3) -> Vec3A {
         (self.centre - eye).as_vec3a()
     }
 
+    #[inline]
     pub fn distance(&self, offset: Vec3A) -> f32 {
         ((self.axes.transpose() * offset).abs() - self.half).max(Vec3A::ZERO).length()
     }
@@ -45,6 +47,7 @@ impl Volume {
     }
 
     /// Whether any of it is inside the view's four planes: grown by `margin`, and extended downwards by `skirt`.
+    #[inline]
     pub fn in_frustum(&self, offset: Vec3A, margin: f32, skirt: f32, view: &View) -> [bool; 2] {
         let along = |v: Vec3A| view.planes[0] * v.x + view.planes[1] * v.y + view.planes[2] * v.z;
         let up = along(self.axes.y_axis);

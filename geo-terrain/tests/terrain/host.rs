@@ -10,6 +10,8 @@ pub struct Host {
     pub scene: GeoScene,
     pub frame: GeoFrame,
     pub view: View,
+    /// Passed after `view`.
+    pub more_views: Vec<View>,
     pub points: Vec<PointOfInterest>,
     pub colliders: HashSet<MeshId>,
     pub updates: usize,
@@ -22,6 +24,10 @@ pub fn settings() -> SceneSettings {
     settings
 }
 
+pub fn view_from(eye: Geodetic, forward: Vec3, viewport: [u32; 2]) -> View {
+    View::new(&GeoFrame::new(eye), Vec3::ZERO, forward, Vec3::Y, 1.0, viewport)
+}
+
 impl Host {
     pub fn new(
         terrain: TerrainSource,
@@ -32,7 +38,8 @@ impl Host {
         let view =
             View::new(&frame, Vec3::ZERO, Vec3::new(1.0, -0.3, -1.0), Vec3::Y, 1.0, [1280, 720]);
         let scene = GeoScene::new(terrain, imagery, settings).unwrap();
-        Self { scene, frame, view, points: Vec::new(), colliders: HashSet::new(), updates: 0 }
+        let (more_views, points) = (Vec::new(), Vec::new());
+        Self { scene, frame, view, more_views, points, colliders: HashSet::new(), updates: 0 }
     }
 
     pub fn of(terrain: TerrainSource) -> Self {
@@ -41,7 +48,7 @@ impl Host {
 
     pub fn look(&mut self, from: Geodetic, forward: Vec3) -> &mut Self {
         self.frame = GeoFrame::new(from);
-        self.view = View::new(&self.frame, Vec3::ZERO, forward, Vec3::Y, 1.0, [1280, 720]);
+        self.view = view_from(from, forward, [1280, 720]);
         self
     }
 
@@ -52,7 +59,11 @@ impl Host {
 
     pub fn update(&mut self) {
         self.updates += 1;
-        self.scene.update(&self.view, &self.points);
+        if self.more_views.is_empty() {
+            self.scene.update(&self.view, &self.points);
+        } else {
+            self.scene.update_views(&[&[self.view], &*self.more_views].concat(), &self.points);
+        }
         self.check();
     }
 

@@ -264,6 +264,26 @@ fn ground_near_a_point_changes_only_when_the_host_accepts() {
 }
 
 #[test]
+fn a_proposal_that_is_accepted_late_brings_tiles_rated_for_the_present_view() {
+    let mut host = Host::of(hill_source());
+    host.settle();
+    let away = Geodetic::new(LON + 0.2, LAT, 9000.0);
+    host.points = vec![PointOfInterest::new(Geodetic { lon: LON + 0.4, ..away }, 10.0)];
+    host.look(away, Vec3::new(1.0, -0.5, 0.0));
+    while !host.scene.proposal().is_some_and(|it| it.add.iter().any(|m| m.tile().zoom >= 16)) {
+        host.accept();
+        host.update();
+    }
+    let added = host.scene.proposal().unwrap().add.clone();
+    host.points.clear();
+    host.look(away, Vec3::NEG_X).update();
+    host.accept();
+    let is_added = |tile: &DrawnTile| added.iter().any(|mesh| mesh.id() == tile.mesh.id());
+    let visible: Vec<_> = host.scene.tiles().filter(is_added).map(|tile| tile.visible).collect();
+    assert_eq!(visible, vec![false; added.len()]);
+}
+
+#[test]
 fn ground_that_failed_comes_back_with_the_network() {
     let down = Arc::new(AtomicBool::new(true));
     let is_down = down.clone();
