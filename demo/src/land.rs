@@ -36,8 +36,13 @@ impl Land {
     /// Lets terrain and colliders catch up with a view. Each of `circles`, a world point and a radius,
     /// gets the finest ground and colliders, as far as is [`Self::affordable`]. It never waits.
     pub fn stream(&mut self, view: &View, circles: &[(Vec3, f32)]) -> Result<Change> {
+        self.stream_views(std::slice::from_ref(view), circles)
+    }
+
+    /// The same for several views, as on a split screen.
+    pub fn stream_views(&mut self, views: &[View], circles: &[(Vec3, f32)]) -> Result<Change> {
         let points: Vec<_> = circles.iter().map(|&(at, radius)| self.point(at, radius)).collect();
-        self.scene.update(view, &points);
+        self.scene.update_views(views, &points);
         if let Some(error) = self.scene.error() {
             bail!("cannot load the terrain: {error}");
         }

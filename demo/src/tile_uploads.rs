@@ -1,107 +1,117 @@
 //! Terrain and renderer: the worker that makes a mesh or a texture uploads it too.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 
 use anyhow::Result;
-use geo_terrain::{Built, GeoScene, MeshId, TextureId, TileMesh};
-use render_deferred::{Assets, ColorSpace, Mesh, MeshData, Texture, TextureData};
+use geo_terrain::{Built, GeoScene, MeshId, SceneEvent, TextureId, TileMesh};
+use render_deferred::{
+    AssetData, Assets, ColorSpace, Mesh, MeshData, Texture, TextureData, UploadQueue,
+};
 
-/// After this long without a frame, no frame is there to be held up, and uploads ignore the budget.
-const UNWATCHED: Duration = Duration::from_millis(50);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Mesh(MeshId),
+    Texture(TextureId),
+}
 
 /// The GPU's copy of every mesh and texture that a scene holds.
 pub struct TileUploads {
-    assets: Assets,
-    meshes: Copies<MeshId, TileMesh, Mesh>,
-    textures: Copies<TextureId, geo_terrain::Texture, Texture>,
-    last_frame: Mutex<Option<Instant>>,
+    queue: UploadQueue<Key>,
+    /// What the scene has let go of. The next to upload frees it, so that a frame need not wait for the driver.
+    removed: Mutex<Vec<Key>>,
+    /// The one that reads the events. A scene without workers builds on it, and it must not wait for the budget.
+    frame_thread: Mutex<ThreadId>,
 }
 
 impl TileUploads {
     /// Has `scene`'s workers upload what they make, within the renderer's budget for each frame.
-    pub fn follow(scene: &mut GeoScene, assets: &Assets) -> Arc<Self> {
+    pub fn attach(scene: &mut GeoScene, assets: &Assets) -> Arc<Self> {
         let uploads = Arc::new(Self {
-            assets: assets.clone(),
-            meshes: Copies(Mutex::default()),
-            textures: Copies(Mutex::default()),
-            last_frame: Mutex::default(),
+            queue: UploadQueue::new(assets),
+            removed: Mutex::default(),
+            frame_thread: Mutex::new(thread::current().id()),
         });
         let shared = uploads.clone();
         scene.on_built(move |built| shared.upload_ahead(built));
         uploads
     }
 
-    /// Says that frames are being drawn.
-    pub fn note_frame(&self) {
-        *lock(&self.last_frame) = Some(Instant::now());
+    /// Follows a frame's events. What no worker has uploaded is uploaded here, while the budget lasts.
+    pub fn follow(&self, events: &[SceneEvent]) {
+        *lock(&self.frame_thread) = thread::current().id();
+        for event in events {
+            match event {
+                SceneEvent::MeshAdded(mesh) => self.push(Built::Mesh(mesh)),
+                SceneEvent::ColorAdded(texture) => self.push(Built::Color(texture)),
+                SceneEvent::NormalsAdded(texture) => self.push(Built::Normals(texture)),
+                SceneEvent::MeshRemoved(id) => lock(&self.removed).push(Key::Mesh(*id)),
+                SceneEvent::TextureRemoved(id) => lock(&self.removed).push(Key::Texture(*id)),
+                _ => {}
+            }
+        }
+        self.queue.flush();
     }
 
-    /// The copy of a mesh, made now if no worker has.
-    pub fn mesh(&self, tile: &Arc<TileMesh>) -> Result<Mesh> {
-        self.meshes.get_or_make(tile.id(), tile, || {
-            let mut data = MeshData::new(tile.positions().to_vec(), tile.indices().to_vec());
-            data.normals = tile.normals().to_vec();
-            data.uvs = tile.uvs().to_vec();
-            data.shadowless_indices = (tile.indices().len() - tile.surface_index_count()) as _;
-            data.solid = true;
-            Ok(self.assets.mesh(&data)?)
-        })
+    /// The copy of a mesh, uploaded now if its turn has not come.
+    pub fn mesh(&self, id: MeshId) -> Result<Mesh> {
+        Ok(self.queue.mesh(&Key::Mesh(id))?)
     }
 
-    /// The copy of a texture, made now if no worker has.
-    pub fn texture(
-        &self,
-        source: &Arc<geo_terrain::Texture>,
-        space: ColorSpace,
-    ) -> Result<Texture> {
-        self.textures.get_or_make(source.id(), source, || {
-            let mut mips = source.mips().map(<[u8]>::to_vec);
-            let top = mips.next().unwrap_or_default();
-            let data = TextureData::new(source.width(), source.height(), space, top);
-            Ok(self.assets.texture(&data.with_mips(mips.collect()))?)
-        })
+    /// The same for a texture.
+    pub fn texture(&self, id: TextureId) -> Result<Texture> {
+        Ok(self.queue.texture(&Key::Texture(id))?)
     }
 
     fn upload_ahead(&self, built: Built) {
-        let is_watched = || lock(&self.last_frame).is_some_and(|at| at.elapsed() < UNWATCHED);
-        while self.assets.budget_left() == 0 && is_watched() {
-            std::thread::sleep(Duration::from_millis(1));
+        let removed = std::mem::take(&mut *lock(&self.removed));
+        removed.iter().for_each(|key| self.queue.remove(key));
+        let is_worker = *lock(&self.frame_thread) != thread::current().id();
+        if is_worker && let Some((key, data)) = key(built).zip(data(built)) {
+            self.queue.upload(key, data);
         }
-        // What fails here is tried again when it is drawn, and reported then.
-        let _ = match built {
-            Built::Mesh(mesh) => self.mesh(mesh).map(drop),
-            Built::Color(texture) => self.texture(texture, ColorSpace::Srgb).map(drop),
-            Built::Normals(texture) => self.texture(texture, ColorSpace::Linear).map(drop),
-            _ => Ok(()),
-        };
+    }
+
+    fn push(&self, built: Built) {
+        if let Some(key) = key(built).filter(|key| !self.queue.contains(key))
+            && let Some(data) = data(built)
+        {
+            self.queue.push(key, data);
+        }
     }
 }
 
-/// Copies by their original's id. Making one frees those whose original has gone.
-struct Copies<Id, Original, Twin>(Mutex<HashMap<Id, (Weak<Original>, Twin)>>);
-
-impl<Id: Hash + Eq, Original, Twin: Clone> Copies<Id, Original, Twin> {
-    fn get_or_make(
-        &self,
-        id: Id,
-        original: &Arc<Original>,
-        make: impl FnOnce() -> Result<Twin>,
-    ) -> Result<Twin> {
-        if let Some((_, copy)) = lock(&self.0).get(&id) {
-            return Ok(copy.clone());
-        }
-        let copy = make()?;
-        let mut copies = lock(&self.0);
-        copies.insert(id, (Arc::downgrade(original), copy.clone()));
-        let gone: Vec<_> = copies.extract_if(|_, entry| entry.0.strong_count() == 0).collect();
-        // The frame thread must not wait for the driver to free them.
-        drop(copies);
-        drop(gone);
-        Ok(copy)
+fn key(built: Built) -> Option<Key> {
+    match built {
+        Built::Mesh(mesh) => Some(Key::Mesh(mesh.id())),
+        Built::Color(texture) | Built::Normals(texture) => Some(Key::Texture(texture.id())),
+        _ => None,
     }
+}
+
+fn data(built: Built) -> Option<AssetData> {
+    match built {
+        Built::Mesh(mesh) => Some(mesh_data(mesh)),
+        Built::Color(texture) => Some(texture_data(texture, ColorSpace::Srgb)),
+        Built::Normals(texture) => Some(texture_data(texture, ColorSpace::Linear)),
+        _ => None,
+    }
+}
+
+fn mesh_data(tile: &TileMesh) -> AssetData {
+    let mut data = MeshData::new(tile.positions().to_vec(), tile.indices().to_vec());
+    data.normals = tile.normals().to_vec();
+    data.uvs = tile.uvs().to_vec();
+    data.shadowless_indices = (tile.indices().len() - tile.surface_index_count()) as _;
+    data.solid = true;
+    AssetData::Mesh(data)
+}
+
+fn texture_data(source: &geo_terrain::Texture, space: ColorSpace) -> AssetData {
+    let mut mips = source.mips().map(<[u8]>::to_vec);
+    let top = mips.next().unwrap_or_default();
+    let data = TextureData::new(source.width(), source.height(), space, top);
+    AssetData::Texture(data.with_mips(mips.collect()))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -57,7 +57,9 @@ impl Game for FoxInTheRain {
 
     fn stream(&mut self, viewport: [u32; 2]) -> Result<()> {
         self.world.viewport = viewport;
-        self.world.stream()
+        self.world.stream()?;
+        self.stage.terrain.follow(&mut self.world.land.scene);
+        Ok(())
     }
 
     fn step(&mut self, controls: &Controls, dt: f32) -> Result<()> {
@@ -76,7 +78,7 @@ impl Game for FoxInTheRain {
     }
 
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &wgpu::Texture) -> Result<()> {
-        self.stage.draw(encoder, &self.world, output)
+        self.stage.draw(encoder, &mut self.world, output)
     }
 
     fn ground_is_ready(&self) -> Result<bool> {

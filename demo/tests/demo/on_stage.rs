@@ -3,7 +3,9 @@
 use crate::game::stage::{Setup, Stage};
 use demo::FootSplash;
 use demo::TerrainDraws;
-use geo_terrain::View;
+use geo_terrain::{
+    GeoFrame, GeoScene, Geodetic, SceneSettings, SourceOptions, TerrainSource, View,
+};
 use glam::{Vec3, vec3};
 use harness::Gpu;
 use particles::{Assets, Effect, Particles, Target};
@@ -54,13 +56,15 @@ fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
         let view = View::new(&world.land.frame, place, Vec3::NEG_Z, Vec3::Y, 1.0, [640, 360]);
         loop {
             world.land.scene.update(&view, &[]);
+            terrain.follow(&mut world.land.scene);
             if world.land.scene.is_idle() {
                 break;
             }
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
         let before = resident();
-        terrain.refresh(&world.land.scene, &world.land.frame, &mut draws).unwrap();
+        let land = &mut world.land;
+        terrain.refresh(&mut land.scene, &land.frame, &mut draws).unwrap();
         let tiles =
             world.land.scene.tiles().map(|tile| tile.mesh.world_from_tile(&world.land.frame));
         assert!(draws.iter().map(|draw| draw.transform).eq(tiles));
@@ -72,6 +76,33 @@ fn workers_upload_tiles_as_they_come_and_free_them_as_they_go() {
     let (bytes_after, loaded_after) = journey.last().unwrap();
     println!("{bytes} bytes for {loaded} tiles, then {bytes_after} for {loaded_after}");
     assert!(bytes > 1 << 20 && loaded_after > 2 * loaded && bytes_after < bytes * 3 / 2);
+}
+
+#[test]
+fn a_scene_without_workers_is_uploaded_and_freed_through_its_events() {
+    let Gpu { device, queue, .. } = Gpu::shared();
+    let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
+    let mut settings = SceneSettings::default();
+    (settings.workers, settings.max_screen_error) = (0, 8.0);
+    let source = TerrainSource::open("generated", &SourceOptions::default()).unwrap();
+    let mut scene = GeoScene::new(source, None, settings).unwrap();
+    let mut terrain = TerrainDraws::new(&mut scene, renderer.assets());
+    let (mut draws, mut resident) = (Vec::new(), Vec::new());
+    // The last place is new, so that something is built after the first has been evicted.
+    for (lon, height) in [(-112.1071, 2300.0), (-112.1071, 1e7), (60.0, 1e6)] {
+        let frame = GeoFrame::new(Geodetic::new(lon, 36.0608, height));
+        let view = View::new(&frame, Vec3::ZERO, vec3(0.1, -1.0, 0.0), Vec3::Y, 1.0, [640, 360]);
+        let mut updates = 0;
+        while updates < 2 || !scene.is_idle() {
+            scene.update(&view, &[]);
+            terrain.refresh(&mut scene, &frame, &mut draws).unwrap();
+            let tiles = scene.tiles().map(|tile| tile.mesh.world_from_tile(&frame));
+            assert!(draws.iter().map(|draw| draw.transform).eq(tiles));
+            updates += 1;
+        }
+        resident.push(renderer.assets().resident_bytes());
+    }
+    assert!(resident[0] > 1 << 20 && resident[2] < resident[0] / 2, "{resident:?}");
 }
 
 struct Theatre {
@@ -113,7 +144,7 @@ impl Theatre {
 
     fn draw(&mut self) -> Vec<u8> {
         Gpu::shared()
-            .run(|encoder| self.stage.draw(encoder, &self.world, self.picture.texture()))
+            .run(|encoder| self.stage.draw(encoder, &mut self.world, self.picture.texture()))
             .unwrap();
         Gpu::shared().read_texture(self.picture.texture())
     }

@@ -55,8 +55,9 @@ pub struct Counts {
 pub struct Stage {
     /// For its size, history and figures.
     pub renderer: Renderer,
+    /// It follows the terrain in every frame, drawn or not.
+    pub terrain: TerrainDraws,
     scene: Scene,
-    terrain: TerrainDraws,
     fox: FoxModel,
     ball: (Mesh, Material),
     water: Water,
@@ -129,7 +130,7 @@ impl Stage {
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        world: &World,
+        world: &mut World,
         output: &wgpu::Texture,
     ) -> Result<()> {
         self.compose(world)?;
@@ -141,13 +142,13 @@ impl Stage {
         Ok(self.renderer.present(encoder, output)?)
     }
 
-    fn compose(&mut self, world: &World) -> Result<()> {
+    fn compose(&mut self, world: &mut World) -> Result<()> {
         let scene = &mut self.scene;
         scene.delta_time = std::mem::take(&mut self.undrawn);
         scene.camera = Camera::looking_at(world.camera.eye(), world.camera.target(), Vec3::Y);
         scene.camera.fov_y = FOV_Y;
         weather::follow(scene, world, self.hours);
-        self.terrain.refresh(&world.land.scene, &world.land.frame, &mut scene.draws)?;
+        self.terrain.refresh(&mut world.land.scene, &world.land.frame, &mut scene.draws)?;
         if let Some(cast) = &world.cast {
             self.fox.append(FOX, &mut scene.draws)?;
             let pose = world.land.physics.pose(cast.ball.body)?;
