@@ -36,8 +36,8 @@ pub use scene::{
     SceneEvent, SceneSettings, SceneStats, SurfaceTile, View,
 };
 pub use source::{
-    Datum, ImagerySource, RangeReader, Reach, SourceInfo, SourceOptions, TerrainSource,
-    TerrainTile, TileSource,
+    AsyncTileSource, Datum, ImagerySource, RangeReader, Reach, SourceInfo, SourceOptions,
+    TerrainSource, TerrainTile, TileSource,
 };
 pub use sources::Sources;
 pub use task::{Completion, Continuation, Deferred};

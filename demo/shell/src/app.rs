@@ -150,7 +150,7 @@ impl<G: Game> App<G> {
         if let Some(error) = scene.imagery_error().filter(|_| self.flags.imagery.is_some()) {
             bail!("--imagery: {error}");
         }
-        self.sources.check(scene, self.game.has_ground())?;
+        self.sources.check(scene, self.game.has_ground()).context("cannot load the terrain")?;
         for notice in &self.sources.notices()[self.notices_logged..] {
             warn!("{notice}");
         }

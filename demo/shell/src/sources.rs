@@ -44,7 +44,9 @@ fn open_with(flags: &Flags, at: Place, home: Place, cache: Option<PathBuf>) -> R
         Sources::open(name, options)
     };
     let mut sources = sources.with_context(|| {
-        flags.at.map_or("--terrain".into(), |at| format!("--terrain, at {},{}", at.lon, at.lat))
+        // Any other name may hold a key.
+        let flag = if name == "aws" { "--terrain aws" } else { "--terrain" };
+        flags.at.map_or(flag.into(), |at| format!("{flag}, at {},{}", at.lon, at.lat))
     })?;
     if let Some(cause) = sources.last_failure().filter(|_| sources.is_fallback()) {
         info!("The default terrain is not to be had: {cause}");

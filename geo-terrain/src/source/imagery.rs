@@ -1,6 +1,6 @@
 //! Sources of pictures to drape over the ground.
 
-use super::custom::Custom;
+use super::custom::{AsyncTileSource, Blocking, Custom};
 use super::endpoint::Endpoint;
 use super::open::open;
 use super::{Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
@@ -55,6 +55,11 @@ impl ImagerySource {
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = ImageTile>) -> Result<Self, Error> {
+        Self::new_async(Blocking(source))
+    }
+
+    /// Wraps a source of your own that does not block.
+    pub fn new_async(source: impl AsyncTileSource<Tile = ImageTile>) -> Result<Self, Error> {
         let info = source.info();
         Ok(Self {
             feed: Feed::new(

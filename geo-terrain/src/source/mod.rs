@@ -24,7 +24,7 @@ mod tile_map;
 mod tilejson;
 mod viewer;
 
-pub use custom::TileSource;
+pub use custom::{AsyncTileSource, TileSource};
 pub use imagery::ImagerySource;
 pub use info::{Datum, SourceInfo};
 pub use options::SourceOptions;

@@ -42,16 +42,17 @@ impl RangeReader {
     /// Blocks until it has the bytes, which are fewer than asked for only at the end of the file.
     /// A range may be as long as [`Limits::bytes`](crate::Limits::bytes).
     pub fn read(&self, range: Range<u64>) -> Result<Vec<u8>, Error> {
-        block_on(self.load(range))?
+        block_on(self.read_async(range))?
     }
 
     /// [`Self::read`] without blocking.
     pub fn start_read(&self, range: Range<u64>) -> Deferred<Vec<u8>> {
         let reader = self.clone();
-        Deferred::start(&self.runner, async move { reader.load(range).await })
+        Deferred::start(&self.runner, async move { reader.read_async(range).await })
     }
 
-    async fn load(&self, range: Range<u64>) -> Result<Vec<u8>, Error> {
+    /// [`Self::read`] as a future, for an [`AsyncTileSource`](crate::AsyncTileSource) to await.
+    pub async fn read_async(&self, range: Range<u64>) -> Result<Vec<u8>, Error> {
         let Self { endpoint, place, retry, .. } = self;
         let Some(count) = range.end.checked_sub(range.start) else {
             return Err(Error::invalid("range", format!("{range:?} ends before it starts")));

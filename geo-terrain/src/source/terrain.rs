@@ -1,6 +1,6 @@
 //! Sources of heights.
 
-use super::custom::Custom;
+use super::custom::{AsyncTileSource, Blocking, Custom};
 use super::layers::{self, Layers};
 use super::open::{Layer, Opened, open};
 use super::rasters::Rasters;
@@ -69,6 +69,11 @@ impl TerrainSource {
 
     /// Wraps a source of your own.
     pub fn new(source: impl TileSource<Tile = TerrainTile>) -> Result<Self, Error> {
+        Self::new_async(Blocking(source))
+    }
+
+    /// Wraps a source of your own that does not block.
+    pub fn new_async(source: impl AsyncTileSource<Tile = TerrainTile>) -> Result<Self, Error> {
         let info = source.info();
         Self::from_loader(info.clone(), Custom::new(source, info, prepare))
     }

@@ -41,7 +41,10 @@ impl Sources {
         }
         let fault = self.last_failure().or_else(|| scene.last_fault().map(Error::to_string));
         let fault = fault.map(|cause| format!(": {cause}")).unwrap_or_default();
-        Err(Error::unreadable("the terrain", format!("only faults for {patience:?}{fault}")))
+        Err(Error::unreadable(
+            &self.terrain.info().name,
+            format!("only faults for {patience:?}{fault}"),
+        ))
     }
 
     /// Why the newest failed request in the log failed.

@@ -1,5 +1,7 @@
 //! Byte ranges through a host's fetcher.
 
+use crate::fixtures::*;
+use crate::host::Host;
 use crate::page::*;
 use geo_terrain::*;
 use std::ops::Range;
@@ -55,4 +57,37 @@ fn a_range_that_is_backwards_or_past_the_limit_is_not_asked_for() {
     assert!(matches!(read(&mut page, Range { start: 5, end: 2 }), Err(Error::Invalid { .. })));
     assert!(matches!(read(&mut page, 0..u64::MAX), Err(Error::TooLarge { .. })));
     assert!(page.sent.is_empty());
+}
+
+/// One byte for each zoom, which is the height of all its tiles.
+struct Archive(RangeReader);
+
+impl AsyncTileSource for Archive {
+    type Tile = TerrainTile;
+
+    fn info(&self) -> SourceInfo {
+        SourceInfo::new("archive", 9)
+    }
+
+    async fn load(&self, tile: TileId) -> Result<Option<TerrainTile>, Error> {
+        let start = u64::from(tile.zoom);
+        let height = f32::from(self.0.read_async(start..start + 1).await?[0]);
+        Ok(Some(TerrainTile::Raster(HeightRaster::new(SIZE, vec![height; SIZE * SIZE])?)))
+    }
+}
+
+#[test]
+fn an_archive_streams_through_ranges_on_one_thread() {
+    let mut page = Page::new(|request| {
+        let start = request.range.clone().unwrap().start as usize;
+        part(&format!("{start}-{start}/10"), &FILE[start..=start])
+    });
+    let reader = RangeReader::open(&format!("{SITE}/valley.bin"), &page.options).unwrap();
+    let terrain = TerrainSource::new_async(Archive(reader)).unwrap();
+    let mut host = Host::of(terrain.with_job_runner(page.options.job_runner.clone().unwrap()));
+    host = host.with_point(30.0);
+    page.settle(&mut host);
+    let ground = host.scene.height_at(LON, LAT).unwrap();
+    assert!((ground.height - f64::from(b'9')).abs() < 0.1, "{ground:?}");
+    assert_eq!(host.scene.stats().failed, 0);
 }
