@@ -12,7 +12,9 @@ use crate::{Flags, Place};
 pub fn open(flags: &Flags, at: Place, home: Place) -> Result<Sources> {
     // geo-terrain's own TLS needs a recent processor, and `ring` runs on any. It is no fault if
     // a provider is installed already.
-    _ = rustls::crypto::ring::default_provider().install_default();
+    #[allow(deprecated, reason = "it lacks post-quantum key exchange, which tiles can do without")]
+    let provider = rustls::crypto::ring::default_provider();
+    _ = provider.install_default();
     let default = directories::ProjectDirs::from("", "", "foxrain");
     let cache = flags.cache.clone().or(default.map(|dirs| dirs.cache_dir().to_owned()));
     open_with(flags, at, home, cache).or_else(|error| match error.downcast_ref() {
