@@ -24,6 +24,15 @@ impl Ray {
         }
     }
 
+    /// A box around its first `within` metres, to rule others out without a division.
+    fn reach(&self, margin: f64, within: f64) -> [Vec3; 2] {
+        // Finite, so that no axis multiplies zero by infinity.
+        let end = self.origin + self.direction * within.min(f64::from(f32::MAX));
+        let (low, high) = (self.origin.min(end) - margin, self.origin.max(end) + margin);
+        // Rounding never changes the order of two numbers, so the box loses nothing by it.
+        [low.as_vec3(), high.as_vec3()]
+    }
+
     pub fn meets(&self, aabb: &Aabb, margin: f64, within: f64) -> bool {
         // A direction of zero along an axis gives infinities, which compare as they should.
         let along = |corner: DVec3| (corner - self.origin) / self.direction;
@@ -51,11 +60,13 @@ impl TileMesh {
     /// The distance to the first triangle that the ray meets from above, and that triangle's normal.
     pub(crate) fn cast(&self, ray: &Ray, mut within: f64) -> Option<(f64, DVec3)> {
         let (slack, mut hit) = (self.slack(), None);
-        if !ray.meets(&self.surface_bounds, slack, within) {
+        let [low, high] = ray.reach(slack, within);
+        let is_near = |aabb: &Aabb| (aabb.max.cmpge(low) & aabb.min.cmple(high)).all();
+        if !(is_near(&self.surface_bounds) && ray.meets(&self.surface_bounds, slack, within)) {
             return None;
         }
         for (aabb, triangles) in self.runs() {
-            if !ray.meets(aabb, slack, within) {
+            if !(is_near(aabb) && ray.meets(aabb, slack, within)) {
                 continue;
             }
             for triangle in triangles {
@@ -184,11 +195,24 @@ fn fill_triangle(
             continue;
         }
         let first = ceil(left) as usize;
-        let mut height = a.z + rise.dot(DVec2::new(first as f64, y) - a.xy());
-        for node in out[row as usize * row_stride..][..=right as usize].iter_mut().skip(first) {
-            let held = (height as f32).max(lowest).min(highest);
-            *node = if *node > held { *node } else { held };
-            height += rise.x;
+        // Empty if no node lies between the two.
+        let span = &mut out[row as usize * row_stride..][first..=right as usize];
+        let start = a.z + rise.dot(DVec2::new(first as f64, y) - a.xy());
+        let end = start + rise.x * (span.len() as f64 - 1.0);
+        if [start, end].iter().all(|&height| (lowest..=highest).contains(&(height as f32))) {
+            raise(span, start, rise.x, |height| height);
+        } else {
+            raise(span, start, rise.x, |height| height.max(lowest).min(highest));
         }
+    }
+}
+
+/// Raises a row of nodes to a line, whose heights pass through `limit`.
+#[inline(always)]
+fn raise(span: &mut [f32], mut height: f64, rise: f64, limit: impl Fn(f32) -> f32) {
+    for node in span {
+        let limited = limit(height as f32);
+        *node = if *node > limited { *node } else { limited };
+        height += rise;
     }
 }

@@ -197,7 +197,9 @@ impl FollowCamera {
         let (arm, margin) = (self.eye - core, self.framing.margin);
         let overhead = self.orbit.arm(OVERHEAD) * arm.length();
         let eye = |lift: f32| world.keep_above_ground(core + arm.slerp(overhead, lift), margin);
-        if let Some(on_this_arm) = hit(eye(self.lift)) {
+        self.eye = eye(self.lift);
+        let mut room = hit(self.eye);
+        if let Some(on_this_arm) = room {
             // Of two blocked views, the one with more room is better.
             match hit(eye(1.0)) {
                 None => self.lift = least_clear(self.lift, |lift| hit(eye(lift)).is_none()),
@@ -205,8 +207,12 @@ impl FollowCamera {
                 Some(_) => {}
             }
         }
-        self.eye = eye((self.lift + self.lift.min(SPARE_LIFT)).min(1.0));
-        if let Some(room) = hit(self.eye) {
+        // On its orbit, as it mostly is, the camera needs no second ray.
+        if self.lift > 0.0 {
+            self.eye = eye((self.lift + self.lift.min(SPARE_LIFT)).min(1.0));
+            room = hit(self.eye);
+        }
+        if let Some(room) = room {
             self.eye = core.move_towards(self.eye, (room - margin).max(room / 2.0));
             self.target = self.middle();
         }
