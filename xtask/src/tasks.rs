@@ -51,6 +51,10 @@ pub fn ci() -> Result<(), Failure> {
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     independence::check()?;
     run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-Dwarnings"]))?;
+    // As `cargo bench -p` builds it: in the whole workspace, another package's features can hide a lack.
+    for library in LIBRARIES {
+        run(&mut cargo(&["check", "--all-targets", "--locked", "--package", library]))?;
+    }
     run(cargo(&["doc", "--workspace", "--no-deps"]).env("RUSTDOCFLAGS", "-Dwarnings"))
 }
 
