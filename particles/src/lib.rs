@@ -71,7 +71,8 @@ pub use assets::{Assets, Mesh, SdfGrid, Vertex};
 pub use draw::{DepthDirection, Target, View};
 pub use effect::{
     Blend, Burst, ColorKey, Effect, Facing, Flipbook, Geometry, Initial, Layer, Modifier, OnDeath,
-    Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn, modifier, sdf, shape,
+    Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn, Trail, modifier, sdf,
+    shape,
 };
 pub use error::Error;
 pub use heightmap::{Heightmap, Patch};

@@ -89,7 +89,7 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
             format!("in_view(p.position - view.camera, p.size * {})", mesh_radius.wgsl())
         }
         // A point out of view still shapes the strip.
-        Geometry::Ribbon | Geometry::None => "true".to_owned(),
+        Geometry::Ribbon | Geometry::Trail | Geometry::None => "true".to_owned(),
     };
     block("fn needs_hardware() -> bool", [format!("return {verdict};")])
         + SUMS
@@ -101,7 +101,7 @@ fn hardware(geometry: Geometry) -> String {
     let own = match geometry {
         Geometry::Sprite | Geometry::None => include_str!("../draw/sprite.wgsl"),
         Geometry::Mesh => include_str!("../draw/mesh.wgsl"),
-        Geometry::Ribbon => include_str!("../draw/ribbon.wgsl"),
+        Geometry::Ribbon | Geometry::Trail => include_str!("../draw/ribbon.wgsl"),
     };
     [own, include_str!("../draw/hardware.wgsl")].join("\n")
 }

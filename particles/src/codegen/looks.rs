@@ -27,7 +27,7 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
     let curves = [curve("color", colors.collect()), curve("size", sizes.collect())];
     [
         include_str!("particle.wgsl").to_owned(),
-        format!("\nconst CAN_STICK = {can_stick};\n"),
+        format!("\nconst CAN_STICK = {can_stick};\nconst LOCAL = false;\n"),
         format!("const PARTICLE_QUADS = {}u;\n", layout.particle_quads),
         block(
             "fn initial_attributes()",
@@ -36,6 +36,7 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
                 format!("p.size = {};", drawn(initial.size, "SIZE_CHANNEL")),
                 format!("p.rotation = {};", drawn(initial.rotation, "ROTATION_CHANNEL")),
                 format!("p.color = {};", initial.color.wgsl()),
+                "p.aspect = 1.0;".into(),
             ],
         ),
         block("fn load(particle: u32)", load(layout)),

@@ -16,6 +16,8 @@ struct Particle {
     touching: bool,
     lifetime: f32,
     size: f32,
+    // Height over width.
+    aspect: f32,
     rotation: f32,
     color: vec4f,
     custom: vec4f,
@@ -26,6 +28,8 @@ struct Particle {
     spin: f32,
     // Its place in the order of birth.
     serial: u32,
+    // In a local layer, the turn of the emitter's axes, as a quaternion.
+    turn: vec4f,
 }
 
 var<private> p: Particle;
@@ -48,7 +52,11 @@ const ROTATION_CHANNEL = 2u;
 const SPEED_CHANNEL = 3u;
 const PLACE_CHANNELS = 4u;
 const HEADING_CHANNELS = 7u;
+// Four of them.
 const TUMBLE_CHANNELS = 9u;
+const FRAME_CHANNEL = 13u;
+const COLOR_CHANNEL = 14u;
+const ASPECT_CHANNEL = 15u;
 const CHILD_CHANNELS = 16u;
 const MODIFIER_CHANNELS = 64u;
 
@@ -91,6 +99,15 @@ fn turn_up_to(up: vec3f) -> mat3x3f {
         up,
         vec3f(shear, -up.z, 1.0 - up.z * up.z * k),
     );
+}
+
+fn rotated(turn: vec4f, vector: vec3f) -> vec3f {
+    return vector + 2.0 * cross(turn.xyz, cross(turn.xyz, vector) + turn.w * vector);
+}
+
+// A direction in the layer's space, in the world.
+fn in_world(direction: vec3f) -> vec3f {
+    return select(direction, rotated(p.turn, direction), LOCAL);
 }
 
 // Reads the two quads that every layer stores.

@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 pub use layer::{Burst, Initial, Layer, OnDeath, Spawn};
 pub use modifier::Modifier;
 pub use range::Range;
-pub use render::{Blend, ColorKey, Facing, Flipbook, Geometry, Profile, Render, SizeKey};
+pub use render::{Blend, ColorKey, Facing, Flipbook, Geometry, Profile, Render, SizeKey, Trail};
 pub use sdf::Sdf;
 pub use shape::Shape;
 

@@ -3,7 +3,9 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{NOT_NEGATIVE, UNIT};
+use crate::check::{LARGEST, Place};
 use crate::description::{Role, choice, record};
+use crate::error::{Result, require};
 
 const MAX_CURVE_KEYS: usize = 64;
 
@@ -15,6 +17,9 @@ record! {
         /// The name of a mesh in the host's `Assets`. It is given when `geometry` is `mesh`, and
         /// only then.
         mesh: Option<String> = None => role(Role::Mesh),
+        /// The trails' lifetime and looks. Only for the `geometry` `trail`, which without it has
+        /// their defaults.
+        trail: Option<Trail> = None,
         /// Which way sprites and meshes turn.
         facing: Facing = Facing::Camera,
         /// The world direction when `facing` is `axis`.
@@ -50,6 +55,57 @@ record! {
     }
 }
 
+impl Render {
+    /// The rules that tie one of its keys to another.
+    pub(super) fn check(&self, place: Place) -> Result<()> {
+        require(
+            (self.geometry == Geometry::Mesh) == self.mesh.is_some(),
+            place.key("mesh"),
+            "must be given when `geometry` is `mesh`, and only then",
+        )?;
+        require(
+            self.trail.is_none() || self.geometry == Geometry::Trail,
+            place.key("trail"),
+            "needs `geometry` to be `trail`",
+        )?;
+        require(
+            self.flipbook.is_none() || self.texture.is_some(),
+            place.key("flipbook"),
+            "needs a `texture`",
+        )?;
+        require(
+            !(self.sort && self.geometry == Geometry::Ribbon),
+            place.key("sort"),
+            "a ribbon is drawn in order of birth, and cannot be sorted by depth",
+        )?;
+        require(
+            self.near_fade.is_none_or(|fade| fade.x < fade.y),
+            place.key("near_fade"),
+            "the second distance must exceed the first",
+        )
+    }
+
+    /// The settings of its trails, if it has any.
+    pub(crate) fn trails(&self) -> Option<Trail> {
+        (self.geometry == Geometry::Trail).then(|| self.trail.clone().unwrap_or_default())
+    }
+}
+
+record! {
+    /// The ribbon that a particle leaves behind. Each part of it starts with the size and colour
+    /// that the particle had there.
+    pub struct Trail {
+        /// How long each part lasts, even after the particle has died.
+        lifetime: f32 ["s"] = 0.5 => within(1e-3..=LARGEST),
+        /// The straight pieces in a whole trail, evenly spaced in time.
+        segments: u32 = 16 => within(1..=254),
+        /// Multiplies the width, from 0 where a part is laid to 1 where its `lifetime` ends.
+        width_curve: Vec<SizeKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
+        /// Multiplies the colour, in the same way.
+        color_curve: Vec<ColorKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
+    }
+}
+
 choice! {
     /// What a particle is drawn as.
     pub enum Geometry {
@@ -57,6 +113,8 @@ choice! {
         Sprite = "sprite",
         /// A point of one strip, `size` wide, through an emitter's particles in order of birth.
         Ribbon = "ribbon",
+        /// A ribbon along each particle's own path, which fades after its death.
+        Trail = "trail",
         /// A mesh, scaled by `size`.
         Mesh = "mesh",
         /// Nothing, for a layer that only has children.

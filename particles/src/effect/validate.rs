@@ -1,6 +1,6 @@
 //! The rules that tie one key to another, and the limits on an effect's whole size.
 
-use super::{Effect, Geometry, Layer, Modifier, Render, Sdf, modifier as m};
+use super::{Effect, Layer, Modifier, Sdf, modifier as m};
 use crate::check::Place;
 use crate::description::{Declared, Scope};
 use crate::error::{Result, require, within_limit};
@@ -62,7 +62,7 @@ impl Effect {
         );
         require(children <= u32::MAX.into(), place, problem)?;
 
-        check_render(&layer.render, place.key("render"))
+        layer.render.check(place.key("render"))
     }
 
     /// Gives the number of values and actions in the layer's graphs.
@@ -110,29 +110,6 @@ impl Effect {
             _ => Ok(()),
         }
     }
-}
-
-fn check_render(render: &Render, place: Place) -> Result<()> {
-    require(
-        (render.geometry == Geometry::Mesh) == render.mesh.is_some(),
-        place.key("mesh"),
-        "must be given when `geometry` is `mesh`, and only then",
-    )?;
-    require(
-        render.flipbook.is_none() || render.texture.is_some(),
-        place.key("flipbook"),
-        "needs a `texture`",
-    )?;
-    require(
-        !(render.sort && render.geometry == Geometry::Ribbon),
-        place.key("sort"),
-        "a ribbon is drawn in order of birth, and cannot be sorted by depth",
-    )?;
-    require(
-        render.near_fade.is_none_or(|fade| fade.x < fade.y),
-        place.key("near_fade"),
-        "the second distance must exceed the first",
-    )
 }
 
 fn check_sdf_size(sdf: &Sdf, depth: usize, count: &mut usize) -> Result<()> {
