@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::layout::LayerLayout;
 use super::text::{Literal, block};
 use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
-use crate::effect::{Geometry, Layer};
+use crate::effect::{Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
 const ONE_PLANE: &str = "
@@ -36,24 +36,6 @@ pub(crate) fn draw_shader(
     multisampled: bool,
 ) -> String {
     let render = &layer.render;
-    let flipbook = render.flipbook.as_ref();
-    let frames =
-        flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
-    let constants = [
-        ("FACING", render.facing.name().to_uppercase()),
-        ("FACING_AXIS", render.axis.normalize().wgsl()),
-        ("STRETCH", render.stretch.wgsl()),
-        ("BLEND", render.blend.name().to_uppercase()),
-        ("PROFILE", render.profile.name().to_uppercase()),
-        ("TEXTURED", render.texture.is_some().to_string()),
-        ("FRAMES", frames.wgsl()),
-        ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
-        ("SOFTNESS", render.softness.wgsl()),
-        ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
-        ("LIT", render.lit.to_string()),
-        ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
-        ("SORTED", render.sort.to_string()),
-    ];
     let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
     let entry_points = match stage {
         DrawStage::Cull { mesh_radius, sprite_lanes } => {
@@ -69,10 +51,11 @@ pub(crate) fn draw_shader(
         }
     };
     [
-        constants.map(|(name, value)| format!("const {name} = {value};\n")).concat().as_str(),
+        constants(render).as_str(),
         &format!("alias SceneDepth = {depth};\n"),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
+        include_str!("../draw/facing.wgsl"),
         include_str!("../draw/image.wgsl"),
         &looks::particle(layer, layout),
         DRAW_ARGUMENTS,
@@ -82,13 +65,40 @@ pub(crate) fn draw_shader(
     .join("\n")
 }
 
+fn constants(render: &Render) -> String {
+    let flipbook = render.flipbook.as_ref();
+    let frames =
+        flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
+    let first_frame = flipbook.map_or(Range::exactly(0), |book| book.first_frame);
+    let constants = [
+        ("FACING", render.facing.name().to_uppercase()),
+        ("FACING_AXIS", render.axis.normalize().wgsl()),
+        ("PIVOT", render.pivot.wgsl()),
+        ("STRETCH", render.stretch.wgsl()),
+        ("STRIP_POINTS", format!("{}u", render.strip_points.unwrap_or(u32::MAX))),
+        ("BLEND", render.blend.name().to_uppercase()),
+        ("PROFILE", render.profile.name().to_uppercase()),
+        ("TEXTURED", render.texture.is_some().to_string()),
+        ("FRAMES", frames.wgsl()),
+        ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
+        ("FIRST_FRAME", format!("{}u", first_frame.min)),
+        ("FIRST_FRAME_CHOICES", format!("{}u", first_frame.max - first_frame.min + 1)),
+        ("STILL", flipbook.is_none_or(|book| book.still).to_string()),
+        ("CROSS_FADE", flipbook.is_some_and(|book| book.cross_fade).to_string()),
+        ("SOFTNESS", render.softness.wgsl()),
+        ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
+        ("LIT", render.lit.to_string()),
+        ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
+        ("SORTED", render.sort.to_string()),
+    ];
+    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
+}
+
 fn cull(geometry: Geometry, mesh_radius: f32) -> String {
     let verdict = match geometry {
         Geometry::Sprite => "splat_sprite()".to_owned(),
-        Geometry::Mesh => {
-            format!("in_view(p.position - view.camera, p.size * {})", mesh_radius.wgsl())
-        }
-        // A point out of view still shapes the strip.
+        Geometry::Mesh => format!("mesh_in_view({})", mesh_radius.wgsl()),
+        // A point out of view still shapes the strip, and a trail may lie anywhere behind its head.
         Geometry::Ribbon | Geometry::Trail | Geometry::None => "true".to_owned(),
     };
     block("fn needs_hardware() -> bool", [format!("return {verdict};")])
@@ -98,10 +108,12 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
 }
 
 fn hardware(geometry: Geometry) -> String {
-    let own = match geometry {
-        Geometry::Sprite | Geometry::None => include_str!("../draw/sprite.wgsl"),
-        Geometry::Mesh => include_str!("../draw/mesh.wgsl"),
-        Geometry::Ribbon | Geometry::Trail => include_str!("../draw/ribbon.wgsl"),
+    let (varyings, strip) =
+        (include_str!("../draw/varyings.wgsl"), include_str!("../draw/strip.wgsl"));
+    let [own, common] = match geometry {
+        Geometry::Sprite | Geometry::None => [include_str!("../draw/sprite.wgsl"), varyings],
+        Geometry::Mesh => [include_str!("../draw/mesh.wgsl"), varyings],
+        Geometry::Ribbon | Geometry::Trail => [include_str!("../draw/ribbon.wgsl"), strip],
     };
-    [own, include_str!("../draw/hardware.wgsl")].join("\n")
+    [own, common, include_str!("../draw/hardware.wgsl")].join("\n")
 }

@@ -1,19 +1,25 @@
-// What the hardware path's three geometries share.
+// What the hardware path's geometries share.
 
 // The particles to draw, in order.
 @group(1) @binding(3) var<storage, read> list: array<u32>;
 
-struct Varyings {
-    @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
-    @location(1) color: vec4f,
-    @location(2) haze: vec3f,
-    @location(3) @interpolate(flat) cell: vec2f,
-    @location(4) @interpolate(flat) image: vec3f,
+// Outside the view.
+const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
+
+// What a geometry's `surface` finds at a pixel.
+struct Surface {
+    paint: Paint,
+    uv: vec2f,
+    // How much `uv` changes over the pixel.
+    pixel: vec2f,
+    coverage: f32,
 }
 
-// Outside the view.
-const NOWHERE = Varyings(vec4f(2.0, 2.0, 2.0, 1.0), vec2f(), vec4f(), vec3f(), vec2f(), vec3f());
+fn no_vertex() -> Varyings {
+    var out: Varyings;
+    out.clip = NOWHERE;
+    return out;
+}
 
 // From -1 to 1. Each quad has four vertices.
 fn corner_of(vertex: u32) -> vec2f {
@@ -24,26 +30,26 @@ fn quad_of(vertex: u32, instance: u32) -> u32 {
     return instance * QUADS_IN_INSTANCE + vertex / 4u;
 }
 
-fn varyings(clip: vec4f, uv: vec2f, paint: Paint) -> Varyings {
-    return Varyings(clip, uv, paint.color, paint.haze, paint.cell, paint.image);
+// The least that `uv` is taken to change over a pixel, since coverage divides by that.
+const FINEST_PIXEL = 1e-4;
+
+// How much two values change over a pixel.
+fn rates_of(values: vec2f) -> vec2f {
+    let across = dpdx(values);
+    let down = dpdy(values);
+    return sqrt(across * across + down * down);
 }
 
-// How much `uv` changes over a pixel.
-fn pixel_width(uv: vec2f) -> vec2f {
-    let across = dpdx(uv);
-    let down = dpdy(uv);
-    return max(sqrt(across * across + down * down), vec2f(1e-4));
-}
-
-fn shade(in: Varyings, pixel: vec2f) -> vec4f {
-    var covered = coverage(in.uv, pixel);
+// `place` is the pixel's in the host's depth.
+fn shade(found: Surface, place: vec2u, depth: f32) -> vec4f {
+    var covered = found.coverage;
     if SOFTNESS > 0.0 && view.has_depth != 0u {
-        covered *= soft_edge(in.clip.z, textureLoad(scene_depth, vec2u(in.clip.xy), 0));
+        covered *= soft_edge(depth, textureLoad(scene_depth, place, 0));
     }
-    return textured(Paint(in.color, in.haze, in.cell, in.image), in.uv, pixel) * covered;
+    return textured(found.paint, found.uv, found.pixel) * covered;
 }
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return shade(in, pixel_width(in.uv));
+    return shade(surface(in), vec2u(in.clip.xy), in.clip.z);
 }

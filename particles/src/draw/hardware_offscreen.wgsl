@@ -5,11 +5,11 @@
 
 @fragment
 fn offscreen(in: Varyings) -> Planes {
-    let pixel = pixel_width(in.uv);
+    let found = surface(in);
     let place = vec2u(in.clip.xy);
     if view.has_depth != 0u && (in.clip.z - textureLoad(scene_depth, place, 0)) * view.nearer < 0.0 {
         discard;
     }
     atomicStore(&tiles[place.y / TILE * tiles_in_row() + place.x / TILE].drawn, 1u);
-    return planes_of(shade(in, pixel));
+    return planes_of(shade(found, place, in.clip.z));
 }

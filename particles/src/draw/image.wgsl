@@ -21,7 +21,7 @@ fn measure_image() -> vec3f {
 }
 
 // `within` runs from 0 to 1 across the frame.
-fn filter_level(paint: Paint, within: vec2f, level: u32) -> vec4f {
+fn filter_level(paint: Paint, cell: vec2f, within: vec2f, level: u32) -> vec4f {
     let size = vec2f(max(vec2u(paint.image.xy) >> vec2u(level), vec2u(1u)));
     var first = vec2f();
     var last = size - 1.0;
@@ -29,9 +29,9 @@ fn filter_level(paint: Paint, within: vec2f, level: u32) -> vec4f {
     if FRAMES.x * FRAMES.y > 1.0 {
         // The texels that lie wholly in the frame, allowing for the division's rounding.
         let texels = size / FRAMES;
-        first = min(ceil(paint.cell * texels - 0.01), last);
-        last = max(floor((paint.cell + 1.0) * texels + 0.01) - 1.0, first);
-        place = (paint.cell + within) * texels;
+        first = min(ceil(cell * texels - 0.01), last);
+        last = max(floor((cell + 1.0) * texels + 0.01) - 1.0, first);
+        place = (cell + within) * texels;
     }
     place = clamp(place - 0.5, first, last);
     let low = floor(place);
@@ -42,14 +42,22 @@ fn filter_level(paint: Paint, within: vec2f, level: u32) -> vec4f {
     return mix(above, below, share.y);
 }
 
+fn filter_frame(paint: Paint, cell: vec2f, within: vec2f, level: f32) -> vec4f {
+    var color = filter_level(paint, cell, within, u32(level));
+    if fract(level) > 0.0 {
+        color = mix(color, filter_level(paint, cell, within, u32(level) + 1u), fract(level));
+    }
+    return color;
+}
+
 // Premultiplied. `uv` runs from -1 to 1 with y up, and a pixel is `pixel` wide in those units.
 fn filter_image(paint: Paint, uv: vec2f, pixel: vec2f) -> vec4f {
     let footprint = 0.5 * pixel * paint.image.xy / FRAMES;
     let level = min(log2(max(max(footprint.x, footprint.y), 1.0)), paint.image.z);
     let within = vec2f(0.5, -0.5) * uv + 0.5;
-    var color = filter_level(paint, within, u32(level));
-    if fract(level) > 0.0 {
-        color = mix(color, filter_level(paint, within, u32(level) + 1u), fract(level));
+    let color = filter_frame(paint, paint.cells.xy, within, level);
+    if CROSS_FADE {
+        return mix(color, filter_frame(paint, paint.cells.zw, within, level), paint.image.w);
     }
     return color;
 }

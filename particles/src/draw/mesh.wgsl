@@ -22,16 +22,6 @@ fn coverage(uv: vec2f, pixel: vec2f) -> f32 {
     return 1.0;
 }
 
-fn orientation() -> mat3x3f {
-    let turn = vec2f(cos(p.rotation), sin(p.rotation));
-    let spin = mat3x3f(vec3f(turn.x, 0.0, -turn.y), vec3f(0.0, 1.0, 0.0), vec3f(turn.y, 0.0, turn.x));
-    if FACING == CAMERA {
-        let own = turn_up_to(random_direction(TUMBLE_CHANNELS, -1.0));
-        return own * spin * transpose(own);
-    }
-    return turn_up_to(select(FACING_AXIS, unit_or(p.velocity, FACING_AXIS), FACING == VELOCITY)) * spin;
-}
-
 // The nth triangle to draw, for a camera in this direction from the mesh, in its own axes.
 fn triangle_at(nth: u32, to_camera: vec3f) -> u32 {
     let size = abs(to_camera);
@@ -52,11 +42,15 @@ fn triangle_at(nth: u32, to_camera: vec3f) -> u32 {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
     load_for_drawing(list[instance]);
-    let turn = orientation();
-    let first = 3u * triangle_at(index / 3u, -view_ray(p.position - view.camera) * turn);
+    let turn = mesh_orientation();
+    let stretch = vec3f(1.0, max(p.aspect, 0.0), 1.0);
+    let first = 3u * triangle_at(index / 3u, (-view_ray(p.position - view.camera) * turn) * stretch);
     let corner = vertices[first + select(index % 3u, 2u - index % 3u, view.mirrored != 0u)];
-    let place = p.position - view.camera + turn * corner.position * max(p.size, 0.0);
-    let light = view.ambient + view.light_color * max(dot(turn * corner.normal, view.light_direction), 0.0);
+    let offset = (corner.position - vec3f(PIVOT, 0.0)) * stretch * max(p.size, 0.0);
+    let place = p.position - view.camera + turn * offset;
+    // Stretching a surface along one axis turns its normals towards the other two.
+    let normal = turn * unit_or(corner.normal * stretch.yxy, corner.normal);
+    let light = view.ambient + view.light_color * max(dot(normal, view.light_direction), 0.0);
     let uv = vec2f(2.0 * corner.u - 1.0, 1.0 - 2.0 * corner.v);
-    return varyings(view.clip_from_relative * vec4f(place, 1.0), uv, paint(place, light));
+    return varyings(view.clip_from_relative * vec4f(place, 1.0), uv, paint(place, p.color, light));
 }

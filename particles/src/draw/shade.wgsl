@@ -13,19 +13,25 @@ const ALPHA = 0u;
 const ADDITIVE = 1u;
 const PREMULTIPLIED = 2u;
 
-const CAMERA = 0u;
-const VELOCITY = 1u;
-const AXIS = 2u;
+const MAGNITUDE_BITS = 0x7fffffffu;
+// 1e9, the largest number that an effect may hold.
+const LARGEST_BITS = 0x4e6e6b28u;
+
+// An expression can overflow a particle's looks, and one NaN in a target spreads through whatever
+// filters it. Bits are compared, since a compiler may assume that no float is infinite or NaN.
+fn in_range(values: vec4f) -> bool {
+    return all((bitcast<vec4u>(values) & vec4u(MAGNITUDE_BITS)) <= vec4u(LARGEST_BITS));
+}
 
 struct Paint {
     // Premultiplied, lit, dimmed by fog and exposed.
     color: vec4f,
     // The light of the fog in front, for each unit of alpha.
     haze: vec3f,
-    // The flipbook's column and row.
-    cell: vec2f,
-    // As `measure_image` gives it.
-    image: vec3f,
+    // The flipbook's column and row, for this frame and for the next.
+    cells: vec4f,
+    // What `measure_image` gives, and how far this frame has faded into the next.
+    image: vec4f,
 }
 
 // From the camera towards a point.
@@ -41,10 +47,39 @@ fn scattered_light(relative: vec3f) -> vec3f {
     return view.ambient + view.light_color * (0.5 * (1.0 - g * g) * inverseSqrt(spread) / spread);
 }
 
-fn paint(relative: vec3f, light: vec3f) -> Paint {
+// The light on a sprite. One that tumbles is a matte surface, of which the camera sees either side.
+fn sprite_light(quad: Quad) -> vec3f {
+    if FACING != TUMBLE {
+        return scattered_light(quad.center);
+    }
+    let normal = unit_or(cross(quad.u, quad.v), view.back);
+    let lit = dot(faceForward(normal, view_ray(quad.center), normal), view.light_direction);
+    return view.ambient + view.light_color * max(lit, -lit * FORWARD_SCATTER);
+}
+
+// The column and row of the frame that comes so many after the particle's first.
+fn cell_after(played: f32) -> vec2f {
+    let first = FIRST_FRAME + random_bits(FRAME_CHANNEL) % FIRST_FRAME_CHOICES;
+    let frame = (first + u32(played)) % u32(FRAMES.x * FRAMES.y);
+    return vec2f(vec2u(frame % u32(FRAMES.x), frame / u32(FRAMES.x)));
+}
+
+// Frames since the first, less whole loops.
+fn frames_played() -> f32 {
+    let frames = FRAMES.x * FRAMES.y;
+    if STILL {
+        return 0.0;
+    }
+    if FPS > 0.0 {
+        return floor(p.loop_age * FPS) % frames + select(0.0, fract(p.loop_age * FPS), CROSS_FADE);
+    }
+    return min(life() * frames, frames - 1.0);
+}
+
+fn paint(relative: vec3f, own: vec4f, light: vec3f) -> Paint {
     let range = length(relative);
-    let alpha = saturate(p.color.a);
-    var color = vec4f(max(p.color.rgb, vec3f()) * select(alpha, 1.0, BLEND == PREMULTIPLIED), alpha);
+    let alpha = saturate(own.a);
+    var color = vec4f(max(own.rgb, vec3f()) * select(alpha, 1.0, BLEND == PREMULTIPLIED), alpha);
     if BLEND == ADDITIVE {
         color.a = 0.0;
     }
@@ -53,10 +88,10 @@ fn paint(relative: vec3f, light: vec3f) -> Paint {
     }
     let clear = exp(-view.fog_density * range);
     let lit = color.rgb * select(vec3f(1.0), light, LIT) * clear * view.exposure;
-    let frames = FRAMES.x * FRAMES.y;
-    let frame = select(min(floor(life() * frames), frames - 1.0), floor(p.loop_age * FPS) % frames, FPS > 0.0);
-    let cell = vec2f(vec2u(u32(frame) % u32(FRAMES.x), u32(frame) / u32(FRAMES.x)));
-    return Paint(vec4f(lit, color.a), view.fog_color * (1.0 - clear) * view.exposure, cell, measure_image());
+    let haze = view.fog_color * (1.0 - clear) * view.exposure;
+    let played = frames_played();
+    let cells = vec4f(cell_after(played), cell_after(played + 1.0));
+    return Paint(vec4f(lit, color.a), haze, cells, vec4f(measure_image(), fract(played)));
 }
 
 // The integral from 0 of the profile along one axis: of 1, or of (1 - x²)².
@@ -125,34 +160,6 @@ fn view_z(depth: f32) -> f32 {
 // 0 at the scene's surface, and 1 from SOFTNESS metres before it.
 fn soft_edge(depth: f32, scene: f32) -> f32 {
     return saturate(abs(view_z(scene) - view_z(depth)) / max(SOFTNESS, 1e-20));
-}
-
-// A sprite's centre and half-axes, measured from the camera.
-struct Quad {
-    center: vec3f,
-    u: vec3f,
-    v: vec3f,
-}
-
-fn sprite_quad() -> Quad {
-    let center = p.position - view.camera;
-    let half = 0.5 * max(p.size, 0.0);
-    let stuck_flat = p.stuck && any(p.velocity != vec3f());
-    var u = view.right;
-    var v = view.up;
-    if stuck_flat || FACING == AXIS {
-        let normal = select(FACING_AXIS, -p.velocity, stuck_flat);
-        u = unit_or(vec3f(normal.z, 0.0, -normal.x), vec3f(1.0, 0.0, 0.0));
-        v = cross(normal, u);
-    } else if FACING == VELOCITY {
-        // The particle is the streak's head. Seen end on, the streak shrinks to a dot.
-        let ray = view_ray(center);
-        u = unit_or(cross(ray, p.velocity), view.right);
-        let trail = p.velocity * (0.5 * STRETCH);
-        return Quad(center - trail, u * half, trail + cross(u, ray) * half);
-    }
-    let turn = vec2f(cos(p.rotation), sin(p.rotation)) * half;
-    return Quad(center, u * turn.x + v * turn.y, v * turn.x - u * turn.y);
 }
 
 // A quad on the screen, taken as a parallelogram about its centre.

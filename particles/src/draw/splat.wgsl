@@ -28,9 +28,6 @@ const BRIGHTEST = 256.0;
 const DEEPEST = 0.05;
 // A sprite that faces the camera is all at one distance.
 const RECEDES = FACING != CAMERA || CAN_STICK;
-const MAGNITUDE_BITS = 0x7fffffffu;
-// 1e9, the largest number that an effect may hold.
-const LARGEST_BITS = 0x4e6e6b28u;
 
 // The first of a pixel's four words that this lane adds to.
 var<private> channel: u32;
@@ -48,12 +45,13 @@ fn in_view(center: vec3f, radius: f32) -> bool {
         && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
 }
 
-// An expression can overflow these, and one NaN in a target spreads through whatever filters it.
-// Bits are compared, since a compiler may assume that no float is infinite or NaN.
+// `radius` holds the mesh at size 1.
+fn mesh_in_view(radius: f32) -> bool {
+    return in_view(p.position - view.camera, p.size * max(p.aspect, 1.0) * (radius + length(PIVOT)));
+}
+
 fn looks_in_range() -> bool {
-    let color = bitcast<vec4u>(p.color) & vec4u(MAGNITUDE_BITS);
-    let shape = bitcast<vec2u>(vec2f(p.size, p.rotation)) & vec2u(MAGNITUDE_BITS);
-    return all(color <= vec4u(LARGEST_BITS)) && all(shape <= vec2u(LARGEST_BITS));
+    return in_range(p.color) && in_range(vec4f(p.size, p.rotation, p.aspect, p.size * p.aspect));
 }
 
 // Looking for a wrapped sum one pixel late hides the wait for the atomic's answer.
@@ -159,7 +157,7 @@ fn splat_sprite() -> bool {
         return false;
     }
     let f = footprint(quad);
-    let color = paint(quad.center, scattered_light(quad.center));
+    let color = paint(quad.center, p.color, sprite_light(quad));
     if !(f.area > 1e-12) || all(color.color == vec4f()) {
         return false;
     }

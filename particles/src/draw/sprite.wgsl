@@ -22,7 +22,7 @@ fn within_reach(quad: Quad, uv: vec2f) -> vec2f {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
     if quad_of(index, instance) >= listed.count {
-        return NOWHERE;
+        return no_vertex();
     }
     load_for_drawing(list[quad_of(index, instance)]);
     let quad = sprite_quad();
@@ -31,5 +31,5 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let room = 0.25 * max(f.clip.w, 0.0) / max(abs(vec2f(f.clip_u.w, f.clip_v.w)), vec2f(1e-20));
     let uv = within_reach(quad, corner_of(index) * (1.0 + min(view.margin * f.pixel, room)));
     let clip = f.clip + f.clip_u * uv.x + f.clip_v * uv.y;
-    return varyings(clip, uv, paint(quad.center, scattered_light(quad.center)));
+    return varyings(clip, uv, paint(quad.center, p.color, sprite_light(quad)));
 }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{NOT_NEGATIVE, UNIT};
+use super::{NOT_NEGATIVE, Range, UNIT};
 use crate::check::{LARGEST, Place};
 use crate::description::{Role, choice, record};
 use crate::error::{Result, require};
@@ -20,10 +20,15 @@ record! {
         /// The trails' lifetime and looks. Only for the `geometry` `trail`, which without it has
         /// their defaults.
         trail: Option<Trail> = None,
+        /// Breaks a ribbon after every so many births, so that one layer can hold many strips.
+        strip_points: Option<u32> = None => within(2..=1 << 28).suggest("16"),
         /// Which way sprites and meshes turn.
         facing: Facing = Facing::Camera,
-        /// The world direction when `facing` is `axis`.
+        /// The direction when `facing` is `axis` or `upright`, in the layer's space.
         axis: Vec3 = Vec3::Y => role(Role::Direction),
+        /// The point of a sprite or mesh that sits at the particle, and that it turns about, in
+        /// shares of its width and height from its centre. `[0, -0.5]` is the middle of its foot.
+        pivot: Vec2 = Vec2::ZERO,
         /// When `facing` is `velocity`, a sprite trails over this much of its motion.
         stretch: f32 ["s"] = 0.02 => within(NOT_NEGATIVE),
         /// How a particle mixes with what is behind it.
@@ -50,6 +55,7 @@ record! {
         /// Multiplies the colour by the view's ambient and key light.
         lit: bool = false,
         /// For lit sprites and ribbons: 0 scatters light evenly, and more is brighter against it.
+        /// For a tumbling sprite, it is the share of light that shows through from behind.
         forward_scatter: f32 = 0.0 => within(0.0..=0.95),
         /// Draws far particles before near ones, over all the effect's emitters. Without it, the
         /// order within the layer is unspecified. A ribbon cannot be sorted.
@@ -70,6 +76,24 @@ impl Render {
             place.key("trail"),
             "needs `geometry` to be `trail`",
         )?;
+        require(
+            self.strip_points.is_none() || self.geometry == Geometry::Ribbon,
+            place.key("strip_points"),
+            "needs `geometry` to be `ribbon`",
+        )?;
+        let has_outline = matches!(self.geometry, Geometry::Sprite | Geometry::Mesh);
+        let outline_keys = [
+            ("pivot", self.pivot != Vec2::ZERO),
+            ("aspect_curve", !self.aspect_curve.is_empty()),
+            ("facing", matches!(self.facing, Facing::Tumble | Facing::Upright)),
+        ];
+        for (key, given) in outline_keys {
+            let problem = "this value needs `geometry` to be `sprite` or `mesh`";
+            require(has_outline || !given, place.key(key), problem)?;
+        }
+        if let Some(flipbook) = &self.flipbook {
+            flipbook.check(place.key("flipbook"))?;
+        }
         require(
             self.flipbook.is_none() || self.texture.is_some(),
             place.key("flipbook"),
@@ -134,6 +158,12 @@ choice! {
         Velocity = "velocity",
         /// A sprite's normal, or a mesh's +Y, is `axis`.
         Axis = "axis",
+        /// A sprite's height, or a mesh's +Y, lies along `axis`, and it turns about that to face
+        /// the camera.
+        Upright = "upright",
+        /// A sprite or mesh starts at a random orientation, and `rotation` turns it about a random
+        /// axis of its own. A lit sprite is a matte surface with two sides.
+        Tumble = "tumble",
     }
 }
 
@@ -170,6 +200,22 @@ record! {
         rows: u32 => within(1..=256),
         /// Frames a second, looping. 0 plays them once over the particle's life.
         fps: f32 ["1/s"] = 0.0 => within(NOT_NEGATIVE),
+        /// The frame at which a particle starts, counted from 0. After the last comes frame 0.
+        first_frame: Range<u32> as Into = Range::exactly(0) => within(0..=65_535),
+        /// Holds the first frame, so that a grid can be a choice of pictures.
+        still: bool = false,
+        /// Fades each frame into the next.
+        cross_fade: bool = false,
+    }
+}
+
+impl Flipbook {
+    fn check(&self, place: Place) -> Result<()> {
+        let (highest, last) = (self.first_frame.max, self.columns * self.rows - 1);
+        let problem = format_args!("reaches {highest}, and the last frame is {last}");
+        require(highest <= last, place.key("first_frame"), problem)?;
+        let problem = "holds one frame, so it can have neither `fps` nor `cross_fade`";
+        require(!(self.still && (self.fps > 0.0 || self.cross_fade)), place.key("still"), problem)
     }
 }
 

@@ -100,6 +100,9 @@ fn complete(file: &mut Value) {
     if render.get("mesh").is_some() {
         render["geometry"] = "mesh".into();
     }
+    if render.get("strip_points").is_some() {
+        render["geometry"] = "ribbon".into();
+    }
     if let Some(Value::Array(nodes)) = file.pointer_mut("/layers/0/modifiers/0/graph/nodes") {
         nodes[0]["id"] = "sample".into();
         if nodes[0].get("when").is_some() {

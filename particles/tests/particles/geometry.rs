@@ -10,7 +10,7 @@ use particles::{Assets, Mesh, Vertex};
 use crate::canvas::{self, Canvas, Picture};
 use crate::rig::*;
 
-const FRAMES: [Vec4; 4] = [
+pub const FRAMES: [Vec4; 4] = [
     Vec4::new(1.0, 0.0, 0.0, 1.0),
     Vec4::new(0.0, 1.0, 0.0, 1.0),
     Vec4::new(0.0, 0.0, 1.0, 1.0),
@@ -38,7 +38,7 @@ pub fn four_frames() -> wgpu::TextureView {
         .create_view(&Default::default())
 }
 
-fn rig(changes: Value) -> Rig {
+pub fn rig(changes: Value) -> Rig {
     let assets = Assets::default()
         .texture("frames", four_frames())
         .mesh("cube", Mesh::cube())
@@ -52,12 +52,12 @@ fn arrow() -> Mesh {
     Mesh::new(&[corner(-0.1, 0.0), corner(0.0, 1.0), corner(0.1, 0.0)], &[0, 2, 1]).unwrap()
 }
 
-fn picture(changes: Value) -> Picture {
+pub fn picture(changes: Value) -> Picture {
     Canvas::new().draw(rig(changes).run(1, 0.0))
 }
 
 #[track_caller]
-fn assert_frame(found: Vec4, frame: usize) {
+pub fn assert_frame(found: Vec4, frame: usize) {
     let expected = (FRAMES[frame].truncate() * FRAMES[frame].w).extend(FRAMES[frame].w);
     assert!(found.abs_diff_eq(expected, 0.01), "found {found}, expected {expected}");
 }

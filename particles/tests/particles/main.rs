@@ -28,5 +28,7 @@ mod sdf;
 mod shaders;
 mod step_rate;
 mod step_rate_law;
+mod strips;
 mod textures;
 mod variants;
+mod variety;

@@ -146,7 +146,9 @@ pub fn renders() -> Vec<Shader> {
         };
         choices = choices.iter().flat_map(with_each).collect();
     }
-    choices.retain(|chosen| chosen["geometry"] != "none");
+    let is_strip = |chosen: &Value| chosen["geometry"] == "ribbon" || chosen["geometry"] == "trail";
+    let turns = |chosen: &Value| chosen["facing"] == "tumble" || chosen["facing"] == "upright";
+    choices.retain(|chosen| chosen["geometry"] != "none" && !(is_strip(chosen) && turns(chosen)));
 
     let file = |render: &Value| json!([layer(1, json!({ "render": render }))]);
     let (mut all, mut dice) = (Vec::new(), Dice(3));
@@ -162,6 +164,11 @@ pub fn renders() -> Vec<Shader> {
             with_key[key.name] = match key.kind {
                 Kind::Bool => true.into(),
                 Kind::Number => 0.5.into(),
+                Kind::Vector(2) => json!([0.25, 0.5]),
+                _ if key.name == "flipbook" => {
+                    let (fps, way) = [(0, "still"), (0, "cross_fade"), (8, "cross_fade")][dice.below(3)];
+                    json!({ "columns": 4, "rows": 2, "first_frame": [1, 5], "fps": fps, way: true })
+                }
                 _ => serde_json::from_str(&key.example()).unwrap(),
             };
             strain(&mut with_key[key.name], &mut dice);
