@@ -68,7 +68,7 @@ mod shader_sources;
 mod simulate;
 
 pub use assets::{Assets, Mesh, SdfGrid, Vertex};
-pub use draw::{DepthDirection, Target, View};
+pub use draw::{DepthDirection, Light, PreparedView, Shadow, Target, View};
 pub use effect::{
     Blend, Burst, ColorKey, Effect, Facing, Flipbook, Geometry, Initial, Layer, Modifier, OnDeath,
     Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn, Trail, modifier, sdf,

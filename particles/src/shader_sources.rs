@@ -2,7 +2,7 @@
 
 use crate::codegen::{self, DrawStage, EffectLayout};
 use crate::draw::{Target, sprite_lanes};
-use crate::effect::{Effect, Geometry};
+use crate::effect::{Blend, Effect, Geometry};
 use crate::error::Result;
 use crate::gpu;
 
@@ -35,7 +35,9 @@ pub fn shader_sources(
             let sprite_lanes = sprite_lanes(&layer.render, is_software);
             add("cull", draw(DrawStage::Cull { mesh_radius: 1.0, sprite_lanes }));
             add("hardware", draw(DrawStage::Hardware));
-            add("offscreen", draw(DrawStage::Offscreen { clips }));
+            if layer.render.blend != Blend::Opaque {
+                add("offscreen", draw(DrawStage::Offscreen { clips }));
+            }
         }
     }
     let adapt = |(label, source): (_, String)| (label, gpu::adapted(&source, is_software).into());

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::layout::LayerLayout;
 use super::text::{Literal, block};
 use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
-use crate::effect::{Geometry, Layer, Range, Render};
+use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
 const ONE_PLANE: &str = "
@@ -14,6 +14,10 @@ fn planes_of(color: vec4f) -> Planes { return Planes(color); }";
 const TWO_PLANES: &str = "
 struct Planes { @location(0) light: vec4f, @location(1) ceiling: vec4f }
 fn planes_of(color: vec4f) -> Planes { return Planes(saturate(color), saturate(color)); }";
+
+/// What `hardware.wgsl` makes of a premultiplied colour. A `discard` would slow a blended layer.
+const BLENDED: &str = "fn finished(color: vec4f) -> vec4f { return color; }\n";
+const CUT_OUT: &str = include_str!("../draw/cut_out.wgsl");
 
 #[derive(Clone, Copy)]
 pub(crate) enum DrawStage {
@@ -41,10 +45,10 @@ pub(crate) fn draw_shader(
         DrawStage::Cull { mesh_radius, sprite_lanes } => {
             cull(render.geometry, mesh_radius) + &format!("const SPRITE_LANES = {sprite_lanes}u;\n")
         }
-        DrawStage::Hardware => hardware(render.geometry),
+        DrawStage::Hardware => hardware(render),
         DrawStage::Offscreen { clips } => {
             let planes = if clips { TWO_PLANES } else { ONE_PLANE };
-            hardware(render.geometry)
+            hardware(render)
                 + TILES
                 + include_str!("../draw/hardware_offscreen.wgsl")
                 + planes
@@ -55,6 +59,7 @@ pub(crate) fn draw_shader(
         &format!("alias SceneDepth = {depth};\n"),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
+        include_str!("../draw/light.wgsl"),
         include_str!("../draw/facing.wgsl"),
         include_str!("../draw/image.wgsl"),
         &looks::particle(layer, layout),
@@ -70,6 +75,11 @@ fn constants(render: &Render) -> String {
     let frames =
         flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
     let first_frame = flipbook.map_or(Range::exactly(0), |book| book.first_frame);
+    let material = match (render.geometry, render.facing) {
+        (Geometry::Mesh, _) => "SOLID",
+        (_, Facing::Tumble) => "SHEET",
+        _ => "MEDIUM",
+    };
     let constants = [
         ("FACING", render.facing.name().to_uppercase()),
         ("FACING_AXIS", render.axis.normalize().wgsl()),
@@ -77,6 +87,7 @@ fn constants(render: &Render) -> String {
         ("STRETCH", render.stretch.wgsl()),
         ("STRIP_POINTS", format!("{}u", render.strip_points.unwrap_or(u32::MAX))),
         ("BLEND", render.blend.name().to_uppercase()),
+        ("ALPHA_CUTOFF", render.alpha_cutoff.wgsl()),
         ("PROFILE", render.profile.name().to_uppercase()),
         ("TEXTURED", render.texture.is_some().to_string()),
         ("FRAMES", frames.wgsl()),
@@ -88,8 +99,10 @@ fn constants(render: &Render) -> String {
         ("SOFTNESS", render.softness.wgsl()),
         ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
         ("LIT", render.lit.to_string()),
+        ("LIT_PER_PIXEL", render.lit_per_pixel.to_string()),
+        ("MATERIAL", material.to_owned()),
         ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
-        ("SORTED", render.sort.to_string()),
+        ("MAY_SPLAT", render.may_splat().to_string()),
     ];
     constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
 }
@@ -107,13 +120,17 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
         + include_str!("../draw/splat.wgsl")
 }
 
-fn hardware(geometry: Geometry) -> String {
-    let (varyings, strip) =
-        (include_str!("../draw/varyings.wgsl"), include_str!("../draw/strip.wgsl"));
-    let [own, common] = match geometry {
+fn hardware(render: &Render) -> String {
+    let varyings = match render.lit_per_pixel {
+        true => include_str!("../draw/varyings_lit.wgsl"),
+        false => include_str!("../draw/varyings.wgsl"),
+    };
+    let strip = include_str!("../draw/strip.wgsl");
+    let [own, common] = match render.geometry {
         Geometry::Sprite | Geometry::None => [include_str!("../draw/sprite.wgsl"), varyings],
         Geometry::Mesh => [include_str!("../draw/mesh.wgsl"), varyings],
         Geometry::Ribbon | Geometry::Trail => [include_str!("../draw/ribbon.wgsl"), strip],
     };
-    [own, common, include_str!("../draw/hardware.wgsl")].join("\n")
+    let finish = if render.blend == Blend::Opaque { CUT_OUT } else { BLENDED };
+    [own, common, finish, include_str!("../draw/hardware.wgsl")].join("\n")
 }

@@ -4,6 +4,8 @@
 const ROW = 256u;
 // Sprites and ribbons are drawn as instances of this many quads, whose corners an index buffer shares.
 const QUADS_IN_INSTANCE = 64u;
+// An instance holds as many whole trails as fit in so many.
+const MOST_QUADS_IN_INSTANCE = 256u;
 
 struct Arguments {
     cull_dispatch: vec3u,

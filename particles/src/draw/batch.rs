@@ -6,9 +6,11 @@ use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages};
 use super::Painter;
 use super::frame::{Draw, Vertices};
 use super::gather::Source;
+use super::lease::{Holder, Leased};
 use super::lists::SortMemory;
 use super::look::LayerLook;
-use super::painter::QUADS_IN_INSTANCE;
+use super::painter::ViewGroups;
+use super::view::Rasteriser;
 use crate::gpu::{self, WORKGROUP};
 use crate::simulate::{Compiled, Memory, Pool};
 
@@ -24,12 +26,60 @@ pub(super) struct Batch {
     cull: wgpu::ComputePipeline,
     /// `None` for meshes.
     quad_indices: Option<Buffer>,
-    arguments: Buffer,
     groups: Buffer,
-    list_group: BindGroup,
     cull_group: BindGroup,
-    draw_group: BindGroup,
+    /// The first lies in the source's scratch.
+    list: Leased<List>,
     sort: Option<SortMemory>,
+}
+
+/// What one view's hardware draw reads.
+struct List {
+    arguments: Buffer,
+    list_group: BindGroup,
+    draw_group: BindGroup,
+}
+
+impl List {
+    /// `indices` has a word for each particle, and `groups` holds the marks that culling leaves.
+    fn new(
+        painter: &Painter,
+        look: &LayerLook,
+        source: &Source,
+        groups: &Buffer,
+        indices: &Buffer,
+    ) -> Self {
+        let (corners, in_instance) = look.instance();
+        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, look.sprite_lanes, 0];
+        let arguments = gpu::filled(&painter.device, "particle draw", &arguments);
+        let (geometry, order) = match &look.mesh {
+            Some(mesh) => (&mesh.vertices, &mesh.orders),
+            None => (&arguments, &arguments),
+        };
+        let Source { uniform, state, particles, .. } = source;
+        let listing = [uniform, state, particles, groups, indices, &arguments];
+        let drawn = [indices, geometry, order];
+        Self {
+            list_group: painter.lists().layout.bind_buffers(&listing),
+            draw_group: painter.draw_layouts[1].bind(shading(painter, look, source, &drawn)),
+            arguments,
+        }
+    }
+}
+
+/// Bind group 1 of a shader that includes `shade.wgsl`, and has its own buffers `last`.
+fn shading<'a>(
+    painter: &'a Painter,
+    look: &'a LayerLook,
+    source: &'a Source,
+    last: &'a [&Buffer],
+) -> impl Iterator<Item = BindingResource<'a>> {
+    let first = [
+        source.uniform.as_entire_binding(),
+        source.particles.as_entire_binding(),
+        BindingResource::TextureView(look.texture.as_ref().unwrap_or(&painter.no_image)),
+    ];
+    first.into_iter().chain(last.iter().map(|it| it.as_entire_binding()))
 }
 
 impl Batch {
@@ -42,43 +92,23 @@ impl Batch {
         let device = &painter.device;
         let memories: Vec<_> = pools.iter().map(|&(_, memory)| memory).collect();
         let source = Source::new(device, compiled, look.index, &memories);
-        let Source { slots, uniform, state, particles, scratch, .. } = &source;
+        let Source { slots, state, scratch, .. } = &source;
         let capacity = compiled.effect.layers[look.index].capacity;
         let room = slots * u64::from(capacity);
         let group_bytes = slots * u64::from(capacity.div_ceil(WORKGROUP)) * GROUP_BYTES;
         let groups = gpu::storage(device, "particle marks", group_bytes, BufferUsages::empty());
-        let (corners, in_instance) = match &look.mesh {
-            Some(mesh) => (mesh.corners, 1),
-            None => (6 * QUADS_IN_INSTANCE, QUADS_IN_INSTANCE),
-        };
-        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, look.sprite_lanes, 0];
-        let arguments = gpu::filled(device, "particle draw", &arguments);
         let sort = look.needs_sorting().then(|| painter.sort().memory(device, room));
-
-        let shading = |layout: &gpu::Layout, last: &[&Buffer]| {
-            let first = [
-                uniform.as_entire_binding(),
-                particles.as_entire_binding(),
-                BindingResource::TextureView(look.texture.as_ref().unwrap_or(&painter.no_image)),
-            ];
-            layout.bind(first.into_iter().chain(last.iter().map(|it| it.as_entire_binding())))
-        };
-        let (geometry, order) = match &look.mesh {
-            Some(mesh) => (&mesh.vertices, &mesh.orders),
-            None => (&arguments, &arguments),
-        };
-        let listing = [uniform, state, particles, &groups, scratch, &arguments];
+        let cull_group =
+            painter.cull_layouts[1].bind(shading(painter, look, &source, &[state, &groups]));
         Self {
             room,
             pools: pools.iter().map(|&(index, memory)| (index, memory.state.clone())).collect(),
             cull: look.cull_kernel(painter, compiled).clone(),
             quad_indices: look.mesh.is_none().then(|| painter.quad_indices.clone()),
-            list_group: painter.lists().layout.bind_buffers(&listing),
-            cull_group: shading(&painter.cull_layouts[1], &[state, &groups]),
-            draw_group: shading(&painter.draw_layouts[1], &[scratch, geometry, order]),
+            list: Leased::new(List::new(painter, look, &source, &groups, scratch)),
+            cull_group,
             sort,
             source,
-            arguments,
             groups,
         }
     }
@@ -95,26 +125,44 @@ impl Batch {
         })
     }
 
-    pub fn gather(&self, encoder: &mut wgpu::CommandEncoder) {
+    /// Takes a list for a view, and records the copies that gather a sorted layer from its pools.
+    pub fn begin_view(
+        &mut self,
+        painter: &Painter,
+        look: &LayerLook,
+        encoder: &mut wgpu::CommandEncoder,
+        holder: &Holder,
+    ) {
+        self.list.take(holder, || {
+            let indices =
+                gpu::storage(&painter.device, "particle list", 4 * self.room, BufferUsages::empty());
+            List::new(painter, look, &self.source, &self.groups, &indices)
+        });
         self.source.gather(encoder);
     }
 
-    /// Culls, rasterises what `view` allows, and lists the rest.
-    pub fn cull(&self, pass: &mut wgpu::ComputePass, painter: &Painter, view: &BindGroup) {
+    /// Culls, rasterises what `rasteriser` allows, and lists the rest.
+    pub fn cull(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        painter: &Painter,
+        view: &ViewGroups,
+        rasteriser: Rasteriser,
+    ) {
         let lists = painter.lists();
         pass.set_pipeline(&lists.plan);
-        pass.set_bind_group(0, &lists.view, &[]);
-        pass.set_bind_group(1, &self.list_group, &[]);
+        pass.set_bind_group(0, &view.alone, &[]);
+        pass.set_bind_group(1, &self.list.list_group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
 
         pass.set_pipeline(&self.cull);
-        pass.set_bind_group(0, view, &[]);
+        pass.set_bind_group(0, &view.cull[rasteriser as usize], &[]);
         pass.set_bind_group(1, &self.cull_group, &[]);
-        pass.dispatch_workgroups_indirect(&self.arguments, 0);
+        pass.dispatch_workgroups_indirect(&self.list.arguments, 0);
 
         pass.set_pipeline(&lists.scan);
-        pass.set_bind_group(0, &lists.view, &[]);
-        pass.set_bind_group(1, &self.list_group, &[]);
+        pass.set_bind_group(0, &view.alone, &[]);
+        pass.set_bind_group(1, &self.list.list_group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
         pass.set_pipeline(&lists.expand);
         let groups = (self.groups.size() / GROUP_BYTES) as u32;
@@ -126,10 +174,10 @@ impl Batch {
 
     /// The hardware's draw of the list.
     pub fn draw(&self, pipeline: &wgpu::RenderPipeline, view: &BindGroup) -> Draw {
-        let arguments = self.arguments.clone();
+        let arguments = self.list.arguments.clone();
         Draw {
             pipeline: pipeline.clone(),
-            groups: [view.clone(), self.draw_group.clone()],
+            groups: [view.clone(), self.list.draw_group.clone()],
             vertices: match self.quad_indices.clone() {
                 Some(indices) => Vertices::Quads { arguments, indices },
                 None => Vertices::Meshes(arguments),
@@ -137,8 +185,9 @@ impl Batch {
         }
     }
 
+    /// Without the lists of further views.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let sort = self.sort.iter().flat_map(|sort| &sort.buffers);
-        [&self.arguments, &self.groups].into_iter().chain(sort).chain(self.source.own_buffers())
+        [&self.list.first().arguments, &self.groups].into_iter().chain(sort).chain(self.source.own_buffers())
     }
 }

@@ -4,7 +4,7 @@ use wgpu::Buffer;
 
 use super::batch::Batch;
 use super::look::LayerLook;
-use super::{Painter, gather};
+use super::{Painter, Phase, gather};
 use crate::assets::Assets;
 use crate::effect::Effect;
 use crate::error::Result;
@@ -13,12 +13,18 @@ use crate::simulate::{Compiled, Memory, Pool};
 pub(crate) struct EffectDrawing {
     /// The layers that are drawn, each with its batches in the order of their pools.
     layers: Vec<(LayerLook, Vec<Batch>)>,
+    /// A view shows it if they have a bit in common.
+    pub groups: u32,
 }
 
 impl EffectDrawing {
-    pub fn new(device: &wgpu::Device, effect: &Effect, assets: &Assets) -> Result<Self> {
-        let looks = LayerLook::all(device, effect, assets)?;
-        Ok(Self { layers: looks.into_iter().map(|look| (look, Vec::new())).collect() })
+    pub fn new(painter: &Painter, effect: &Effect, assets: &Assets) -> Result<Self> {
+        let looks = LayerLook::all(painter, effect, assets)?;
+        Ok(Self { layers: looks.into_iter().map(|look| (look, Vec::new())).collect(), groups: 1 })
+    }
+
+    pub fn has_layers(&self, phase: Phase) -> bool {
+        self.looks().any(|look| look.phase == phase)
     }
 
     /// Fails if a sorted layer could not be kept in order over so many pools.
@@ -63,8 +69,8 @@ impl EffectDrawing {
         self.layers.iter().map(|(look, _)| look)
     }
 
-    pub(super) fn layers(&self) -> &[(LayerLook, Vec<Batch>)] {
-        &self.layers
+    pub(super) fn layers_mut(&mut self) -> &mut [(LayerLook, Vec<Batch>)] {
+        &mut self.layers
     }
 }
 

@@ -51,5 +51,5 @@ fn shade(found: Surface, place: vec2u, depth: f32) -> vec4f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return shade(surface(in), vec2u(in.clip.xy), in.clip.z);
+    return finished(shade(surface(in), vec2u(in.clip.xy), in.clip.z));
 }

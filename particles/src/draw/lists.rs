@@ -6,8 +6,6 @@ use crate::codegen::list_shader;
 use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
 pub(super) struct ListKernels {
-    /// The view alone, since sorting has no room for another storage buffer.
-    pub view: BindGroup,
     pub layout: Layout,
     pub plan: ComputePipeline,
     pub scan: ComputePipeline,
@@ -17,15 +15,14 @@ pub(super) struct ListKernels {
 }
 
 impl ListKernels {
-    pub fn new(device: &wgpu::Device, view_layout: &Layout, view_buffer: &Buffer) -> Self {
+    pub fn new(device: &wgpu::Device, view_layout: &Layout) -> Self {
         let view_layout = view_layout.clone();
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
         let module = gpu::shader(device, "particle lists", &list_shader());
         let [plan, scan, expand] = ["plan", "scan", "expand"]
             .map(|name| gpu::kernel(device, &module, name, &[&view_layout, &layout]));
-        let view = view_layout.bind_buffers(&[view_buffer]);
-        Self { view, layout, plan, scan, expand, view_layout, module }
+        Self { layout, plan, scan, expand, view_layout, module }
     }
 }
 

@@ -5,10 +5,11 @@ use std::sync::OnceLock;
 
 use wgpu::{ComputePipeline, RenderPipeline};
 
-use super::Painter;
 use super::mesh::GpuMesh;
+use super::painter::{MOST_QUADS_IN_INSTANCE, QUADS_IN_INSTANCE};
 use super::runs::Load;
 use super::target::PipelineOptions;
+use super::{Painter, Phase};
 use crate::assets::Assets;
 use crate::check::Place;
 use crate::codegen::{DrawStage, draw_shader};
@@ -20,11 +21,15 @@ use crate::simulate::Compiled;
 /// How one layer of an effect looks.
 pub(super) struct LayerLook {
     pub index: usize,
+    pub phase: Phase,
     geometry: Geometry,
+    may_splat: bool,
     sort: bool,
     additive: bool,
     /// Threads that rasterise one sprite: 1 or 4.
     pub sprite_lanes: u32,
+    /// Those of one trail.
+    trail_quads: Option<u32>,
     pub texture: Option<wgpu::TextureView>,
     pub mesh: Option<GpuMesh>,
     cull: OnceLock<ComputePipeline>,
@@ -41,7 +46,8 @@ pub(super) enum Destination {
 
 impl LayerLook {
     /// One for each layer that is drawn.
-    pub fn all(device: &wgpu::Device, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
+    pub fn all(painter: &Painter, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
+        let device = &painter.device;
         let layers = effect.layers.iter().map(|layer| &layer.render).enumerate();
         let drawn = layers.filter(|(_, render)| render.geometry != Geometry::None);
         // Layers that name one mesh share its buffers.
@@ -49,6 +55,9 @@ impl LayerLook {
         let looks = drawn.map(|(index, render)| {
             let layer = const { &Place::argument("layers") }.index(index);
             let place = layer.key("render");
+            let is_opaque = render.blend == Blend::Opaque;
+            let problem = "`opaque` writes depth, and the `Target` has none";
+            require(!is_opaque || painter.target.depth.is_some(), place.key("blend"), problem)?;
             let texture = |name| checked_texture(device, assets, name, place.key("texture"));
             if let Some(name) = render.mesh.as_deref()
                 && let Entry::Vacant(entry) = meshes.entry(name)
@@ -61,10 +70,14 @@ impl LayerLook {
             }
             Ok(Self {
                 index,
+                phase: if is_opaque { Phase::Opaque } else { Phase::Blended },
                 geometry: render.geometry,
+                may_splat: render.may_splat(),
                 sort: render.sort,
                 additive: render.blend == Blend::Additive,
                 sprite_lanes: sprite_lanes(render, gpu::is_software(device)),
+                // Both ends of a trail lie between its points.
+                trail_quads: render.trails().map(|trail| trail.segments + 2),
                 texture: render.texture.as_deref().map(texture).transpose()?,
                 mesh: render.mesh.as_deref().map(|name| meshes[name].clone()),
                 cull: OnceLock::new(),
@@ -76,8 +89,19 @@ impl LayerLook {
 
     /// With `room` for so many particles.
     pub fn load(&self, room: u64) -> Load {
-        let may_splat = self.geometry == Geometry::Sprite && !self.sort;
-        Load { additive: self.additive, room: if may_splat { room } else { 0 } }
+        Load { additive: self.additive, room: if self.may_splat { room } else { 0 } }
+    }
+
+    /// The corners and the particles in one instance of the hardware's draw.
+    pub fn instance(&self) -> (u32, u32) {
+        match (&self.mesh, self.trail_quads) {
+            (Some(mesh), _) => (mesh.corners, 1),
+            (None, Some(quads)) => {
+                let trails = MOST_QUADS_IN_INSTANCE / quads;
+                (6 * quads * trails, trails)
+            }
+            (None, None) => (6 * QUADS_IN_INSTANCE, QUADS_IN_INSTANCE),
+        }
     }
 
     /// By depth, or for a ribbon by birth.
@@ -115,8 +139,11 @@ impl LayerLook {
                 Destination::Host => {
                     let (label, source) = self.shader(painter, compiled, DrawStage::Hardware);
                     let module = gpu::shader(device, label, &source);
-                    let options =
+                    let mut options =
                         PipelineOptions { depth_test: true, cull_mode, ..Default::default() };
+                    if self.phase == Phase::Opaque {
+                        (options.depth_write, options.blend) = (true, wgpu::BlendState::REPLACE);
+                    }
                     painter.target.pipeline(device, &module, &[view, own], options)
                 }
                 Destination::Offscreen => {
@@ -149,8 +176,7 @@ impl LayerLook {
 /// Four threads each add to one of a pixel's words, which memory serves as one request, but they
 /// repeat the arithmetic. That pays for compact sprites, and not for streaks or on a software GPU.
 pub(crate) fn sprite_lanes(render: &Render, is_software: bool) -> u32 {
-    let compact =
-        render.geometry == Geometry::Sprite && render.facing == Facing::Camera && !render.sort;
+    let compact = render.may_splat() && render.facing == Facing::Camera;
     if compact && !is_software { 4 } else { 1 }
 }
 

@@ -44,13 +44,16 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     load_for_drawing(list[instance]);
     let turn = mesh_orientation();
     let stretch = vec3f(1.0, max(p.aspect, 0.0), 1.0);
-    let first = 3u * triangle_at(index / 3u, (-view_ray(p.position - view.camera) * turn) * stretch);
-    let corner = vertices[first + select(index % 3u, 2u - index % 3u, view.mirrored != 0u)];
+    var triangle = index / 3u;
+    if BLEND != OPAQUE {
+        triangle = triangle_at(triangle, (-view_ray(p.position - view.camera) * turn) * stretch);
+    }
+    let corner = vertices[3u * triangle + select(index % 3u, 2u - index % 3u, view.mirrored != 0u)];
     let offset = (corner.position - vec3f(PIVOT, 0.0)) * stretch * max(p.size, 0.0);
     let place = p.position - view.camera + turn * offset;
     // Stretching a surface along one axis turns its normals towards the other two.
-    let normal = turn * unit_or(corner.normal * stretch.yxy, corner.normal);
-    let light = view.ambient + view.light_color * max(dot(normal, view.light_direction), 0.0);
+    let normal = turn * select(unit_or(corner.normal * stretch.yxy, corner.normal), corner.normal, p.aspect == 1.0);
     let uv = vec2f(2.0 * corner.u - 1.0, 1.0 - 2.0 * corner.v);
-    return varyings(view.clip_from_relative * vec4f(place, 1.0), uv, paint(place, p.color, light));
+    let painted = paint(place, p.color, particle_light(place, normal, 0.0));
+    return varyings(view.clip_from_relative * vec4f(place, 1.0), uv, painted, place, normal);
 }

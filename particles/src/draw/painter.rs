@@ -6,17 +6,21 @@ use glam::UVec2;
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, BindingResource, BufferUsages, ShaderStages, TextureFormat, TextureView};
 
+use super::lease::{Holder, Leased};
+use super::light::{self, LIGHTS_BYTES};
 use super::lists::{ListKernels, SortKernels};
 use super::offscreen::Offscreen;
 use super::picture::Picture;
+use super::shadow::ShadowBindings;
 use super::sums::Sums;
 use super::view::{Rasteriser, ViewUniform};
 use super::{Target, View};
 use crate::error::{Result, require};
 use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
-/// As in `arguments.wgsl`.
+/// These two are as in `arguments.wgsl`.
 pub(super) const QUADS_IN_INSTANCE: u32 = 64;
+pub(super) const MOST_QUADS_IN_INSTANCE: u32 = 256;
 const VIEW_BYTES: u64 = size_of::<ViewUniform>() as u64;
 
 pub(crate) struct Painter {
@@ -32,7 +36,8 @@ pub(crate) struct Painter {
     /// Bound where a layer has no texture, and never read.
     pub(super) no_image: TextureView,
     no_depth: TextureView,
-    views: wgpu::Buffer,
+    shadows: ShadowBindings,
+    uniforms: Leased<Uniforms>,
     pub(super) sums: Sums,
     pub(super) offscreen: Offscreen,
     pub(super) picture: Picture,
@@ -41,8 +46,24 @@ pub(crate) struct Painter {
     sort: OnceLock<SortKernels>,
 }
 
+struct Uniforms {
+    /// One for each [`Rasteriser`].
+    views: wgpu::Buffer,
+    lights: wgpu::Buffer,
+}
+
+impl Uniforms {
+    fn new(device: &wgpu::Device) -> Self {
+        let [views, lights] = [VIEW_BYTES * Rasteriser::ALL.len() as u64, LIGHTS_BYTES]
+            .map(|bytes| gpu::storage(device, "particle view", bytes, BufferUsages::UNIFORM));
+        Self { views, lights }
+    }
+}
+
 /// Bind group 0 of a view.
 pub(super) struct ViewGroups {
+    /// For the kernels that have no room for more storage buffers.
+    pub alone: BindGroup,
     /// For each [`Rasteriser`].
     pub cull: [BindGroup; 3],
     /// For each [`Destination`](super::look::Destination).
@@ -56,18 +77,21 @@ impl Painter {
         let image =
             gpu::texture_binding(wgpu::TextureSampleType::Float { filterable: true }, false);
         let view = gpu::view_binding(device);
+        let (lights, [shadow_map, shadow_sampler]) = (view, ShadowBindings::TYPES);
+        let scene = [view, depth, lights, shadow_map, shadow_sampler];
         let cull_layouts =
-            [&[view, depth, WRITE, WRITE, WRITE], &[UNIFORM, READ, image, READ, WRITE]]
+            [&[&scene[..], &[WRITE; 3]].concat()[..], &[UNIFORM, READ, image, READ, WRITE]]
                 .map(|bindings| gpu::layout(device, ShaderStages::COMPUTE, bindings));
-        let draw_layouts = [&[view, depth][..], &[UNIFORM, READ, image, READ, READ, READ]]
+        let draw_layouts = [&scene[..], &[UNIFORM, READ, image, READ, READ, READ]]
             .map(|bindings| gpu::layout(device, ShaderStages::VERTEX_FRAGMENT, bindings));
         let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[view]);
-        let (both, fragment) = (ShaderStages::VERTEX_FRAGMENT, ShaderStages::FRAGMENT);
-        let offscreen_layout =
-            gpu::mixed_layout(device, [(both, view), (fragment, depth), (fragment, WRITE)]);
+        let offscreen = scene.map(|binding| (ShaderStages::VERTEX_FRAGMENT, binding));
+        let offscreen_layout = gpu::mixed_layout(
+            device,
+            offscreen.into_iter().chain([(ShaderStages::FRAGMENT, WRITE)]),
+        );
         let quads =
-            (0..QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
-        let view_bytes = VIEW_BYTES * Rasteriser::ALL.len() as u64;
+            (0..MOST_QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
         Ok(Self {
             device: device.clone(),
             target,
@@ -83,7 +107,8 @@ impl Painter {
                 TextureFormat::Depth32Float,
                 target.samples,
             ),
-            views: gpu::storage(device, "particle view", view_bytes, BufferUsages::UNIFORM),
+            shadows: ShadowBindings::new(device),
+            uniforms: Leased::new(Uniforms::new(device)),
             sums: Sums::new(device, &draw_layouts[0]),
             offscreen: Offscreen::new(device, &target),
             picture: Picture::new(device, target, [&view_layout, &draw_layouts[0]]),
@@ -98,6 +123,10 @@ impl Painter {
 
     pub fn check(&self, view: &View, depth: Option<&TextureView>) -> Result<()> {
         view.check()?;
+        let end = view.origin.unwrap_or_default().saturating_add(view.size);
+        let largest = self.device.limits().max_texture_dimension_2d;
+        let problem = format_args!("puts the view's far corner at {end}, past the limit of {largest}");
+        require(view.origin.is_none() || end.max_element() <= largest, "view.origin", problem)?;
         let Some(depth) = depth.map(TextureView::texture) else { return Ok(()) };
         require(self.target.depth.is_some(), "depth", "is given, and the `Target` has no depth")?;
         let samples = self.target.samples;
@@ -107,9 +136,17 @@ impl Painter {
         let problem =
             format_args!("must be a depth texture with TEXTURE_BINDING and {samples} sample(s)");
         require(readable, "depth", problem)?;
-        let (width, height) = (depth.width(), depth.height());
-        let problem = format_args!("is {width}x{height}, and `view.size` is {}", view.size);
-        require([width, height] == view.size.to_array(), "depth", problem)
+        let size = UVec2::new(depth.width(), depth.height());
+        let UVec2 { x: width, y: height } = size;
+        if view.origin.is_some() {
+            let problem = format_args!("is {width}x{height}, and the view reaches to {end}");
+            return require(end.cmple(size).all(), "depth", problem);
+        }
+        let problem = format_args!(
+            "is {width}x{height}, and `view.size` is {}. A view of a part of it needs `view.origin`",
+            view.size
+        );
+        require(size == view.size, "depth", problem)
     }
 
     /// Whether the compute rasteriser can serve this view.
@@ -123,39 +160,51 @@ impl Painter {
 
     /// Uploads a view, for which the sums and the picture have room if it uses them.
     pub(super) fn bind_view(
-        &self,
+        &mut self,
         transfers: &Transfers,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
         depth: Option<&TextureView>,
+        holder: &Holder,
     ) -> ViewGroups {
+        let Uniforms { views, lights } = &*self.uniforms.take(holder, || Uniforms::new(&self.device));
         let uniforms = Rasteriser::ALL.map(|it| view.uniform(&self.target, depth.is_some(), it));
-        transfers.upload(encoder, &self.views, bytemuck::cast_slice(uniforms.as_flattened()));
-        let view_and_depth = |rasteriser: Rasteriser| {
+        transfers.upload(encoder, views, bytemuck::cast_slice(uniforms.as_flattened()));
+        if !view.lights.is_empty() || view.shadow.is_some() {
+            transfers.upload(encoder, lights, bytemuck::cast_slice(&light::uniform(view)));
+        }
+        let (shadow_map, shadow_sampler) = self.shadows.of(view.shadow.as_ref());
+        let scene = |rasteriser: Rasteriser| {
             let view = wgpu::BufferBinding {
-                buffer: &self.views,
+                buffer: views,
                 offset: rasteriser as u64 * VIEW_BYTES,
                 size: wgpu::BufferSize::new(VIEW_BYTES),
             };
-            let depth = depth.unwrap_or(&self.no_depth);
-            [BindingResource::Buffer(view), BindingResource::TextureView(depth)].into_iter()
+            let bindings = [
+                BindingResource::Buffer(view),
+                BindingResource::TextureView(depth.unwrap_or(&self.no_depth)),
+                lights.as_entire_binding(),
+                BindingResource::TextureView(&shadow_map),
+                BindingResource::Sampler(shadow_sampler),
+            ];
+            bindings.into_iter()
         };
-        let tiles = &self.picture.tiles;
-        let outputs =
-            [&self.sums.sums, &self.sums.carries, tiles].map(wgpu::Buffer::as_entire_binding);
+        let (sums, tiles) = (&self.sums.memory, &self.picture.memory.tiles);
+        let outputs = [&sums.sums, &sums.carries, tiles].map(wgpu::Buffer::as_entire_binding);
         ViewGroups {
+            alone: self.view_layout.bind(scene(Rasteriser::Off).take(1)),
             cull: Rasteriser::ALL
-                .map(|it| self.cull_layouts[0].bind(view_and_depth(it).chain(outputs.clone()))),
+                .map(|it| self.cull_layouts[0].bind(scene(it).chain(outputs.clone()))),
             draw: [
-                self.draw_layouts[0].bind(view_and_depth(Rasteriser::Off)),
+                self.draw_layouts[0].bind(scene(Rasteriser::Off)),
                 self.offscreen_layout
-                    .bind(view_and_depth(Rasteriser::Off).chain([tiles.as_entire_binding()])),
+                    .bind(scene(Rasteriser::Off).chain([tiles.as_entire_binding()])),
             ],
         }
     }
 
     pub(super) fn lists(&self) -> &ListKernels {
-        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.view_layout, &self.views))
+        self.lists.get_or_init(|| ListKernels::new(&self.device, &self.view_layout))
     }
 
     pub(super) fn sort(&self) -> &SortKernels {

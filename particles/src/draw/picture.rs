@@ -11,6 +11,7 @@ use wgpu::{BindGroup, BindingResource, BlendComponent, BlendFactor, BlendOperati
 use wgpu::{Buffer, BufferUsages, ComputePipeline, RenderPipeline, ShaderStages};
 
 use super::frame::{Draw, Vertices};
+use super::lease::{Holder, Leased};
 use super::offscreen::{Offscreen, STORED};
 use super::sums::Sums;
 use super::target::PipelineOptions;
@@ -41,13 +42,23 @@ const LESSER: BlendState = BlendState {
 pub(super) struct Picture {
     device: wgpu::Device,
     target: Target,
-    pub tiles: Buffer,
-    pixels: Buffer,
+    pub memory: Leased<PictureMemory>,
     kernel_view_layout: Layout,
     /// For flattening, and for wiping the offscreen planes.
     kernel_layouts: [Layout; 2],
     draw_layouts: [Layout; 2],
     pipelines: OnceLock<Pipelines>,
+}
+
+pub(super) struct PictureMemory {
+    pub tiles: Buffer,
+    pixels: Buffer,
+}
+
+impl PictureMemory {
+    fn empty(device: &wgpu::Device) -> Self {
+        Self { tiles: storage(device, 0), pixels: storage(device, 0) }
+    }
 }
 
 struct Pipelines {
@@ -82,8 +93,7 @@ impl Picture {
         Self {
             device: device.clone(),
             target,
-            tiles: storage(device, 0),
-            pixels: storage(device, 0),
+            memory: Leased::new(PictureMemory::empty(device)),
             kernel_view_layout: view_layouts[0].clone(),
             kernel_layouts: [flatten, wipe],
             draw_layouts: [view_layouts[1].clone(), draw],
@@ -92,18 +102,19 @@ impl Picture {
     }
 
     /// Makes room for a view whose sums fit, and empties the picture.
-    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View) {
+    pub fn begin(&mut self, encoder: &mut wgpu::CommandEncoder, view: &View, holder: &Holder) {
+        let memory = self.memory.take(holder, || PictureMemory::empty(&self.device));
         let planes = 1 + u64::from(self.target.clips());
         let needs = [
-            (&mut self.pixels, view.pixels() * PIXEL_BYTES * planes),
-            (&mut self.tiles, u64::from(tiles(view).element_product()) * TILE_BYTES),
+            (&mut memory.pixels, view.pixels() * PIXEL_BYTES * planes),
+            (&mut memory.tiles, u64::from(tiles(view).element_product()) * TILE_BYTES),
         ];
         for (buffer, bytes) in needs {
             if bytes > buffer.size() {
                 *buffer = storage(&self.device, bytes);
             }
         }
-        encoder.clear_buffer(&self.tiles, 0, None);
+        encoder.clear_buffer(&memory.tiles, 0, None);
     }
 
     pub fn flatten(
@@ -113,8 +124,8 @@ impl Picture {
         sums: &Sums,
         offscreen: &Offscreen,
     ) -> Flatten {
-        let buffers =
-            [&sums.sums, &sums.carries, &self.tiles, &self.pixels].map(Buffer::as_entire_binding);
+        let (sums, own) = (&sums.memory, &self.memory);
+        let buffers = [&sums.sums, &sums.carries, &own.tiles, &own.pixels].map(Buffer::as_entire_binding);
         let drawn = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.drawn));
         let stored = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.stored));
         let [flatten, wipe] = &self.kernel_layouts;
@@ -123,7 +134,7 @@ impl Picture {
             view: view_group.clone(),
             groups: [
                 flatten.bind(buffers.into_iter().chain(drawn)),
-                wipe.bind([self.tiles.as_entire_binding()].into_iter().chain(stored)),
+                wipe.bind([own.tiles.as_entire_binding()].into_iter().chain(stored)),
             ],
             tiles: tiles(view),
         }
@@ -131,7 +142,7 @@ impl Picture {
 
     /// Those that apply the picture to the host's target.
     pub fn draws(&self, view: &View, view_group: &BindGroup) -> Vec<Draw> {
-        let own = self.draw_layouts[1].bind_buffers(&[&self.tiles, &self.pixels]);
+        let own = self.draw_layouts[1].bind_buffers(&[&self.memory.tiles, &self.memory.pixels]);
         let draw = |pipeline: &RenderPipeline| Draw {
             pipeline: pipeline.clone(),
             groups: [view_group.clone(), own.clone()],

@@ -1,11 +1,13 @@
 //! Recording one view: the compute work of every layer, and the flattening of its runs.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use wgpu::{CommandEncoder, ComputePass, TextureView};
 
 use super::batch::Batch;
 use super::frame::Draw;
+use super::lease::{Holder, Lease};
 use super::look::{Destination, LayerLook};
 use super::painter::ViewGroups;
 use super::runs::{Load, all_runs, computed_runs};
@@ -13,6 +15,13 @@ use super::view::Rasteriser;
 use super::{EffectDrawing, Painter, View};
 use crate::gpu::{self, Transfers};
 use crate::simulate::{Compiled, Pool};
+
+/// Which of a view's layers are prepared.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Phase {
+    Opaque,
+    Blended,
+}
 
 /// An effect to be drawn. Its pools are settled.
 pub(crate) struct Subject<'a> {
@@ -29,49 +38,56 @@ struct LiveLayer<'a> {
 }
 
 impl Painter {
-    /// Gives what is left to draw in the host's pass. The view has passed [`Self::check`], and the `subjects` are in the order of drawing.
+    /// Gives what is left to draw in the host's pass, which stays whole while the `lease` lasts. The
+    /// view has passed [`Self::check`], and the `subjects` are in the order of drawing.
     pub fn prepare(
         &mut self,
         transfers: &Transfers,
         encoder: &mut CommandEncoder,
-        view: &View,
-        depth: Option<&TextureView>,
+        (view, depth): (&View, Option<&TextureView>),
+        phase: Phase,
         subjects: &mut [Subject],
+        lease: &Arc<Lease>,
     ) -> Vec<Draw> {
         let can_splat = self.can_splat(view, depth);
-        let looks = subjects.iter().flat_map(|subject| subject.drawing.looks());
-        let possible_runs = all_runs(&looks.map(|look| look.load(1)).collect::<Vec<_>>());
+        let loads: Vec<_> = looks(subjects, phase).map(|(look, _)| look.load(1)).collect();
+        let possible_runs = all_runs(&loads);
         let may_go_offscreen = match &possible_runs[..] {
             [_, .., (last, _)] if can_splat => last.start,
             _ => 0,
         };
-        self.compile(subjects, may_go_offscreen);
-        for Subject { drawing, compiled, pools } in subjects.iter_mut() {
-            drawing.update(self, compiled, pools);
+        self.compile(looks(subjects, phase), may_go_offscreen);
+        let holder = Holder::of(lease);
+        let layers = self.live_layers(encoder, subjects, phase, &holder);
+        if layers.is_empty() {
+            return Vec::new();
         }
-        let layers = live_layers(encoder, subjects);
         let loads: Vec<_> = layers.iter().map(LiveLayer::load).collect();
         let runs = match can_splat {
             true => computed_runs(&loads, view.pixels(), possible_runs.len() == 1),
             false => Vec::new(),
         };
         if !runs.is_empty() {
-            self.sums.reserve(view);
+            // The host's pass reads the sums unless they have been flattened.
+            let reader = if runs.len() == 1 { holder.clone() } else { Holder::default() };
+            self.sums.reserve(view, &reader);
             self.sums.clear(encoder, view);
         }
         if runs.len() > 1 {
             self.offscreen.reserve(encoder, view.size);
-            self.picture.begin(encoder, view);
+            self.picture.begin(encoder, view, &holder);
         }
-        let groups = self.bind_view(transfers, encoder, view, depth);
+        let groups = self.bind_view(transfers, encoder, view, depth, &holder);
         Recorder { painter: self, view, groups }.record(encoder, &layers, &runs)
     }
 
     /// Compiles all that the effects could need, so that no later emitter stalls its frame.
     /// So many of the layers, from the first, `may_go_offscreen`.
-    fn compile(&self, subjects: &[Subject], may_go_offscreen: usize) {
-        let looks =
-            subjects.iter().flat_map(|it| it.drawing.looks().map(|look| (look, it.compiled)));
+    fn compile<'a>(
+        &self,
+        looks: impl Iterator<Item = (&'a LayerLook, &'a Compiled)>,
+        may_go_offscreen: usize,
+    ) {
         for (at, (look, compiled)) in looks.enumerate() {
             look.cull_kernel(self, compiled);
             look.pipeline(self, compiled, Destination::Host);
@@ -83,24 +99,41 @@ impl Painter {
             self.picture.compile();
         }
     }
-}
 
-/// Also records the copies that gather a sorted layer from several pools.
-fn live_layers<'a>(encoder: &mut CommandEncoder, subjects: &'a [Subject]) -> Vec<LiveLayer<'a>> {
-    let mut layers = Vec::new();
-    for Subject { drawing, compiled, pools } in subjects {
-        // Read once, since counters may arrive on another thread.
-        let idle: Vec<_> = pools.iter().map(Pool::is_idle).collect();
-        for (look, batches) in drawing.layers() {
-            let batches: Vec<_> =
-                batches.iter().filter(|batch| batch.pools().any(|pool| !idle[pool])).collect();
-            batches.iter().for_each(|batch| batch.gather(encoder));
-            if !batches.is_empty() {
-                layers.push(LiveLayer { look, compiled, batches });
+    /// Also begins the view for each of their batches.
+    fn live_layers<'a>(
+        &self,
+        encoder: &mut CommandEncoder,
+        subjects: &'a mut [Subject],
+        phase: Phase,
+        holder: &Holder,
+    ) -> Vec<LiveLayer<'a>> {
+        let mut layers = Vec::new();
+        for Subject { drawing, compiled, pools } in subjects {
+            drawing.update(self, compiled, pools);
+            // Read once, since counters may arrive on another thread.
+            let idle: Vec<_> = pools.iter().map(Pool::is_idle).collect();
+            for (look, all) in drawing.layers_mut().iter_mut().filter(|it| it.0.phase == phase) {
+                let mut batches = Vec::new();
+                for batch in all.iter_mut().filter(|it| it.pools().any(|pool| !idle[pool])) {
+                    batch.begin_view(self, look, encoder, holder);
+                    batches.push(&*batch);
+                }
+                if !batches.is_empty() {
+                    layers.push(LiveLayer { look, compiled, batches });
+                }
             }
         }
+        layers
     }
-    layers
+}
+
+fn looks<'a>(
+    subjects: &'a [Subject],
+    phase: Phase,
+) -> impl Iterator<Item = (&'a LayerLook, &'a Compiled)> {
+    let all = subjects.iter().flat_map(|it| it.drawing.looks().map(|look| (look, it.compiled)));
+    all.filter(move |(look, _)| look.phase == phase)
 }
 
 impl LiveLayer<'_> {
@@ -123,13 +156,10 @@ impl Recorder<'_> {
         layers: &[LiveLayer],
         runs: &[Range<usize>],
     ) -> Vec<Draw> {
-        if layers.is_empty() {
-            return Vec::new();
-        }
         let Painter { sums, offscreen, picture, target, .. } = self.painter;
         let host_view = &self.groups.draw[Destination::Host as usize];
         let flatten = (runs.len() > 1)
-            .then(|| picture.flatten(self.view, &self.painter.lists().view, sums, offscreen));
+            .then(|| picture.flatten(self.view, &self.groups.alone, sums, offscreen));
         let rasteriser = if flatten.is_some() { Rasteriser::MarkingTiles } else { Rasteriser::On };
 
         let mut pass = gpu::compute_pass(encoder, "particle view");
@@ -166,7 +196,7 @@ impl Recorder<'_> {
 
     fn cull(&self, pass: &mut ComputePass, layers: &[LiveLayer], rasteriser: Rasteriser) {
         for batch in layers.iter().flat_map(|layer| &layer.batches) {
-            batch.cull(pass, self.painter, &self.groups.cull[rasteriser as usize]);
+            batch.cull(pass, self.painter, &self.groups, rasteriser);
         }
     }
 

@@ -12,6 +12,7 @@ const SQUARE = 2u;
 const ALPHA = 0u;
 const ADDITIVE = 1u;
 const PREMULTIPLIED = 2u;
+const OPAQUE = 3u;
 
 const MAGNITUDE_BITS = 0x7fffffffu;
 // 1e9, the largest number that an effect may hold.
@@ -39,24 +40,6 @@ fn view_ray(relative: vec3f) -> vec3f {
     return select(unit_or(relative, -view.back), -view.back, view.orthographic != 0u);
 }
 
-// Half the key light, as the lit half of a small ball gives, shaped by the phase function of
-// Henyey and Greenstein (1941).
-fn scattered_light(relative: vec3f) -> vec3f {
-    let g = FORWARD_SCATTER;
-    let spread = 1.0 + g * g - 2.0 * g * dot(view_ray(relative), view.light_direction);
-    return view.ambient + view.light_color * (0.5 * (1.0 - g * g) * inverseSqrt(spread) / spread);
-}
-
-// The light on a sprite. One that tumbles is a matte surface, of which the camera sees either side.
-fn sprite_light(quad: Quad) -> vec3f {
-    if FACING != TUMBLE {
-        return scattered_light(quad.center);
-    }
-    let normal = unit_or(cross(quad.u, quad.v), view.back);
-    let lit = dot(faceForward(normal, view_ray(quad.center), normal), view.light_direction);
-    return view.ambient + view.light_color * max(lit, -lit * FORWARD_SCATTER);
-}
-
 // The column and row of the frame that comes so many after the particle's first.
 fn cell_after(played: f32) -> vec2f {
     let first = FIRST_FRAME + random_bits(FRAME_CHANNEL) % FIRST_FRAME_CHOICES;
@@ -76,6 +59,7 @@ fn frames_played() -> f32 {
     return min(life() * frames, frames - 1.0);
 }
 
+// `light` is what `particle_light` gives.
 fn paint(relative: vec3f, own: vec4f, light: vec3f) -> Paint {
     let range = length(relative);
     let alpha = saturate(own.a);
@@ -87,11 +71,11 @@ fn paint(relative: vec3f, own: vec4f, light: vec3f) -> Paint {
         color *= saturate((range - NEAR_FADE.x) / max(NEAR_FADE.y - NEAR_FADE.x, 1e-6));
     }
     let clear = exp(-view.fog_density * range);
-    let lit = color.rgb * select(vec3f(1.0), light, LIT) * clear * view.exposure;
+    let lit = color.rgb * light * clear * view.exposure;
     let haze = view.fog_color * (1.0 - clear) * view.exposure;
     let played = frames_played();
-    let cells = vec4f(cell_after(played), cell_after(played + 1.0));
-    return Paint(vec4f(lit, color.a), haze, cells, vec4f(measure_image(), fract(played)));
+    let cells = vec4f(cell_after(played), select(vec2f(), cell_after(played + 1.0), CROSS_FADE));
+    return Paint(vec4f(lit, color.a), haze, cells, vec4f(measure_image(), select(0.0, fract(played), CROSS_FADE)));
 }
 
 // The integral from 0 of the profile along one axis: of 1, or of (1 - x²)².
@@ -126,6 +110,15 @@ fn bell_coverage(uv: vec2f, pixel: vec2f) -> f32 {
     let x = (columns.x + (columns.y - columns.x) * NODES) / chord;
     let across = dot(WEIGHTS, (1.0 - x * x) * (1.0 - x * x));
     return height * across * ((rows.y - rows.x) / pixel.y) * ((columns.y - columns.x) / pixel.x);
+}
+
+// The profile at one point of the square. An opaque particle covers a pixel wholly or not at all.
+fn profile_at(uv: vec2f) -> f32 {
+    if PROFILE == SQUARE || TEXTURED {
+        return 1.0;
+    }
+    let inside = saturate(1.0 - dot(uv, uv));
+    return select(f32(inside > 0.0), inside * inside, PROFILE == SOFT);
 }
 
 fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {

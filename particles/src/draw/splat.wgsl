@@ -14,9 +14,9 @@ struct AtomicCarries {
     words: array<atomic<u32>, BLOCK_WORDS>,
 }
 
-@group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
-@group(0) @binding(3) var<storage, read_write> carries: array<AtomicCarries>;
-@group(0) @binding(4) var<storage, read_write> tiles: array<AtomicTile>;
+@group(0) @binding(5) var<storage, read_write> sums: array<atomic<u32>>;
+@group(0) @binding(6) var<storage, read_write> carries: array<AtomicCarries>;
+@group(0) @binding(7) var<storage, read_write> tiles: array<AtomicTile>;
 @group(1) @binding(3) var<storage, read> state: array<u32>;
 @group(1) @binding(4) var<storage, read_write> groups: array<Group>;
 
@@ -137,7 +137,7 @@ fn rasterise(f: Footprint, recession: vec2f, reach: vec2f, extent: vec2f, color:
             let pixel = vec2u(vec2f(x, y));
             if view.has_depth != 0u {
                 let depth = f.center.z + f.u.z * flat.x + f.v.z * flat.y;
-                let scene = textureLoad(scene_depth, pixel, 0);
+                let scene = textureLoad(scene_depth, view.origin + pixel, 0);
                 coverage *= f32((depth - scene) * view.nearer >= 0.0);
                 if SOFTNESS > 0.0 {
                     coverage *= soft_edge(depth, scene);
@@ -168,7 +168,7 @@ fn splat_sprite() -> bool {
     let pixels = max(4.0 * f.area * reach.x * reach.y, 2.0 * max(extent.x, extent.y));
     let small = pixels <= view.splat_limit && deep < DEEPEST && f.clip.w > 1e-6
         && f.center.z >= 0.0 && f.center.z <= 1.0 && all(color.color.rgb + color.haze <= vec3f(BRIGHTEST));
-    if SORTED || !small {
+    if !MAY_SPLAT || !small {
         return true;
     }
     rasterise(f, recession, reach, extent, color);

@@ -3,6 +3,9 @@
 @group(1) @binding(4) var<storage, read> listed: Arguments;
 
 fn coverage(uv: vec2f, pixel: vec2f) -> f32 {
+    if BLEND == OPAQUE {
+        return profile_at(uv);
+    }
     return sprite_coverage(uv, pixel);
 }
 
@@ -29,7 +32,9 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let f = footprint(quad);
     // A quad seen edge on would grow without bound, and through the camera.
     let room = 0.25 * max(f.clip.w, 0.0) / max(abs(vec2f(f.clip_u.w, f.clip_v.w)), vec2f(1e-20));
-    let uv = within_reach(quad, corner_of(index) * (1.0 + min(view.margin * f.pixel, room)));
+    let margin = select(min(view.margin * f.pixel, room), vec2f(), BLEND == OPAQUE);
+    let uv = within_reach(quad, corner_of(index) * (1.0 + margin));
     let clip = f.clip + f.clip_u * uv.x + f.clip_v * uv.y;
-    return varyings(clip, uv, paint(quad.center, p.color, sprite_light(quad)));
+    let place = quad.center + quad.u * uv.x + quad.v * uv.y;
+    return varyings(clip, uv, paint(quad.center, p.color, sprite_light(quad)), place, sprite_normal(quad));
 }

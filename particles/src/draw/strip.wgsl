@@ -136,7 +136,7 @@ fn side_of(start: vec3f, end: vec3f, axis: vec3f) -> vec3f {
 }
 
 fn paint_of(point: StripPoint) -> Paint {
-    return paint(point.position, point.color, scattered_light(point.position));
+    return paint(point.position, point.color, particle_light(point.position, vec3f(), point.radius));
 }
 
 @vertex
@@ -280,9 +280,13 @@ fn surface(in: Varyings) -> Surface {
     let u = select(1.0, -1.0, sideways < 0.0) * length(away) * per_radius;
     let uv = vec2f(u, 1.0 - 2.0 * haze.w);
     let pixel = max(vec2f(rates.x * per_radius, rates.y), vec2f(FINEST_PIXEL));
-    let coverage = axis_coverage(uv, pixel).x;
+    let coverage = select(axis_coverage(uv, pixel).x, f32(abs(u) <= 1.0) * profile_at(vec2f(u, 0.0)), BLEND == OPAQUE);
     if !(coverage > 0.0 && radius > 0.0 && owns(in, ray, share)) {
         discard;
     }
-    return Surface(Paint(mix(in.start_color, in.end_color, within), haze.xyz, in.cells, in.image), uv, pixel, coverage);
+    var color = mix(in.start_color, in.end_color, within);
+    if LIT_PER_PIXEL {
+        color *= vec4f(light_at(in.start.xyz + whole * within + away, vec3f(), 0.0), 1.0);
+    }
+    return Surface(Paint(color, haze.xyz, in.cells, in.image), uv, pixel, coverage);
 }

@@ -14,7 +14,7 @@ pub enum DepthDirection {
     Reversed,
 }
 
-/// The attachments of the pass in which the host calls [`draw`](crate::Particles::draw).
+/// The attachments of the passes in which the host draws particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Target {
     pub(super) color: TextureFormat,
@@ -29,7 +29,7 @@ impl Target {
         Self { color, depth: None, direction: DepthDirection::Standard, samples: 1 }
     }
 
-    /// A depth attachment, which particles test against and never write.
+    /// A depth attachment, which particles test against. Only `opaque` ones write it.
     #[must_use]
     pub fn depth(self, format: TextureFormat, direction: DepthDirection) -> Self {
         Self { depth: Some(format), direction, ..self }
@@ -93,7 +93,7 @@ impl Target {
         };
         let depth = self.depth.map(|format| wgpu::DepthStencilState {
             format,
-            depth_write_enabled: Some(false),
+            depth_write_enabled: Some(options.depth_write),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),
@@ -107,13 +107,14 @@ pub(super) struct PipelineOptions {
     pub fragment: &'static str,
     pub blend: wgpu::BlendState,
     pub depth_test: bool,
+    pub depth_write: bool,
     pub cull_mode: Option<wgpu::Face>,
 }
 
 impl Default for PipelineOptions {
     fn default() -> Self {
         let blend = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
-        Self { fragment: "fragment", blend, depth_test: false, cull_mode: None }
+        Self { fragment: "fragment", blend, depth_test: false, depth_write: false, cull_mode: None }
     }
 }
 

@@ -9,7 +9,7 @@ struct Varyings {
     @location(4) @interpolate(flat) image: vec4f,
 }
 
-fn varyings(clip: vec4f, uv: vec2f, paint: Paint) -> Varyings {
+fn varyings(clip: vec4f, uv: vec2f, paint: Paint, place: vec3f, normal: vec3f) -> Varyings {
     return Varyings(clip, uv, paint.color, paint.haze, paint.cells, paint.image);
 }
 

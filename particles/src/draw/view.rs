@@ -1,8 +1,8 @@
 //! The camera and its light.
 
-use glam::{Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use super::{DepthDirection, Target};
+use super::{DepthDirection, Light, Shadow, Target, light};
 use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::error::{Result, require};
 
@@ -14,8 +14,13 @@ pub struct View {
     pub view_from_world: Mat4,
     /// Perspective or orthographic, with depth from 0 to 1 in the target's direction.
     pub clip_from_view: Mat4,
-    /// The size of the target in pixels. The view fills it.
+    /// In pixels.
     pub size: UVec2,
+    /// The top left pixel of a view that takes a part of the target. Drawing then sets the pass's
+    /// viewport. With `None` the view fills the target, or the viewport that the host has set.
+    pub origin: Option<UVec2>,
+    /// It shows the effects whose [groups](crate::Particles::set_groups) share a bit with this.
+    pub groups: u32,
     /// Moves the picture by this many pixels, right and down, for drawing before temporal anti-aliasing.
     pub jitter: Vec2,
     /// Towards the key light.
@@ -24,6 +29,10 @@ pub struct View {
     pub light_color: Vec3,
     /// What a white matte surface shows in the key light's shadow.
     pub ambient: Vec3,
+    /// The key light's shadow.
+    pub shadow: Option<Shadow>,
+    /// Point and spot lights, at most 256. Every `lit` particle goes over them all.
+    pub lights: Vec<Light>,
     /// What thick fog shows.
     pub fog_color: Vec3,
     /// Extinction per metre.
@@ -36,7 +45,7 @@ pub struct View {
     pub compute_raster_limit: u32,
 }
 
-/// `View` in `view.wgsl`, padded to the 256 bytes at which any device can start a binding.
+/// `View` in `view.wgsl`. Its 256 bytes are those at which any device can start a binding.
 pub(super) type ViewUniform = [Vec4; 16];
 
 /// What the compute rasteriser does for a layer. The view is uploaded once for each.
@@ -53,16 +62,20 @@ impl Rasteriser {
 }
 
 impl View {
-    /// With white ambient light alone, no fog and an exposure of 1.
+    /// Of every group, with white ambient light alone, no fog and an exposure of 1.
     pub fn new(view_from_world: Mat4, clip_from_view: Mat4, size: UVec2) -> Self {
         Self {
             view_from_world,
             clip_from_view,
             size,
+            origin: None,
+            groups: u32::MAX,
             jitter: Vec2::ZERO,
             light_direction: Vec3::Y,
             light_color: Vec3::ZERO,
             ambient: Vec3::ONE,
+            shadow: None,
+            lights: Vec::new(),
             fog_color: Vec3::ZERO,
             fog_density: 0.0,
             exposure: 1.0,
@@ -88,10 +101,17 @@ impl View {
         self.light_direction.check(Bounds::ANY, top.key("light_direction"))?;
         self.light_color.check(not_negative, top.key("light_color"))?;
         self.ambient.check(not_negative, top.key("ambient"))?;
+        self.shadow.iter().try_for_each(|shadow| shadow.check(top.key("shadow")))?;
+        light::check_all(&self.lights, top.key("lights"))?;
         self.fog_color.check(not_negative, top.key("fog_color"))?;
         self.fog_density.check(not_negative, top.key("fog_density"))?;
         self.exposure.check(not_negative, top.key("exposure"))?;
         self.compute_raster_limit.check(Bounds::of(0..=4096), top.key("compute_raster_limit"))
+    }
+
+    /// Where the shaders measure positions from.
+    pub(super) fn camera(&self) -> DVec3 {
+        self.view_from_world.as_dmat4().inverse().as_mat4().w_axis.truncate().as_dvec3()
     }
 
     pub(super) fn pixels(&self) -> u64 {
@@ -121,6 +141,9 @@ impl View {
         let lens = &self.clip_from_view;
         let lens_area = lens.x_axis.x * lens.y_axis.y - lens.x_axis.y * lens.y_axis.x;
         let mirrored = (lens_area < 0.0) != (rotation.determinant() < 0.0);
+        let origin = self.origin.unwrap_or_default();
+        let cascades = self.shadow.as_ref().map_or(0, |shadow| shadow.cascades.len());
+        let counts = [origin.x, origin.y, self.lights.len() as u32, cascades as u32];
         [
             clip.x_axis,
             clip.y_axis,
@@ -137,7 +160,7 @@ impl View {
             self.ambient.extend(self.fog_density),
             self.fog_color.extend(0.5 * size.y * self.clip_from_view.y_axis.y.abs()),
             size.extend(flag(rasteriser == Rasteriser::MarkingTiles)).extend(flag(mirrored)),
-            Vec4::ZERO,
+            Vec4::from_array(counts.map(f32::from_bits)),
         ]
     }
 }

@@ -31,6 +31,11 @@ struct View {
     marks_tiles: u32,
     // Whether the view reverses the winding of triangles.
     mirrored: u32,
+    // Its top left pixel in the host's depth.
+    origin: vec2u,
+    // How many of each `view_lights` holds.
+    lights: u32,
+    cascades: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

@@ -8,6 +8,7 @@ use crate::description::{Role, choice, record};
 use crate::error::{Result, require};
 
 const MAX_CURVE_KEYS: usize = 64;
+const ALPHA_CUTOFF: f32 = 0.5;
 
 record! {
     /// How a layer is drawn.
@@ -33,11 +34,13 @@ record! {
         stretch: f32 ["s"] = 0.02 => within(NOT_NEGATIVE),
         /// How a particle mixes with what is behind it.
         blend: Blend = Blend::Alpha,
+        /// When `blend` is `opaque`, nothing is drawn where the alpha is less than this.
+        alpha_cutoff: f32 = ALPHA_CUTOFF => within(0.001..=1.0),
         /// The outline of an untextured sprite or ribbon.
         profile: Profile = Profile::Disc,
         /// The name of a texture in the host's `Assets`. It multiplies the colour. Its own colour is
         /// weighted by its alpha before filtering, unless `blend` is `premultiplied`. Along a
-        /// ribbon, v is `life`.
+        /// ribbon, v is `life`. Along a trail, it runs from 0 at the head to 1 where the trail ends.
         texture: Option<String> = None => role(Role::Texture),
         /// Treats the `texture`, which must be given, as a grid of frames.
         flipbook: Option<Flipbook> = None,
@@ -52,8 +55,12 @@ record! {
         /// Invisible nearer to the camera than the first distance, and whole beyond the second,
         /// which must be greater.
         near_fade: Option<Vec2> ["m"] = None => within(NOT_NEGATIVE).suggest("[0.5, 1]"),
-        /// Multiplies the colour by the view's ambient and key light.
+        /// Multiplies the colour by the view's light: ambient, the key light with its shadow, and
+        /// point and spot lights.
         lit: bool = false,
+        /// Works out a `lit` particle's light at each pixel, so that a beam or a shadow can cross
+        /// it. Otherwise that is done at a sprite's centre, a ribbon's points or a mesh's vertices.
+        lit_per_pixel: bool = false,
         /// For lit sprites and ribbons: 0 scatters light evenly, and more is brighter against it.
         /// For a tumbling sprite, it is the share of light that shows through from behind.
         forward_scatter: f32 = 0.0 => within(0.0..=0.95),
@@ -91,6 +98,17 @@ impl Render {
             let problem = "this value needs `geometry` to be `sprite` or `mesh`";
             require(has_outline || !given, place.key(key), problem)?;
         }
+        require(self.lit || !self.lit_per_pixel, place.key("lit_per_pixel"), "needs `lit`")?;
+        let is_opaque = self.blend == Blend::Opaque;
+        require(
+            is_opaque || self.alpha_cutoff == ALPHA_CUTOFF,
+            place.key("alpha_cutoff"),
+            "needs `blend` to be `opaque`",
+        )?;
+        for (key, given) in [("softness", self.softness > 0.0), ("sort", self.sort)] {
+            let problem = "is for blended particles, and `blend` is `opaque`";
+            require(!(is_opaque && given), place.key(key), problem)?;
+        }
         if let Some(flipbook) = &self.flipbook {
             flipbook.check(place.key("flipbook"))?;
         }
@@ -109,6 +127,14 @@ impl Render {
             place.key("near_fade"),
             "the second distance must exceed the first",
         )
+    }
+
+    /// Whether the compute rasteriser may take its small particles.
+    pub(crate) fn may_splat(&self) -> bool {
+        self.geometry == Geometry::Sprite
+            && self.blend != Blend::Opaque
+            && !self.sort
+            && !self.lit_per_pixel
     }
 
     /// The settings of its trails, if it has any.
@@ -176,6 +202,9 @@ choice! {
         Additive = "additive",
         /// Adds RGB as it is, and covers by alpha.
         Premultiplied = "premultiplied",
+        /// Hides it and writes depth, wherever the alpha reaches `alpha_cutoff`. The host draws such
+        /// layers in a call of their own, `prepare_opaque`.
+        Opaque = "opaque",
     }
 }
 

@@ -164,10 +164,10 @@ pub(crate) fn view_binding(device: &wgpu::Device) -> wgpu::BindingType {
     if is_software(device) { READ } else { UNIFORM }
 }
 
-/// `source`, with the view declared as [`view_binding`] binds it.
+/// `source`, with the view and its lights declared as [`view_binding`] binds them.
 pub(crate) fn adapted(source: &str, is_software: bool) -> Cow<'_, str> {
     match is_software {
-        true => source.replace("var<uniform> view:", "var<storage> view:").into(),
+        true => source.replace("var<uniform> view", "var<storage> view").into(),
         false => source.into(),
     }
 }

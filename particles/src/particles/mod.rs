@@ -89,7 +89,7 @@ impl Particles {
     /// its drawing. Effects are drawn in the order in which they were added.
     pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectHandle> {
         let compiled = Compiled::new(&self.simulator, effect, assets)?;
-        let drawing = EffectDrawing::new(&self.simulator.device, effect, assets)?;
+        let drawing = EffectDrawing::new(&self.painter, effect, assets)?;
         let handle = EffectHandle(next_serial());
         let (cost, reserved) = (EmitterCost::new(&compiled), Usage::default());
         self.effects

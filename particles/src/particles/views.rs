@@ -1,44 +1,98 @@
 //! The facade's calls that draw.
 
-use super::{Particles, Playing};
-use crate::draw::{Subject, View};
-use crate::error::Result;
+use wgpu::{CommandEncoder, TextureView};
+
+use super::{EffectHandle, Particles, Playing};
+use crate::draw::{Phase, PreparedView, Subject, View};
+use crate::error::{Error, Result};
 
 impl Particles {
-    /// Records the culling, sorting and compute rasterising for one view, after the host's opaque
-    /// depth is complete. For several views, prepare and draw each in turn.
-    ///
-    /// `depth` is a depth-only view of the target's depth. If the target has depth and this is
-    /// `None`, every sprite takes the hardware path and none has soft edges.
-    pub fn prepare_view(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        depth: Option<&wgpu::TextureView>,
-    ) -> Result<()> {
-        self.painter.check(view, depth)?;
-        self.settle(encoder);
-        let mut subjects: Vec<_> = (self.effects.values_mut())
-            .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })
-            .collect();
-        let draws =
-            self.painter.prepare(&self.simulator.transfers, encoder, view, depth, &mut subjects);
-        self.prepared.replace(view, depth, draws);
+    /// Puts an effect in the groups whose bits are set. A view shows it if [`View::groups`] has one of
+    /// them. An effect starts in group `1`.
+    pub fn set_groups(&mut self, effect: EffectHandle, groups: u32) -> Result<()> {
+        self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?.drawing.groups = groups;
         Ok(())
     }
 
-    /// Blends the view that was prepared last into the host's pass, whose attachments are the
-    /// [`Target`]'s. A depth that was given to [`Self::prepare_view`] must be attached read-only. It
-    /// changes the pass's pipeline, its index buffer and its bind groups 0 and 1.
+    /// Records the culling of a view's `opaque` layers, which write depth. Draw the result before the
+    /// view's blended layers are prepared. With no such layers alive it records nothing.
+    pub fn prepare_opaque(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+    ) -> Result<PreparedView> {
+        self.painter.check(view, None)?;
+        self.prepared.check_room()?;
+        Ok(self.record_view(encoder, view, None, Phase::Opaque))
+    }
+
+    /// Records the culling, sorting and compute rasterising of a view's blended layers, after the
+    /// host's opaque depth is complete. Up to 64 views may be held at once, and drawn in any order.
     ///
-    /// It shows the particles as they were at [`Self::prepare_view`], whatever has since been added,
-    /// removed, reset or rebased, and may be called more than once. It draws nothing, and fails with
-    /// [`Error::OutOfOrder`]:
+    /// `depth` is a depth-only view of the target's depth. If the target has depth and this is
+    /// `None`, every sprite takes the hardware path and none has soft edges.
+    pub fn prepare_blended(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        depth: Option<&TextureView>,
+    ) -> Result<PreparedView> {
+        self.painter.check(view, depth)?;
+        self.prepared.check_room()?;
+        Ok(self.record_blended(encoder, view, depth))
+    }
+
+    /// As [`Self::prepare_blended`], but keeps the result for [`Self::draw`], in place of the last.
+    pub fn prepare_view(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        depth: Option<&TextureView>,
+    ) -> Result<()> {
+        self.painter.check(view, depth)?;
+        let replaced_another = self.prepared.release_kept(view, depth);
+        let prepared = self.record_blended(encoder, view, depth);
+        self.prepared.keep(prepared, (view.clone(), depth.cloned()), replaced_another);
+        Ok(())
+    }
+
+    /// Blends the view that [`Self::prepare_view`] kept into the host's pass, as
+    /// [`PreparedView::draw`] does. It also fails with [`Error::OutOfOrder`]:
     ///
-    /// - if no view has been prepared since the last [`Self::simulate`];
-    /// - if a [`Self::rebase`] and then a [`Self::snapshot`] have come since;
+    /// - if no view has been prepared;
     /// - at the second call, if different views were prepared with no draw between them.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Result<()> {
-        self.prepared.draw(pass)
+        self.prepared.draw_kept(pass)
+    }
+
+    /// Every blended view passes through here, once it has been checked.
+    fn record_blended(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        depth: Option<&TextureView>,
+    ) -> PreparedView {
+        self.record_view(encoder, view, depth, Phase::Blended)
+    }
+
+    fn record_view(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        depth: Option<&TextureView>,
+        phase: Phase,
+    ) -> PreparedView {
+        self.settle(encoder);
+        self.prepared.note_snapshot();
+        let mut subjects: Vec<_> = (self.effects.values_mut())
+            .filter(|effect| effect.drawing.groups & view.groups != 0)
+            .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })
+            .collect();
+        let opaque = subjects.iter().filter(|it| it.drawing.has_layers(Phase::Opaque));
+        let opaque_effects = opaque.map(|it| it.drawing.groups).collect();
+        self.prepared.add(view, phase, opaque_effects, |lease| {
+            let transfers = &self.simulator.transfers;
+            self.painter.prepare(transfers, encoder, (view, depth), phase, &mut subjects, lease)
+        })
     }
 }

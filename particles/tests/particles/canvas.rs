@@ -93,8 +93,7 @@ impl Canvas {
         let depth =
             self.has_depth.then(|| self.texture(rig, TextureFormat::Depth32Float, self.samples));
         let [r, g, b, a] = self.background.as_dvec4().to_array();
-        let begin = |encoder: &mut wgpu::CommandEncoder, depth_ops| {
-            let load = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
+        let begin = |encoder: &mut wgpu::CommandEncoder, load, depth_ops| {
             let descriptor = wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                     view: &color,
@@ -116,13 +115,15 @@ impl Canvas {
                     store: wgpu::StoreOp::Store,
                 })
             };
-            begin(encoder, clear(self.depth));
+            let background = wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a });
+            let opaque = rig.particles.prepare_opaque(encoder, &self.view).unwrap();
+            opaque.draw(&mut begin(encoder, background, clear(self.depth))).unwrap();
             let shared = depth.as_ref().filter(|_| self.share_depth);
             rig.particles.prepare_view(encoder, &self.view, shared).unwrap();
             if self.hide_hardware {
-                begin(encoder, clear(1.0));
+                begin(encoder, wgpu::LoadOp::Load, clear(1.0));
             }
-            rig.particles.draw(&mut begin(encoder, None)).unwrap();
+            rig.particles.draw(&mut begin(encoder, wgpu::LoadOp::Load, None)).unwrap();
         });
         Picture::read(rig, resolved.as_ref().unwrap_or(&color))
     }

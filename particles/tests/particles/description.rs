@@ -100,6 +100,12 @@ fn complete(file: &mut Value) {
     if render.get("mesh").is_some() {
         render["geometry"] = "mesh".into();
     }
+    if render.get("alpha_cutoff").is_some() {
+        render["blend"] = "opaque".into();
+    }
+    if render.get("trail").is_some() {
+        render["geometry"] = "trail".into();
+    }
     if render.get("strip_points").is_some() {
         render["geometry"] = "ribbon".into();
     }

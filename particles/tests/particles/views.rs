@@ -1,0 +1,190 @@
+//! Several views of one simulation, viewports, and groups of effects.
+
+use particles::glam::{DAffine3, DVec3, Mat4, UVec2, Vec4};
+use particles::wgpu::{self, CommandEncoder, LoadOp, TextureFormat, TextureView};
+use particles::{Assets, Error};
+
+use crate::canvas::{Canvas, Picture, SIZE};
+use crate::order::{ROOMY, square};
+use crate::rig::*;
+
+/// A host's colour and depth.
+pub struct Attachments {
+    pub color: TextureView,
+    pub depth: TextureView,
+}
+
+impl Attachments {
+    pub fn new(rig: &Rig, size: UVec2) -> Self {
+        let mut canvas = Canvas::new();
+        canvas.view.size = size;
+        let [color, depth] = [TextureFormat::Rgba16Float, TextureFormat::Depth32Float]
+            .map(|format| canvas.texture(rig, format, 1));
+        Self { color, depth }
+    }
+
+    /// The depth is cleared to `depth` and writable, or else read-only.
+    pub fn pass<'a>(
+        &self,
+        encoder: &'a mut CommandEncoder,
+        depth: Option<f32>,
+    ) -> wgpu::RenderPass<'a> {
+        let store = wgpu::StoreOp::Store;
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.color,
+                depth_slice: None,
+                resolve_target: None,
+                ops: wgpu::Operations { load: LoadOp::Load, store },
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &self.depth,
+                depth_ops: depth.map(|it| wgpu::Operations { load: LoadOp::Clear(it), store }),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        })
+    }
+}
+
+/// Layers of sprites on both paths. The second is sorted.
+fn clouds(layers: usize) -> Rig {
+    let cloud = |nth: usize| {
+        let color = Vec4::AXES[nth].with_w(0.5).to_array();
+        let initial = json!({ "size": [0.1, 1.2], "color": color });
+        let shape = json!({ "type": "sphere", "radius": 5 });
+        let render = json!({ "sort": nth == 1, "softness": 1 });
+        let name = nth.to_string();
+        layer(200, json!({ "name": name, "capacity": ROOMY, "shape": shape, "initial": initial, "render": render }))
+    };
+    let mut rig = Rig::new((0..layers).map(cloud).collect());
+    rig.run(1, DT);
+    rig
+}
+
+fn orbited(angle: f32) -> Canvas {
+    let mut canvas = Canvas::new();
+    canvas.view.view_from_world *= Mat4::from_rotation_y(angle);
+    canvas
+}
+
+#[test]
+fn views_that_are_prepared_together_each_keep_their_own_picture() {
+    // One run is blended from its sums, and several from a flattened picture.
+    for layers in [1, 3] {
+        let mut rig = clouds(layers);
+        let canvases = [0.0, 1.0, 2.0].map(orbited);
+        let hosts = [(); 3].map(|()| Attachments::new(&rig, UVec2::splat(SIZE)));
+        rig.gpu.run(|encoder| {
+            let [first, second] = [0, 1].map(|nth| {
+                let depth = Some(&hosts[nth].depth);
+                rig.particles.prepare_blended(encoder, &canvases[nth].view, depth).unwrap()
+            });
+            rig.particles.prepare_view(encoder, &canvases[2].view, Some(&hosts[2].depth)).unwrap();
+            second.draw(&mut hosts[1].pass(encoder, None)).unwrap();
+            rig.particles.draw(&mut hosts[2].pass(encoder, None)).unwrap();
+            first.draw(&mut hosts[0].pass(encoder, None)).unwrap();
+        });
+        let expected = canvases.map(|canvas| canvas.draw(&mut rig));
+        assert!(expected[0].difference(&expected[1]) > 0.3);
+        for (host, expected) in hosts.iter().zip(&expected) {
+            assert!(Picture::read(&rig, &host.color) == *expected, "{layers} layers");
+        }
+    }
+}
+
+#[test]
+fn the_halves_of_a_split_screen_are_drawn_in_one_pass_each_against_its_own_depth() {
+    for layers in [1, 3] {
+        let mut rig = clouds(layers);
+        // A wall hides the far half of the clouds in the lower view alone.
+        let mut canvases = [orbited(1.0), orbited(0.0).wall(0.0)];
+        let expected = canvases.each_ref().map(|canvas| canvas.draw(&mut rig));
+        let host = Attachments::new(&rig, UVec2::new(SIZE, 2 * SIZE));
+        let wall = layer(1, json!({ "initial": { "size": 20, "color": [0, 0, 0, 1] }, "render": { "blend": "opaque" } }));
+        let mut wall = Rig::new(json!([wall]));
+        wall.run(1, DT);
+        canvases[0].view.origin = Some(UVec2::ZERO);
+        canvases[1].view.origin = Some(UVec2::Y * SIZE);
+        rig.gpu.run(|encoder| {
+            let wall = wall.particles.prepare_opaque(encoder, &canvases[1].view).unwrap();
+            wall.draw(&mut host.pass(encoder, Some(0.0))).unwrap();
+            let halves = canvases.each_ref().map(|canvas| {
+                rig.particles.prepare_blended(encoder, &canvas.view, Some(&host.depth)).unwrap()
+            });
+            let mut pass = host.pass(encoder, None);
+            halves.iter().for_each(|half| half.draw(&mut pass).unwrap());
+        });
+        let found = Picture::read(&rig, &host.color).pixels;
+        let expected = expected.iter().flat_map(|picture| &picture.pixels);
+        let apart = |(a, b): (&Vec4, &Vec4)| (a - b).truncate().abs().max_element();
+        let worst = found.iter().zip(expected).map(apart).fold(0.0, f32::max);
+        assert!(worst < 0.01, "{layers} layers: {worst}");
+    }
+}
+
+#[test]
+fn groups_put_effects_on_either_side_of_what_the_host_draws() {
+    let tinted = |color| json!([square("a", ROOMY, 0.4, color, "alpha")]);
+    let mut rig = Rig::new(tinted([1.0, 0.0, 0.0, 0.5]));
+    let green = effect(tinted([0.0, 1.0, 0.0, 0.5]));
+    let green = rig.particles.add_effect(&green, &Assets::default()).unwrap();
+    rig.particles.add_emitter(green, Mat4::IDENTITY).unwrap();
+    rig.particles.set_groups(rig.effect, 2).unwrap();
+    let mut glass = Rig::new(tinted([0.0, 0.0, 1.0, 0.5]));
+    glass.run(1, DT);
+    let all = Canvas::new().draw(rig.run(1, DT)).at(0.0, 0.0);
+    assert!(all.abs_diff_eq(Vec4::new(0.25, 0.5, 0.0, 0.75), 0.005), "{all}");
+
+    let (host, mut view) = (Attachments::new(&rig, UVec2::splat(SIZE)), Canvas::new().view);
+    rig.gpu.run(|encoder| {
+        glass.particles.prepare_view(encoder, &view, Some(&host.depth)).unwrap();
+        let [before, after] = [1, 2].map(|groups| {
+            view.groups = groups;
+            rig.particles.prepare_blended(encoder, &view, Some(&host.depth)).unwrap()
+        });
+        let mut pass = host.pass(encoder, None);
+        before.draw(&mut pass).unwrap();
+        glass.particles.draw(&mut pass).unwrap();
+        after.draw(&mut pass).unwrap();
+    });
+    let found = Picture::read(&rig, &host.color).at(0.0, 0.0);
+    assert!(found.abs_diff_eq(Vec4::new(0.5, 0.125, 0.25, 0.875), 0.005), "{found}");
+    rig.particles.remove_effect(green).unwrap();
+    assert!(matches!(rig.particles.set_groups(green, 1), Err(Error::StaleEffect(_))));
+}
+
+#[test]
+fn a_view_whose_particles_have_moved_is_refused() {
+    let mut rig = clouds(1);
+    let (host, view) = (Attachments::new(&rig, UVec2::splat(SIZE)), Canvas::new().view);
+    rig.gpu.run(|encoder| {
+        let stepped = rig.particles.prepare_blended(encoder, &view, None).unwrap();
+        rig.particles.simulate(encoder, DT).unwrap();
+        assert_refused(stepped.draw(&mut host.pass(encoder, None)), &["`simulate`"]);
+        let moved = rig.particles.prepare_blended(encoder, &view, None).unwrap();
+        rig.particles.rebase(DAffine3::from_translation(DVec3::X)).unwrap();
+        moved.draw(&mut host.pass(encoder, None)).unwrap();
+        let later = rig.particles.prepare_blended(encoder, &view, None).unwrap();
+        assert_refused(moved.draw(&mut host.pass(encoder, None)), &["`rebase`", "another view"]);
+        later.draw(&mut host.pass(encoder, None)).unwrap();
+    });
+}
+
+#[test]
+fn too_many_views_and_a_viewport_outside_the_depth_are_refused() {
+    let mut rig = Rig::new(json!([layer(1, json!({}))]));
+    let (host, mut view) = (Attachments::new(&rig, UVec2::splat(SIZE)), Canvas::new().view);
+    rig.gpu.run(|encoder| {
+        let mut prepare = || rig.particles.prepare_blended(encoder, &view, None);
+        let mut held: Vec<_> = (0..64).map(|_| prepare().unwrap()).collect();
+        assert_refused(prepare(), &["64 prepared views", "Drop"]);
+        held.pop();
+        drop(prepare().unwrap());
+        view.origin = Some(UVec2::X);
+        let outside = rig.particles.prepare_blended(encoder, &view, Some(&host.depth));
+        assert_refused(outside, &["depth", "128x128", "[129, 128]"]);
+        view.origin = Some(UVec2::MAX);
+        assert_refused(rig.particles.prepare_opaque(encoder, &view), &["view.origin"]);
+    });
+}
