@@ -270,9 +270,13 @@ fn surface(in: Varyings) -> Surface {
     let share = dot(offset, span) / max(dot(span, span), 1e-24);
     let within = saturate(share);
     let away = offset - span * within;
-    let sideways = dot(away, side_of(in.start.xyz, in.end.xyz, in.axis));
+    let side = side_of(in.start.xyz, in.end.xyz, in.axis);
+    let sideways = dot(away, side);
+    let place = in.start.xyz + whole * within + away;
     // Metres across the strip, and v along it, in one pixel.
-    let rates = max(rates_of(vec2f(sideways, 2.0 * share * (in.end_haze.w - in.start_haze.w))), vec2f(1e-12));
+    let v_per_metre = 2.0 * abs(in.end_haze.w - in.start_haze.w) / max(length(span), 1e-12);
+    let metres = footprint(Quad(place, side, cross(normal, side))).pixel;
+    let rates = max(metres * vec2f(1.0, v_per_metre), vec2f(1e-12));
 
     let radius = mix(in.start.w, in.end.w, within);
     let per_radius = 1.0 / max(radius, 1e-4 * rates.x);
@@ -286,7 +290,7 @@ fn surface(in: Varyings) -> Surface {
     }
     var color = mix(in.start_color, in.end_color, within);
     if LIT_PER_PIXEL {
-        color *= vec4f(light_at(in.start.xyz + whole * within + away, vec3f(), 0.0), 1.0);
+        color *= vec4f(light_at(place, vec3f(), 0.0), 1.0);
     }
     return Surface(Paint(color, haze.xyz, in.cells, in.image), uv, pixel, coverage);
 }
