@@ -48,10 +48,7 @@ pub(crate) fn draw_shader(
         DrawStage::Hardware => hardware(render),
         DrawStage::Offscreen { clips } => {
             let planes = if clips { TWO_PLANES } else { ONE_PLANE };
-            hardware(render)
-                + TILES
-                + include_str!("../draw/hardware_offscreen.wgsl")
-                + planes
+            hardware(render) + TILES + include_str!("../draw/hardware_offscreen.wgsl") + planes
         }
     };
     [

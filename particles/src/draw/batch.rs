@@ -134,8 +134,12 @@ impl Batch {
         holder: &Holder,
     ) {
         self.list.take(holder, || {
-            let indices =
-                gpu::storage(&painter.device, "particle list", 4 * self.room, BufferUsages::empty());
+            let indices = gpu::storage(
+                &painter.device,
+                "particle list",
+                4 * self.room,
+                BufferUsages::empty(),
+            );
             List::new(painter, look, &self.source, &self.groups, &indices)
         });
         self.source.gather(encoder);
@@ -188,6 +192,9 @@ impl Batch {
     /// Without the lists of further views.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let sort = self.sort.iter().flat_map(|sort| &sort.buffers);
-        [&self.list.first().arguments, &self.groups].into_iter().chain(sort).chain(self.source.own_buffers())
+        [&self.list.first().arguments, &self.groups]
+            .into_iter()
+            .chain(sort)
+            .chain(self.source.own_buffers())
     }
 }

@@ -90,8 +90,8 @@ impl Painter {
             device,
             offscreen.into_iter().chain([(ShaderStages::FRAGMENT, WRITE)]),
         );
-        let quads =
-            (0..MOST_QUADS_IN_INSTANCE as u16).map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
+        let quads = (0..MOST_QUADS_IN_INSTANCE as u16)
+            .map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
         Ok(Self {
             device: device.clone(),
             target,
@@ -125,7 +125,8 @@ impl Painter {
         view.check()?;
         let end = view.origin.unwrap_or_default().saturating_add(view.size);
         let largest = self.device.limits().max_texture_dimension_2d;
-        let problem = format_args!("puts the view's far corner at {end}, past the limit of {largest}");
+        let problem =
+            format_args!("puts the view's far corner at {end}, past the limit of {largest}");
         require(view.origin.is_none() || end.max_element() <= largest, "view.origin", problem)?;
         let Some(depth) = depth.map(TextureView::texture) else { return Ok(()) };
         require(self.target.depth.is_some(), "depth", "is given, and the `Target` has no depth")?;
@@ -167,7 +168,8 @@ impl Painter {
         depth: Option<&TextureView>,
         holder: &Holder,
     ) -> ViewGroups {
-        let Uniforms { views, lights } = &*self.uniforms.take(holder, || Uniforms::new(&self.device));
+        let Uniforms { views, lights } =
+            &*self.uniforms.take(holder, || Uniforms::new(&self.device));
         let uniforms = Rasteriser::ALL.map(|it| view.uniform(&self.target, depth.is_some(), it));
         transfers.upload(encoder, views, bytemuck::cast_slice(uniforms.as_flattened()));
         if !view.lights.is_empty() || view.shadow.is_some() {

@@ -125,7 +125,8 @@ impl Picture {
         offscreen: &Offscreen,
     ) -> Flatten {
         let (sums, own) = (&sums.memory, &self.memory);
-        let buffers = [&sums.sums, &sums.carries, &own.tiles, &own.pixels].map(Buffer::as_entire_binding);
+        let buffers =
+            [&sums.sums, &sums.carries, &own.tiles, &own.pixels].map(Buffer::as_entire_binding);
         let drawn = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.drawn));
         let stored = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.stored));
         let [flatten, wipe] = &self.kernel_layouts;

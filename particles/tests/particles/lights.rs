@@ -164,7 +164,8 @@ fn the_first_cascade_that_holds_a_particle_takes_its_key_light_on_both_paths() {
         (2.0, -1.0, sunny),
     ];
     let render = json!({ "lit": true, "profile": "square" });
-    let mut rig = rig(json!({ "capacity": 6, "spawn": {}, "initial": { "size": 0.4 }, "render": render }));
+    let mut rig =
+        rig(json!({ "capacity": 6, "spawn": {}, "initial": { "size": 0.4 }, "render": render }));
     places.iter().for_each(|it| rig.emitter().burst("a", Vec3::new(it.0, it.1, 0.0), 1).unwrap());
     rig.run(1, 0.0);
     for direction in [DepthDirection::Standard, DepthDirection::Reversed] {
@@ -191,11 +192,15 @@ fn a_shadow_crosses_a_sprite_that_is_lit_for_each_pixel_and_the_bias_moves_it() 
 fn both_paths_give_the_same_picture_of_a_cloud_among_lights_and_shadow() {
     let shape = json!({ "type": "box", "half_extents": [4, 4, 2] });
     let render = json!({ "lit": true, "forward_scatter": 0.4, "blend": "additive" });
-    let cloud = layer(3000, json!({ "shape": shape, "initial": { "size": [0.02, 0.4] }, "render": render }));
+    let cloud = layer(
+        3000,
+        json!({ "shape": shape, "initial": { "size": [0.02, 0.4] }, "render": render }),
+    );
     let mut rig = Rig::new(json!([cloud]));
     let mut canvas = sunlit(&roofs(&rig, DepthDirection::Standard, &[(1.0, 3.0)]));
     let unlit = canvas.draw(rig.run(1, 0.0));
-    let light = |nth: u16| Light::point(Vec3::X * (f32::from(nth) / 32.0 - 4.0), Vec3::splat(0.05), 3.0);
+    let light =
+        |nth: u16| Light::point(Vec3::X * (f32::from(nth) / 32.0 - 4.0), Vec3::splat(0.05), 3.0);
     canvas.view.lights = (0..256).map(light).collect();
     let computed = canvas.draw(&mut rig);
     let difference = computed.difference(&canvas.hardware_only().draw(&mut rig));
@@ -209,7 +214,8 @@ fn bad_lights_and_shadows_are_refused_with_their_place() {
     let light = Light::point(Vec3::ZERO, Vec3::ONE, 1.0);
     let shadow = roofs(&rig, DepthDirection::Standard, &[(1.0, 3.0)]);
     let color = Canvas::new().texture(&rig, TextureFormat::Rgba8Unorm, 1);
-    let with = |map, cascades: &[Mat4]| sunlit(&Shadow::new(map, shadow.direction, cascades.to_vec()));
+    let with =
+        |map, cascades: &[Mat4]| sunlit(&Shadow::new(map, shadow.direction, cascades.to_vec()));
     let cases = [
         (lit_by(&[light; 257]), "256 lights"),
         (lit_by(&[light, Light::point(Vec3::NAN, Vec3::ONE, 1.0)]), "view.lights[1].position"),

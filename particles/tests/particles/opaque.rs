@@ -20,13 +20,16 @@ fn opaque_particles_cut_each_other_whatever_their_order() {
         (layer["render"]["facing"], layer["render"]["axis"]) = ("axis".into(), json!([x, 0, 1]));
         layer
     };
-    let layers = [tilted("red", [1.0, 0.0, 0.0, 1.0], 1.0), tilted("blue", [0.0, 0.0, 1.0, 0.6], -1.0)];
+    let layers =
+        [tilted("red", [1.0, 0.0, 0.0, 1.0], 1.0), tilted("blue", [0.0, 0.0, 1.0, 0.6], -1.0)];
     for (direction, samples) in [(DepthDirection::Reversed, 4), (DepthDirection::Standard, 1)] {
         let target = canvas::target().depth(TextureFormat::Depth32Float, direction);
-        let mut rig = Rig::with(&effect(json!(layers)), &Assets::default(), target.sample_count(samples));
+        let mut rig =
+            Rig::with(&effect(json!(layers)), &Assets::default(), target.sample_count(samples));
         let mut canvas = Canvas { samples, ..flat() };
         if direction == DepthDirection::Standard {
-            let flip = Mat4::from_translation(Vec3::Z) * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
+            let flip =
+                Mat4::from_translation(Vec3::Z) * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
             (canvas.view.clip_from_view, canvas.depth) = (flip * canvas.view.clip_from_view, 1.0);
         }
         let picture = canvas.draw(rig.run(1, DT));
@@ -63,7 +66,9 @@ fn the_cutoff_gives_a_hard_outline() {
         let render = json!({ "blend": "opaque", "profile": profile, "alpha_cutoff": cutoff });
         let picture = picture(json!({ "initial": { "size": 6 }, "render": render }));
         assert_near(picture.sum().x / (PI * 48.0 * 48.0), share, 0.005);
-        assert!(picture.pixels.iter().all(|it| *it == Vec4::ZERO || it.abs_diff_eq(Vec4::ONE, 1e-3)));
+        assert!(
+            picture.pixels.iter().all(|it| *it == Vec4::ZERO || it.abs_diff_eq(Vec4::ONE, 1e-3))
+        );
     }
     for (cutoff, faint_quarter) in [(0.5, Vec4::ZERO), (0.1, Vec4::ONE)] {
         let render = json!({ "blend": "opaque", "texture": "frames", "alpha_cutoff": cutoff });
@@ -81,7 +86,8 @@ fn a_view_that_skips_its_opaque_layers_is_refused() {
     side.view_from_world *= Mat4::from_rotation_y(1.0);
     other_group.groups = 2;
     // Whether the front view may be drawn after the opaque layers of each view.
-    let frames = [(Some(&front), true), (None, false), (Some(&side), false), (Some(&other_group), false)];
+    let frames =
+        [(Some(&front), true), (None, false), (Some(&side), false), (Some(&other_group), false)];
     rig.gpu.run(|encoder| {
         for (opaque_view, allowed) in frames {
             rig.particles.simulate(encoder, DT).unwrap();

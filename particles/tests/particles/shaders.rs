@@ -46,7 +46,7 @@ fn extreme_numbers_give_valid_shaders() {
 fn the_shipped_effects_give_valid_shaders_that_use_every_file() {
     let shaders = variants::shipped();
     validate_with_drawing(&shaders);
-    assert_use_every_file(&[shaders, variants::operations()].concat(), "src");
+    assert_use_every_file(&[shaders, variants::operations(), variants::renders()].concat(), "src");
 }
 
 #[test]

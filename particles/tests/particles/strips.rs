@@ -1,8 +1,8 @@
 //! The turns, ends and breaks of ribbons.
 
+use particles::Assets;
 use particles::glam::camera::rh::view::look_at_mat4;
 use particles::glam::{Vec2, Vec3};
-use particles::Assets;
 
 use crate::canvas::{self, Canvas, Picture, SIZE};
 use crate::geometry::{assert_frame, rig};
@@ -91,15 +91,16 @@ fn a_curve_of_segments_far_shorter_than_its_width_is_blended_once() {
 
 #[test]
 fn a_zigzag_in_depth_has_no_hole_in_perspective_from_any_side() {
-    let path = [(-3.0, 0.0, 0.0), (-0.5, 0.3, 2.0), (-0.3, 0.0, -2.0), (3.0, 1.0, 1.0)]
-        .map(Vec3::from);
+    let path =
+        [(-3.0, 0.0, 0.0), (-0.5, 0.3, 2.0), (-0.3, 0.0, -2.0), (3.0, 1.0, 1.0)].map(Vec3::from);
     let mut rig = ribbon(&path, json!({}), 1);
     for eye in [Vec3::Z, Vec3::new(0.0, 0.8, 0.6), Vec3::new(0.6, 0.0, -0.8)] {
         let mut canvas = Canvas::new();
         canvas.view.view_from_world = look_at_mat4(eye * 10.0, Vec3::ZERO, Vec3::Y);
         let picture = canvas.draw(&mut rig);
         let clip = canvas.view.clip_from_view * canvas.view.view_from_world;
-        for (joint, step) in path[1..3].iter().flat_map(|it| (0..64u8).map(move |step| (it, step))) {
+        for (joint, step) in path[1..3].iter().flat_map(|it| (0..64u8).map(move |step| (it, step)))
+        {
             let around = Vec2::from_angle(f32::from(step) * 0.1) * 0.7 * RADIUS;
             let place = clip.project_point3(*joint).truncate() * 4.0 + around;
             assert!(picture.at(place.x, place.y).w > 0.499, "from {eye}, at {place}");
@@ -120,7 +121,8 @@ fn a_ribbon_that_lies_on_a_slope_has_no_cracks() {
     let picture = canvas.draw(&mut rig);
     assert!(picture.pixels.iter().all(|pixel| pixel.w < 0.501));
     let clip = canvas.view.clip_from_view * canvas.view.view_from_world;
-    for (ends, step) in path[1..24].windows(2).flat_map(|it| (0..60u8).map(move |step| (it, step))) {
+    for (ends, step) in path[1..24].windows(2).flat_map(|it| (0..60u8).map(move |step| (it, step)))
+    {
         let middle = ends[0].lerp(ends[1], f32::from(step / 3) / 20.0);
         let aside = middle.with_z(0.0).normalize() * 0.3 * (f32::from(step % 3) - 1.0);
         let place = clip.project_point3(middle + aside).truncate() * 4.0;

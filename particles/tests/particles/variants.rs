@@ -166,7 +166,8 @@ pub fn renders() -> Vec<Shader> {
                 Kind::Number => 0.5.into(),
                 Kind::Vector(2) => json!([0.25, 0.5]),
                 _ if key.name == "flipbook" => {
-                    let (fps, way) = [(0, "still"), (0, "cross_fade"), (8, "cross_fade")][dice.below(3)];
+                    let (fps, way) =
+                        [(0, "still"), (0, "cross_fade"), (8, "cross_fade")][dice.below(3)];
                     json!({ "columns": 4, "rows": 2, "first_frame": [1, 5], "fps": fps, way: true })
                 }
                 _ => serde_json::from_str(&key.example()).unwrap(),

@@ -30,7 +30,8 @@ pub fn assert_rectangle(picture: &Picture, center: [f32; 2], size: [f32; 2]) {
 
 /// A hundred particles in a grid that fills the canvas, and their places.
 fn grid(initial: Value, render: Value) -> (Rig, Vec<Vec2>) {
-    let mut rig = rig(json!({ "capacity": 100, "spawn": {}, "initial": initial, "render": render }));
+    let mut rig =
+        rig(json!({ "capacity": 100, "spawn": {}, "initial": initial, "render": render }));
     let place = |nth: u8| Vec2::new((nth % 10).into(), (nth / 10).into()) * 0.75 - 3.375;
     let places: Vec<_> = (0..100).map(place).collect();
     places.iter().for_each(|it| rig.emitter().burst("a", it.extend(0.0), 1).unwrap());
@@ -108,7 +109,8 @@ fn tumbling_cubes_show_a_quarter_of_their_surface() {
 
 #[test]
 fn a_lit_tumbling_sprite_is_matte_on_both_sides_and_may_let_light_through() {
-    for (light, through, share) in [(Vec3::Z, 0.0, 1.0), (-Vec3::Z, 0.0, 0.0), (-Vec3::Z, 0.5, 0.5)] {
+    for (light, through, share) in [(Vec3::Z, 0.0, 1.0), (-Vec3::Z, 0.0, 0.0), (-Vec3::Z, 0.5, 0.5)]
+    {
         let render = json!({ "facing": "tumble", "profile": "square", "lit": true, "forward_scatter": through });
         let mut rig = rig(json!({ "initial": { "size": 3 }, "render": render }));
         for seed in 0..6 {

@@ -55,7 +55,10 @@ fn clouds(layers: usize) -> Rig {
         let shape = json!({ "type": "sphere", "radius": 5 });
         let render = json!({ "sort": nth == 1, "softness": 1 });
         let name = nth.to_string();
-        layer(200, json!({ "name": name, "capacity": ROOMY, "shape": shape, "initial": initial, "render": render }))
+        layer(
+            200,
+            json!({ "name": name, "capacity": ROOMY, "shape": shape, "initial": initial, "render": render }),
+        )
     };
     let mut rig = Rig::new((0..layers).map(cloud).collect());
     rig.run(1, DT);
@@ -101,7 +104,10 @@ fn the_halves_of_a_split_screen_are_drawn_in_one_pass_each_against_its_own_depth
         let mut canvases = [orbited(1.0), orbited(0.0).wall(0.0)];
         let expected = canvases.each_ref().map(|canvas| canvas.draw(&mut rig));
         let host = Attachments::new(&rig, UVec2::new(SIZE, 2 * SIZE));
-        let wall = layer(1, json!({ "initial": { "size": 20, "color": [0, 0, 0, 1] }, "render": { "blend": "opaque" } }));
+        let wall = layer(
+            1,
+            json!({ "initial": { "size": 20, "color": [0, 0, 0, 1] }, "render": { "blend": "opaque" } }),
+        );
         let mut wall = Rig::new(json!([wall]));
         wall.run(1, DT);
         canvases[0].view.origin = Some(UVec2::ZERO);
