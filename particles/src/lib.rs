@@ -67,12 +67,12 @@ mod precipitation;
 mod shader_sources;
 mod simulate;
 
-pub use assets::{Assets, Mesh, SdfGrid, Vertex};
+pub use assets::{Assets, ForceGrid, Mesh, SdfGrid, Vertex};
 pub use draw::{DepthDirection, Target, View};
 pub use effect::{
-    Blend, Burst, ColorKey, Effect, Facing, Flipbook, Geometry, Initial, Layer, Modifier, OnDeath,
-    Profile, Property, Range, Render, Sdf, Shape, SizeKey, Space, Spawn, Trail, modifier, sdf,
-    shape,
+    Blend, Burst, ColorKey, Culling, Curve, CurveKey, Effect, Facing, Flipbook, Geometry, Initial,
+    Layer, LayerSpace, Modifier, OnAlive, OnContact, OnDeath, Profile, Property, Range, Render,
+    Sdf, Shape, SizeKey, Space, Spawn, Trail, modifier, sdf, shape,
 };
 pub use error::Error;
 pub use heightmap::{Heightmap, Patch};

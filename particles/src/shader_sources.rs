@@ -17,6 +17,7 @@ pub fn shader_sources(
     let (layout, clips) = (EffectLayout::new(effect)?, target.clips());
     let shared = [
         ("upkeep", codegen::upkeep_shader()),
+        ("depth copy", codegen::depth_copy_shader(target.is_multisampled())),
         ("lists", codegen::list_shader()),
         ("carries", codegen::carries_shader()),
         ("composite", codegen::composite_shader()),

@@ -1,21 +1,24 @@
-//! The textures, meshes and sampled distance fields that an effect names and the host supplies.
+//! The textures, meshes and sampled fields that an effect names and the host supplies.
 
+mod force_grid;
 mod mesh;
 mod sdf_grid;
 
 use std::collections::BTreeMap;
 
+pub use force_grid::ForceGrid;
 pub use mesh::{Mesh, Vertex};
 pub use sdf_grid::SdfGrid;
 
 use crate::check::Place;
-use crate::error::{Result, unknown};
+use crate::error::{Result, require, unknown};
 
 /// What an effect may name. [`Particles::add_effect`](crate::Particles::add_effect) takes what it uses.
 #[derive(Clone, Debug, Default)]
 pub struct Assets {
     textures: BTreeMap<String, wgpu::TextureView>,
     meshes: BTreeMap<String, Mesh>,
+    force_grids: BTreeMap<String, ForceGrid>,
     pub(crate) sdf_grid: Option<SdfGrid>,
 }
 
@@ -36,6 +39,13 @@ impl Assets {
         self
     }
 
+    /// Adds a field for a [`ForceField`](crate::modifier::ForceField).
+    #[must_use]
+    pub fn force_grid(mut self, name: impl Into<String>, grid: ForceGrid) -> Self {
+        self.force_grids.insert(name.into(), grid);
+        self
+    }
+
     /// Sets the field of [`Sdf::Grid`](crate::Sdf::Grid).
     #[must_use]
     pub fn sdf_grid(mut self, grid: SdfGrid) -> Self {
@@ -45,6 +55,28 @@ impl Assets {
 
     pub(crate) fn find_texture(&self, name: &str, place: Place) -> Result<&wgpu::TextureView> {
         find(&self.textures, "texture", name, place)
+    }
+
+    /// As [`Self::find_texture`], for one that a shader can filter.
+    pub(crate) fn filterable_texture(
+        &self,
+        device: &wgpu::Device,
+        name: &str,
+        place: Place,
+    ) -> Result<&wgpu::TextureView> {
+        let view = self.find_texture(name, place)?;
+        let texture = view.texture();
+        let kind = texture.format().sample_type(None, Some(device.features()));
+        let usable = kind == Some(wgpu::TextureSampleType::Float { filterable: true })
+            && texture.dimension() == wgpu::TextureDimension::D2
+            && texture.sample_count() == 1
+            && texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        let problem = format_args!("`{name}` must be a filterable 2D texture with TEXTURE_BINDING");
+        require(usable, place, problem).map(|()| view)
+    }
+
+    pub(crate) fn find_force_grid(&self, name: &str, place: Place) -> Result<&ForceGrid> {
+        find(&self.force_grids, "force grid", name, place)
     }
 
     pub(crate) fn find_mesh(&self, name: &str, place: Place) -> Result<&Mesh> {

@@ -2,9 +2,11 @@
 
 use glam::{DVec3, Vec3};
 
+use super::anchor::Anchor;
+use super::layout::{Asset, EffectLayout};
 use super::sdf;
 use super::text::Literal;
-use crate::effect::{Effect, Modifier, Space, modifier as m};
+use crate::effect::{Effect, Layer, Modifier, Space, modifier as m};
 
 /// A noise field slides this way with time: along no axis, so that it does not repeat soon.
 const NOISE_DRIFT: DVec3 = DVec3::new(0.53, 0.71, 0.46);
@@ -25,80 +27,114 @@ pub(super) fn frequency(modifier: &Modifier) -> Option<DVec3> {
     })
 }
 
-/// The acceleration of a force that is the same everywhere. `phase` is its parameter.
-pub(super) fn even_acceleration(modifier: &Modifier, phase: usize) -> Option<String> {
-    use Modifier as M;
-    Some(match *modifier {
-        M::Gravity(m::Gravity { strength }) => Vec3::new(0.0, -strength, 0.0).wgsl(),
-        M::Force(m::Force { direction, strength }) => (direction.normalize() * strength).wgsl(),
-        M::SwirlForce(m::SwirlForce { strength, .. }) => {
-            format!("swirl(phase({phase}u)) * {}", strength.wgsl())
-        }
-        M::Wind(m::Wind { direction, strength, turbulence, .. }) => format!(
-            "{} * mix(1.0, gust(phase({phase}u)), {})",
-            (direction.normalize() * strength).wgsl(),
-            turbulence.wgsl()
-        ),
-        _ => return None,
-    })
+/// One modifier of a layer, as a force.
+pub(super) struct Force<'a> {
+    pub effect: &'a Effect,
+    pub layout: &'a EffectLayout,
+    pub layer: &'a Layer,
+    pub modifier: &'a Modifier,
+    /// The parameter of its phase, if it has one.
+    pub phase: usize,
+    /// Where the emitter is while the particle is at `p.position`.
+    pub origin: &'a str,
 }
 
-/// The acceleration of a force that varies with place alone. `origin` is where the emitter is while
-/// the particle is at `p.position`.
-pub(super) fn field_acceleration(
-    modifier: &Modifier,
-    phase: usize,
-    origin: &str,
-) -> Option<String> {
-    use Modifier as M;
-    let in_field = |scale: f32| format!("drifted(p.position * {}, phase({phase}u))", scale.wgsl());
-    let offset_from = |point: Vec3, space| match space {
-        Space::World => format!("p.position - {}", point.wgsl()),
-        Space::Emitter => format!("p.position - ({origin} + {})", point.wgsl()),
-    };
-    let (direction, strength) = match *modifier {
-        M::Vortex(m::Vortex { strength }) => (format!("around_y(p.position - {origin})"), strength),
-        M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
-            (format!("curl_octaves({}, {octaves}u)", in_field(scale)), strength)
-        }
-        M::Noise(m::Noise { scale, strength, .. }) => {
-            (format!("noise_at({})", in_field(scale)), strength)
-        }
-        M::Attractor(m::Attractor { position, strength, radius, space }) => {
-            (format!("attraction({}, {})", offset_from(position, space), radius.wgsl()), strength)
-        }
-        M::RadialForce(m::RadialForce { center, strength, space }) => {
-            (format!("unit_or({}, vec3f())", offset_from(center, space)), strength)
-        }
-        _ => return None,
-    };
-    Some(format!("{direction} * {}", strength.wgsl()))
-}
-
-/// The code of any force.
-pub(super) fn force(
-    modifier: &Modifier,
-    effect: &Effect,
-    phase: usize,
-    origin: &str,
-) -> Option<String> {
-    use Modifier as M;
-    if let Some(acceleration) = even_acceleration(modifier, phase) {
-        return Some(format!("push_evenly({acceleration});"));
+impl Force<'_> {
+    /// The acceleration, if it is the same everywhere.
+    pub fn even_acceleration(&self) -> Option<String> {
+        use Modifier as M;
+        let (own, phase) = (Anchor::of_layer(self.layer), self.phase);
+        Some(match *self.modifier {
+            M::Gravity(m::Gravity { strength }) => {
+                own.length(&Vec3::new(0.0, -strength, 0.0).wgsl())
+            }
+            M::Force(m::Force { direction, strength }) => {
+                own.vector(&(direction.normalize() * strength).wgsl())
+            }
+            M::SwirlForce(m::SwirlForce { strength, .. }) => {
+                own.vector(&format!("swirl(phase({phase}u)) * {}", strength.wgsl()))
+            }
+            M::Wind(m::Wind { direction, strength, turbulence, .. }) => own.length(&format!(
+                "{} * mix(1.0, gust(phase({phase}u)), {})",
+                (direction.normalize() * strength).wgsl(),
+                turbulence.wgsl()
+            )),
+            _ => return None,
+        })
     }
-    Some(match *modifier {
-        M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
-        // Nothing orbits a force that pushes away, so it can have the even forces' head start.
-        M::RadialForce(m::RadialForce { strength, .. }) if strength > 0.0 => {
-            format!("push_evenly({});", field_acceleration(modifier, phase, origin)?)
+
+    /// The acceleration, if it varies with place alone.
+    pub fn field_acceleration(&self) -> Option<String> {
+        use Modifier as M;
+        let Self { layer, phase, origin, .. } = *self;
+        let own = Anchor::of_layer(layer);
+        let anchor = |space| Anchor::of(layer, space);
+        let in_noise = |scale: f32| {
+            format!(
+                "drifted({} * {}, phase({phase}u))",
+                own.own_point(origin, "p.position"),
+                scale.wgsl()
+            )
+        };
+        let offset_from = |point: Vec3, space| {
+            format!("p.position - {}", anchor(space).point_from(origin, &point.wgsl()))
+        };
+        let (field, strength) = match *self.modifier {
+            M::Vortex(m::Vortex { strength, axis }) => (
+                format!(
+                    "cross(p.position - {origin}, {})",
+                    own.direction(&axis.normalize().wgsl())
+                ),
+                strength,
+            ),
+            M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
+                (own.vector(&format!("curl_octaves({}, {octaves}u)", in_noise(scale))), strength)
+            }
+            M::Noise(m::Noise { scale, strength, .. }) => {
+                (own.vector(&format!("noise_at({})", in_noise(scale))), strength)
+            }
+            M::Attractor(m::Attractor { position, strength, radius, space }) => {
+                let (offset, radius) =
+                    (offset_from(position, space), anchor(space).length(&radius.wgsl()));
+                (anchor(space).length(&format!("attraction({offset}, {radius})")), strength)
+            }
+            M::RadialForce(m::RadialForce { center, strength, space }) => (
+                anchor(space).length(&format!("unit_or({}, vec3f())", offset_from(center, space))),
+                strength,
+            ),
+            M::ForceField(m::ForceField { ref grid, strength, space }) => {
+                let grid = self.layout.asset(&Asset::ForceGrid(grid.clone()));
+                let point = anchor(space).own_point(origin, "p.position");
+                (anchor(space).vector(&format!("force_grid({grid}, {point})")), strength)
+            }
+            _ => return None,
+        };
+        Some(format!("{field} * {}", strength.wgsl()))
+    }
+
+    /// The code of any force.
+    pub fn code(&self) -> Option<String> {
+        use Modifier as M;
+        if let Some(acceleration) = self.even_acceleration() {
+            return Some(format!("push_evenly({acceleration});"));
         }
-        M::SpeedLimit(m::SpeedLimit { max }) => format!("clamp_speed({});", max.wgsl()),
-        M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
-            let origin =
-                if effect.sdf_space == Space::Emitter { origin } else { sdf::origin(effect) };
-            let (strength, offset) = (strength.wgsl(), offset.wgsl());
-            format!("attract_to_sdf(p.position - {origin}, {strength}, {offset});")
-        }
-        _ => format!("push({});", field_acceleration(modifier, phase, origin)?),
-    })
+        Some(match *self.modifier {
+            M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
+            // Nothing orbits a force that pushes away, so it can have the even forces' head start.
+            M::RadialForce(m::RadialForce { strength, .. }) if strength > 0.0 => {
+                format!("push_evenly({});", self.field_acceleration()?)
+            }
+            M::SpeedLimit(m::SpeedLimit { max }) => {
+                format!("clamp_speed({});", Anchor::of_layer(self.layer).length(&max.wgsl()))
+            }
+            M::SdfAttractor(m::SdfAttractor { strength, offset }) => {
+                let space = self.effect.sdf_space;
+                let origin =
+                    if space == Space::Emitter { self.origin } else { sdf::origin(self.effect) };
+                let offset = Anchor::of(self.layer, space).length(&offset.wgsl());
+                format!("attract_to_sdf(p.position - {origin}, {}, {offset});", strength.wgsl())
+            }
+            _ => format!("push({});", self.field_acceleration()?),
+        })
+    }
 }

@@ -17,9 +17,13 @@ struct Layer {
     serial_quad: u32,
     // Not 0 in the dispatches that take a step's children through the rest of that step.
     catching_up: u32,
+    // The first quad of a trail's points, or 0, and the quads of each.
+    trail_quad: u32,
+    trail_point_quads: u32,
 }
 
 // Words of `state`. Totals take two, low word first.
+// The places in use, which begin the slot.
 const ALIVE = 0u;
 // Handed from one kernel of a step to the next.
 const KEPT = 1u;
@@ -29,7 +33,11 @@ const BORN = 4u;
 const DROPPED = 6u;
 // Not 0 if the last step that had births by rate dropped some.
 const CROWDED = 8u;
-const CONTACTS = 9u;
+// The places in use whose particle has died, and whose trail has yet to fade.
+const FADING = 9u;
+// Not 0 while the emitter is out of every view.
+const ASLEEP = 10u;
+const CONTACTS = 11u;
 
 fn state_of(slot: u32, layer_index: u32) -> u32 {
     return (slot * layer.layers + layer_index) * layer.state_words;

@@ -1,104 +1,122 @@
-//! What an effect stores, and where.
+//! What the emitters of an effect hold, and where.
 
 use glam::DVec3;
 
-use super::forces;
-use super::wide::{Growing, WideValues};
+use super::children::Inbox;
+use super::storage::Storage;
+use super::wide::WideValues;
+use super::{contacts, forces};
 use crate::check::Place;
-use crate::effect::{Effect, Geometry, Layer, Modifier, modifier as m};
+use crate::effect::modifier::{self as m, Response};
+use crate::effect::{Effect, Layer, Modifier, Shape};
 use crate::error::Result;
-use crate::logic::{Attribute, Input, Program, Statement, Verb};
+use crate::logic::{Attribute, Graph, Input, Program, Statement};
 
 /// The quads of a slot's record before its layers' orders: `ORDERS` in `bindings.wgsl`.
 pub(crate) const RECORD_HEAD_QUADS: usize = 8;
 /// The words of a layer's state before its contact totals: `CONTACTS` in `layer.wgsl`.
-pub(crate) const STATE_HEAD_WORDS: usize = 9;
-/// Seconds from which an age is too coarse to be added to or multiplied: `OLD_AGE` in `clock.wgsl`.
-const OLD_AGE: f32 = 256.0;
+pub(crate) const STATE_HEAD_WORDS: usize = 11;
 /// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.
 pub(crate) const MAX_TURNOVER: u32 = 64;
-/// An inbox has room for more than one death in each of its parents' places up to this many events.
-const EVENTS_WITH_TURNOVER: u64 = 1 << 16;
+/// As `local.wgsl` reads them.
+pub(crate) const FRAME_QUADS: usize = 5;
+/// As `depth.wgsl` reads them.
+pub(crate) const CAMERA_QUADS: usize = 10;
 
 /// Sizes are for one emitter, in words of 4 bytes or quads of 16.
 pub(crate) struct EffectLayout {
     pub layers: Vec<LayerLayout>,
-    /// A record's parameters are two quads for each dynamic sphere (itself, and its travel), one for
-    /// each property, and two for each phase.
+    /// A record's parameters are its dynamic colliders, a quad for each property, two for each
+    /// phase, and those of the next three that the effect uses.
     pub(super) first_property: usize,
     pub(super) first_phase: usize,
+    pub velocity_parameter: Option<usize>,
+    /// How the particles of local layers are carried.
+    pub frame_parameter: Option<usize>,
+    /// The camera of the depth that particles collide with.
+    pub camera_parameter: Option<usize>,
     /// The cycles a second of each phase.
     pub frequencies: Vec<DVec3>,
+    /// In the order of `assets.wgsl`'s table.
+    pub assets: Vec<Asset>,
     pub record_quads: usize,
     /// For each layer.
     pub state_words: usize,
     pub event_quads: u64,
 }
 
+/// What a simulation reads from the host's assets, apart from textures.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Asset {
+    /// First, if it is there.
+    SdfGrid,
+    SdfBounds,
+    Mesh(String),
+    ForceGrid(String),
+}
+
 pub(crate) struct LayerLayout {
-    pub(super) stored: Stored,
-    /// For each modifier that is an expression.
-    pub(super) programs: Vec<Option<Program>>,
-    pub(super) growing: Growing,
+    pub(super) logic: Logic,
+    pub storage: Storage,
+    /// The parameter of its first dynamic collider.
+    pub(super) first_body: usize,
     /// In the layers before this one.
-    pub(super) earlier_spheres: usize,
     pub(super) earlier_phases: usize,
     pub particle_quads: u32,
-    pub color_quad: Option<u32>,
-    /// Size, rotation, lifetime and serial.
-    pub scalars_quad: Option<u32>,
-    pub custom_quad: Option<u32>,
-    /// What `custom` is too coarse to hold, if it follows time.
-    pub(super) custom_remainder_quad: Option<u32>,
-    /// What drawing would work out from the age, if that can be too coarse.
-    pub(super) cycles_quad: Option<u32>,
     pub colliders: usize,
-    /// Whether anything but its lifetime can end a particle.
+    /// Whether anything but the lifetime that `initial` gives can end a particle.
     pub can_die_early: bool,
     pub inbox: Option<Inbox>,
 }
 
-/// The attributes that depend on a particle's past. The others follow from its seed and age.
-pub(super) struct Stored {
-    pub size: bool,
-    pub rotation: bool,
-    pub color: bool,
-    pub lifetime: bool,
-    pub custom: bool,
-}
-
-/// The death events that make a layer's children.
-pub(crate) struct Inbox {
-    pub first_quad: u64,
-    pub event_quads: u32,
-    pub events: u64,
-    /// Threads that share one event's children.
-    pub lanes: u32,
+/// A layer's graphs.
+pub(super) struct Logic {
+    pub birth: Option<Program>,
+    /// For each modifier that is an expression.
+    pub step: Vec<Option<Program>>,
+    pub death: Option<Program>,
 }
 
 impl EffectLayout {
     pub fn new(effect: &Effect) -> Result<Self> {
         effect.validate()?;
-        let (mut layers, mut spheres, mut event_quads) = (Vec::new(), 0, 0);
+        let (mut layers, mut body_quads, mut event_quads) = (Vec::new(), 0, 0);
         let mut frequencies = Vec::new();
         for layer in &effect.layers {
-            let layout = LayerLayout::new(effect, layer, spheres, frequencies.len(), event_quads)?;
+            let layout =
+                LayerLayout::new(effect, layer, body_quads, frequencies.len(), event_quads)?;
             frequencies.extend(layer.modifiers.iter().filter_map(forces::frequency));
-            spheres += layer.modifiers.iter().filter(|modifier| is_dynamic(modifier)).count();
-            event_quads +=
-                layout.inbox.as_ref().map_or(0, |it| it.events * u64::from(it.event_quads));
+            body_quads += layer.modifiers.iter().map(contacts::dynamic_quads).sum::<usize>();
+            event_quads += layout.inbox.as_ref().map_or(0, Inbox::quads);
             layers.push(layout);
         }
         let colliders = layers.iter().map(|layer| layer.colliders).max().unwrap_or(0);
-        let first_phase = 2 * spheres + effect.properties.len();
+        let first_phase = body_quads + effect.properties.len();
+
+        let has_local = effect.layers.iter().any(Layer::is_local);
+        let reads_velocity = has_local
+            || effect.layers.iter().any(|layer| layer.initial.inherit_velocity != 0.0)
+            || layers
+                .iter()
+                .flat_map(|it| it.logic.statements())
+                .any(|it| it.reads(Input::EmitterVelocity));
+        let mut modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
+        let meets_depth = modifiers.any(|it| matches!(it, Modifier::DepthCollision(_)));
+        let mut parameters = first_phase + 2 * frequencies.len();
+        let mut parameter_if = |needed: bool, quads: usize| {
+            let first = parameters;
+            parameters += if needed { quads } else { 0 };
+            needed.then_some(first)
+        };
         Ok(Self {
-            record_quads: RECORD_HEAD_QUADS
-                + 2 * layers.len()
-                + first_phase
-                + 2 * frequencies.len(),
+            velocity_parameter: parameter_if(reads_velocity, 1),
+            frame_parameter: parameter_if(has_local, FRAME_QUADS),
+            camera_parameter: parameter_if(meets_depth, CAMERA_QUADS),
+            record_quads: RECORD_HEAD_QUADS + 2 * layers.len() + parameters,
             state_words: STATE_HEAD_WORDS + 2 * colliders,
+            assets: assets(effect),
             layers,
-            first_property: 2 * spheres,
+            first_property: body_quads,
             first_phase,
             frequencies,
             event_quads,
@@ -109,142 +127,107 @@ impl EffectLayout {
     pub fn state_word(&self, slot: usize, layer: usize) -> usize {
         (slot * self.layers.len() + layer) * self.state_words
     }
+
+    /// The quad of a slot's record at which a parameter lies.
+    pub fn parameter_quad(&self, parameter: usize) -> usize {
+        RECORD_HEAD_QUADS + 2 * self.layers.len() + parameter
+    }
+
+    /// The WGSL for the first word of one of [`Self::assets`].
+    pub(super) fn asset(&self, asset: &Asset) -> String {
+        format!("assets[{}u]", self.assets.iter().take_while(|it| *it != asset).count())
+    }
 }
 
-pub(super) fn is_dynamic(modifier: &Modifier) -> bool {
-    matches!(modifier, Modifier::SphereCollision(m::SphereCollision { dynamic: true, .. }))
+fn assets(effect: &Effect) -> Vec<Asset> {
+    let mut assets =
+        Vec::from_iter(effect.sdf.iter().find(|it| it.uses_grid()).map(|_| Asset::SdfGrid));
+    for layer in &effect.layers {
+        let shape = match &layer.shape {
+            Shape::Mesh(shape) => Some(Asset::Mesh(shape.mesh.clone())),
+            Shape::SdfSurface(_) => Some(Asset::SdfBounds),
+            _ => None,
+        };
+        let fields = layer.modifiers.iter().filter_map(|modifier| match modifier {
+            Modifier::ForceField(field) => Some(Asset::ForceGrid(field.grid.clone())),
+            _ => None,
+        });
+        for asset in shape.into_iter().chain(fields) {
+            if !assets.contains(&asset) {
+                assets.push(asset);
+            }
+        }
+    }
+    assets
 }
 
 impl LayerLayout {
     fn new(
         effect: &Effect,
         layer: &Layer,
-        earlier_spheres: usize,
+        first_body: usize,
         earlier_phases: usize,
         first_event: u64,
     ) -> Result<Self> {
-        let program = |modifier: &Modifier| match modifier {
-            Modifier::Expression(m::Expression { graph }) => {
-                Program::new(graph, effect, Place::Top).map(Some)
-            }
-            _ => Ok(None),
-        };
-        let programs = layer.modifiers.iter().map(program).collect::<Result<Vec<_>>>()?;
-        let stored = Stored::new(effect, layer, &programs);
-        let statements = || programs.iter().flatten().flat_map(|program| &program.statements);
-        let growing = growing(layer, statements);
-        let spins = layer.modifiers.iter().any(|it| matches!(it, Modifier::RotationRate(_)));
-        let loops = layer.render.flipbook.as_ref().is_some_and(|book| book.fps > 0.0);
-        let ribbon = layer.render.geometry == Geometry::Ribbon;
-        let mut particle_quads = 2;
-        let mut quad_if = |needed: bool| {
-            particle_quads += u32::from(needed);
-            needed.then_some(particle_quads - 1)
+        let logic = Logic::new(effect, layer)?;
+        let storage = Storage::new(effect, layer, &logic);
+        let can_kill = |modifier: &Modifier| {
+            // Any logic can overflow.
+            matches!(modifier, Modifier::Bounds(_) | Modifier::Expression(_))
+                || modifier.response() == Some(Response::Kill)
         };
         Ok(Self {
-            color_quad: quad_if(stored.color),
-            scalars_quad: quad_if(stored.size || stored.rotation || stored.lifetime || ribbon),
-            custom_quad: quad_if(stored.custom),
-            custom_remainder_quad: quad_if(growing.custom),
-            cycles_quad: quad_if(growing.age && (loops || (spins && !stored.rotation))),
-            particle_quads,
-            stored,
-            can_die_early: layer.modifiers.iter().any(can_kill),
-            programs,
-            growing,
-            earlier_spheres,
+            particle_quads: storage.quads,
+            can_die_early: logic.birth.is_some() || layer.modifiers.iter().any(can_kill),
+            logic,
+            storage,
+            first_body,
             earlier_phases,
             colliders: layer.modifiers.iter().filter(|modifier| modifier.is_collider()).count(),
             inbox: Inbox::new(effect, layer, first_event),
         })
     }
 
-    pub(super) fn statements(&self) -> impl Iterator<Item = &Statement> {
-        self.programs.iter().flatten().flat_map(|program| &program.statements)
+    /// Whether logic can make a particle outlive the lifetime that `initial` gives.
+    pub fn can_live_longer(&self) -> bool {
+        self.logic.changes_lifespan()
     }
 
     /// Whether its simulation calls on `wide.wgsl`.
     pub(super) fn uses_wide(&self) -> bool {
-        self.cycles_quad.is_some()
-            || self.growing.custom
-            || (self.growing.age && self.stored.rotation)
-            || self.statements().any(|it| WideValues::new(it, self.growing).any())
+        let Storage { growing, stored, has_cycles, .. } = self.storage;
+        has_cycles
+            || growing.custom
+            || (growing.age && stored.rotation)
+            || self.logic.statements().any(|it| WideValues::new(it, growing).any())
     }
 }
 
-fn can_kill(modifier: &Modifier) -> bool {
-    use Modifier as M;
-    match *modifier {
-        M::PlaneCollision(m::PlaneCollision { kill, .. })
-        | M::SphereCollision(m::SphereCollision { kill, .. })
-        | M::HeightmapCollision(m::HeightmapCollision { kill, .. })
-        | M::SdfCollision(m::SdfCollision { kill, .. }) => kill,
-        // Any logic can overflow.
-        M::Bounds(_) | M::Expression(_) => true,
-        _ => false,
-    }
-}
-
-fn growing<'a, I: Iterator<Item = &'a Statement>>(
-    layer: &Layer,
-    statements: impl Fn() -> I,
-) -> Growing {
-    use Attribute as A;
-    let age = layer.initial.lifetime.max > OLD_AGE
-        || statements().any(|it| matches!(it.written(), Some(A::Age | A::Lifetime)));
-    // A timestamp, or a sum over a long life.
-    let custom = statements().any(|it| match it.verb {
-        Verb::Set(A::Custom, value) | Verb::Add(A::Custom, value) => {
-            WideValues::new(it, Growing { age, custom: false }).is_wide(value)
-                || (age && (matches!(it.verb, Verb::Add(..)) || it.reads(Input::Custom)))
-        }
-        _ => false,
-    });
-    Growing { age, custom }
-}
-
-impl Stored {
-    fn new(effect: &Effect, layer: &Layer, programs: &[Option<Program>]) -> Self {
-        use {Attribute as A, Modifier as M};
-        let statements = || programs.iter().flatten().flat_map(|program| &program.statements);
-        let written = |attribute| statements().any(|it| it.written() == Some(attribute));
-        let used =
-            |attribute: A| written(attribute) || statements().any(|it| it.reads(attribute.input()));
-        let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
-        // A spin is its rate times the age, unless something else sets the rotation or the age.
-        let spin_has_a_past = has(|it| matches!(it, M::RotationRate(_)))
-            && (written(A::Age) || has(|it| matches!(it, M::RotationOverLifetime(_))));
-        Self {
-            size: used(A::Size) || has(|it| matches!(it, M::SizeBySpeed(_))),
-            rotation: used(A::Rotation) || spin_has_a_past,
-            color: used(A::Color)
-                || used(A::Alpha)
-                || has(|it| matches!(it, M::ColorByPosition(_) | M::ColorByVelocity(_)))
-                || effect.splits_into(&layer.name).any(|(_, split)| split.inherit_color > 0.0),
-            lifetime: written(A::Lifetime),
-            custom: written(A::Custom),
-        }
-    }
-}
-
-impl Inbox {
-    fn new(effect: &Effect, layer: &Layer, first_quad: u64) -> Option<Self> {
-        let splits = || effect.splits_into(&layer.name).map(|(_, split)| split);
-        let fewest = splits().map(|split| split.count.min.max(1)).min()?;
-        let most = splits().map(|split| split.count.max).max()?;
-        let parents = effect.splits_into(&layer.name).map(|(parent, _)| parent);
-        let places: u64 = parents.map(|parent| u64::from(parent.capacity)).sum();
-        let deaths = (places * u64::from(MAX_TURNOVER + 1)).min(EVENTS_WITH_TURNOVER).max(places);
-        let event_quads = if splits().any(|split| split.inherit_color > 0.0) {
-            4
-        } else {
-            2 + u32::from(splits().any(|split| split.inherit_velocity != 0.0))
+impl Logic {
+    fn new(effect: &Effect, layer: &Layer) -> Result<Self> {
+        let lower = |graph: Option<&Graph>, moment| {
+            graph.map(|it| Program::new(it, effect, moment, Place::Top)).transpose()
         };
-        Some(Self {
-            first_quad,
-            event_quads,
-            events: deaths.min(layer.capacity.div_ceil(fewest).into()),
-            lanes: most.next_power_of_two().min(256),
+        let step = layer.modifiers.iter().enumerate().map(|(index, modifier)| match modifier {
+            Modifier::Expression(m::Expression { graph }) => {
+                lower(Some(graph), layer.step_at(index))
+            }
+            _ => Ok(None),
+        });
+        Ok(Self {
+            birth: lower(layer.on_spawn.as_ref(), effect.birth_of(layer))?,
+            step: step.collect::<Result<_>>()?,
+            death: lower(layer.before_death.as_ref(), layer.death())?,
         })
+    }
+
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let programs = self.birth.iter().chain(self.step.iter().flatten()).chain(&self.death);
+        programs.flat_map(|program| &program.statements)
+    }
+
+    pub fn changes_lifespan(&self) -> bool {
+        self.statements()
+            .any(|it| matches!(it.written(), Some(Attribute::Age | Attribute::Lifetime)))
     }
 }

@@ -1,36 +1,130 @@
-//! The statements of an `expression` modifier.
+//! The statements of a layer's graphs.
 
+use std::collections::BTreeSet;
+
+use super::layout::{EffectLayout, LayerLayout};
 use super::sdf;
-use super::text::{Literal, block};
+use super::text::{Literal, block, curve};
 use super::wide::{Growing, WideValues};
-use crate::effect::Effect;
-use crate::logic::{Attribute, Input, Op, Source, Statement, Type, Verb};
+use crate::effect::{Effect, Layer};
+use crate::logic::{Attribute, Input, Op, Program, Source, Stage, Statement, Type, Verb};
 
 /// Follows a change of velocity that is no force: see `motion.wgsl`.
 const PLAIN_MOVE: &str = "pace = p.velocity;\nsteady_gain = vec3f();";
 
-/// `moved` tells whether the statement comes after the step's move.
-pub(super) fn statement(
-    statement: &Statement,
-    effect: &Effect,
+/// Writes one layer's logic.
+pub(super) struct LogicWriter<'a> {
+    effect: &'a Effect,
+    layout: &'a LayerLayout,
     first_property: usize,
-    growing: Growing,
-    moved: bool,
-) -> String {
-    let wide = WideValues::new(statement, growing);
-    let values = statement.values.iter().enumerate().map(|(index, value)| {
+    /// In the order of their bindings.
+    textures: Vec<&'a str>,
+}
+
+impl<'a> LogicWriter<'a> {
+    pub fn new(
+        effect: &'a Effect,
+        shared: &EffectLayout,
+        layer: &'a Layer,
+        layout: &'a LayerLayout,
+    ) -> Self {
+        Self {
+            effect,
+            layout,
+            first_property: shared.first_property,
+            textures: layer.sampled_textures(),
+        }
+    }
+
+    /// `on_spawn`, `before_death`, and the curves and textures that any graph samples.
+    pub fn functions(&self) -> String {
+        let logic = &self.layout.logic;
+        let once = |name: &str, program: &Option<Program>| {
+            let (body, verdict) = match program {
+                Some(program) => (self.statements(&program.statements, true), "!has_overflowed()"),
+                None => (String::new(), "true"),
+            };
+            block(&format!("fn {name}() -> bool"), [body, format!("return {verdict};")])
+        };
+        let mut code = once("on_spawn", &logic.birth) + &once("before_death", &logic.death);
+
+        let values = logic.statements().flat_map(|statement| &statement.values);
+        let curves = values.filter_map(|value| match value.source {
+            Source::Curve(index, _) => Some(index),
+            _ => None,
+        });
+        for index in curves.collect::<BTreeSet<_>>() {
+            let keys = &self.effect.curves[index].keys;
+            let head = format!("fn curve{index}(at: f32) -> {}", type_name(keys[0].value.kind()));
+            let keys: Vec<_> =
+                keys.iter().map(|key| (key.at, key.value.numbers().wgsl())).collect();
+            code += &block(&head, curve(&keys, "at").into_iter().chain(["return value;".into()]));
+        }
+        if !self.textures.is_empty() {
+            code += "\n@group(2) @binding(0) var bilinear: sampler;\n";
+        }
+        for nth in 0..self.textures.len() {
+            code += &format!("@group(2) @binding({}) var image{nth}: texture_2d<f32>;\n", nth + 1);
+        }
+        code
+    }
+
+    /// Some of one graph's, with all its `let`s. `moved` tells whether they come after the step's move.
+    pub fn statements<'s>(
+        &self,
+        statements: impl IntoIterator<Item = &'s Statement>,
+        moved: bool,
+    ) -> String {
+        block("", statements.into_iter().map(|it| self.statement(it, moved)))
+    }
+
+    fn statement(&self, statement: &Statement, moved: bool) -> String {
+        let growing = self.layout.storage.growing;
+        let wide = WideValues::new(statement, growing);
+        let values = (0..statement.values.len()).map(|index| self.value(statement, &wide, index));
+        let action = action(statement, &wide, growing, moved);
+        let moves = statement.stage == Stage::Step
+            && matches!(statement.written(), Some(Attribute::Position | Attribute::Velocity));
+        let conditions = statement.condition.map(|at| format!("v{at}"));
+        let conditions: Vec<_> =
+            conditions.into_iter().chain(moves.then(|| "!p.stuck".into())).collect();
+        let action = match (conditions.is_empty(), statement.verb) {
+            // Nothing may follow a bare `return`.
+            (true, Verb::Kill) => block("if true", [action]),
+            (true, _) => action,
+            (false, _) => block(&format!("if {}", conditions.join(" && ")), [action]),
+        };
+        let declaration = match statement.verb {
+            Verb::Let(number, value) if wide.is_wide(value) => format!("var local{number}: Wide;"),
+            Verb::Let(number, value) => {
+                format!("var local{number}: {};", type_name(statement.values[value].kind))
+            }
+            _ => String::new(),
+        };
+        declaration + &block("", values.chain([action]))
+    }
+
+    /// The lines that define the statement's value at `index`.
+    fn value(&self, statement: &Statement, wide: &WideValues, index: usize) -> String {
         if wide.is_wide(index) {
             return wide.define(index);
         }
+        let value = &statement.values[index];
         let code = match &value.source {
             // A variable, so that no compiler folds a division by zero or the like into an error.
             Source::Constant(constant) => {
                 return format!("var v{index} = {};", constant.numbers().wgsl());
             }
-            Source::Input(input) => read(*input).to_owned(),
+            Source::Input(input) => read(*input, statement.stage),
             Source::Property(property) => {
-                let width = effect.properties[*property].value.numbers().len();
-                format!("parameter({}u).{}", first_property + property, &"xyzw"[..width])
+                let width = self.effect.properties[*property].value.numbers().len();
+                format!("parameter({}u).{}", self.first_property + property, &"xyzw"[..width])
+            }
+            Source::Variable(variable) => format!("local{}", variable.number),
+            Source::Curve(curve, at) => format!("curve{curve}(v{at})"),
+            Source::Texture(name, at) => {
+                let nth = self.textures.iter().take_while(|it| *it != name).count();
+                format!("textureSampleLevel(image{nth}, bilinear, v{at}, 0.0)")
             }
             Source::Apply(op, arguments) => {
                 let argument = |&at: &usize| match (statement.values[at].kind, value.kind) {
@@ -41,24 +135,20 @@ pub(super) fn statement(
                 };
                 wide.reduce(*op, arguments, value.kind).unwrap_or_else(|| {
                     let arguments: Vec<_> = arguments.iter().map(argument).collect();
-                    apply(*op, &arguments, value.kind, sdf::origin(effect))
+                    apply(*op, &arguments, value.kind, sdf::origin(self.effect))
                 })
             }
         };
         format!("let v{index} = {code};")
-    });
-    let action = action(statement, &wide, growing, moved);
-    let moves = matches!(statement.written(), Some(Attribute::Position | Attribute::Velocity));
-    let conditions = statement.condition.map(|at| format!("v{at}"));
-    let conditions: Vec<_> =
-        conditions.into_iter().chain(moves.then(|| "!p.stuck".into())).collect();
-    let action = match (conditions.is_empty(), statement.verb) {
-        // Nothing may follow a bare `return`.
-        (true, Verb::Kill) => block("if true", [action]),
-        (true, _) => action,
-        (false, _) => block(&format!("if {}", conditions.join(" && ")), [action]),
-    };
-    block("", values.chain([action]))
+    }
+}
+
+fn type_name(kind: Type) -> String {
+    match kind {
+        Type::Bool => "bool".into(),
+        Type::Float(1) => "f32".into(),
+        Type::Float(width) => format!("vec{width}f"),
+    }
 }
 
 fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: bool) -> String {
@@ -84,8 +174,15 @@ fn action(statement: &Statement, wide: &WideValues, growing: Growing, moved: boo
         Add(A::Rotation, value) if wide.is_wide(value) => {
             format!("p.rotation += wide_rotation(w{value});")
         }
-        Set(attribute, value) => format!("{} = v{value};", read(attribute.input())),
-        Add(attribute, value) => format!("{} += v{value};", read(attribute.input())),
+        Set(attribute, value) => {
+            format!("{} = v{value};", read(attribute.input(), statement.stage))
+        }
+        Add(attribute, value) => {
+            format!("{} += v{value};", read(attribute.input(), statement.stage))
+        }
+        Let(number, value) if wide.is_wide(value) => format!("local{number} = w{value};"),
+        Let(number, value) => format!("local{number} = v{value};"),
+        Kill if statement.stage != Stage::Step => "return false;".to_owned(),
         Kill if moved => "fate.dead = true;\nreturn;".to_owned(),
         // It dies where the step found it, so its children have the whole of its move to make.
         Kill => "fate.dead = true;\novertime += dt;\nreturn;".to_owned(),
@@ -104,22 +201,23 @@ fn push(statement: &Statement, value: usize) -> String {
     )
 }
 
-fn read(input: Input) -> &'static str {
+fn read(input: Input, stage: Stage) -> String {
+    // A birth or a death is `overtime` before the step's end.
+    let earlier = if stage == Stage::Step { "0.0" } else { "share_of_step(overtime)" };
     match input {
-        Input::Position => "p.position",
-        Input::Velocity => "p.velocity",
-        Input::Age => "p.age",
-        Input::Lifetime => "p.lifetime",
-        Input::Size => "p.size",
-        Input::Rotation => "p.rotation",
-        Input::Color => "p.color",
-        Input::Alpha => "p.color.a",
-        Input::Custom => "p.custom",
-        Input::Life => "life()",
-        Input::Stuck => "p.stuck",
-        Input::Time => "clock().z",
-        Input::Dt => "dt",
-        Input::EmitterPosition => "emitter.origin",
+        Input::Alpha => "p.color.a".into(),
+        Input::Life => "life()".into(),
+        Input::Dt => "dt".into(),
+        Input::EmitterPosition if stage == Stage::Step => "emitter.origin".into(),
+        Input::EmitterPosition => format!("(emitter.origin - emitter.travel * {earlier})"),
+        Input::EmitterVelocity => "emitter_velocity()".into(),
+        Input::EmitterX => format!("emitter_axis(0u, {earlier})"),
+        Input::EmitterY => format!("emitter_axis(1u, {earlier})"),
+        Input::EmitterZ => format!("emitter_axis(2u, {earlier})"),
+        Input::ContactNormal => "touched".into(),
+        Input::InContact => "any(touched != vec3f())".into(),
+        // `time` and `index` are always wide, and the rest are fields of `Particle`.
+        _ => format!("p.{}", input.name()),
     }
 }
 

@@ -1,79 +1,110 @@
 //! Loading a particle, and the looks that are stored or worked out when it is drawn.
 
-use super::layout::{LayerLayout, Stored};
-use super::text::{Literal, block, drawn, placed};
-use crate::effect::{Layer, Modifier, Range, modifier as m};
+use super::anchor::Anchor;
+use super::layout::LayerLayout;
+use super::storage::{Storage, Stored};
+use super::text::{Literal, block, curve, drawn};
+use crate::effect::modifier::{self as m, Response};
+use crate::effect::{ColorKey, Layer, Modifier, Range, SizeKey};
 
 /// What every shader that reads this layer's particles needs.
 pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
-    let initial = &layer.initial;
-    let can_stick = layer.modifiers.iter().any(|modifier| {
-        matches!(
-            modifier,
-            Modifier::HeightmapCollision(m::HeightmapCollision { stick: true, .. })
-                | Modifier::SdfStick(_)
-        )
-    });
+    let (storage, render) = (&layout.storage, &layer.render);
+    let mut responses = layer.modifiers.iter().filter_map(Modifier::response);
+    let can_stick = responses.any(|it| matches!(it, Response::Stick | Response::StickAtRest));
     let derived = (0..layer.modifiers.len())
-        .filter_map(|index| look(layer, index, &layout.stored))
+        .filter_map(|index| look(layer, index, &storage.stored))
         .filter_map(|look| (!look.stored).then_some(look.code));
-    let cycles = match layout.cycles_quad {
-        Some(_) => String::new(),
-        None => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
+    let cycles = match storage.has_cycles {
+        true => String::new(),
+        false => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
     };
-    let colors = layer.render.color_curve.iter().map(|key| (key.at, key.value.wgsl()));
-    let sizes = layer.render.size_curve.iter().map(|key| (key.at, key.value.wgsl()));
-    let for_drawing = ["load(particle);".into(), "derive_looks();".into()];
-    let curves = [curve("color", colors.collect()), curve("size", sizes.collect())];
+    let own_spin = match own_spin(layer) {
+        Some(_) if storage.has_cycles => "p.rotation += p.own_spin;".into(),
+        Some(rate) => format!("p.rotation += p.age * {rate};"),
+        None => String::new(),
+    };
+    let as_drawn = [
+        "derive_looks();".into(),
+        own_spin,
+        tint("p.color", &render.color_curve, "life()"),
+        scale("p.size", &render.size_curve, "life()"),
+        scale("p.aspect", &render.aspect_curve, "life()"),
+        if layer.is_local() {
+            "p.size *= length(p.turn);\np.turn = normalize(p.turn);"
+        } else {
+            ""
+        }
+        .into(),
+    ];
+    let load =
+        ["let quad = particle * PARTICLE_QUADS;\nload_motion(quad);\ninitial_attributes();".into()];
     [
         include_str!("particle.wgsl").to_owned(),
-        format!("\nconst CAN_STICK = {can_stick};\nconst LOCAL = false;\n"),
+        format!("\nconst CAN_STICK = {can_stick};\nconst LOCAL = {};\n", layer.is_local()),
         format!("const PARTICLE_QUADS = {}u;\n", layout.particle_quads),
-        block(
-            "fn initial_attributes()",
-            [
-                format!("p.lifetime = {};", drawn(initial.lifetime, "LIFETIME_CHANNEL")),
-                format!("p.size = {};", drawn(initial.size, "SIZE_CHANNEL")),
-                format!("p.rotation = {};", drawn(initial.rotation, "ROTATION_CHANNEL")),
-                format!("p.color = {};", initial.color.wgsl()),
-                "p.aspect = 1.0;".into(),
-            ],
-        ),
-        block("fn load(particle: u32)", load(layout)),
+        match layer.on_alive.len() {
+            0 => String::new(),
+            rules => format!("var<private> owed: array<f32, {rules}>;\n"),
+        },
+        block("fn initial_attributes()", initial_attributes(layer)),
+        block("fn load(particle: u32)", load.into_iter().chain(storage.loads())),
         block("fn derive_looks()", [cycles].into_iter().chain(derived)),
-        block("fn load_for_drawing(particle: u32)", for_drawing.into_iter().chain(curves)),
+        block("fn looks_as_drawn()", as_drawn),
+        block("fn load_for_drawing(particle: u32)", ["load(particle);\nlooks_as_drawn();".into()]),
+        trail(layer, storage),
     ]
     .concat()
 }
 
-fn load(layout: &LayerLayout) -> Vec<String> {
-    let mut lines: Vec<String> = vec![
-        "let quad = particle * PARTICLE_QUADS;".into(),
-        "load_motion(quad);".into(),
-        "initial_attributes();".into(),
-    ];
-    let vectors = [
-        ("color", layout.color_quad),
-        ("custom", layout.custom_quad),
-        ("custom_remainder", layout.custom_remainder_quad),
-    ];
-    for (name, quad) in vectors {
-        lines.extend(quad.map(|at| format!("p.{name} = bitcast<vec4f>(particles[quad + {at}u]);")));
-    }
-    if let Some(at) = layout.cycles_quad {
-        lines.push(format!("let cycles = bitcast<vec4f>(particles[quad + {at}u]);"));
-        lines.push("p.loop_age = cycles.x;\np.spin = cycles.y;".into());
-    }
-    if let Some(at) = layout.scalars_quad {
-        lines.push(format!("let scalars = particles[quad + {at}u];\np.serial = scalars.w;"));
-        let Stored { size, rotation, lifetime, .. } = layout.stored;
-        let scalars =
-            [(size, "size", 'x'), (rotation, "rotation", 'y'), (lifetime, "lifetime", 'z')];
-        for (_, name, part) in scalars.into_iter().filter(|scalar| scalar.0) {
-            lines.push(format!("p.{name} = bitcast<f32>(scalars.{part});"));
+fn initial_attributes(layer: &Layer) -> Vec<String> {
+    let initial = &layer.initial;
+    let color = match initial.second_color {
+        Some(second) => {
+            format!("mix({}, {}, random(COLOR_CHANNEL))", initial.color.wgsl(), second.wgsl())
         }
-    }
+        None => initial.color.wgsl(),
+    };
+    let mut lines = vec![
+        format!("p.lifetime = {};", drawn(initial.lifetime, "LIFETIME_CHANNEL")),
+        format!("p.size = {};", drawn(initial.size, "SIZE_CHANNEL")),
+        format!("p.aspect = {};", drawn(initial.aspect, "ASPECT_CHANNEL")),
+        format!("p.rotation = {};", drawn(initial.rotation, "ROTATION_CHANNEL")),
+        format!("p.color = {color};"),
+    ];
+    // Starting half way makes the count over any path the nearest whole number.
+    lines.extend((0..layer.on_alive.len()).map(|rule| format!("owed[{rule}] = 0.5;")));
+    lines.extend(layer.render.trails().map(|_| "trail = NEW_TRAIL;".into()));
     lines
+}
+
+/// `has_died`, and for a layer with trails, their points.
+fn trail(layer: &Layer, storage: &Storage) -> String {
+    let Some((trail, ring)) = layer.render.trails().zip(storage.trail) else {
+        return block("fn has_died() -> bool", ["return false;".into()]);
+    };
+    let curves = [
+        "var point = laid;".into(),
+        tint("point.color", &trail.color_curve, "point.along"),
+        scale("point.size", &trail.width_curve, "point.along"),
+        "return point;".into(),
+    ];
+    [
+        format!("\nconst TRAIL_SEGMENTS = {}u;\n", trail.segments),
+        format!("const TRAIL_INTERVAL = {};\n", (trail.lifetime / trail.segments as f32).wgsl()),
+        format!("const TRAIL_QUAD = {}u;\n", ring.first_quad),
+        format!("const TRAIL_KEEPS_LOOKS = {};\n", ring.quads_each > 1),
+        format!("const TRAIL_KEEPS_SIZE = {};\n", storage.stored.size),
+        format!("const TRAIL_KEEPS_COLOR = {};\n", storage.stored.color),
+        block("fn with_trail_curves(laid: TrailPoint) -> TrailPoint", curves),
+        include_str!("trail.wgsl").into(),
+    ]
+    .concat()
+}
+
+/// The rate of `initial.spin`, if there is any.
+fn own_spin(layer: &Layer) -> Option<String> {
+    (layer.initial.spin != Range::exactly(0.0)).then(|| drawn(layer.initial.spin, "SPIN_CHANNEL"))
 }
 
 /// Radians a second.
@@ -86,15 +117,19 @@ fn spin(layer: &Layer) -> f32 {
 }
 
 /// For a long life, takes the whole turns and loops out of what drawing reads.
-fn unwind(layer: &Layer, layout: &LayerLayout) -> Vec<String> {
+fn unwind(layer: &Layer, storage: &Storage) -> Vec<String> {
     let mut lines = Vec::new();
-    if layout.growing.age && layout.stored.rotation {
+    if storage.growing.age && storage.stored.rotation {
         let wrap = "p.rotation = wide_angle(widen(vec4f(p.rotation))).x;".to_owned();
         lines.push(block("if p.age >= OLD_AGE", [wrap]));
     }
-    if layout.cycles_quad.is_some() {
+    if storage.has_cycles {
         let wide = |number: f32| format!("widen(vec4f({}))", number.wgsl());
         lines.push(format!("p.spin = wide_rotation(wide_mul(wide_age(), {}));", wide(spin(layer))));
+        let turns = |rate| {
+            format!("p.own_spin = wide_rotation(wide_mul(wide_age(), widen(vec4f({rate}))));")
+        };
+        lines.extend(own_spin(layer).map(turns));
         if let Some(book) = layer.render.flipbook.as_ref().filter(|book| book.fps > 0.0) {
             let (fps, frames) = (wide(book.fps), wide((book.columns * book.rows) as f32));
             let frame = format!("wide_mod(wide_mul(wide_age(), {fps}), {frames})");
@@ -105,35 +140,25 @@ fn unwind(layer: &Layer, layout: &LayerLayout) -> Vec<String> {
 }
 
 pub(super) fn store(layer: &Layer, layout: &LayerLayout) -> String {
-    let extras = [
-        (layout.color_quad, "bitcast<vec4u>(p.color)"),
-        (layout.custom_quad, "bitcast<vec4u>(p.custom)"),
-        (layout.custom_remainder_quad, "bitcast<vec4u>(p.custom_remainder)"),
-        (layout.cycles_quad, "bitcast<vec4u>(vec4f(p.loop_age, p.spin, 0.0, 0.0))"),
-        (
-            layout.scalars_quad,
-            "vec4u(bitcast<vec3u>(vec3f(p.size, p.rotation, p.lifetime)), p.serial)",
-        ),
-    ];
-    let extras = (extras.into_iter())
-        .filter_map(|(quad, value)| Some(format!("particles[quad + {}u] = {value};", quad?)));
     let motion = "let quad = particle * PARTICLE_QUADS;\nstore_motion(quad);".to_owned();
-    block(
-        "fn store(particle: u32)",
-        unwind(layer, layout).into_iter().chain([motion]).chain(extras),
-    )
+    let lines = unwind(layer, &layout.storage).into_iter().chain([motion]);
+    block("fn store(particle: u32)", lines.chain(layout.storage.stores()))
 }
 
-/// Multiplies `attribute` by a curve, as a chain of blends from each key to the next.
-fn curve(attribute: &str, keys: Vec<(f32, String)>) -> String {
-    let Some((_, first)) = keys.first() else { return String::new() };
-    let blends = keys.windows(2).map(|pair| {
-        let (start, (end, value)) = (pair[0].0, &pair[1]);
-        let rate = (1.0 / (end - start).max(1e-7)).wgsl();
-        format!("factor = mix(factor, {value}, saturate((life() - {}) * {rate}));", start.wgsl())
-    });
-    let apply = format!("p.{attribute} *= factor;");
-    block("", [format!("var factor = {first};")].into_iter().chain(blends).chain([apply]))
+fn tint(color: &str, keys: &[ColorKey], at: &str) -> String {
+    multiply(color, keys.iter().map(|key| (key.at, key.value.wgsl())).collect(), at)
+}
+
+fn scale(size: &str, keys: &[SizeKey], at: &str) -> String {
+    multiply(size, keys.iter().map(|key| (key.at, key.value.wgsl())).collect(), at)
+}
+
+/// Multiplies `target` by a curve, if that has keys.
+fn multiply(target: &str, keys: Vec<(f32, String)>, at: &str) -> String {
+    if keys.is_empty() {
+        return String::new();
+    }
+    block("", curve(&keys, at).into_iter().chain([format!("{target} *= value;")]))
 }
 
 /// A modifier that changes only how a particle looks.
@@ -158,7 +183,9 @@ pub(super) fn look(layer: &Layer, index: usize, stored: &Stored) -> Option<Look>
         }
         M::SizeBySpeed(m::SizeBySpeed { speed_min, speed_max, size_min, size_max }) => {
             let rate = (1.0 / (speed_max - speed_min).max(1e-9)).wgsl();
-            let share = format!("saturate((length(p.velocity) - {}) * {rate})", speed_min.wgsl());
+            let speed =
+                if layer.is_local() { "length(to_axes(p.velocity))" } else { "length(p.velocity)" };
+            let share = format!("saturate(({speed} - {}) * {rate})", speed_min.wgsl());
             (true, format!("p.size = mix({}, {}, {share});", size_min.wgsl(), size_max.wgsl()))
         }
         M::RotationRate(m::RotationRate { speed }) => {
@@ -187,9 +214,10 @@ pub(super) fn look(layer: &Layer, index: usize, stored: &Stored) -> Option<Look>
             (stored.color, over_life("color.a", start, end))
         }
         M::ColorByPosition(m::ColorByPosition { min, max, space }) => {
-            let (corner, size) = (placed(&min.wgsl(), *space), (*max - *min).wgsl());
+            let place = Anchor::of(layer, *space).own_point("emitter.origin", "p.position");
+            let (corner, size) = (min.wgsl(), (*max - *min).wgsl());
             let lines = [
-                format!("let within = (p.position - {corner}) / {size};"),
+                format!("let within = ({place} - {corner}) / {size};"),
                 "p.color = select(p.color, vec4f(within, p.color.a), all(within == saturate(within)));"
                     .into(),
             ];

@@ -3,7 +3,9 @@
 //! The fixed parts are `.wgsl` files beside their passes. They call a few functions and constants
 //! that this module writes. Only numbers and fixed names are ever written: no text from an effect.
 
+mod anchor;
 mod birth;
+mod children;
 mod contacts;
 mod drawing;
 mod forces;
@@ -13,11 +15,16 @@ mod looks;
 mod sdf;
 mod shared;
 mod step;
+mod storage;
 mod text;
 mod wide;
 
+pub(crate) use anchor::Anchor;
 pub(crate) use drawing::{DrawStage, draw_shader};
-pub(crate) use layout::{EffectLayout, MAX_TURNOVER, RECORD_HEAD_QUADS, STATE_HEAD_WORDS};
+pub(crate) use layout::{
+    Asset, CAMERA_QUADS, EffectLayout, FRAME_QUADS, MAX_TURNOVER, RECORD_HEAD_QUADS,
+    STATE_HEAD_WORDS,
+};
 pub(crate) use shared::{
     carries_shader, composite_shader, flatten_shader, list_shader, picture_shader, upkeep_shader,
     wipe_shader,
@@ -33,6 +40,12 @@ const VIEW: &str = include_str!("../draw/view.wgsl");
 const SUMS: &str = include_str!("../draw/sums.wgsl");
 const TILES: &str = include_str!("../draw/tiles.wgsl");
 const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
+
+/// The shader that copies the host's depth for particles to collide with.
+pub(crate) fn depth_copy_shader(multisampled: bool) -> String {
+    let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
+    format!("alias HostDepth = {depth};\n{}", include_str!("../simulate/depth_copy.wgsl"))
+}
 
 pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
     looks::particle(&effect.layers[index], &layout.layers[index])

@@ -26,9 +26,16 @@ struct Particle {
     // The age less whole loops of the flipbook, and the angle that `rotation_rate` has added.
     loop_age: f32,
     spin: f32,
+    // The angle that `initial.spin` has added.
+    own_spin: f32,
+    // Where on a mesh it was born.
+    shape_uv: vec2f,
+    // The age that `on_spawn` gave a child, while `age` holds the rest of the step.
+    first_age: f32,
     // Its place in the order of birth.
     serial: u32,
-    // In a local layer, the turn of the emitter's axes, as a quaternion.
+    // In a local layer, the turn of the emitter's axes, as a quaternion. Until `looks_as_drawn`, its
+    // length is the emitter's scale.
     turn: vec4f,
 }
 
@@ -45,7 +52,7 @@ fn unit_float(bits: u32) -> f32 {
     return f32(bits >> 8u) / 16777216.0;
 }
 
-// Channels of `random`. Modifiers take theirs from MODIFIER_CHANNELS up.
+// Channels of `random`. Each rule for children has one, and so has each modifier.
 const LIFETIME_CHANNEL = 0u;
 const SIZE_CHANNEL = 1u;
 const ROTATION_CHANNEL = 2u;
@@ -59,6 +66,9 @@ const COLOR_CHANNEL = 14u;
 const ASPECT_CHANNEL = 15u;
 const CHILD_CHANNELS = 16u;
 const MODIFIER_CHANNELS = 64u;
+const SPIN_CHANNEL = 192u;
+// As many as `start_on_sdf` needs.
+const SDF_CHANNELS = 4096u;
 
 fn random_bits(channel: u32) -> u32 {
     // The golden ratio's bits spread small channel numbers over the whole word.

@@ -1,5 +1,6 @@
 //! The effect's distance field.
 
+use super::anchor::Anchor;
 use super::text::{Literal, block};
 use crate::effect::{Effect, Sdf, Space, sdf};
 
@@ -11,11 +12,13 @@ pub(super) fn origin(effect: &Effect) -> &'static str {
     }
 }
 
-pub(super) fn field(sdf: &Sdf) -> String {
-    let mut lines = Vec::new();
+/// `sdf`, which takes an offset from that origin in the world's axes.
+pub(super) fn field(sdf: &Sdf, anchor: Anchor) -> String {
+    let point = if anchor == Anchor::Axes { "to_axes(offset)" } else { "offset" };
+    let mut lines = vec![format!("let point = {point};")];
     let result = distance(sdf, &mut lines);
-    lines.push(format!("return {result};"));
-    block("fn sdf(point: vec3f) -> f32", lines) + "\n" + include_str!("../simulate/sdf.wgsl")
+    lines.push(format!("return {};", anchor.length(&result)));
+    block("fn sdf(offset: vec3f) -> f32", lines) + "\n" + include_str!("../simulate/sdf.wgsl")
 }
 
 /// Appends the lines that find the distance to `sdf`, and gives the name that holds it.

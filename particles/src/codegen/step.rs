@@ -1,13 +1,16 @@
 //! The shader that takes a layer through one step.
 
+use super::anchor::Anchor;
+use super::forces::{self, Force};
 use super::layout::{EffectLayout, LayerLayout};
-use super::text::{Literal, block, placed};
-use super::{LAYER, SIMULATION_BINDINGS, birth, contacts, forces, logic, looks, sdf};
-use crate::effect::{Effect, Layer, Modifier, modifier as m};
+use super::logic::LogicWriter;
+use super::text::{Literal, block};
+use super::{LAYER, SIMULATION_BINDINGS, birth, children, contacts, looks, sdf};
+use crate::effect::{Effect, Layer, Modifier, Shape, modifier as m};
 use crate::logic::{Attribute, Op, Source, Statement, Verb};
 
-const LOOKS: [Attribute; 4] =
-    [Attribute::Size, Attribute::Rotation, Attribute::Color, Attribute::Alpha];
+const LOOKS: [Attribute; 5] =
+    [Attribute::Size, Attribute::Aspect, Attribute::Rotation, Attribute::Color, Attribute::Alpha];
 const ORIGIN_BEFORE_MOVE: &str = "origin_before_move()";
 const STOP_IF_DEAD: &str = "if fate.dead {\n    return;\n}";
 
@@ -15,32 +18,45 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
     use Modifier as M;
     let (layer, own) = (&effect.layers[index], &layout.layers[index]);
     let applies = |ops: [Op; 2]| {
-        let mut values = own.statements().flat_map(|statement| &statement.values);
+        let mut values = own.logic.statements().flat_map(|statement| &statement.values);
         values.any(|value| matches!(&value.source, Source::Apply(op, _) if ops.contains(op)))
     };
     let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
     let uses_noise = applies([Op::Noise, Op::CurlNoise])
         || has(|it| matches!(it, M::Noise(_) | M::CurlNoise(_) | M::Wind(_)));
     let uses_sdf = applies([Op::Sdf, Op::SdfGradient])
+        || matches!(layer.shape, Shape::SdfSurface(_))
         || has(|it| matches!(it, M::SdfAttractor(_) | M::SdfCollision(_) | M::SdfStick(_)));
-    let last_moments_show = own.colliders > 0 || !layer.on_death.is_empty();
+    let uses_assets = uses_sdf
+        || matches!(layer.shape, Shape::Mesh(_))
+        || has(|it| matches!(it, M::ForceField(_)));
+    let last_moments_show =
+        own.colliders > 0 || own.storage.trail.is_some() || layer.offspring().next().is_some();
     // Where a particle leaves its bounds matters only if something shows it.
     let sweeps = last_moments_show && has(is_contact);
     let constants = [
-        ("LONG_LIVED", own.growing.age),
+        ("LONG_LIVED", own.storage.growing.age),
         ("HAS_PARENTS", own.inbox.is_some()),
+        ("HAS_ON_SPAWN", own.logic.birth.is_some()),
+        ("HAS_FIRST_AGE", own.storage.stored.first_age),
         ("LAST_MOMENTS_SHOW", last_moments_show),
     ];
-    let writer = Writer { effect, layer, layout: own, effect_layout: layout, sweeps };
+    let logic = LogicWriter::new(effect, layout, layer, own);
+    let writer = Writer { effect, layer, layout: own, effect_layout: layout, logic, sweeps };
+    let field = |sdf| sdf::field(sdf, Anchor::of(layer, effect.sdf_space));
     [
         block("fn run_modifiers()", writer.modifiers()).as_str(),
         &block("fn looks_at_birth()", writer.looks_at_birth()),
+        &writer.logic.functions(),
         &constants.map(|(name, value)| format!("const {name} = {value};\n")).concat(),
-        &birth::start(layer),
+        &birth::start(effect, layout, layer),
         &looks::store(layer, own),
-        &birth::events(effect, layout, index),
-        &if sweeps { contacts::contacts(effect, layer, own) } else { String::new() },
-        &effect.sdf.as_ref().filter(|_| uses_sdf).map(sdf::field).unwrap_or_default(),
+        &children::events(effect, layout, index),
+        &writer.emitter_motion(),
+        &writer.trail(),
+        &if sweeps { contacts::contacts(effect, layout, layer, own) } else { String::new() },
+        &effect.sdf.as_ref().filter(|_| uses_sdf).map(field).unwrap_or_default(),
+        if uses_assets { include_str!("../simulate/assets.wgsl") } else { "" },
         if uses_noise { include_str!("../simulate/noise.wgsl") } else { "" },
         if own.uses_wide() { include_str!("../simulate/wide.wgsl") } else { "" },
         &looks::particle(layer, own),
@@ -71,6 +87,7 @@ struct Writer<'a> {
     layer: &'a Layer,
     layout: &'a LayerLayout,
     effect_layout: &'a EffectLayout,
+    logic: LogicWriter<'a>,
     /// Whether the move is tested against colliders and bounds.
     sweeps: bool,
 }
@@ -105,11 +122,8 @@ impl Writer<'_> {
             });
         }
         // User logic can overflow. A particle whose motion is no longer a number ends.
-        if self.layout.statements().next().is_some() {
-            let bits = "bitcast<vec4u>(vec4f(p.position + p.velocity, p.age))";
-            lines.push(format!(
-                "fate.dead = any(({bits} & vec4u(0x7f800000u)) == vec4u(0x7f800000u));"
-            ));
+        if self.layout.logic.step.iter().flatten().any(|it| !it.statements.is_empty()) {
+            lines.push("fate.dead = has_overflowed();".into());
         }
         lines
     }
@@ -119,11 +133,13 @@ impl Writer<'_> {
         let later = || self.layer.modifiers.iter().enumerate().skip(the_move);
         let undone = later().any(|(_, modifier)| matches!(modifier, Modifier::SpeedLimit(_)))
             || (0..self.layer.modifiers.len()).any(|index| self.writes(index, Attribute::Velocity));
-        let foresee = |(index, modifier)| {
+        let foresee = |(index, _)| {
             let before_drag = total_drag(&self.layer.modifiers[index..]) > 0.0;
-            match forces::even_acceleration(modifier, self.phase(index)) {
+            let force = self.force(index, ORIGIN_BEFORE_MOVE);
+            match force.even_acceleration() {
                 Some(even) => Some(format!("foresee({even}, {before_drag});")),
-                None => forces::field_acceleration(modifier, self.phase(index), ORIGIN_BEFORE_MOVE)
+                None => force
+                    .field_acceleration()
                     .filter(|_| before_drag)
                     .map(|field| format!("expect({field});")),
             }
@@ -132,54 +148,83 @@ impl Writer<'_> {
     }
 
     fn writes(&self, index: usize, attribute: Attribute) -> bool {
-        let mut statements = self.layout.programs[index].iter().flat_map(|it| &it.statements);
+        let mut statements = self.layout.logic.step[index].iter().flat_map(|it| &it.statements);
         statements.any(|statement| statement.written() == Some(attribute))
     }
 
-    /// The parameter at which a modifier's phase begins, if it has one.
-    fn phase(&self, index: usize) -> usize {
-        let earlier = self.layer.modifiers[..index].iter().filter_map(forces::frequency).count();
-        self.effect_layout.first_phase + 2 * (self.layout.earlier_phases + earlier)
+    fn force(&self, index: usize, origin: &'static str) -> Force<'_> {
+        let Self { effect, layer, effect_layout: layout, .. } = *self;
+        let earlier = layer.modifiers[..index].iter().filter_map(forces::frequency).count();
+        let phase = layout.first_phase + 2 * (self.layout.earlier_phases + earlier);
+        Force { effect, layout, layer, modifier: &layer.modifiers[index], phase, origin }
     }
 
     /// The code that a modifier other than a collider runs in each step, if any.
     fn modifier(&self, index: usize, moved: bool) -> Option<String> {
-        if let Some(look) = looks::look(self.layer, index, &self.layout.stored) {
+        if let Some(look) = looks::look(self.layer, index, &self.layout.storage.stored) {
             return look.stored.then_some(look.code);
         }
-        if let Some(program) = &self.layout.programs[index] {
-            return Some(program.statements.iter().map(|it| self.statement(it, moved)).collect());
+        if let Some(program) = &self.layout.logic.step[index] {
+            return Some(self.logic.statements(&program.statements, moved));
         }
-        let modifier = &self.layer.modifiers[index];
-        if let Modifier::Bounds(m::Bounds { min, max, space }) = modifier {
-            let (min, max) = (placed(&min.wgsl(), *space), placed(&max.wgsl(), *space));
-            let outside = format!("if any(p.position < {min}) || any(p.position > {max})");
-            let leave = format!("leave_box({min}, {max}, {});\nreturn;", contacts::travel(*space));
-            return Some(block(&outside, [leave]));
+        if let Modifier::Bounds(m::Bounds { min, max, space }) = self.layer.modifiers[index] {
+            let anchor = Anchor::of(self.layer, space);
+            let (place, min, max) =
+                (anchor.own_point("emitter.origin", "p.position"), min.wgsl(), max.wgsl());
+            let way = match anchor {
+                Anchor::Axes => "to_axes(pace)".into(),
+                _ => format!("pace - {} * share_of_step(1.0)", anchor.travel()),
+            };
+            let leave = format!("leave_box({place}, {min}, {max}, {way});\nreturn;");
+            return Some(block(
+                &format!("if any({place} < {min}) || any({place} > {max})"),
+                [leave],
+            ));
         }
         let origin = if moved { "emitter.origin" } else { ORIGIN_BEFORE_MOVE };
-        forces::force(modifier, self.effect, self.phase(index), origin).map(unless_stuck)
-    }
-
-    fn statement(&self, statement: &Statement, moved: bool) -> String {
-        let first_property = self.effect_layout.first_property;
-        logic::statement(statement, self.effect, first_property, self.layout.growing, moved)
+        self.force(index, origin).code().map(unless_stuck)
     }
 
     /// A particle can be drawn before its first step, and must not flash its initial looks then.
     fn looks_at_birth(&self) -> Vec<String> {
-        let sets_a_look_afresh = |statement: &&Statement| {
-            matches!(statement.verb, Verb::Set(attribute, _) if LOOKS.contains(&attribute))
-                && !LOOKS.iter().any(|look| statement.reads(look.input()))
+        let is_wanted = |statement: &&Statement| match statement.verb {
+            Verb::Set(attribute, _) => {
+                LOOKS.contains(&attribute)
+                    && !LOOKS.iter().any(|look| statement.reads(look.input()))
+            }
+            verb => matches!(verb, Verb::Let(..)),
         };
-        let mut lines = vec!["dt = 0.0;\nage_remainder = 0.0;".to_owned()];
-        for (index, program) in self.layout.programs.iter().enumerate() {
-            let look = looks::look(self.layer, index, &self.layout.stored);
+        let mut lines = vec!["dt = 0.0;\nage_remainder = 0.0;\ntouched = vec3f();".to_owned()];
+        for (index, program) in self.layout.logic.step.iter().enumerate() {
+            let look = looks::look(self.layer, index, &self.layout.storage.stored);
             lines.extend(look.filter(|look| look.stored).map(|look| look.code));
-            let statements = program.iter().flat_map(|it| &it.statements);
-            lines.extend(statements.filter(sets_a_look_afresh).map(|it| self.statement(it, true)));
+            lines.extend(
+                program
+                    .iter()
+                    .map(|it| self.logic.statements(it.statements.iter().filter(is_wanted), true)),
+            );
         }
         lines
+    }
+
+    /// `emitter_velocity`, and what `local.wgsl` gives or a world layer has in its place.
+    fn emitter_motion(&self) -> String {
+        let EffectLayout { velocity_parameter, frame_parameter, .. } = *self.effect_layout;
+        let velocity =
+            velocity_parameter.map_or("vec3f()".into(), |at| format!("parameter({at}u).xyz"));
+        let frame = match frame_parameter.filter(|_| self.layer.is_local()) {
+            Some(at) => format!("\nconst FRAME_PARAMETER = {at}u;\n\n{}", include_str!("../simulate/local.wgsl")),
+            None => "\nfn is_carried() -> bool { return false; }\nfn carry(particle: u32) {}\nfn take_turn() {}\n".into(),
+        };
+        block("fn emitter_velocity() -> vec3f", [format!("return {velocity};")]) + &frame
+    }
+
+    /// What `lay_trail.wgsl` gives, or a layer without trails has in its place.
+    fn trail(&self) -> String {
+        match self.layout.storage.trail {
+            Some(_) => include_str!("../simulate/lay_trail.wgsl").into(),
+            None => "fn lingers() -> bool { return false; }\n".into(),
+        }
     }
 }
 

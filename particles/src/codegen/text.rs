@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::effect::{Range, Space};
+use crate::effect::Range;
 
 pub(super) trait Literal {
     fn wgsl(&self) -> String;
@@ -46,14 +46,6 @@ pub(super) fn drawn(range: Range, channel: &str) -> String {
     format!("mix({}, {}, random({channel}))", range.min.wgsl(), range.max.wgsl())
 }
 
-/// A point of `space`, in the world.
-pub(super) fn placed(point: &str, space: Space) -> String {
-    match space {
-        Space::World => point.to_owned(),
-        Space::Emitter => format!("(emitter.origin + {point})"),
-    }
-}
-
 /// `head { lines }`, indented, with a blank line before it.
 pub(super) fn block(head: &str, lines: impl IntoIterator<Item = String>) -> String {
     let mut text = format!("\n{head}{}{{\n", if head.is_empty() { "" } else { " " });
@@ -63,4 +55,15 @@ pub(super) fn block(head: &str, lines: impl IntoIterator<Item = String>) -> Stri
         });
     }
     text + "}\n"
+}
+
+/// The lines that leave in `value` a curve at `at`, as a chain of blends from each key to the next.
+pub(super) fn curve(keys: &[(f32, String)], at: &str) -> Vec<String> {
+    let first = keys.first().map(|(_, value)| format!("var value = {value};"));
+    let blends = keys.windows(2).map(|pair| {
+        let (start, (end, value)) = (pair[0].0, &pair[1]);
+        let rate = (1.0 / (end - start).max(1e-7)).wgsl();
+        format!("value = mix(value, {value}, saturate(({at} - {}) * {rate}));", start.wgsl())
+    });
+    first.into_iter().chain(blends).collect()
 }

@@ -1,8 +1,8 @@
 //! The values of a statement that grow with time, and so are worked out with `wide.wgsl`.
 
-use crate::logic::{Input, Op, Source, Statement, Type};
+use crate::logic::{Input, Op, Source, Stage, Statement, Type, Typed};
 
-/// The inputs besides `time` that can grow without bound.
+/// The inputs besides `time` and `index` that can grow without bound.
 #[derive(Clone, Copy)]
 pub(super) struct Growing {
     pub age: bool,
@@ -17,23 +17,14 @@ pub(super) struct WideValues<'a> {
 
 impl<'a> WideValues<'a> {
     pub fn new(statement: &'a Statement, growing: Growing) -> Self {
-        use Op::*;
-        let mut wide: Vec<bool> = Vec::with_capacity(statement.values.len());
-        for value in &statement.values {
-            wide.push(match &value.source {
-                Source::Input(Input::Time) => true,
-                Source::Input(Input::Age) => growing.age,
-                Source::Input(Input::Custom) => growing.custom,
-                Source::Apply(
-                    Add | Sub | Mul | Div | Mod | Neg | Abs | Floor | Ceil | Round | Min | Max
-                    | Clamp | Mix | Sqrt | Dot | Cross | Length | Distance | Select | Vec2 | Vec3
-                    | Vec4 | X | Y | Z | W | Xyz,
-                    arguments,
-                ) => arguments.iter().any(|&at| wide[at]),
-                _ => false,
-            });
-        }
-        Self { statement, wide }
+        let grows = |value: &Typed| {
+            let with = |input| value.origins.growing.has(input);
+            with(Input::Time)
+                || with(Input::Index)
+                || (growing.age && with(Input::Age))
+                || (growing.custom && with(Input::Custom))
+        };
+        Self { statement, wide: statement.values.iter().map(grows).collect() }
     }
 
     pub fn any(&self) -> bool {
@@ -58,7 +49,14 @@ impl<'a> WideValues<'a> {
     pub fn define(&self, at: usize) -> String {
         let value = &self.statement.values[at];
         let code = match &value.source {
-            Source::Input(Input::Time) => "wide_time()".to_owned(),
+            Source::Input(Input::Time) if self.statement.stage == Stage::Step => {
+                "wide_time()".to_owned()
+            }
+            Source::Input(Input::Time) => {
+                "wide_sub(wide_time(), widen(vec4f(overtime)))".to_owned()
+            }
+            Source::Input(Input::Index) => "wide_count(p.serial)".to_owned(),
+            Source::Variable(variable) => format!("local{}", variable.number),
             Source::Input(Input::Age) => "wide_age()".to_owned(),
             Source::Apply(op, arguments) => self.apply(*op, arguments),
             _ => "Wide(p.custom, p.custom_remainder)".to_owned(),

@@ -147,7 +147,7 @@ macro_rules! record {
         );
 
         impl $name {$(
-            #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+            #[doc = concat!("Sets the field `", stringify!($field), "`.")]
             #[must_use]
             pub fn $field(
                 mut self,

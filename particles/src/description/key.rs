@@ -53,6 +53,12 @@ pub enum Role {
     Layer,
     /// The name of one of the effect's properties.
     Property,
+    /// The name of one of the effect's curves.
+    Curve,
+    /// The name that an earlier `let` of the graph gave.
+    Variable,
+    /// The name of a force grid that the host supplies.
+    ForceGrid,
     /// The name of a texture that the host supplies.
     Texture,
     /// The name of a mesh that the host supplies.

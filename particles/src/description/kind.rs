@@ -34,7 +34,8 @@ pub enum Kind {
     List(Box<Kind>),
     /// A value, or `null`.
     Optional(Box<Kind>),
-    /// A constant, an input's name, `{ "property": name }` or `[operation, arguments…]`.
+    /// A constant, an input's name, `{ "property": name }`, `{ "variable": name }`,
+    /// `{ "curve": name, "at": … }`, `{ "texture": name, "at": … }` or `[operation, arguments…]`.
     Expression,
     /// Any JSON.
     Any,

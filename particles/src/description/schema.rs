@@ -153,17 +153,29 @@ impl Writer<'_> {
             ("additionalItems", link("Expr")),
             ("allOf", lengths.collect()),
         ];
-        let property = vec![
-            ("type", "object".into()),
-            ("properties", Value::object([("property", Value::object(of_type("string")))])),
-            ("required", Value::from_iter(["property"])),
-            ("additionalProperties", Value::Bool(false)),
-        ];
+        let named = |(kind, is_sampled): (&'static str, bool)| {
+            let name = (kind, Value::object(of_type("string")));
+            let keys =
+                Vec::from_iter([name].into_iter().chain(is_sampled.then(|| ("at", link("Expr")))));
+            vec![
+                ("type", "object".into()),
+                ("required", keys.iter().map(|key| key.0).collect()),
+                ("properties", Value::object(keys)),
+                ("additionalProperties", Value::Bool(false)),
+            ]
+        };
+        let named = [("property", false), ("variable", false), ("curve", true), ("texture", true)]
+            .map(named);
         let input = names_with_help(inputs.iter().map(|it| (it.name, it.help)).collect());
         Ok(vec![
             ("if", Value::object(starts_with(Value::object(of_type("string"))))),
             ("then", Value::object(call)),
-            ("else", Value::object(any_of([self.value(key, &Kind::Constant)?, input, property]))),
+            (
+                "else",
+                Value::object(any_of(
+                    [self.value(key, &Kind::Constant)?, input].into_iter().chain(named),
+                )),
+            ),
         ])
     }
 }

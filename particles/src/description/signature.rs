@@ -48,6 +48,8 @@ pub enum Port {
     Vector(usize),
     /// The type of the `attribute` that the action writes.
     Attribute,
+    /// Any type.
+    Any,
 }
 
 impl fmt::Display for Port {
@@ -58,6 +60,7 @@ impl fmt::Display for Port {
             Self::Vector(..=2) => f.write_str("vector"),
             Self::Vector(least) => write!(f, "vector of {least} or more"),
             Self::Attribute => f.write_str("the attribute's type"),
+            Self::Any => f.write_str("value of any type"),
         }
     }
 }

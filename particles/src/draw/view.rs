@@ -70,7 +70,7 @@ impl View {
         }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let top = Place::argument("view");
         let matrices =
             [("view_from_world", self.view_from_world), ("clip_from_view", self.clip_from_view)];

@@ -2,8 +2,11 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Modifier, NOT_NEGATIVE, POSITIVE, Range, Render, Shape, UNIT, shape};
-use crate::description::{Role, record};
+use super::{
+    Modifier, NOT_NEGATIVE, OnAlive, OnContact, OnDeath, POSITIVE, Range, Render, Shape, shape,
+};
+use crate::description::{Role, choice, record};
+use crate::logic::Graph;
 
 record! {
     /// Particles that are born, behave and look alike.
@@ -13,7 +16,9 @@ record! {
         /// The most particles alive at once in one emitter. A birth that finds the layer full at its
         /// moment is dropped and counted; it never overwrites.
         capacity: u32 => within(1..=1 << 28).suggest("1000"),
-        /// When particles are born, apart from `on_death` and run-time bursts.
+        /// Whether particles stay where they are born or go with the emitter.
+        space: LayerSpace = LayerSpace::World,
+        /// When particles are born, apart from children and run-time bursts.
         spawn: Spawn = Spawn::default(),
         /// Where they are born, in the emitter's axes and scale, and the direction of `initial.speed`.
         shape: Shape as Into = Shape::Point(shape::Point::new()),
@@ -21,8 +26,17 @@ record! {
         offset: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
         /// What they start with.
         initial: Initial,
+        /// Runs once, at birth, after `initial`. A `kill` here ends the particle without children.
+        on_spawn: Option<Graph> = None,
         /// Run on each particle in each step, in this order.
         modifiers: Vec<Modifier> = Vec::new() => at_most(128),
+        /// The children that a particle leaves along its path.
+        on_alive: Vec<OnAlive> = Vec::new() => at_most(16),
+        /// The children that a particle bears when it hits a collider and lives.
+        on_contact: Vec<OnContact> = Vec::new() => at_most(16),
+        /// Runs once, at death, and changes what `on_death`, which must be given, hands on. A `kill`
+        /// here leaves no children.
+        before_death: Option<Graph> = None,
         /// The children that a dying particle splits into.
         on_death: Vec<OnDeath> = Vec::new() => at_most(16),
         /// How they are drawn.
@@ -37,6 +51,33 @@ impl Layer {
         self.modifiers.push(modifier.into());
         self
     }
+
+    pub(crate) fn is_local(&self) -> bool {
+        self.space == LayerSpace::Local
+    }
+
+    /// The names of the textures that its graphs sample, in order and each once.
+    pub(crate) fn sampled_textures(&self) -> Vec<&str> {
+        let stepped = self.modifiers.iter().filter_map(|modifier| match modifier {
+            Modifier::Expression(expression) => Some(&expression.graph),
+            _ => None,
+        });
+        let graphs = stepped.chain(&self.on_spawn).chain(&self.before_death);
+        let mut names: Vec<_> = graphs.flat_map(Graph::textures).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}
+
+choice! {
+    /// What a layer's particles keep their place in.
+    pub enum LayerSpace {
+        /// They leave the emitter at birth.
+        World = "world",
+        /// They move, turn and scale with the emitter.
+        Local = "local",
+    }
 }
 
 record! {
@@ -44,6 +85,8 @@ record! {
     pub struct Spawn {
         /// Births a second, spread over each step, as the emitter moves, turns and grows.
         rate: f32 ["1/s"] = 0.0 => within(NOT_NEGATIVE),
+        /// Births for each metre that the emitter travels, spread along its way.
+        per_metre: f32 ["1/m"] = 0.0 => within(NOT_NEGATIVE),
         /// Births at fixed times.
         bursts: Vec<Burst> = Vec::new(),
     }
@@ -52,10 +95,14 @@ record! {
 record! {
     /// Many births at one moment.
     pub struct Burst {
-        /// Since the emitter started or was reset.
-        time: f32 ["s"] => within(NOT_NEGATIVE),
+        /// Since the effect, or its loop, started. It must be less than any `duration`.
+        time: f32 ["s"] => within(NOT_NEGATIVE).suggest("0"),
         /// How many.
         count: Range<u32> as Into => suggest("100"),
+        /// How many times it happens, as far as any `duration` allows.
+        cycles: u32 = 1 => within(1..=1_000_000_000),
+        /// From one cycle to the next: at least 0.001 if there are several.
+        interval: f32 ["s"] = 0.0 => within(NOT_NEGATIVE),
     }
 }
 
@@ -68,30 +115,19 @@ record! {
         speed: Range ["m/s"] as Into = Range::exactly(0.0),
         /// Added to the motion that `speed` gives. It turns with the emitter.
         velocity: Vec3 ["m/s"] = Vec3::ZERO,
+        /// The share of the emitter's velocity that is added too.
+        inherit_velocity: f32 = 0.0,
         /// A sprite's width.
         size: Range ["m"] as Into = Range::exactly(0.1) => within(NOT_NEGATIVE),
+        /// The height of a sprite or a mesh, as a multiple of what `size` gives it.
+        aspect: Range as Into = Range::exactly(1.0) => within(NOT_NEGATIVE),
         /// Anticlockwise, as the camera sees a sprite.
         rotation: Range ["rad"] as Into = Range::exactly(0.0),
+        /// How fast it turns. The angle is added to the rotation when it is drawn.
+        spin: Range ["rad/s"] as Into = Range::exactly(0.0),
         /// Linear RGBA. RGB may exceed 1.
         color: Vec4 = Vec4::ONE => within(NOT_NEGATIVE).role(Role::Color),
-    }
-}
-
-record! {
-    /// Splits a dying particle into children, born where and when it died.
-    ///
-    /// They live through the rest of that step. A layer may feed itself, and never grows beyond
-    /// its capacity.
-    pub struct OnDeath {
-        /// The name of the children's layer.
-        into: String as Into => role(Role::Layer),
-        /// How many children.
-        count: Range<u32> as Into = Range::exactly(1) => within(0..=65_535),
-        /// Only when a collider killed the particle.
-        only_on_contact: bool = false,
-        /// The share of the particle's velocity that is added to each child's.
-        inherit_velocity: f32 = 0.0,
-        /// How far each child's first colour moves from its own to the particle's last.
-        inherit_color: f32 = 0.0 => within(UNIT),
+        /// With it, each particle's colour is drawn evenly from the mixes of `color` and this.
+        second_color: Option<Vec4> = None => within(NOT_NEGATIVE).role(Role::Color),
     }
 }

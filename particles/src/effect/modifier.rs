@@ -1,6 +1,6 @@
 //! The kinds of [`Modifier`]: `modifier::Wind::new(Vec3::X, 3.0).turbulence(0.5)`.
 
-use glam::{Vec3, Vec4};
+use glam::{EulerRot, Quat, Vec3, Vec4};
 
 use super::{NOT_NEGATIVE, POSITIVE, Space, UNIT};
 use crate::description::{Role, tagged};
@@ -38,11 +38,12 @@ tagged! {
             /// The acceleration.
             strength: f32 ["m/s²"],
         },
-        /// Accelerates around the vertical line through the emitter. With `r = p - emitter`:
-        /// `v.xz += (-r.z, r.x)·strength·dt`.
+        /// Accelerates around a line through the emitter: `v += cross(p - emitter, axis)·strength·dt`.
         Vortex = "vortex" in "Forces" {
             /// The acceleration for each metre from the line.
             strength: f32 ["1/s²"],
+            /// The line's direction. Seen from its tip, the turn is clockwise.
+            axis: Vec3 = Vec3::Y => role(Role::Direction),
         },
         /// Turbulence without sources or sinks.
         CurlNoise = "curl_noise" in "Forces" {
@@ -93,6 +94,15 @@ tagged! {
             /// The acceleration. A negative one pulls.
             strength: f32 ["m/s²"],
             /// What `center` is measured from.
+            space: Space = Space::World,
+        },
+        /// Accelerates by a sampled field, which is zero outside its box: `v += field(p)·strength·dt`.
+        ForceField = "force_field" in "Forces" {
+            /// The name of a `ForceGrid` in the host's `Assets`.
+            grid: String as Into => role(Role::ForceGrid),
+            /// Multiplies its vectors.
+            strength: f32 = 1.0,
+            /// What its box is measured from.
             space: Space = Space::World,
         },
         /// Clamps the speed.
@@ -214,6 +224,55 @@ tagged! {
             /// What `center` is measured from.
             space: Space = Space::World,
         },
+        /// Keeps particles outside a box.
+        BoxCollision = "box_collision" in "Contacts" {
+            /// The box's centre.
+            center: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
+            /// Half its size. Three zeros turn the collider off.
+            half_extents: Vec3 ["m"] => within(NOT_NEGATIVE),
+            /// Turns it about X, then Y, then Z.
+            rotation: Vec3 ["rad"] = Vec3::ZERO,
+            /// Lets the host move, turn and resize it, with `EmitterMut::set_box`.
+            dynamic: bool = false,
+            /// The share of inward speed that is reflected.
+            bounce: f32 = 0.0 => within(UNIT),
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
+            friction: f32 = 0.0 => within(UNIT),
+            /// Ends the particle at the point of contact.
+            kill: bool = false,
+            /// What `center` is measured from.
+            space: Space = Space::World,
+        },
+        /// Keeps particles away from a line segment.
+        CapsuleCollision = "capsule_collision" in "Contacts" {
+            /// One end.
+            start: Vec3 ["m"] => role(Role::Position),
+            /// The other end.
+            end: Vec3 ["m"] => role(Role::Position).suggest("[0, 1, 0]"),
+            /// How far away. 0 turns the collider off.
+            radius: f32 ["m"] => within(NOT_NEGATIVE),
+            /// Lets the host move and resize it, with `EmitterMut::set_capsule`.
+            dynamic: bool = false,
+            /// The share of inward speed that is reflected.
+            bounce: f32 = 0.0 => within(UNIT),
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
+            friction: f32 = 0.0 => within(UNIT),
+            /// Ends the particle at the point of contact.
+            kill: bool = false,
+            /// What the ends are measured from.
+            space: Space = Space::World,
+        },
+        /// Collides with what the host's depth buffer shows. There is no contact out of its view.
+        DepthCollision = "depth_collision" in "Contacts" {
+            /// How far behind a surface, as the camera sees it, is taken to be solid.
+            thickness: f32 ["m"] = 0.25 => within(NOT_NEGATIVE),
+            /// The share of inward speed that is reflected.
+            bounce: f32 = 0.0 => within(UNIT),
+            /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
+            friction: f32 = 0.0 => within(UNIT),
+            /// Ends the particle at the point of contact.
+            kill: bool = false,
+        },
         /// Collides with the host's `Heightmap`, bilinear, with its slope as the normal. There is no
         /// contact outside it or on unknown cells.
         HeightmapCollision = "heightmap_collision" | "block_collision" in "Contacts" {
@@ -252,13 +311,48 @@ tagged! {
 impl Modifier {
     /// Whether it has a contact counter.
     pub(crate) fn is_collider(&self) -> bool {
-        matches!(
-            self,
-            Self::PlaneCollision(_)
-                | Self::SphereCollision(_)
-                | Self::HeightmapCollision(_)
-                | Self::SdfCollision(_)
-                | Self::SdfStick(_)
-        )
+        self.response().is_some()
+    }
+
+    /// What a collider does to a particle that meets it.
+    pub(crate) fn response(&self) -> Option<Response> {
+        Some(match *self {
+            Self::HeightmapCollision(HeightmapCollision { kill: false, stick: true, .. }) => {
+                Response::Stick
+            }
+            Self::SdfStick(_) => Response::StickAtRest,
+            Self::PlaneCollision(PlaneCollision { kill, bounce, friction, .. })
+            | Self::SphereCollision(SphereCollision { kill, bounce, friction, .. })
+            | Self::BoxCollision(BoxCollision { kill, bounce, friction, .. })
+            | Self::CapsuleCollision(CapsuleCollision { kill, bounce, friction, .. })
+            | Self::DepthCollision(DepthCollision { kill, bounce, friction, .. })
+            | Self::HeightmapCollision(HeightmapCollision { kill, bounce, friction, .. })
+            | Self::SdfCollision(SdfCollision { kill, bounce, friction }) => {
+                if kill {
+                    Response::Kill
+                } else {
+                    Response::Bounce { bounce, friction }
+                }
+            }
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Response {
+    Bounce {
+        bounce: f32,
+        friction: f32,
+    },
+    Kill,
+    /// With its impact direction as its velocity.
+    Stick,
+    StickAtRest,
+}
+
+impl BoxCollision {
+    pub(crate) fn turn(&self) -> Quat {
+        Quat::from_euler(EulerRot::XYZEx, self.rotation.x, self.rotation.y, self.rotation.z)
     }
 }

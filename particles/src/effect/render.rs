@@ -40,6 +40,8 @@ record! {
         color_curve: Vec<ColorKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
         /// Multiplies the size, linear between keys.
         size_curve: Vec<SizeKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
+        /// Multiplies a sprite's or a mesh's height alone, linear between keys.
+        aspect_curve: Vec<SizeKey> = Vec::new() => at_most(MAX_CURVE_KEYS),
         /// Fades over this distance in front of the host's depth.
         softness: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         /// Invisible nearer to the camera than the first distance, and whole beyond the second,

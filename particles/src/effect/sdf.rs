@@ -99,6 +99,37 @@ impl Sdf {
         }
     }
 
+    /// The corners of a box that holds the solid, if any does. `grid` is those of the sampled field.
+    pub(crate) fn bounds(&self, grid: [Vec3; 2]) -> Option<[Vec3; 2]> {
+        let around = |center: Vec3, reach: Vec3| Some([center - reach, center + reach]);
+        // How far a circle of radius 1 about an axis reaches along each of the world's.
+        let circle = |axis: Vec3| (1.0 - axis.normalize().powf(2.0)).max(Vec3::ZERO).map(f32::sqrt);
+        let parts = self.children().iter().map(|shape| shape.bounds(grid));
+        match *self {
+            Self::Sphere(Sphere { center, radius }) => around(center, Vec3::splat(radius)),
+            Self::Box(Box { center, half_extents, .. }) => around(center, half_extents),
+            Self::Torus(Torus { center, axis, major_radius, minor_radius }) => {
+                around(center, circle(axis) * major_radius + minor_radius)
+            }
+            Self::Capsule(Capsule { start, end, radius }) => {
+                Some([start.min(end) - radius, start.max(end) + radius])
+            }
+            Self::Cylinder(Cylinder { center, axis, radius, half_height }) => {
+                around(center, circle(axis) * radius + axis.normalize().abs() * half_height)
+            }
+            Self::Plane(_) => None,
+            Self::Grid(_) => Some(grid),
+            // Blending swells a union by at most a quarter of its width.
+            Self::Union(Union { blend, .. }) => parts
+                .reduce(|a, b| a.zip(b).map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]))?
+                .map(|[low, high]| [low - blend / 4.0, high + blend / 4.0]),
+            Self::Subtraction(_) => parts.into_iter().next()?,
+            Self::Intersection(_) => {
+                parts.flatten().reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])])
+            }
+        }
+    }
+
     pub(crate) fn uses_grid(&self) -> bool {
         matches!(self, Self::Grid(_)) || self.children().iter().any(Self::uses_grid)
     }

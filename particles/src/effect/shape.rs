@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::NOT_NEGATIVE;
-use crate::description::tagged;
+use crate::description::{Role, tagged};
 
 /// π, with room for the ways in which people round it up.
 const HALF_TURN: f64 = 3.2;
@@ -37,5 +37,27 @@ tagged! {
             /// The disc's radius.
             radius: f32 ["m"] => within(NOT_NEGATIVE),
         },
+        /// On a circle in the XZ plane, heading outwards.
+        Ring = "ring" {
+            /// To the middle of the band.
+            radius: f32 ["m"] => within(NOT_NEGATIVE),
+            /// The band's width, half of it on each side of `radius`.
+            thickness: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
+        },
+        /// On a line segment, heading along +Y.
+        Line = "line" {
+            /// One end.
+            start: Vec3 ["m"] => role(Role::Position),
+            /// The other end.
+            end: Vec3 ["m"] => role(Role::Position).suggest("[1, 0, 0]"),
+        },
+        /// On a mesh, evenly by area, heading along its normals.
+        Mesh = "mesh" {
+            /// The name of a mesh in the host's `Assets`. `Particles::set_shape_mesh` animates it.
+            mesh: String as Into => role(Role::Mesh),
+        },
+        /// On the surface of the effect's `sdf`, which it must have and which must be bounded, heading
+        /// outwards. It is wherever `sdf_space` puts the field.
+        SdfSurface = "sdf_surface",
     }
 }

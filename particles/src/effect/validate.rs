@@ -1,12 +1,17 @@
 //! The rules that tie one key to another, and the limits on an effect's whole size.
 
-use super::{Effect, Layer, Modifier, Sdf, modifier as m};
+use glam::Vec3;
+
+use super::modifier::{self as m, Response};
+use super::{Effect, Layer, Modifier, SHORTEST_PERIOD, Sdf, Shape, Trigger};
 use crate::check::Place;
 use crate::description::{Declared, Scope};
 use crate::error::{Result, require, within_limit};
-use crate::logic::Program;
+use crate::logic::{Moment, Program, Stage};
 
 const MAX_COLLIDERS: usize = 32;
+/// Half of what WebGPU lets a shader sample by default.
+const MAX_SAMPLED_TEXTURES: u64 = 8;
 const MAX_SDF_SHAPES: usize = 256;
 const MAX_SDF_DEPTH: usize = 32;
 /// Values and actions of all expression graphs, which bound the time that shaders take to compile.
@@ -24,6 +29,9 @@ impl Effect {
         }
         let scope = Scope { layers: self.layers.iter().map(|layer| &*layer.name).collect() };
         self.validate_keys(&scope, Place::Top)?;
+
+        require(!self.r#loop || self.duration.is_some(), "loop", "needs a `duration`")?;
+        self.check_curves()?;
 
         let place = Place::Top.key("layers");
         let mut logic = 0;
@@ -51,41 +59,126 @@ impl Effect {
             self.check_modifier(modifier, modifiers.index(index))?;
         }
 
+        if let Shape::SdfSurface(_) = layer.shape {
+            let bounded = self.sdf.as_ref().and_then(|sdf| sdf.bounds([Vec3::ZERO; 2])).is_some();
+            let problem = "needs the effect to have an `sdf` that is bounded, as a `plane` is not";
+            require(bounded, place.key("shape"), problem)?;
+        }
+        self.check_bursts(layer, place.key("spawn").key("bursts"))?;
+        self.check_children(layer, place)?;
+        layer.render.check(place.key("render"))
+    }
+
+    fn check_curves(&self) -> Result<()> {
+        for (index, curve) in self.curves.iter().enumerate() {
+            let first = curve.keys[0].value.kind();
+            for (at, given) in curve.keys.iter().map(|key| key.value.kind()).enumerate() {
+                let place = format_args!("curves[{index}].keys[{at}].value");
+                require(
+                    given == first,
+                    place,
+                    format_args!("is a {given}, and the first key's is a {first}"),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_bursts(&self, layer: &Layer, place: Place) -> Result<()> {
+        let duration = self.duration.unwrap_or(f32::INFINITY);
+        for (index, burst) in layer.spawn.bursts.iter().enumerate() {
+            let place = place.index(index);
+            let problem =
+                format_args!("is {}, and spawning ends at a `duration` of {duration}", burst.time);
+            require(burst.time < duration, place.key("time"), problem)?;
+            let is_spaced = burst.cycles == 1 || burst.interval >= SHORTEST_PERIOD as f32;
+            let problem = format_args!("must be at least {SHORTEST_PERIOD} for several `cycles`");
+            require(is_spaced, place.key("interval"), problem)?;
+        }
+        Ok(())
+    }
+
+    fn check_children(&self, layer: &Layer, place: Place) -> Result<()> {
+        for (index, rule) in layer.on_alive.iter().enumerate() {
+            let problem = "needs a `rate` or a `per_metre` above 0";
+            require(
+                rule.rate > 0.0 || rule.per_metre > 0.0,
+                place.key("on_alive").index(index),
+                problem,
+            )?;
+        }
+        let survives =
+            layer.modifiers.iter().filter_map(Modifier::response).any(|it| it != Response::Kill);
+        let problem = "needs a collider that does not kill among the layer's `modifiers`; \
+                       for one that kills, use `on_death` with `only_on_contact`";
+        require(layer.on_contact.is_empty() || survives, place.key("on_contact"), problem)?;
+        let problem = "changes only what `on_death` hands on, and the layer has none";
+        require(
+            layer.before_death.is_none() || !layer.on_death.is_empty(),
+            place.key("before_death"),
+            problem,
+        )?;
+
         // Children are counted in 32 bits within a step.
-        let children: u64 = (self.splits_into(&layer.name))
-            .map(|(parent, split)| u64::from(parent.capacity) * u64::from(split.count.max))
+        let children: u64 = (self.parents_of(layer))
+            .filter_map(|(parent, rule)| {
+                Some(u64::from(parent.capacity) * u64::from(rule.trigger.count()?.max))
+            })
             .sum();
         let problem = format_args!(
-            "other layers' capacities times their `on_death` counts could send it {children} \
-             children in one step; at most {} are allowed",
+            "other layers' capacities times their `on_death` and `on_contact` counts could send it \
+             {children} children in one step; at most {} are allowed",
             u32::MAX
         );
-        require(children <= u32::MAX.into(), place, problem)?;
-
-        layer.render.check(place.key("render"))
+        require(children <= u32::MAX.into(), place, problem)
     }
 
     /// Gives the number of values and actions in the layer's graphs.
     fn check_logic(&self, layer: &Layer, place: Place) -> Result<u64> {
-        let (modifiers, mut size) = (place.key("modifiers"), 0);
+        let mut size = 0;
+        let mut check = |graph, moment, at: Place| {
+            size += Program::new(graph, self, moment, at)?.size();
+            within_limit(
+                format_args!("the logic of {place}"),
+                size,
+                MAX_LOGIC_IN_LAYER,
+                "values and actions",
+                "",
+            )
+        };
+        if let Some(graph) = &layer.on_spawn {
+            check(graph, self.birth_of(layer), place.key("on_spawn"))?;
+        }
+        let modifiers = place.key("modifiers");
         for (index, modifier) in layer.modifiers.iter().enumerate() {
             if let Modifier::Expression(m::Expression { graph }) = modifier {
-                size += Program::new(graph, self, modifiers.index(index).key("graph"))?.size();
-                let what = format_args!("the logic of {place}");
-                within_limit(what, size, MAX_LOGIC_IN_LAYER, "values and actions", "")?;
+                check(graph, layer.step_at(index), modifiers.index(index).key("graph"))?;
             }
         }
+        if let Some(graph) = &layer.before_death {
+            check(graph, layer.death(), place.key("before_death"))?;
+        }
+        let textures = layer.sampled_textures().len() as u64;
+        within_limit(
+            format_args!("the logic of {place}"),
+            textures,
+            MAX_SAMPLED_TEXTURES,
+            "textures",
+            "",
+        )?;
         Ok(size)
     }
 
-    /// Every `on_death` rule whose children go to the layer `name`, with the layer that has it.
-    pub(crate) fn splits_into<'a>(
-        &'a self,
-        name: &'a str,
-    ) -> impl Iterator<Item = (&'a Layer, &'a super::OnDeath)> {
-        (self.layers.iter())
-            .flat_map(|layer| layer.on_death.iter().map(move |split| (layer, split)))
-            .filter(move |(_, split)| split.into == name)
+    /// When a layer's `on_spawn` runs.
+    pub(crate) fn birth_of(&self, layer: &Layer) -> Moment {
+        let has_contact = self.parents_of(layer).any(|(parent, rule)| match rule.trigger {
+            Trigger::Death { .. } => {
+                parent.modifiers.iter().any(|it| it.response() == Some(Response::Kill))
+            }
+            Trigger::Contact { .. } => true,
+            Trigger::Alive { .. } => false,
+        });
+        Moment { stage: Stage::Birth, has_contact }
     }
 
     fn check_modifier(&self, modifier: &Modifier, place: Place) -> Result<()> {
@@ -109,6 +202,21 @@ impl Effect {
             }
             _ => Ok(()),
         }
+    }
+}
+
+impl Layer {
+    /// When the graph of the modifier at `index` runs.
+    pub(crate) fn step_at(&self, index: usize) -> Moment {
+        Moment {
+            stage: Stage::Step,
+            has_contact: self.modifiers[..index].iter().any(Modifier::is_collider),
+        }
+    }
+
+    /// When `before_death` runs.
+    pub(crate) fn death(&self) -> Moment {
+        Moment { stage: Stage::Death, ..self.step_at(self.modifiers.len()) }
     }
 }
 

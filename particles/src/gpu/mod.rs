@@ -72,7 +72,8 @@ pub(crate) fn filled(
         usage: BufferUsages::STORAGE
             | BufferUsages::UNIFORM
             | BufferUsages::INDIRECT
-            | BufferUsages::COPY_SRC,
+            | BufferUsages::COPY_SRC
+            | BufferUsages::COPY_DST,
     })
 }
 

@@ -47,6 +47,17 @@ impl Transfers {
 
     /// Writes `bytes` to the start of `target`.
     pub fn upload(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Buffer, bytes: &[u8]) {
+        self.upload_at(encoder, target, 0, bytes);
+    }
+
+    /// Writes `bytes` to `target`, from the byte `offset` on.
+    pub fn upload_at(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Buffer,
+        offset: u64,
+        bytes: &[u8],
+    ) {
         let size = bytes.len() as u64;
         let usage = BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC;
         let staging = self.staging(&self.uploads, size, usage);
@@ -55,7 +66,7 @@ impl Transfers {
         mapped.copy_from_slice(bytes);
         drop(mapped);
         staging.unmap();
-        encoder.copy_buffer_to_buffer(&staging, 0, target, 0, size);
+        encoder.copy_buffer_to_buffer(&staging, 0, target, offset, size);
         let (spares, spare) = (self.uploads.clone(), staging.clone());
         encoder.map_buffer_on_submit(&staging, MapMode::Write, .., move |mapping| {
             if mapping.is_ok() {

@@ -4,6 +4,7 @@ use super::{Attribute, Expr};
 use crate::description::{Port, Role, Type, tagged};
 
 pub(super) const VALUE: Role = Role::Port(Port::Attribute);
+pub(super) const ANY: Role = Role::Port(Port::Any);
 pub(super) const CONDITION: Role = Role::Port(Port::Exactly(Type::Bool));
 
 tagged! {
@@ -27,6 +28,15 @@ tagged! {
             /// Only while this holds. Without it, always.
             when: Option<Expr> = None => role(CONDITION).suggest(r#""stuck""#),
         },
+        /// Keeps a value as a local variable, for the later actions of this graph.
+        Let = "let" {
+            /// Unique within the graph.
+            name: String as Into => role(Role::Name),
+            /// Its value, which later actions do not change.
+            value: Expr as Into => role(ANY),
+            /// Unless this holds, the variable is zero or false.
+            when: Option<Expr> = None => role(CONDITION).suggest(r#""stuck""#),
+        },
         /// Ends the particle.
         Kill = "kill" {
             /// Only while this holds. Without it, always.
@@ -46,6 +56,11 @@ impl Action {
         Add::new(attribute, value).into()
     }
 
+    /// A `let`: keeps `value` for [`expr::variable`](crate::expr::variable) to read.
+    pub fn define(name: impl Into<String>, value: impl Into<Expr>) -> Self {
+        Let::new(name, value).into()
+    }
+
     /// Always ends the particle.
     pub fn kill() -> Self {
         Kill::new().into()
@@ -54,9 +69,21 @@ impl Action {
     /// The same action, only when `condition` holds.
     #[must_use]
     pub fn when(mut self, condition: Expr) -> Self {
-        let (Self::Set(Set { when, .. }) | Self::Add(Add { when, .. }) | Self::Kill(Kill { when })) =
-            &mut self;
+        let (Self::Set(Set { when, .. })
+        | Self::Add(Add { when, .. })
+        | Self::Let(Let { when, .. })
+        | Self::Kill(Kill { when })) = &mut self;
         *when = Some(condition);
         self
+    }
+
+    /// Its value, if it has one, and its condition.
+    pub(super) fn expressions(&self) -> (Option<&Expr>, Option<&Expr>) {
+        match self {
+            Self::Set(Set { value, when, .. })
+            | Self::Add(Add { value, when, .. })
+            | Self::Let(Let { value, when, .. }) => (Some(value), when.as_ref()),
+            Self::Kill(Kill { when }) => (None, when.as_ref()),
+        }
     }
 }

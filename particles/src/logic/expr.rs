@@ -13,7 +13,8 @@ use crate::error::Result;
 /// [`expr`](crate::expr).
 ///
 /// In a file it is a number, a list of 2 to 4 numbers, an input's name, `{ "property": name }`,
-/// or `[operation, arguments…]`.
+/// `{ "variable": name }`, `{ "curve": name, "at": … }`, `{ "texture": name, "at": … }` or
+/// `[operation, arguments…]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
     /// In postfix order, so that cloning or dropping a deep tree does not recurse.
@@ -25,6 +26,10 @@ pub(super) enum Term {
     Constant(Constant),
     Input(Input),
     Property(String),
+    Variable(String),
+    /// These two take from the stack where to sample.
+    Curve(String),
+    Texture(String),
     /// Takes this many values from the stack.
     Apply(Op, usize),
 }
@@ -42,8 +47,18 @@ impl Expr {
         Self { terms }
     }
 
-    pub(super) fn property(name: impl Into<String>) -> Self {
-        Self { terms: vec![Term::Property(name.into())] }
+    /// `term`, after the expression that it takes, if any.
+    pub(super) fn of(term: Term, argument: Option<Self>) -> Self {
+        let mut terms = argument.map_or_else(Vec::new, |argument| argument.terms);
+        terms.push(term);
+        Self { terms }
+    }
+
+    pub(super) fn textures(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().filter_map(|term| match term {
+            Term::Texture(name) => Some(&**name),
+            _ => None,
+        })
     }
 }
 

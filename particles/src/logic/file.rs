@@ -65,11 +65,7 @@ impl Field for Expr {
     fn read(value: &Value, place: Place) -> Result<Self> {
         match value {
             Value::Text(_) => Input::read(value, place).map(Self::from),
-            Value::Object(_) => {
-                let object = Object::new(value, place)?;
-                object.allow(&["property"])?;
-                object.need::<String>("property").map(Self::property)
-            }
+            Value::Object(_) => read_named(&Object::new(value, place)?),
             Value::List(items) if matches!(items.first(), Some(Value::Text(_))) => {
                 let op = Op::read(&items[0], place.index(0))?;
                 let arguments = (1..items.len()).map(|at| Self::read(&items[at], place.index(at)));
@@ -85,7 +81,16 @@ impl Field for Expr {
             let value = match term {
                 Term::Constant(constant) => constant.write(),
                 Term::Input(input) => input.write(),
-                Term::Property(name) => Value::Object(vec![("property".into(), name.write())]),
+                Term::Property(name) => Value::object([("property", name.write())]),
+                Term::Variable(name) => Value::object([("variable", name.write())]),
+                Term::Curve(name) => Value::object([
+                    ("curve", name.write()),
+                    ("at", stack.pop().unwrap_or_default()),
+                ]),
+                Term::Texture(name) => Value::object([
+                    ("texture", name.write()),
+                    ("at", stack.pop().unwrap_or_default()),
+                ]),
                 Term::Apply(op, count) => {
                     let arguments = stack.drain(stack.len() - count..);
                     Value::List([op.write()].into_iter().chain(arguments).collect())
@@ -95,6 +100,25 @@ impl Field for Expr {
         }
         stack.pop().unwrap_or_default()
     }
+}
+
+/// An expression that reads or samples something by its name.
+fn read_named(object: &Object) -> Result<Expr> {
+    type Form = (&'static [&'static str], fn(String) -> Term);
+    const FORMS: [Form; 4] = [
+        (&["property"], Term::Property),
+        (&["variable"], Term::Variable),
+        (&["curve", "at"], Term::Curve),
+        (&["texture", "at"], Term::Texture),
+    ];
+    for (keys, term) in FORMS {
+        if let Some(name) = object.get(keys[0])? {
+            object.allow(keys)?;
+            return Ok(Expr::of(term(name), keys.get(1).map(|at| object.need(at)).transpose()?));
+        }
+    }
+    object.allow(&["property", "variable", "curve", "texture", "at"])?;
+    invalid(object.place, "needs a `property`, a `variable`, a `curve` or a `texture`")
 }
 
 impl Field for Constant {

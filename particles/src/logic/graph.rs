@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::program::MAX_VALUES;
-use super::{Action, EditorData, Node};
+use super::lowering::MAX_VALUES;
+use super::{Action, EditorData, Expr, Node};
 use crate::check::Place;
 use crate::description::{Described, Key, Kind, Record, Scope};
 use crate::error::Result;
 
-/// The logic of an `expression` modifier. Equal logic in either form gives the same shader.
+/// The logic of an `expression` modifier, of `on_spawn` or of `before_death`. Equal logic in either form gives the same shader.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Graph {
@@ -16,11 +16,29 @@ pub enum Graph {
     Actions(Vec<Action>),
     /// A flat list with ids and wires, as a visual editor saves it.
     Nodes {
-        /// Those that set, add or kill run in list order. The order of the others is free.
+        /// The actions among them run in list order. The order of the others is free.
         nodes: Vec<Node>,
         /// Whatever the editor keeps about the whole graph.
         editor: Option<EditorData>,
     },
+}
+
+impl Graph {
+    /// The names of the textures that it samples.
+    pub(crate) fn textures(&self) -> Vec<&str> {
+        match self {
+            Self::Actions(actions) => (actions.iter().map(Action::expressions))
+                .flat_map(|(value, when)| value.into_iter().chain(when))
+                .flat_map(Expr::textures)
+                .collect(),
+            Self::Nodes { nodes, .. } => (nodes.iter())
+                .filter_map(|node| match node {
+                    Node::Texture(texture) => Some(&*texture.name),
+                    _ => None,
+                })
+                .collect(),
+        }
+    }
 }
 
 /// The keys of [`Graph::Actions`].
@@ -31,7 +49,7 @@ pub(super) static ACTION_KEYS: LazyLock<[Key; 1]> = LazyLock::new(|| {
 
 /// The keys of [`Graph::Nodes`].
 pub(super) static NODE_KEYS: LazyLock<[Key; 2]> = LazyLock::new(|| {
-    let nodes = "Those that set, add or kill run in list order. The order of the others is free.";
+    let nodes = "The actions among them run in list order. The order of the others is free.";
     let editor = "An editor's own data about the whole graph. It survives loading and saving.";
     [
         Key::new("nodes", Vec::<Node>::kind(), nodes).at_most(MAX_VALUES),

@@ -121,6 +121,41 @@ impl Op {
         self.operation().result == Port::Numbers
     }
 
+    /// Whether a large argument gives a large result, whose last digits can still matter.
+    pub(crate) fn keeps_growth(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Add | Sub
+                | Mul
+                | Div
+                | Mod
+                | Neg
+                | Abs
+                | Floor
+                | Ceil
+                | Round
+                | Min
+                | Max
+                | Clamp
+                | Mix
+                | Sqrt
+                | Dot
+                | Cross
+                | Length
+                | Distance
+                | Select
+                | Vec2
+                | Vec3
+                | Vec4
+                | X
+                | Y
+                | Z
+                | W
+                | Xyz
+        )
+    }
+
     /// The result's type, or what the operation wants in place of `given`.
     pub(crate) fn result(self, given: &[Type]) -> Result<Type, String> {
         let operation = self.operation();

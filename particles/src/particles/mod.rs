@@ -1,5 +1,6 @@
 //! The facade: effects, their emitters, and the three calls of a frame.
 
+mod scene;
 mod views;
 
 use std::collections::BTreeMap;
@@ -8,14 +9,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DMat3, DVec3, Mat4};
 
-use crate::assets::Assets;
+use self::scene::DepthChoice;
+use crate::assets::{Assets, Mesh};
 use crate::budget::{Budget, EmitterCost, Usage};
 use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::draw::{EffectDrawing, Painter, Prepared, Target};
 use crate::effect::Effect;
 use crate::error::{Error, Result, require, within_limit};
 use crate::gpu;
-use crate::heightmap::Heightmap;
 use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, Snapshot};
 
 /// Seconds.
@@ -34,6 +35,7 @@ pub struct EmitterHandle {
     pool: usize,
     slot: usize,
     serial: u64,
+    plays_once: bool,
 }
 
 /// Unique in the process, so that no handle fits the wrong [`Particles`].
@@ -51,6 +53,7 @@ pub struct Particles {
     effects: BTreeMap<EffectHandle, Playing>,
     prepared: Prepared,
     budget: Budget,
+    depth_choice: DepthChoice,
     steps: u64,
     next_seed: u32,
 }
@@ -80,6 +83,7 @@ impl Particles {
             effects: BTreeMap::new(),
             prepared: Prepared::default(),
             budget: Budget::new(device),
+            depth_choice: DepthChoice::NextView,
             steps: 0,
             next_seed: 0,
         })
@@ -109,10 +113,47 @@ impl Particles {
     /// It fails with [`Error::OverLimit`] past 1,048,576 emitters, or past the
     /// [memory limit](Self::set_memory_limit).
     pub fn add_emitter(&mut self, effect: EffectHandle, transform: Mat4) -> Result<EmitterHandle> {
+        self.start(effect, transform, false)
+    }
+
+    /// As [`Self::add_emitter`], for one that is removed when it has [finished](Self::is_finished).
+    /// An effect that loops plays one lap. One with a spawn rate must have a `duration`.
+    pub fn play_once(&mut self, effect: EffectHandle, transform: Mat4) -> Result<EmitterHandle> {
+        self.start(effect, transform, true)
+    }
+
+    /// Whether an emitter's spawning has ended or been [stopped](EmitterMut::stop), and its last
+    /// particle and trail have gone. It learns that as the [counters](Self::counters) arrive. One from
+    /// [`Self::play_once`] that has been removed has finished.
+    pub fn is_finished(&self, emitter: EmitterHandle) -> Result<bool> {
+        match find(&self.effects, emitter) {
+            Ok(Playing { compiled, pools, .. }) => {
+                Ok(pools[emitter.pool].is_finished(compiled, emitter.slot))
+            }
+            Err(_) if emitter.plays_once => Ok(true),
+            Err(stale) => Err(stale),
+        }
+    }
+
+    /// Replaces the mesh that an effect's `mesh` shapes know by `name`, for all its emitters and from
+    /// the next step on. It must have as many triangles as before.
+    pub fn set_shape_mesh(&mut self, effect: EffectHandle, name: &str, mesh: &Mesh) -> Result<()> {
+        let playing = self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
+        playing.compiled.tables.set_mesh(name, mesh)
+    }
+
+    fn start(
+        &mut self,
+        effect: EffectHandle,
+        transform: Mat4,
+        plays_once: bool,
+    ) -> Result<EmitterHandle> {
         let Playing { compiled, drawing, pools, cost, reserved } =
             self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
+        let problem = "has a spawn rate and no `duration`, so it would never finish";
+        require(!plays_once || compiled.lap_end.is_finite(), "effect", problem)?;
         let serial = next_serial();
-        let emitter = Emitter::new(compiled, transform, serial, self.next_seed)?;
+        let emitter = Emitter::new(compiled, transform, serial, self.next_seed, plays_once)?;
         let roomy = pools.iter().position(|pool| pool.has_room(compiled));
         self.budget.admit(cost, *reserved, pools, roomy.unwrap_or(pools.len()))?;
         let pool = match roomy {
@@ -126,7 +167,7 @@ impl Particles {
         self.next_seed = self.next_seed.wrapping_add(1);
         let slot = pools[pool].insert(emitter);
         self.budget.recount(cost, reserved, pools);
-        Ok(EmitterHandle { effect, pool, slot, serial })
+        Ok(EmitterHandle { effect, pool, slot, serial, plays_once })
     }
 
     /// Sets the most GPU memory that emitters may take, as [`Self::emitter_memory`] counts it, apart
@@ -157,17 +198,7 @@ impl Particles {
         Ok(EmitterMut { emitter, compiled })
     }
 
-    /// Copies the ground that every `heightmap_collision` meets from the next step on.
-    pub fn set_heightmap(&mut self, heightmap: &Heightmap) -> Result<()> {
-        self.simulator.ground.set(&self.simulator.device, heightmap)
-    }
-
-    /// Takes the ground away.
-    pub fn clear_heightmap(&mut self) {
-        self.simulator.ground.clear();
-    }
-
-    /// Moves and turns the live particles, the emitters and their dynamic spheres when the host's
+    /// Moves and turns the live particles, the emitters and their dynamic colliders when the host's
     /// origin shifts. The heightmap, properties and an effect's own world positions stay as they are.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<()> {
         let axes = new_from_old.matrix3;
@@ -179,6 +210,8 @@ impl Particles {
         let transform = new_from_old.as_affine3a();
         let pools = self.effects.values_mut().flat_map(|effect| &mut effect.pools);
         pools.for_each(|pool| pool.rebase(transform));
+        self.simulator.scene.depth.rebase(new_from_old.into());
+        self.simulator.watchers.rebase(new_from_old.into());
         self.prepared.note_rebase();
         Ok(())
     }
@@ -198,11 +231,13 @@ impl Particles {
             "bytes",
             remedy,
         )?;
+        self.remove_finished();
         self.settle(encoder);
         self.prepared.note_step();
         self.steps += 1;
-        self.simulator.ground.upload(&self.simulator.transfers, encoder);
+        self.update_scene(encoder);
         for Playing { compiled, pools, .. } in self.effects.values_mut() {
+            compiled.tables.upload(&self.simulator.transfers, encoder);
             for pool in pools {
                 pool.simulate(&self.simulator, compiled, encoder, dt, self.steps);
             }
@@ -219,7 +254,7 @@ impl Particles {
     }
 
     /// Records a copy of a layer's particles for the CPU. It is meant for tests and tools: it takes
-    /// 128 bytes for each particle of the capacity while it travels.
+    /// 160 bytes for each particle of the capacity while it travels.
     pub fn snapshot(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -242,6 +277,14 @@ impl Particles {
             memories.flat_map(|memory| memory.buffers()).chain(drawing.buffers())
         });
         buffers.map(wgpu::Buffer::size).sum()
+    }
+
+    fn remove_finished(&mut self) {
+        for Playing { compiled, pools, cost, reserved, .. } in self.effects.values_mut() {
+            if pools.iter_mut().fold(false, |any, pool| pool.remove_finished(compiled) | any) {
+                self.budget.recount(cost, reserved, pools);
+            }
+        }
     }
 
     fn settle(&mut self, encoder: &mut wgpu::CommandEncoder) {

@@ -17,6 +17,7 @@ impl Particles {
         depth: Option<&wgpu::TextureView>,
     ) -> Result<()> {
         self.painter.check(view, depth)?;
+        self.note_view(encoder, view, depth)?;
         self.settle(encoder);
         let mut subjects: Vec<_> = (self.effects.values_mut())
             .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })

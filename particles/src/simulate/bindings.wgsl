@@ -12,7 +12,8 @@
 @group(0) @binding(5) var<storage, read_write> scratch: array<u32>;
 @group(0) @binding(6) var<storage, read_write> events: array<vec4u>;
 
-// Words of `tallies`, which count within one step. Each collider's is at CONTACTS plus its number.
+// Words of `tallies`, which count within one step. Each collider's is at CONTACTS plus its number, and
+// the change in FADING is at that word.
 const HOLES = 0u;
 const MOVERS = 1u;
 const TAKERS = 2u;
@@ -31,7 +32,11 @@ const DEAD = 0xffffffffu;
 const ORIGIN_AND_DT = 0u;
 // Its last word is zero.
 const TRAVEL = 1u;
+// The last words of its three quads are the seed, the step's number and these flags.
 const BASIS = 2u;
+const IS_ASLEEP = 1u;
+// It has slept for longer than any of its particles would have lived.
+const HAS_EMPTIED = 2u;
 // From the basis back to the one that the step began with: an axis and an angle, and the shares by
 // which the axes were longer.
 const TURN_BACK = 5u;

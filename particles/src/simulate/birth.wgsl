@@ -7,11 +7,21 @@ const SAME_MOMENT = 0.01;
 struct Start {
     place: vec3f,
     heading: vec3f,
+    uv: vec2f,
+}
+
+fn point_on_circle() -> vec3f {
+    let turn = TAU * random(PLACE_CHANNELS + 1u);
+    return vec3f(cos(turn), 0.0, sin(turn));
 }
 
 fn point_in_disc() -> vec3f {
-    let turn = TAU * random(PLACE_CHANNELS + 1u);
-    return sqrt(random(PLACE_CHANNELS)) * vec3f(cos(turn), 0.0, sin(turn));
+    return sqrt(random(PLACE_CHANNELS)) * point_on_circle();
+}
+
+// Takes three channels.
+fn random_in_cube(channel: u32) -> vec3f {
+    return vec3f(random(channel), random(channel + 1u), random(channel + 2u));
 }
 
 // Rodrigues' formula.
@@ -20,20 +30,33 @@ fn turned(vector: vec3f, axis: vec3f, angle: f32) -> vec3f {
     return along + (vector - along) * cos(angle) + cross(axis, vector) * sin(angle);
 }
 
-// Makes `p` a newborn around `center`, with the emitter's axes as they were the share `earlier` of
+// One of the emitter's axes, as it was the share `earlier` of the step before its end.
+fn emitter_axis(axis: u32, earlier: f32) -> vec3f {
+    let share = select(earlier, 0.0, LOCAL);
+    let stretch = 1.0 + share * bitcast<f32>(inputs[emitter.record + SCALE_BACK][axis]);
+    let back = bitcast<vec4f>(inputs[emitter.record + TURN_BACK]);
+    return turned(bitcast<vec3f>(inputs[emitter.record + BASIS + axis].xyz) * stretch, back.xyz, back.w * share);
+}
+
+// Makes `p` a newborn around `center`, with the emitter's axes as they were the share `before_end` of
 // the step before its end. With a `normal` that is not zero, the shape's +Y turns to it.
-fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, earlier: f32) {
+fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, before_end: f32) {
+    let earlier = select(before_end, 0.0, LOCAL);
     p = Particle();
     p.seed = seed & SEED_BITS;
     p.serial = serial;
     initial_attributes();
+    take_turn();
+    touched = normal;
 
     let x = bitcast<vec3f>(inputs[emitter.record + BASIS].xyz);
     let y = bitcast<vec3f>(inputs[emitter.record + BASIS + 1u].xyz);
     let z = bitcast<vec3f>(inputs[emitter.record + BASIS + 2u].xyz);
     let turn = mat3x3f(normalize(x), normalize(y), normalize(z));
     var start = shape_start();
-    start.place *= 1.0 + earlier * bitcast<vec3f>(inputs[emitter.record + SCALE_BACK].xyz);
+    if !ON_SDF {
+        start.place *= 1.0 + earlier * bitcast<vec3f>(inputs[emitter.record + SCALE_BACK].xyz);
+    }
     var place = mat3x3f(x, y, z) * start.place;
     var heading = turn * start.heading;
     var velocity = turn * INITIAL_VELOCITY;
@@ -49,7 +72,19 @@ fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, earlier: f32) {
         heading = to_surface * start.heading;
     }
     p.position = center + place;
-    p.velocity = heading * initial_speed() + velocity;
+    if ON_SDF {
+        p.position = select(vec3f(), emitter.origin - emitter.travel * earlier, SDF_FOLLOWS) + start.place;
+        heading = start.heading;
+    }
+    p.velocity = first_velocity(heading * initial_speed() + velocity);
+    p.shape_uv = start.uv;
+}
+
+// Whether the newborn lives, with `seconds` of the step to go.
+fn survives_birth(seconds: f32) -> bool {
+    overtime = seconds;
+    age_remainder = 0.0;
+    return on_spawn();
 }
 
 // The centre of the burst that holds the birth number `ticket`, and its fraction of the step.

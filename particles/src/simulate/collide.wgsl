@@ -56,6 +56,7 @@ fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
     p.velocity = velocity;
     if contact.response != LEAVE {
         count_contact(contact.collider);
+        touched = contact.hit.normal;
     }
     if contact.response == KILL || contact.response == LEAVE {
         // Moving colliders are tested where they end up.
@@ -66,6 +67,7 @@ fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
     } else {
         p.stuck = true;
         p.velocity = select(vec3f(), unit_or(velocity, -contact.hit.normal), contact.response == STICK);
+        impact(waypoint(overtime + seconds_left), velocity, touched, max(-dot(velocity, touched), 0.0));
     }
 }
 
@@ -167,9 +169,13 @@ fn jump_among(start: vec3f, among: u32) {
         stop(contact, p.velocity, 0.0);
     } else {
         p.position = hit.point + along_surface(p.position - start, hit.normal) * f32(hit.t == 0.0);
-        p.velocity -= hit.normal * min(dot(p.velocity, hit.normal), 0.0) * (1.0 + contact.bounce);
+        let arrival = p.velocity;
+        let approach = max(-dot(arrival, hit.normal), 0.0);
+        p.velocity += hit.normal * approach * (1.0 + contact.bounce);
+        touched = hit.normal;
         if hit.t > 0.0 {
             count_contact(contact.collider);
+            impact(waypoint(overtime), arrival, hit.normal, approach);
         }
     }
 }

@@ -2,33 +2,42 @@
 
 use std::sync::OnceLock;
 
-use wgpu::{BufferUsages, ComputePipeline};
+use wgpu::{BindGroup, BindingResource, BindingType, ComputePipeline, ShaderStages};
 
 use super::Simulator;
-use super::emitter::Sphere;
+use super::bodies::Body;
 use super::generations::Lineage;
 use super::snapshot::SnapshotKernel;
-use crate::assets::{Assets, SdfGrid};
+use super::tables::Tables;
+use super::timetable::Timetable;
+use crate::assets::Assets;
+use crate::check::Place;
 use crate::codegen::{EffectLayout, step_shader};
-use crate::effect::{Effect, Modifier, modifier as m};
-use crate::error::{Result, invalid};
-use crate::gpu::{self, QUAD_BYTES};
+use crate::effect::{Effect, Layer};
+use crate::error::Result;
+use crate::gpu::{self, Layout, QUAD_BYTES};
 
 pub(crate) struct Compiled {
     pub effect: Effect,
     pub layout: EffectLayout,
     /// The most emitters in one pool.
     pub max_slots: usize,
+    pub tables: Tables,
+    /// The time at which the first lap's spawning ends. It is infinite if nothing ends a rate.
+    pub lap_end: f64,
     pub(super) layers: Vec<LayerKernels>,
-    pub(super) sdf_grid: wgpu::Buffer,
-    /// The dynamic spheres, as an emitter starts with them.
-    pub(super) spheres: Vec<Sphere>,
+    /// For each layer.
+    pub(super) timetables: Vec<Timetable>,
+    /// The dynamic colliders, as an emitter starts with them.
+    pub(super) bodies: Vec<Body>,
     pub(super) lineage: Lineage,
 }
 
 pub(super) struct LayerKernels {
     pub update: ComputePipeline,
     pub bear_children: Option<ComputePipeline>,
+    /// Bind group 2, if its logic samples any.
+    pub textures: Option<BindGroup>,
     pub snapshot: OnceLock<SnapshotKernel>,
 }
 
@@ -37,47 +46,80 @@ impl Compiled {
         let device = &simulator.device;
         let layout = EffectLayout::new(effect)?;
         let max_slots = max_slots(device, effect, &layout)?;
-        let sdf_grid =
-            match (effect.sdf.as_ref().is_some_and(|sdf| sdf.uses_grid()), &assets.sdf_grid) {
-                (false, _) => gpu::storage(device, "no sdf grid", 0, BufferUsages::empty()),
-                (true, Some(grid)) => upload_grid(device, grid)?,
-                (true, None) => {
-                    return invalid("sdf", "has a `grid`, and the assets have no `sdf_grid`");
-                }
-            };
+        let tables = Tables::new(device, effect, &layout.assets, assets)?;
 
-        let mut effect = effect.clone();
-        let compile = |(index, layer): (usize, &crate::effect::Layer)| {
-            let module = gpu::shader(device, &layer.name, &step_shader(&effect, &layout, index));
-            let (own, ground) = (&simulator.layer_layout, &simulator.ground.layout);
-            LayerKernels {
-                update: gpu::kernel(device, &module, "update", &[own, ground]),
-                bear_children: (layout.layers[index].inbox.as_ref())
-                    .map(|_| gpu::kernel(device, &module, "bear_children", &[own])),
+        let compile = |(index, layer): (usize, &Layer)| {
+            let textures = bind_textures(
+                device,
+                layer,
+                assets,
+                const { &Place::argument("layers") }.index(index),
+            )?;
+            let module = gpu::shader(device, &layer.name, &step_shader(effect, &layout, index));
+            let mut groups = vec![&simulator.layer_layout, &simulator.scene.layout];
+            groups.extend(textures.as_ref().map(|(layout, _)| layout));
+            let kernel = |name| gpu::kernel(device, &module, name, &groups);
+            Ok(LayerKernels {
+                update: kernel("update"),
+                bear_children: layout.layers[index].inbox.as_ref().map(|_| kernel("bear_children")),
+                textures: textures.map(|(_, group)| group),
                 snapshot: OnceLock::new(),
-            }
-        };
-        let layers = effect.layers.iter().enumerate().map(compile).collect();
-        for layer in &mut effect.layers {
-            layer.spawn.bursts.sort_by(|a, b| a.time.total_cmp(&b.time));
-        }
-
-        let modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
-        let spheres = modifiers
-            .filter_map(|modifier| match *modifier {
-                Modifier::SphereCollision(m::SphereCollision {
-                    center,
-                    radius,
-                    dynamic: true,
-                    space,
-                    ..
-                }) => Some(Sphere { center, radius, space, placed: false, last_center: None }),
-                _ => None,
             })
-            .collect();
-        let lineage = Lineage::new(&effect, &layout);
-        Ok(Self { effect, layout, max_slots, layers, sdf_grid, spheres, lineage })
+        };
+        let layers = effect.layers.iter().enumerate().map(compile).collect::<Result<_>>()?;
+        let timetables: Vec<_> =
+            effect.layers.iter().map(|layer| Timetable::new(effect, layer)).collect();
+        let has_rate =
+            effect.layers.iter().any(|it| it.spawn.rate > 0.0 || it.spawn.per_metre > 0.0);
+        let lap_end = match effect.duration {
+            Some(duration) => duration.into(),
+            None if has_rate => f64::INFINITY,
+            None => timetables.iter().map(Timetable::end).fold(0.0, f64::max),
+        };
+        let (bodies, lineage) = (Body::all_of(effect), Lineage::new(effect, &layout));
+        Ok(Self {
+            effect: effect.clone(),
+            layout,
+            max_slots,
+            tables,
+            lap_end,
+            layers,
+            timetables,
+            bodies,
+            lineage,
+        })
     }
+}
+
+/// The textures that a layer's logic samples.
+fn bind_textures(
+    device: &wgpu::Device,
+    layer: &Layer,
+    assets: &Assets,
+    place: Place,
+) -> Result<Option<(Layout, BindGroup)>> {
+    let views = layer
+        .sampled_textures()
+        .into_iter()
+        .map(|name| assets.filterable_texture(device, name, place));
+    let views = views.collect::<Result<Vec<_>>>()?;
+    if views.is_empty() {
+        return Ok(None);
+    }
+    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    });
+    let mut bindings = vec![BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+    bindings.resize(
+        1 + views.len(),
+        gpu::texture_binding(wgpu::TextureSampleType::Float { filterable: true }, false),
+    );
+    let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
+    let images = views.into_iter().map(BindingResource::TextureView);
+    let group = layout.bind([BindingResource::Sampler(&sampler)].into_iter().chain(images));
+    Ok(Some((layout, group)))
 }
 
 /// Fails if even one emitter does not fit.
@@ -91,23 +133,15 @@ fn max_slots(device: &wgpu::Device, effect: &Effect, layout: &EffectLayout) -> R
         gpu::check_fits(device, bytes, place)?;
         largest = largest.max(bytes);
     }
-    gpu::check_fits(device, largest, "the events of all `on_death` rules")?;
+    gpu::check_fits(
+        device,
+        largest,
+        "the events of all `on_death`, `on_contact` and `on_alive` rules",
+    )?;
     let state = (layout.state_words * layout.layers.len() * 4) as u64;
     // Records leave half of their buffer to bursts.
     let record = 2 * layout.record_quads as u64 * QUAD_BYTES;
     let slots = gpu::storage_limit(device) / largest.max(state).max(record);
     Ok(slots.clamp(1, device.limits().max_compute_workgroups_per_dimension.min(65_535).into())
         as usize)
-}
-
-/// As `SdfGrid` in `sdf.wgsl`.
-fn upload_grid(device: &wgpu::Device, grid: &SdfGrid) -> Result<wgpu::Buffer> {
-    // The head is 11 words.
-    gpu::check_fits(device, 4 * (11 + grid.distances.len() as u64), "the `sdf_grid` asset")?;
-    let mut words = Vec::new();
-    words.extend(grid.min.extend(f32::from_bits(grid.samples.x)).to_array());
-    words.extend(grid.max.extend(f32::from_bits(grid.samples.y)).to_array());
-    words.extend((grid.samples - 1).as_vec3().to_array());
-    words.extend(&grid.distances);
-    Ok(gpu::filled(device, "particle sdf grid", &words))
 }

@@ -9,6 +9,7 @@ use crate::gpu::Transfers;
 const ALIVE: usize = 0;
 const BORN: usize = 4;
 const DROPPED: usize = 6;
+const FADING: usize = 9;
 
 /// One layer of one emitter, since the emitter was added or reset.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,6 +66,19 @@ impl Mailbox {
         newest.step >= step.max(1) && !newest.any_alive
     }
 
+    /// The same for one slot.
+    pub fn slot_is_empty_since(&self, layout: &EffectLayout, slot: usize, step: u64) -> bool {
+        let newest = self.newest();
+        let mut layers =
+            (0..layout.layers.len()).map(|layer| layout.state_word(slot, layer) + ALIVE);
+        newest.step >= step.max(1) && layers.all(|word| newest.words.get(word) == Some(&0))
+    }
+
+    /// Whether a copy from `step` or later has arrived.
+    pub fn has_heard_of(&self, step: u64) -> bool {
+        self.newest().step >= step.max(1)
+    }
+
     /// Declares that the newest copy still holds after `step`.
     pub fn extend_to(&self, step: u64) {
         self.newest().step = step;
@@ -91,7 +105,7 @@ impl Mailbox {
         let total = |word: usize| u64::from(words[word]) | u64::from(words[word + 1]) << 32;
         Counters {
             step: newest.step,
-            alive: words[ALIVE].into(),
+            alive: words[ALIVE].saturating_sub(words[FADING]).into(),
             born: total(BORN),
             dropped: total(DROPPED),
             contacts: (0..colliders).map(|at| total(STATE_HEAD_WORDS + 2 * at)).collect(),

@@ -1,112 +1,198 @@
 //! One instance of an effect, as the CPU knows it.
 
-use std::fmt;
-
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 
 use super::Compiled;
-use crate::check::{Bounds, Check, LARGEST, Place};
-use crate::effect::Space;
-use crate::error::{Result, invalid, require, unknown};
-use crate::logic::Constant;
-
-/// Seconds of pre-warming that may be waiting.
-const LONGEST_PREWARM: f32 = 600.0;
+use super::bodies::Body;
+use super::sleep::{Sleep, Watchers};
+use crate::check::LARGEST;
+use crate::error::{Result, require};
 
 pub(crate) struct Emitter {
     /// Tells it from the earlier holders of its slot.
     pub serial: u64,
+    /// Whether it plays one lap, and is removed when it has finished.
+    pub plays_once: bool,
     pub(super) transform: Affine3A,
-    /// As the last step left it.
+    /// Where the next step's path begins.
     pub(super) last_transform: Affine3A,
+    /// Where the particles of local layers were last carried to, and whether a rebase has turned them since.
+    pub(super) carried: (Affine3A, bool),
+    pub(super) given_velocity: Option<Vec3>,
+    /// Over the last step in which time passed.
+    measured_velocity: Vec3,
     pub(super) seed: u32,
     pub(super) rate_scale: f32,
     pub(super) paused: bool,
-    pub(super) spheres: Vec<Sphere>,
+    pub(super) bodies: Vec<Body>,
     pub(super) properties: Vec<Vec4>,
     pub(super) run: Run,
-}
-
-/// A dynamic sphere collider.
-#[derive(Clone)]
-pub(super) struct Sphere {
-    pub center: Vec3,
-    pub radius: f32,
-    pub space: Space,
-    /// Whether the host has set it. Until then its centre is only the effect's placeholder.
-    pub placed: bool,
-    /// Where the last step left it; `None` if it is to appear without a sweep.
-    pub last_center: Option<Vec3>,
 }
 
 /// What a reset starts afresh.
 pub(super) struct Run {
     pub time: f64,
+    /// Every burst before this time has fired.
+    pub fired_until: f64,
+    /// The time at which spawning ends.
+    pub end: f64,
     pub steps: u32,
     pub prewarm: f64,
     pub layers: Vec<LayerRun>,
+    pub sleep: Sleep,
+    /// The steps that it has yet to take on waking, and their seconds.
+    pub catch_up: (u32, f32),
+    /// The flags of its record in the last step.
+    pub flags: u32,
     /// The first step of the pool whose counters are this run's; `None` until its slot is cleared.
     pub first_step: Option<u64>,
+    /// The last step of the pool in which it had births.
+    pub last_birth: u64,
 }
 
 #[derive(Clone)]
 pub(super) struct LayerRun {
     /// The fraction of a birth that the rate has earned.
     pub owed: f64,
-    pub next_burst: usize,
     /// The host's bursts that wait for a step.
     pub waiting: Vec<(Vec3, u32)>,
 }
 
+/// Starting half way makes the count over any time the nearest whole number, whatever the rounding of dt.
+const FIRST_OWED: f64 = 0.5;
+
 impl Run {
-    fn new(layers: usize) -> Self {
-        // Starting half way makes the count over any time the nearest whole number, whatever the
-        // rounding of dt.
-        let layer = LayerRun { owed: 0.5, next_burst: 0, waiting: Vec::new() };
-        Self { time: 0.0, steps: 0, prewarm: 0.0, layers: vec![layer; layers], first_step: None }
+    pub fn new(compiled: &Compiled, plays_once: bool) -> Self {
+        let mut run = Self {
+            time: 0.0,
+            fired_until: 0.0,
+            end: 0.0,
+            steps: 0,
+            prewarm: 0.0,
+            layers: vec![LayerRun { owed: FIRST_OWED, waiting: Vec::new() }; compiled.layers.len()],
+            sleep: Sleep::default(),
+            catch_up: (0, 0.0),
+            flags: 0,
+            first_step: None,
+            last_birth: 0,
+        };
+        run.restart(compiled, plays_once);
+        run
+    }
+
+    pub fn restart(&mut self, compiled: &Compiled, plays_once: bool) {
+        (self.time, self.fired_until) = (0.0, 0.0);
+        self.sleep.forget_missed();
+        self.end =
+            if compiled.effect.r#loop && !plays_once { f64::INFINITY } else { compiled.lap_end };
+        self.layers.iter_mut().for_each(|layer| layer.owed = FIRST_OWED);
+    }
+
+    fn has_bursts_waiting(&self) -> bool {
+        self.layers.iter().any(|layer| !layer.waiting.is_empty())
+    }
+
+    /// Whether only a call of the host's could bring another birth by order.
+    pub fn has_ended(&self) -> bool {
+        self.time >= self.end && !self.has_bursts_waiting()
     }
 }
 
 impl Emitter {
-    pub fn new(compiled: &Compiled, transform: Mat4, serial: u64, seed: u32) -> Result<Self> {
+    pub fn new(
+        compiled: &Compiled,
+        transform: Mat4,
+        serial: u64,
+        seed: u32,
+        plays_once: bool,
+    ) -> Result<Self> {
         let transform = affine(transform)?;
         Ok(Self {
             serial,
+            plays_once,
             transform,
             last_transform: transform,
+            carried: (transform, false),
+            given_velocity: None,
+            measured_velocity: Vec3::ZERO,
             seed,
             rate_scale: 1.0,
             paused: false,
-            spheres: compiled.spheres.clone(),
+            bodies: compiled.bodies.clone(),
             properties: compiled.effect.properties.iter().map(|it| it.value.padded()).collect(),
-            run: Run::new(compiled.layers.len()),
+            run: Run::new(compiled, plays_once),
         })
+    }
+
+    pub(super) fn velocity(&self) -> Vec3 {
+        self.given_velocity.unwrap_or(self.measured_velocity)
     }
 
     /// Makes the next step start from where everything is now.
     pub(super) fn forget_path(&mut self) {
         self.last_transform = self.transform;
-        self.spheres.iter_mut().for_each(|sphere| sphere.last_center = None);
+        self.bodies.iter_mut().for_each(Body::forget_path);
+    }
+
+    /// Measures its velocity, and decides whether it sleeps through the coming step of `dt`.
+    pub(super) fn begin_step(&mut self, compiled: &Compiled, watchers: &Watchers, dt: f32) {
+        if dt > 0.0 {
+            let travel = Vec3::from(self.transform.translation - self.last_transform.translation);
+            self.measured_velocity =
+                (travel / dt).clamp(Vec3::splat(-LARGEST as f32), Vec3::splat(LARGEST as f32));
+        }
+        if let Some(ball) = &compiled.effect.culling
+            && !self.paused
+        {
+            let life = compiled.lineage.longest_life;
+            // Only its steps can tell when such a one has finished.
+            let must_run = (self.plays_once && life.is_infinite()) || self.run.prewarm > 0.0;
+            let is_seen =
+                must_run || self.run.has_bursts_waiting() || watchers.see(ball, self.transform);
+            let skipped = self.run.sleep.update(is_seen, dt.into(), life);
+            if skipped > 0.0 {
+                self.run.time += skipped;
+                self.run.fired_until = self.run.time;
+                for (layer, run) in compiled.effect.layers.iter().zip(&mut self.run.layers) {
+                    run.owed = (run.owed + f64::from(layer.spawn.rate * self.rate_scale) * skipped)
+                        .fract();
+                }
+            }
+            self.run.catch_up = self.run.sleep.take_catch_up();
+            if self.run.catch_up.0 > 0 {
+                self.last_transform =
+                    self.earlier(self.run.catch_up.0 as f32 * self.run.catch_up.1 + dt);
+            }
+        } else if self.paused {
+            self.run.sleep.show();
+        }
+        if self.paused || self.run.sleep.is_asleep {
+            // It must not strew births along the way that it came meanwhile.
+            self.forget_path();
+        }
+    }
+
+    /// Where it was so many `seconds` ago, if it has kept its velocity.
+    pub(super) fn earlier(&self, seconds: f32) -> Affine3A {
+        let translation = self.transform.translation - Vec3A::from(self.velocity()) * seconds;
+        Affine3A { translation, ..self.transform }
     }
 
     pub(super) fn rebase(&mut self, new_from_old: Affine3A) {
         self.transform = new_from_old * self.transform;
         self.last_transform = new_from_old * self.last_transform;
+        self.carried = (new_from_old * self.carried.0, true);
+        for velocity in [&mut self.measured_velocity].into_iter().chain(&mut self.given_velocity) {
+            *velocity = new_from_old.transform_vector3(*velocity);
+        }
         for (position, _) in self.run.layers.iter_mut().flat_map(|layer| &mut layer.waiting) {
             *position = new_from_old.transform_point3(*position);
         }
-        for Sphere { center, last_center, space, .. } in &mut self.spheres {
-            for center in [center].into_iter().chain(last_center) {
-                *center = match space {
-                    Space::World => new_from_old.transform_point3(*center),
-                    Space::Emitter => new_from_old.transform_vector3(*center),
-                };
-            }
-        }
+        self.bodies.iter_mut().for_each(|body| body.rebase(new_from_old));
     }
 }
 
-fn affine(transform: Mat4) -> Result<Affine3A> {
+pub(super) fn affine(transform: Mat4) -> Result<Affine3A> {
     let finite = transform.to_cols_array().iter().all(|number| number.abs() <= LARGEST as f32);
     require(finite, "transform", format_args!("must hold numbers within ±{LARGEST}: {transform}"))?;
     require(transform.row(3).abs_diff_eq(Vec4::W, 1e-4), "transform", "must not be a projection")?;
@@ -114,114 +200,4 @@ fn affine(transform: Mat4) -> Result<Affine3A> {
     let has_axes = axes.iter().all(|axis| axis.length_squared() > 1e-18);
     require(has_axes, "transform", "must not scale an axis to zero")?;
     Ok(Affine3A::from_mat4(transform))
-}
-
-/// Controls one emitter. Changes take effect in the next [`simulate`](crate::Particles::simulate).
-pub struct EmitterMut<'a> {
-    pub(crate) emitter: &'a mut Emitter,
-    pub(crate) compiled: &'a Compiled,
-}
-
-impl EmitterMut<'_> {
-    /// Moves, turns and scales the emitter. The next step's births are spread along the way
-    /// from how it was, and colliders in its space meet what lies on that way. Scale applies to shapes, and not to speeds or sizes.
-    pub fn set_transform(&mut self, transform: Mat4) -> Result<()> {
-        self.emitter.transform = affine(transform)?;
-        Ok(())
-    }
-
-    /// As [`Self::set_transform`], with no births or contacts along the way.
-    pub fn teleport(&mut self, transform: Mat4) -> Result<()> {
-        self.set_transform(transform)?;
-        self.emitter.forget_path();
-        Ok(())
-    }
-
-    /// Multiplies every layer's spawn rate. It starts at 1.
-    pub fn set_rate_scale(&mut self, scale: f32) -> Result<()> {
-        scale.check(Bounds::of(0.0..=LARGEST), Place::argument("scale"))?;
-        self.emitter.rate_scale = scale;
-        Ok(())
-    }
-
-    /// Chooses the random numbers of later births. Each emitter starts with a seed of its own.
-    pub fn set_seed(&mut self, seed: u32) {
-        self.emitter.seed = seed;
-    }
-
-    /// While paused, nothing is born, moves or ages. The particles are still drawn.
-    pub fn set_paused(&mut self, paused: bool) {
-        self.emitter.paused = paused;
-    }
-
-    /// Moves a `dynamic` sphere collider, counted from 0 through the effect's layers and their
-    /// modifiers. `center` is in the collider's `space`. A radius of 0 turns it off.
-    ///
-    /// In the next step it meets the particles on the straight path from where it was. It does not
-    /// if it was off, or is set for the first time.
-    pub fn set_sphere(&mut self, index: usize, center: Vec3, radius: f32) -> Result<()> {
-        let spheres = self.emitter.spheres.len();
-        let problem = format_args!("is {index}, and the effect has {spheres} dynamic sphere(s)");
-        require(index < spheres, "index", problem)?;
-        center.check(Bounds::ANY, Place::argument("center"))?;
-        radius.check(Bounds::of(0.0..=LARGEST), Place::argument("radius"))?;
-        let sphere = &mut self.emitter.spheres[index];
-        (sphere.center, sphere.radius, sphere.placed) = (center, radius, true);
-        Ok(())
-    }
-
-    /// As [`Self::set_sphere`], with no contacts along the way.
-    pub fn teleport_sphere(&mut self, index: usize, center: Vec3, radius: f32) -> Result<()> {
-        self.set_sphere(index, center, radius)?;
-        self.emitter.spheres[index].last_center = None;
-        Ok(())
-    }
-
-    /// Changes one of the effect's properties, to a value of the same type.
-    pub fn set_property(&mut self, name: &str, value: impl Into<Constant>) -> Result<()> {
-        let (properties, value) = (&self.compiled.effect.properties, value.into());
-        let Some(index) = properties.iter().position(|property| property.name == name) else {
-            return unknown("name", "property", name, properties.iter().map(|it| &it.name));
-        };
-        let (wanted, given) = (properties[index].value.kind(), value.kind());
-        if wanted != given {
-            return invalid(name, format_args!("is a {wanted}, and the value is a {given}"));
-        }
-        value.check(Bounds::ANY, Place::argument(name))?;
-        self.emitter.properties[index] = value.padded();
-        Ok(())
-    }
-
-    /// Bears `count` particles in a layer as the next step starts, with its shape around a world
-    /// `position`. Any number of bursts can wait for one step.
-    pub fn burst(&mut self, layer: &str, position: Vec3, count: u32) -> Result<()> {
-        let layer = self.compiled.effect.find_layer(layer)?;
-        position.check(Bounds::ANY, Place::argument("position"))?;
-        self.emitter.run.layers[layer].waiting.push((position, count));
-        Ok(())
-    }
-
-    /// Runs this emitter alone for `seconds`, in steps of 1/30 s, before its next step.
-    pub fn prewarm(&mut self, seconds: f32) -> Result<()> {
-        let room = LONGEST_PREWARM - self.emitter.run.prewarm as f32;
-        seconds.check(Bounds::of(0.0..=room), Place::argument("seconds"))?;
-        self.emitter.run.prewarm += f64::from(seconds);
-        Ok(())
-    }
-
-    /// Ends its particles without children, and starts its time, bursts and counters again. With
-    /// the same seed and steps, the same particles follow.
-    pub fn reset(&mut self) {
-        self.emitter.run = Run::new(self.compiled.layers.len());
-        self.emitter.spheres.iter_mut().for_each(|sphere| sphere.last_center = None);
-    }
-}
-
-impl fmt::Debug for EmitterMut<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Emitter { transform, seed, rate_scale, paused, .. } = &*self.emitter;
-        let mut fields = f.debug_struct("EmitterMut");
-        fields.field("transform", transform).field("seed", seed);
-        fields.field("rate_scale", rate_scale).field("paused", paused).finish_non_exhaustive()
-    }
 }

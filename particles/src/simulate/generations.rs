@@ -5,7 +5,7 @@
 //! knows that number from the lifetimes alone: for most effects it is one.
 
 use crate::codegen::EffectLayout;
-use crate::effect::Effect;
+use crate::effect::{Effect, Trigger};
 
 /// Seconds. A loop of shorter lives falls behind.
 const SHORTEST_GENERATION: f32 = 1e-3;
@@ -49,10 +49,14 @@ pub(super) struct Lineage {
     layers: Vec<Parent>,
     /// Seconds: the least that a generation is taken to last.
     shortest: f32,
+    /// Seconds after a birth by which nothing is left of that particle or its descendants. It is
+    /// infinite where a layer feeds itself or logic can lengthen a life.
+    pub longest_life: f64,
 }
 
 struct Parent {
-    children: Vec<usize>,
+    /// Each layer that it feeds, and the least age at which it does.
+    children: Vec<(usize, f32)>,
     /// No particle dies younger.
     least_age: f32,
 }
@@ -62,22 +66,33 @@ impl Lineage {
         let mut shortest = f32::INFINITY;
         let layers = effect.layers.iter().zip(&layout.layers).map(|(layer, own)| {
             let lifetime = layer.initial.lifetime.min;
-            if own.inbox.is_some() {
-                let bound = if own.can_die_early { UNKNOWN_GENERATION } else { lifetime };
-                shortest = shortest.min(lifetime).min(bound);
-            }
-            let children = layer.on_death.iter().filter_map(|it| effect.layer_index(&it.into));
             let least_age = if own.can_die_early { 0.0 } else { lifetime };
-            Parent { children: children.collect(), least_age }
+            let children = layer.offspring().filter_map(|rule| {
+                let age =
+                    if matches!(rule.trigger, Trigger::Death { .. }) { least_age } else { 0.0 };
+                Some((effect.layer_index(rule.into)?, age))
+            });
+            let children: Vec<_> = children.collect();
+            if own.inbox.is_some() {
+                let is_sudden = own.can_die_early || children.iter().any(|&(_, age)| age == 0.0);
+                shortest = shortest.min(lifetime).min(if is_sudden {
+                    UNKNOWN_GENERATION
+                } else {
+                    lifetime
+                });
+            }
+            Parent { children, least_age }
         });
-        Self { layers: layers.collect(), shortest: shortest.max(SHORTEST_GENERATION) }
+        let layers: Vec<_> = layers.collect();
+        let longest_life = longest_life(effect, layout, &layers);
+        Self { layers, shortest: shortest.max(SHORTEST_GENERATION), longest_life }
     }
 
     /// For a step of at most `dt` seconds.
     pub fn generations(&self, dt: f32) -> Vec<Generation> {
         // For each layer, the soonest in the step that the generation in hand is born there.
         let mut soonest = vec![f32::INFINITY; self.layers.len()];
-        self.layers.iter().flat_map(|it| &it.children).for_each(|&child| soonest[child] = 0.0);
+        self.layers.iter().flat_map(|it| &it.children).for_each(|&(child, _)| soonest[child] = 0.0);
         let receivers = soonest.iter().filter(|it| it.is_finite()).count();
         let most = receivers + (dt / self.shortest).min(MAX_GENERATIONS) as usize;
         // The GPU rounds what is left of the step once a generation.
@@ -89,16 +104,17 @@ impl Lineage {
             let (mut born_in, mut disturbed) = (Layers::default(), Layers::default());
             let mut next = vec![f32::INFINITY; self.layers.len()];
             for (index, layer) in self.layers.iter().enumerate() {
-                let death = soonest[index] + layer.least_age;
+                let reaches = |age: f32| catches_up && soonest[index] + age <= end;
                 if soonest[index].is_finite() {
                     born_in.add(index);
                 }
-                if catches_up && death <= end {
+                if reaches(layer.least_age) {
                     disturbed.add(index);
-                    for &child in &layer.children {
-                        disturbed.add(child);
-                        next[child] = next[child].min(death);
-                    }
+                }
+                for &(child, age) in layer.children.iter().filter(|it| reaches(it.1)) {
+                    disturbed.add(index);
+                    disturbed.add(child);
+                    next[child] = next[child].min(soonest[index] + age);
                 }
             }
             generations.push(Generation { born_in, catches_up, disturbed });
@@ -106,4 +122,26 @@ impl Lineage {
         }
         generations
     }
+}
+
+fn longest_life(effect: &Effect, layout: &EffectLayout, layers: &[Parent]) -> f64 {
+    if layout.layers.iter().any(|layer| layer.can_live_longer()) {
+        return f64::INFINITY;
+    }
+    // Each round takes in one more generation, so only a loop goes on growing.
+    let mut lives = vec![0.0; layers.len()];
+    for _ in 0..=layers.len() {
+        let longer = effect.layers.iter().zip(layers).map(|(layer, parent)| {
+            let trail = layer.render.trails().map_or(0.0, |trail| f64::from(trail.lifetime));
+            let after =
+                parent.children.iter().map(|&(child, _)| lives[child]).fold(trail, f64::max);
+            f64::from(layer.initial.lifetime.max) + after
+        });
+        let longer: Vec<f64> = longer.collect();
+        if longer == lives {
+            return lives.into_iter().fold(0.0, f64::max);
+        }
+        lives = longer;
+    }
+    f64::INFINITY
 }

@@ -1,10 +1,10 @@
 //! The heightmap's copy on the GPU.
 
-use wgpu::{BufferUsages, ShaderStages};
+use wgpu::BufferUsages;
 
 use crate::check::LARGEST;
 use crate::error::Result;
-use crate::gpu::{self, Layout, READ, Transfers};
+use crate::gpu::{self, Transfers};
 use crate::heightmap::Heightmap;
 
 /// Stands for an unknown height, since a shader may assume that it never meets a NaN.
@@ -14,19 +14,15 @@ const HEAD_WORDS: usize = 7;
 const HIGHEST_WORD: usize = 5;
 
 pub(crate) struct Ground {
-    pub(super) layout: Layout,
-    pub(super) group: wgpu::BindGroup,
-    buffer: wgpu::Buffer,
+    pub(super) buffer: wgpu::Buffer,
     words: Vec<f32>,
     changed: bool,
 }
 
 impl Ground {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let layout = gpu::layout(device, ShaderStages::COMPUTE, &[READ]);
         let buffer = gpu::storage(device, "particle heightmap", 0, BufferUsages::empty());
-        let group = layout.bind_buffers(&[&buffer]);
-        let mut ground = Self { layout, group, buffer, words: Vec::new(), changed: false };
+        let mut ground = Self { buffer, words: Vec::new(), changed: false };
         ground.clear();
         ground
     }
@@ -42,7 +38,6 @@ impl Ground {
         gpu::check_fits(device, bytes, "the heightmap")?;
         if bytes > self.buffer.size() {
             self.buffer = gpu::storage(device, "particle heightmap", bytes, BufferUsages::empty());
-            self.group = self.layout.bind_buffers(&[&self.buffer]);
         }
         let (origin, cells) = (map.origin(), (map.nodes() - 1).as_vec2());
         let (per_metre, columns) = (map.cell_size().recip(), f32::from_bits(map.nodes().x));
@@ -55,7 +50,7 @@ impl Ground {
         Ok(())
     }
 
-    pub fn upload(&mut self, transfers: &Transfers, encoder: &mut wgpu::CommandEncoder) {
+    pub(super) fn upload(&mut self, transfers: &Transfers, encoder: &mut wgpu::CommandEncoder) {
         if std::mem::take(&mut self.changed) {
             transfers.upload(encoder, &self.buffer, bytemuck::cast_slice(&self.words));
         }

@@ -2,14 +2,16 @@
 
 use wgpu::{BufferUsages, ComputePipeline, ShaderStages};
 
-use super::ground::Ground;
+use super::scene::Scene;
+use super::sleep::Watchers;
 use crate::codegen::upkeep_shader;
 use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
 pub(crate) struct Simulator {
     pub device: wgpu::Device,
     pub transfers: Transfers,
-    pub ground: Ground,
+    pub scene: Scene,
+    pub watchers: Watchers,
     pub(super) layer_layout: Layout,
     pub(super) fill_pairs: ComputePipeline,
     pub(super) fill_rest: ComputePipeline,
@@ -29,7 +31,8 @@ impl Simulator {
         Self {
             device: device.clone(),
             transfers: Transfers::new(device),
-            ground: Ground::new(device),
+            scene: Scene::new(device),
+            watchers: Watchers::default(),
             fill_pairs: kernel("fill_pairs", &[&layer_layout]),
             fill_rest: kernel("fill_rest", &[&layer_layout]),
             rebase: kernel("rebase", &[&layer_layout, &rebase_layout]),

@@ -3,7 +3,6 @@
 use wgpu::{BindGroup, Buffer, BufferUsages};
 
 use super::{Compiled, Simulator};
-use crate::effect::Geometry;
 use crate::gpu::{self, QUAD_BYTES};
 
 pub(crate) struct Memory {
@@ -37,7 +36,7 @@ impl Memory {
         };
         let layers = compiled.effect.layers.iter().zip(&layout.layers).enumerate();
         let layers = layers.map(|(index, (layer, own))| {
-            let ribbon = layer.render.geometry == Geometry::Ribbon;
+            let trail = own.storage.trail;
             let uniform = |catching_up: bool| {
                 [
                     index as u32,
@@ -48,10 +47,10 @@ impl Memory {
                     layout.record_quads as u32,
                     layout.state_words as u32,
                     own.colliders as u32,
-                    own.scalars_quad.filter(|_| ribbon).unwrap_or(0),
+                    own.storage.serial_quad.unwrap_or(0),
                     catching_up.into(),
-                    0,
-                    0,
+                    trail.map_or(0, |it| it.first_quad),
+                    trail.map_or(0, |it| it.quads_each),
                 ]
             };
             let capacity = u64::from(layer.capacity);
@@ -132,7 +131,7 @@ impl Memory {
                 &layer.particles,
                 &layer.scratch,
                 &self.events,
-                &compiled.sdf_grid,
+                &compiled.tables.buffer,
             ])
         };
         (self.groups, self.catch_up_groups) = (self.layers.iter())

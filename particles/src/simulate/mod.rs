@@ -6,24 +6,34 @@
 //!
 //! 1. `update` bears, ages and modifies particles in place. Only a death takes an atomic.
 //! 2. `fill_pairs` and `fill_rest` move the last particles into the gaps.
-//! 3. `bear_children` appends the children of this step's deaths, and `update` takes them through
-//!    the rest of the step. If they can die in it, 2 and 3 repeat: see `generations`.
+//! 3. `bear_children` appends the children that this step asked for, and `update` takes them through
+//!    the rest of the step. If they can die or have children in it, 2 and 3 repeat: see `generations`.
 
+mod bodies;
 mod compiled;
+mod controls;
 mod counters;
+mod depth;
+mod dispatch;
 mod emitter;
+mod frame;
 mod generations;
 mod ground;
 mod kernels;
 mod memory;
 mod pool;
+mod scene;
 mod schedule;
+mod sleep;
 mod snapshot;
+mod tables;
+mod timetable;
 
 pub(crate) use compiled::Compiled;
+pub use controls::EmitterMut;
 pub use counters::Counters;
+pub(crate) use depth::DepthSource;
 pub(crate) use emitter::Emitter;
-pub use emitter::EmitterMut;
 pub(crate) use kernels::Simulator;
 pub(crate) use memory::Memory;
 pub(crate) use pool::Pool;

@@ -134,19 +134,15 @@ fn clamp_speed(most: f32) {
 }
 
 // Ends a particle that the move has taken out of a box. Its place is free from when it crossed.
-fn leave_box(low: vec3f, high: vec3f, travel: vec3f) {
-    let beyond = abs(p.position - clamp(p.position, low, high));
-    let seconds = beyond / max(abs(pace - travel * share_of_step(1.0)), vec3f(1e-9));
+// `place` and `velocity` are as the box measures them.
+fn leave_box(place: vec3f, low: vec3f, high: vec3f, velocity: vec3f) {
+    let seconds = abs(place - clamp(place, low, high)) / max(abs(velocity), vec3f(1e-9));
     overtime += select(min(max(seconds.x, max(seconds.y, seconds.z)), dt), 0.0, p.stuck);
     fate.dead = true;
 }
 
 fn swirl(turns: Phase) -> vec3f {
     return vec3f(cos(TAU * turns.part.x), 0.0, sin(TAU * turns.part.x));
-}
-
-fn around_y(offset: vec3f) -> vec3f {
-    return vec3f(-offset.z, 0.0, offset.x);
 }
 
 fn attraction(offset: vec3f, radius: f32) -> vec3f {

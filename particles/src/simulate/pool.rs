@@ -3,19 +3,15 @@
 use std::collections::BTreeSet;
 
 use glam::{Affine3A, Mat4};
-use wgpu::BindGroup;
 
 use super::counters::Mailbox;
+use super::dispatch::{record_step, stride_over_layers};
 use super::generations::Layers;
-use super::schedule::Inputs;
+use super::schedule::{Inputs, Turn};
 use super::{Compiled, Counters, Emitter, Memory, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
 
 const PREWARM_STEP: f64 = 1.0 / 30.0;
-/// Several times what the largest GPU runs at once, and still only microseconds when idle.
-const UPDATE_GROUPS: u32 = 4096;
-/// In a full layer, until there are [`UPDATE_GROUPS`].
-const PARTICLES_A_THREAD: u32 = 2;
 
 #[derive(Default)]
 pub(crate) struct Pool {
@@ -31,6 +27,10 @@ pub(crate) struct Pool {
     mailbox: Mailbox,
     /// The last step with births, or with a change of emitters before it.
     last_stirred: u64,
+    /// The last step that may have changed a counter.
+    last_changed: u64,
+    /// Whether all its emitters slept through the last step.
+    is_asleep: bool,
 }
 
 impl Pool {
@@ -86,9 +86,29 @@ impl Pool {
         self.mailbox.read(&compiled.layout, slot, layer, first_step)
     }
 
-    /// Whether it is known to hold no particle. Then it takes no GPU work at all.
+    /// Whether it is known to have no particle to draw. Then it takes no GPU work at all.
     pub fn is_idle(&self) -> bool {
-        self.mailbox.is_empty_since(self.last_stirred)
+        self.is_asleep || self.mailbox.is_empty_since(self.last_stirred)
+    }
+
+    /// Whether the emitter's spawning has ended, and nothing is known to be left of its particles.
+    pub fn is_finished(&self, compiled: &Compiled, slot: usize) -> bool {
+        self.emitter(slot).is_some_and(|Emitter { run, .. }| {
+            let is_empty = |first: u64| {
+                self.mailbox.slot_is_empty_since(&compiled.layout, slot, first.max(run.last_birth))
+            };
+            run.has_ended() && run.first_step.is_some_and(is_empty)
+        })
+    }
+
+    /// Removes the emitters that have played once and finished. Gives whether there were any.
+    pub fn remove_finished(&mut self, compiled: &Compiled) -> bool {
+        let is_done = |&slot: &usize| {
+            self.emitter(slot).is_some_and(|it| it.plays_once) && self.is_finished(compiled, slot)
+        };
+        let done: Vec<_> = (0..self.emitters.len()).filter(is_done).collect();
+        done.iter().for_each(|&slot| self.remove(slot));
+        !done.is_empty()
     }
 
     pub fn rebase(&mut self, new_from_old: Affine3A) {
@@ -124,7 +144,7 @@ impl Pool {
             }
         }
         if !self.vacated.is_empty() {
-            self.last_stirred = next_step;
+            (self.last_stirred, self.last_changed) = (next_step, next_step);
         }
         for slot in self.vacated.drain(..).filter(|&slot| slot < used_slots) {
             memory.clear_slot(encoder, compiled, slot);
@@ -144,7 +164,7 @@ impl Pool {
         }
     }
 
-    /// Runs any pre-warming, then step number `step`, and asks for its counters. The pool is settled.
+    /// Runs any catching up and pre-warming, then step number `step`, and asks for its counters. The pool is settled.
     pub fn simulate(
         &mut self,
         simulator: &Simulator,
@@ -153,21 +173,46 @@ impl Pool {
         dt: f32,
         step: u64,
     ) {
-        while self.emitters.iter().flatten().any(|emitter| emitter.run.prewarm > 0.0) {
+        let (mut is_behind, mut prewarms) = (false, false);
+        self.is_asleep = true;
+        for emitter in self.emitters.iter_mut().flatten() {
+            emitter.begin_step(compiled, &simulator.watchers, dt);
+            is_behind |= emitter.run.catch_up.0 > 0;
+            prewarms |= emitter.run.prewarm > 0.0;
+            self.is_asleep &= emitter.run.sleep.is_asleep;
+        }
+        while std::mem::take(&mut is_behind) {
+            self.step(simulator, compiled, encoder, step, |emitter| {
+                let (steps @ 1.., seconds) = emitter.run.catch_up else { return Turn::SitOut };
+                emitter.run.catch_up.0 -= 1;
+                is_behind |= steps > 1;
+                Turn::Step {
+                    dt: seconds,
+                    to: emitter.earlier((steps - 1) as f32 * seconds + dt),
+                    is_present: false,
+                }
+            });
+        }
+        while std::mem::take(&mut prewarms) {
             self.step(simulator, compiled, encoder, step, |emitter| {
                 let dt = emitter.run.prewarm.min(PREWARM_STEP);
                 emitter.run.prewarm -= dt;
-                (dt > 0.0).then_some(dt as f32)
+                prewarms |= emitter.run.prewarm > 0.0;
+                if dt > 0.0 {
+                    Turn::Step { dt: dt as f32, to: emitter.transform, is_present: true }
+                } else {
+                    Turn::SitOut
+                }
             });
         }
-        self.step(simulator, compiled, encoder, step, |emitter| {
-            if emitter.paused {
-                // It must not strew births along the way that it came while paused.
-                emitter.forget_path();
-            }
-            (!emitter.paused).then_some(dt)
+        self.step(simulator, compiled, encoder, step, |emitter| match emitter {
+            _ if emitter.paused => Turn::Carry,
+            _ if emitter.run.sleep.is_asleep => Turn::SitOut,
+            _ => Turn::Step { dt, to: emitter.transform, is_present: true },
         });
-        if self.is_idle() {
+        if self.mailbox.has_heard_of(self.last_changed)
+            || self.mailbox.is_empty_since(self.last_stirred)
+        {
             self.mailbox.extend_to(step);
         } else if let Some(memory) = &self.memory {
             let words = compiled.layout.state_words;
@@ -175,112 +220,32 @@ impl Pool {
         }
     }
 
-    /// `dt_of` gives `None` for an emitter that sits this step out.
     fn step(
         &mut self,
         simulator: &Simulator,
         compiled: &Compiled,
         encoder: &mut wgpu::CommandEncoder,
         step: u64,
-        dt_of: impl Fn(&mut Emitter) -> Option<f32>,
+        mut turn_of: impl FnMut(&mut Emitter) -> Turn,
     ) {
         let Some(memory) = &mut self.memory else { return };
         let limit = gpu::storage_limit(&simulator.device) / QUAD_BYTES;
         self.inputs.begin(compiled, memory.slots, limit as usize);
         for (slot, emitter) in self.emitters.iter_mut().enumerate() {
-            if let Some(emitter) = emitter
-                && let Some(dt) = dt_of(emitter)
-            {
-                self.inputs.advance(compiled, slot, emitter, dt);
+            let Some(emitter) = emitter else { continue };
+            let turn = turn_of(emitter);
+            if self.inputs.write(compiled, &simulator.scene.depth.parameters, slot, emitter, turn) {
+                (self.last_stirred, emitter.run.last_birth) = (step, step);
             }
         }
-        if self.inputs.has_births {
-            self.last_stirred = step;
-        }
-        if self.mailbox.is_empty_since(self.last_stirred) {
+        if !self.inputs.has_work || self.mailbox.is_empty_since(self.last_stirred) {
             return;
         }
+        self.last_changed = step;
         let bytes: &[u8] = bytemuck::cast_slice(&self.inputs.quads);
         memory.reserve_inputs(simulator, compiled, bytes.len() as u64);
         simulator.transfers.upload(encoder, &memory.inputs, bytes);
         let mut pass = gpu::compute_pass(encoder, "particle step");
         record_step(&mut pass, simulator, compiled, memory, self.inputs.longest_dt);
-    }
-}
-
-/// Each stage finishes for every layer before the next begins, since any may send children to any.
-fn record_step(
-    pass: &mut wgpu::ComputePass,
-    simulator: &Simulator,
-    compiled: &Compiled,
-    memory: &Memory,
-    longest_dt: f32,
-) {
-    let slots = memory.slots as u32;
-    let close_gaps = |pass: &mut wgpu::ComputePass, groups: &[BindGroup], layers: Layers| {
-        for fill in [&simulator.fill_pairs, &simulator.fill_rest] {
-            pass.set_pipeline(fill);
-            stride_over_layers(pass, compiled, memory, groups, layers);
-        }
-    };
-    pass.set_bind_group(1, &simulator.ground.group, &[]);
-    for (index, layer) in compiled.effect.layers.iter().enumerate() {
-        pass.set_pipeline(&compiled.layers[index].update);
-        pass.set_bind_group(0, &memory.groups[index], &[]);
-        pass.dispatch_workgroups(update_groups(layer.capacity, memory.slots), 1, slots);
-    }
-    close_gaps(pass, &memory.groups, Layers::ALL);
-
-    for generation in compiled.lineage.generations(longest_dt) {
-        let groups = if generation.catches_up { &memory.catch_up_groups } else { &memory.groups };
-        let nurseries = || {
-            let born_in = (0..compiled.layers.len()).filter(|&it| generation.born_in.has(it));
-            born_in.filter_map(|index| {
-                let (kernels, inbox) =
-                    (&compiled.layers[index], &compiled.layout.layers[index].inbox);
-                let threads = inbox.as_ref().map(|it| it.events * u64::from(it.lanes))?;
-                Some((kernels, &groups[index], gpu::striding_groups(threads)))
-            })
-        };
-        let bear = nurseries()
-            .filter_map(|(it, group, size)| Some((it.bear_children.as_ref()?, group, size)));
-        let catch_up = nurseries()
-            .filter(|_| generation.catches_up)
-            .map(|(it, group, size)| (&it.update, group, size));
-        for (kernel, group, workgroups) in bear.chain(catch_up) {
-            pass.set_pipeline(kernel);
-            pass.set_bind_group(0, group, &[]);
-            pass.dispatch_workgroups(workgroups, 1, slots);
-        }
-        if !generation.disturbed.is_empty() {
-            close_gaps(pass, groups, generation.disturbed);
-        }
-    }
-}
-
-/// Workgroups for each slot. Their threads stride over the live particles, and those with none end
-/// at once. That is quicker than an indirect dispatch, which takes one more kernel to size it and
-/// another for wgpu to validate it.
-fn update_groups(capacity: u32, slots: usize) -> u32 {
-    let plenty = capacity.div_ceil(PARTICLES_A_THREAD * gpu::WORKGROUP);
-    plenty.min(UPDATE_GROUPS / slots as u32).max(gpu::striding_groups(capacity.into()))
-}
-
-fn stride_over_layers(
-    pass: &mut wgpu::ComputePass,
-    compiled: &Compiled,
-    memory: &Memory,
-    groups: &[BindGroup],
-    layers: Layers,
-) {
-    for (index, layer) in compiled.effect.layers.iter().enumerate() {
-        if layers.has(index) {
-            pass.set_bind_group(0, &groups[index], &[]);
-            pass.dispatch_workgroups(
-                gpu::striding_groups(layer.capacity.into()),
-                1,
-                memory.slots as u32,
-            );
-        }
     }
 }

@@ -134,6 +134,7 @@ fn pushed_to(contact: Contact) -> vec3f {
 // Replaces `path` with the bounce or the slide that follows a contact on it.
 fn respond(contact: Contact) {
     let hit = contact.hit;
+    touched = hit.normal;
     if hit.t == 0.0 && all(hit.point == path.start) && dot(path.end - path.start, hit.normal) > 0.0 {
         // It is leaving this face and ends under another, as out of a corner. `follow_surface` lifts it.
         support.colliders |= 1u << contact.collider;
@@ -180,6 +181,7 @@ fn respond(contact: Contact) {
     }
     if !resting {
         redirect_pull(velocity - arrival);
+        impact(Waypoint(landing, velocity, overtime + seconds_left), arrival, hit.normal, approach);
     }
 
     if lands || !resting || rebound > least_hop {

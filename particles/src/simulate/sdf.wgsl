@@ -1,17 +1,5 @@
 // Distance fields. Points are measured from the field's own origin.
 
-struct SdfGrid {
-    low: vec3f,
-    // Samples along x and y.
-    columns: u32,
-    high: vec3f,
-    rows: u32,
-    cells: vec3f,
-    distances: array<f32>,
-}
-
-@group(0) @binding(7) var<storage, read> sdf_samples: SdfGrid;
-
 fn sdf_box(point: vec3f, half_extents: vec3f) -> f32 {
     let beyond = abs(point) - half_extents;
     return length(max(beyond, vec3f())) + min(max(beyond.x, max(beyond.y, beyond.z)), 0.0);
@@ -38,21 +26,10 @@ fn smooth_min(a: f32, b: f32, width: f32) -> f32 {
     return min(a, b) - overlap * overlap / max(4.0 * width, 1e-20);
 }
 
-// Trilinear. Outside the grid, the distance to it is added.
+// Outside the grid, the distance to it is added. It is the first of the assets.
 fn sdf_grid(point: vec3f) -> f32 {
-    let inside = clamp(point, sdf_samples.low, sdf_samples.high);
-    let place = (inside - sdf_samples.low) / (sdf_samples.high - sdf_samples.low) * sdf_samples.cells;
-    let cell = min(floor(place), sdf_samples.cells - 1.0);
-    let within = place - cell;
-    var sum = 0.0;
-    for (var corner = 0u; corner < 8u; corner++) {
-        let side = (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
-        let node = vec3u(cell) + side;
-        let weight = mix(1.0 - within, within, vec3f(side));
-        let index = (node.z * sdf_samples.rows + node.y) * sdf_samples.columns + node.x;
-        sum += weight.x * weight.y * weight.z * sdf_samples.distances[index];
-    }
-    return sum + distance(point, inside);
+    let inside = within_grid(assets[0], point);
+    return sample_grid(assets[0], 1u, inside).x + distance(point, inside);
 }
 
 // By central differences over `reach` each way.

@@ -10,8 +10,11 @@ use crate::codegen::snapshot_shader;
 use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
 /// The words of `Row` in `snapshot.wgsl`.
-const ROW_WORDS: usize = 16;
-/// 64 MiB of rows, which is within the default limits.
+const ROW_WORDS: usize = 20;
+const STATUS: usize = 15;
+const PAST_THE_END: u32 = 0;
+const LIVE: u32 = 1;
+/// 80 MiB of rows, which is within the default limits.
 const ROWS_IN_RUN: u32 = 1 << 20;
 
 /// A live particle, with the values that it would be drawn with before light and fog.
@@ -28,6 +31,8 @@ pub struct Particle {
     pub lifetime: f32,
     /// In metres.
     pub size: f32,
+    /// The height, as a multiple of what `size` gives it.
+    pub aspect: f32,
     /// In radians.
     pub rotation: f32,
     /// Linear RGBA.
@@ -93,7 +98,9 @@ impl Snapshot {
             let runs = runs.clone();
             simulator.transfers.download(encoder, &rows, move |bytes| {
                 let rows = bytes.chunks_exact(4 * ROW_WORDS).map(bytemuck::pod_read_unaligned);
-                let particles = rows.map_while(from_row).collect();
+                let rows =
+                    rows.take_while(|row: &[f32; ROW_WORDS]| row[STATUS].to_bits() != PAST_THE_END);
+                let particles = rows.filter_map(from_row).collect();
                 runs.lock().unwrap_or_else(PoisonError::into_inner)[run] = Some(particles);
             });
         }
@@ -102,14 +109,15 @@ impl Snapshot {
 }
 
 fn from_row(row: [f32; ROW_WORDS]) -> Option<Particle> {
-    let [.., size, rotation, stuck, alive] = row;
-    (alive.to_bits() != 0).then(|| Particle {
+    let [.., size, rotation, stuck, status, aspect, _, _, _] = row;
+    (status.to_bits() == LIVE).then(|| Particle {
         position: Vec3::from_slice(&row),
         age: row[3],
         velocity: Vec3::from_slice(&row[4..]),
         lifetime: row[7],
         color: Vec4::from_slice(&row[8..]),
         size,
+        aspect,
         rotation,
         stuck: stuck.to_bits() != 0,
     })

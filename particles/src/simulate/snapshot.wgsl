@@ -15,7 +15,9 @@ struct Row {
     size: f32,
     rotation: f32,
     stuck: u32,
-    alive: u32,
+    // 0 past the last particle, 1 for a live one, and 2 for the trail of a dead one.
+    status: u32,
+    aspect: f32,
 }
 
 @group(0) @binding(0) var<uniform> run: Run;
@@ -27,6 +29,6 @@ struct Row {
 fn snapshot(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&rows) && run.first + id.x < state[run.alive_word] {
         load_for_drawing(run.slot_start + run.first + id.x);
-        rows[id.x] = Row(p.position, p.age, p.velocity, p.lifetime, p.color, p.size, p.rotation, u32(p.stuck), 1u);
+        rows[id.x] = Row(p.position, p.age, p.velocity, p.lifetime, p.color, p.size, p.rotation, u32(p.stuck), 1u + u32(has_died()), p.aspect);
     }
 }

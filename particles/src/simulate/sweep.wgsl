@@ -75,3 +75,8 @@ fn sweep_out_of_box(a: vec3f, b: vec3f, low: vec3f, high: vec3f) -> Hit {
     let t = min(min(shares.x, shares.y), shares.z);
     return Hit(t, clamp(a + (b - a) * t, low, high), vec3f());
 }
+
+// Where the share `t` of the way is, if that is no miss.
+fn hit_at(a: vec3f, b: vec3f, t: f32) -> Hit {
+    return Hit(t, a + (b - a) * min(t, 1.0), vec3f());
+}

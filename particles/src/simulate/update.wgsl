@@ -9,7 +9,7 @@ struct Emitter {
     record: u32,
     // At the end of the step.
     origin: vec3f,
-    // From the start of the step to its end.
+    // From the start of the step to its end. A local layer's particles see none.
     travel: vec3f,
     step_seconds: f32,
 }
@@ -21,20 +21,36 @@ struct Fate {
     normal: vec3f,
 }
 
+// A point of a particle's path, so long before the step's end.
+struct Waypoint {
+    position: vec3f,
+    velocity: vec3f,
+    seconds_left: f32,
+}
+
+// Stands in place of the age of a child that `on_spawn` has killed.
+const STILLBORN = -3e38;
+
 var<private> emitter: Emitter;
 var<private> fate: Fate;
 // The part of the step that this particle lives through.
 var<private> dt: f32;
 // Seconds from the particle's death to the end of the step. Its children live through them.
 var<private> overtime: f32;
+// The particle's place in its layer's buffer.
+var<private> own_place: u32;
+// Where the straight piece of its path that is in hand began.
+var<private> behind: Waypoint;
+// The normal of the last surface that it touched in this step.
+var<private> touched: vec3f;
 
 fn load_emitter(slot: u32) {
     let record = slot * layer.record_quads;
     let head = bitcast<vec4f>(inputs[record + ORIGIN_AND_DT]);
-    emitter = Emitter(slot, record, head.xyz, bitcast<vec3f>(inputs[record + TRAVEL].xyz), head.w);
+    let travel = select(bitcast<vec3f>(inputs[record + TRAVEL].xyz), vec3f(), LOCAL);
+    emitter = Emitter(slot, record, head.xyz, travel, head.w);
 }
 
-// The seed and the step's number ride in the spare words of the basis.
 fn emitter_seed() -> u32 {
     return inputs[emitter.record + BASIS].w;
 }
@@ -43,7 +59,7 @@ fn emitter_step() -> u32 {
     return inputs[emitter.record + BASIS + 1u].w;
 }
 
-// A quad of a dynamic sphere, a property or a phase.
+// A quad of a dynamic collider, a property, a phase or the like.
 fn parameter_bits(index: u32) -> vec4u {
     return inputs[emitter.record + ORDERS + 2u * layer.layers + index];
 }
@@ -62,17 +78,33 @@ fn store_motion(quad: u32) {
     particles[quad + 1u] = vec4u(bitcast<vec3u>(p.velocity), p.seed | flags);
 }
 
+// User logic can overflow. A particle whose motion is no longer a number ends.
+fn has_overflowed() -> bool {
+    let bits = bitcast<vec4u>(vec4f(p.position + p.velocity, p.age));
+    return any((bits & vec4u(0x7f800000u)) == vec4u(0x7f800000u));
+}
+
+// One that is stuck is at rest, whatever its velocity stands for.
+fn waypoint(seconds_left: f32) -> Waypoint {
+    return Waypoint(p.position, select(p.velocity, vec3f(), p.stuck), seconds_left);
+}
+
 // Takes `p` through the last `seconds` of the step, or as far as its death.
 fn live(seconds: f32) {
     fate = Fate();
     dt = seconds;
     overtime = 0.0;
     age_remainder = 0.0;
+    touched = vec3f();
     if seconds > 0.0 {
+        behind = waypoint(seconds);
         let expires = grow_older();
         // The last moments of a life show only in contacts and children.
         if select(true, LAST_MOMENTS_SHOW && dt > 0.0, expires) {
             run_modifiers();
+            if !has_overflowed() {
+                arrive(waypoint(overtime), false);
+            }
         }
         fate.dead = fate.dead || expires;
     }
@@ -88,26 +120,42 @@ fn update_place(index: u32, counts: vec2u) {
     var ticket = index - counts.x;
     var nth_born = ticket;
     var freed = 0.0;
+    var is_gone = false;
+    own_place = first + index;
     if !newborn {
-        load(first + index);
+        load(own_place);
+        is_gone = has_died() || (HAS_PARENTS && HAS_ON_SPAWN && p.age == STILLBORN);
         if HAS_PARENTS && layer.catching_up != 0u {
-            seconds = p.age;
-            p.age = 0.0;
+            seconds = max(p.age, 0.0);
+            p.age = select(0.0, p.first_age, HAS_FIRST_AGE);
+        } else {
+            carry(own_place);
         }
     }
     for (var turnover = 0u;; turnover++) {
         if newborn {
             seconds = emitter.step_seconds * (1.0 - bear_by_order(ticket, nth_born, counts.y - counts.x, freed));
+            is_gone = !survives_birth(seconds);
             if seconds == 0.0 {
                 looks_at_birth();
             }
         }
-        live(seconds);
-        if !fate.dead {
-            store(first + index);
+        if is_gone {
+            overtime = seconds;
+        } else {
+            live(seconds);
+            is_gone = fate.dead;
+            if is_gone {
+                // What `before_death` changes is for its children, and not for its trail.
+                let own = p;
+                split();
+                p = own;
+            }
+        }
+        if !is_gone || lingers() {
+            store(own_place);
             return;
         }
-        split();
 
         let order = order_of(emitter.slot);
         let ordered = order.in_bursts + order.by_rate;
@@ -124,7 +172,7 @@ fn update_place(index: u32, counts: vec2u) {
         nth_born = select(ticket, replaced, order.in_bursts > counts.y - counts.x);
         newborn = true;
     }
-    particles[(first + index) * PARTICLE_QUADS].w = DEAD;
+    particles[own_place * PARTICLE_QUADS].w = DEAD;
     scratch[first + atomicAdd(&tallies[at + HOLES], 1u)] = index;
 }
 
@@ -132,8 +180,8 @@ fn update_place(index: u32, counts: vec2u) {
 fn update(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
     load_emitter(id.z);
     let counts = counts_before_deaths(id.z);
-    // When no time passes, only the newborn have anything to do.
-    var start = select(0u, counts.x, emitter.step_seconds == 0.0);
+    // When no time passes, only the newborn and the carried have anything to do.
+    var start = select(0u, counts.x, emitter.step_seconds == 0.0 && !is_carried());
     if HAS_PARENTS && layer.catching_up != 0u {
         start = state[state_of(id.z, layer.index) + KEPT];
     }

@@ -72,6 +72,13 @@ fn close_step(slot: u32) {
     let sent = atomicExchange(&tallies[at + CHILDREN], 0u);
     let children = min(sent, layer.capacity - state[at + KEPT]);
     state[at + ALIVE] = state[at + KEPT] + children;
+    state[at + FADING] += atomicExchange(&tallies[at + FADING], 0u);
+    let flags = inputs[slot * layer.record_quads + BASIS + 2u].w;
+    state[at + ASLEEP] = flags & IS_ASLEEP;
+    if (flags & HAS_EMPTIED) != 0u {
+        state[at + ALIVE] = 0u;
+        state[at + FADING] = 0u;
+    }
     state[at + EVENT_COUNT] = atomicExchange(&tallies[at + EVENTS], 0u);
     atomicStore(&tallies[at + HOLES], 0u);
     atomicStore(&tallies[at + MOVERS], 0u);
@@ -102,5 +109,10 @@ fn rebase(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gri
         let velocity = new_from_old * vec4f(bitcast<vec3f>(second.xyz), 0.0);
         particles[quad] = vec4u(bitcast<vec3u>(position.xyz), first.w);
         particles[quad + 1u] = vec4u(bitcast<vec3u>(velocity.xyz), second.w);
+        for (var at = layer.trail_quad; at != 0u && at < layer.particle_quads; at += layer.trail_point_quads) {
+            let point = particles[quad + at];
+            let place = new_from_old * vec4f(bitcast<vec3f>(point.xyz), 1.0);
+            particles[quad + at] = vec4u(bitcast<vec3u>(place.xyz), point.w);
+        }
     }
 }

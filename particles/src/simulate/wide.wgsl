@@ -26,6 +26,10 @@ fn wide_age() -> Wide {
     return Wide(vec4f(p.age), vec4f(age_remainder));
 }
 
+fn wide_count(count: u32) -> Wide {
+    return exact_sum(vec4f(f32(count & 0xffff0000u)), vec4f(f32(count & 0xffffu)));
+}
+
 // Knuth's two-sum.
 fn exact_sum(first: vec4f, second: vec4f) -> Wide {
     let a = rounded(first);

@@ -6,6 +6,8 @@ use particles::*;
 use crate::rig::*;
 
 pub const VERSION_1: &str = include_str!("../fixtures/version-1.json");
+/// The keys of the simulation that the other fixture lacks.
+pub const STAPLES: &str = include_str!("../fixtures/staples.json");
 
 /// Every entry of `part` is in `whole`, with numbers compared as `f32`.
 fn contained(part: &Value, whole: &Value) -> bool {

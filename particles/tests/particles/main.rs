@@ -1,10 +1,13 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
+mod birth_logic;
 mod births;
 mod call_order;
 mod canvas;
 mod children;
 mod contacts;
+mod culling;
+mod depth;
 mod description;
 mod drawing;
 mod expressions;
@@ -17,6 +20,7 @@ mod lifecycle;
 mod limits;
 mod long_runs;
 mod looks;
+mod offspring;
 mod order;
 mod outlines;
 mod overflow;
@@ -26,7 +30,11 @@ mod rasteriser;
 mod rig;
 mod sdf;
 mod shaders;
+mod shapes;
+mod solids;
+mod spaces;
 mod step_rate;
 mod step_rate_law;
 mod textures;
+mod timing;
 mod variants;

@@ -8,6 +8,8 @@ pub use serde_json::{Value, json};
 use crate::canvas;
 
 pub const DT: f32 = 1.0 / 60.0;
+/// Steps a second, for what must not depend on them.
+pub const RATES: [u32; 2] = [30, 240];
 
 /// A layer named `a`, in which `count` long-lived particles are born at time 0, with `changes` merged in.
 pub fn layer(count: u32, changes: Value) -> Value {
@@ -37,6 +39,21 @@ pub fn parse(source: Value) -> Result<Effect, Error> {
 
 pub fn effect(source: Value) -> Effect {
     parse(source).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// A graph of actions.
+pub fn graph(actions: Value) -> Value {
+    json!({ "actions": actions })
+}
+
+pub fn set(attribute: &str, value: Value) -> Value {
+    json!({ "type": "set", "attribute": attribute, "value": value })
+}
+
+/// A layer that has no births of its own, with `changes` merged in.
+pub fn nursery(name: &str, capacity: u32, mut changes: Value) -> Value {
+    (changes["name"], changes["spawn"]) = (name.into(), json!({}));
+    layer(capacity, changes)
 }
 
 pub fn heightmap(nodes: u32, cell_size: f32, height: impl Fn(Vec2) -> Option<f32>) -> Heightmap {
@@ -146,6 +163,13 @@ impl Rig {
 
     pub fn read(&mut self, layer: &str) -> Vec<Particle> {
         self.read_of(self.id, layer)
+    }
+
+    /// The oldest first.
+    pub fn by_age(&mut self, layer: &str) -> Vec<Particle> {
+        let mut particles = self.read(layer);
+        particles.sort_by(|a, b| b.age.total_cmp(&a.age));
+        particles
     }
 
     pub fn read_of(&mut self, emitter: EmitterHandle, layer: &str) -> Vec<Particle> {

@@ -8,7 +8,7 @@ use particles::glam::{UVec3, Vec3};
 use particles::*;
 
 use crate::canvas::{self, Canvas};
-use crate::files::VERSION_1;
+use crate::files::{STAPLES, VERSION_1};
 use crate::geometry::four_frames;
 use crate::rig::*;
 use crate::variants;
@@ -89,5 +89,22 @@ fn the_fixture_that_uses_every_key_runs_and_draws() {
     let mut rig = Rig::with(&Effect::from_json(VERSION_1).unwrap(), &assets, canvas::target());
     let picture = Canvas::new().draw(rig.run(30, DT));
     assert_eq!(rig.counters("forces", 30).alive, 20);
+    assert!(picture.sum().x > 1.0 && picture.sum().is_finite());
+}
+
+#[test]
+fn the_fixture_of_staples_runs_and_draws() {
+    let (low, high, samples) = (-Vec3::ONE, Vec3::ONE, UVec3::splat(2));
+    let assets = Assets::default()
+        .texture("frames", four_frames())
+        .mesh("cube", Mesh::cube())
+        .force_grid("breeze", ForceGrid::new(low, high, samples, vec![Vec3::X; 8]).unwrap())
+        .sdf_grid(SdfGrid::new(low, high, samples, vec![1.0; 8]).unwrap());
+    let effect = Effect::from_json(STAPLES).unwrap();
+    assert_eq!(Effect::from_json(&effect.to_json().unwrap()).unwrap(), effect);
+    let mut rig = Rig::with(&effect, &assets, canvas::target());
+    let picture = Canvas::new().draw(rig.run(30, DT));
+    assert_eq!(rig.latest("crust").alive, 20);
+    assert!(rig.latest("wake").alive > 20);
     assert!(picture.sum().x > 1.0 && picture.sum().is_finite());
 }

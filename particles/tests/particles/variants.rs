@@ -5,7 +5,7 @@ use particles::description::{Kind, Operation, Record, Type};
 use particles::wgpu::TextureFormat;
 use particles::*;
 
-use crate::files::{VERSION_1, manuals_effect};
+use crate::files::{STAPLES, VERSION_1, manuals_effect};
 use crate::rig::*;
 
 /// Each is a target, and whether the GPU is a software one. Together they take both sides of every
@@ -26,11 +26,12 @@ fn shaders(name: &str, effect: &Effect, turn: usize) -> Vec<Shader> {
     sources.map(|(label, source)| Shader::new(format!("{name}: {label}"), source)).collect()
 }
 
-/// The gallery, the demo's effects, the manual's, and the fixture that has every key, on each host.
+/// The gallery, the demo's effects, the manual's, and the fixtures that have every key, on each host.
 pub fn shipped() -> Vec<Shader> {
     let mut effects = vec![
         ("the manual".to_owned(), manuals_effect()),
         ("the fixture".to_owned(), Effect::from_json(VERSION_1).unwrap()),
+        ("the staples".to_owned(), Effect::from_json(STAPLES).unwrap()),
     ];
     for folder in ["effects", "../demo/assets"] {
         let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -43,7 +44,8 @@ pub fn shipped() -> Vec<Shader> {
     for (name, effect) in &effects {
         for turn in 0..hosts().len() {
             // Bindings and workgroup memory, which pipelines check, are the same for every effect.
-            let with_pipelines = name == "the fixture" && turn < 2;
+            let with_pipelines =
+                (name == "the fixture" && turn < 2) || (name == "the staples" && turn == 0);
             let shaders = shaders(name, effect, turn).into_iter();
             all.extend(shaders.map(|shader| shader.with_pipelines(with_pipelines)));
         }
@@ -102,10 +104,14 @@ fn numbers(value: &Value, at: &str) -> Vec<String> {
     }
 }
 
-/// The fixture with every number that may take it set to one extreme, for each extreme. A compiler
+/// Each fixture with every number that may take it set to one extreme, for each extreme. A compiler
 /// refuses an expression of constants that overflows or divides by zero.
 pub fn extremes() -> Vec<Shader> {
-    let fixture: Value = serde_json::from_str(VERSION_1).unwrap();
+    [VERSION_1, STAPLES].into_iter().flat_map(extremes_of).collect()
+}
+
+fn extremes_of(fixture: &str) -> Vec<Shader> {
+    let fixture: Value = serde_json::from_str(fixture).unwrap();
     let mut places = numbers(&fixture, "");
     // The device's limits bound these, before any shader is written.
     places.retain(|place| !place.contains("/capacity") && !place.contains("/count"));
@@ -226,7 +232,7 @@ pub fn operations() -> Vec<Shader> {
     graphs.extend([1.0, 1e9].map(|life| (format!("a life of {life} s"), actions.clone(), life)));
 
     let shader = |(name, actions, lifetime): (String, Vec<Value>, f32)| {
-        let modifiers = json!([{ "type": "expression", "graph": { "actions": actions } }]);
+        let modifiers = json!([{ "type": "plane_collision" }, { "type": "expression", "graph": { "actions": actions } }]);
         let layer =
             layer(1, json!({ "initial": { "lifetime": lifetime }, "modifiers": modifiers }));
         let file = json!({ "sdf": { "type": "sphere", "radius": 1 }, "layers": [layer] });
