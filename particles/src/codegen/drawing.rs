@@ -108,10 +108,12 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
     let verdict = match geometry {
         Geometry::Sprite => "splat_sprite()".to_owned(),
         Geometry::Mesh => format!("mesh_in_view({})", mesh_radius.wgsl()),
-        // A point out of view still shapes the strip, and a trail may lie anywhere behind its head.
-        Geometry::Ribbon | Geometry::Trail | Geometry::None => "true".to_owned(),
+        Geometry::Trail => "trail_in_view(particle)".to_owned(),
+        // A point out of view still shapes the strip.
+        Geometry::Ribbon | Geometry::None => "true".to_owned(),
     };
-    block("fn needs_hardware() -> bool", [format!("return {verdict};")])
+    block("fn needs_hardware(particle: u32) -> bool", [format!("return {verdict};")])
+        + if geometry == Geometry::Trail { include_str!("../draw/trail_cull.wgsl") } else { "" }
         + SUMS
         + TILES
         + include_str!("../draw/splat.wgsl")
@@ -126,7 +128,8 @@ fn hardware(render: &Render) -> String {
     let [own, common] = match render.geometry {
         Geometry::Sprite | Geometry::None => [include_str!("../draw/sprite.wgsl"), varyings],
         Geometry::Mesh => [include_str!("../draw/mesh.wgsl"), varyings],
-        Geometry::Ribbon | Geometry::Trail => [include_str!("../draw/ribbon.wgsl"), strip],
+        Geometry::Ribbon => [include_str!("../draw/ribbon.wgsl"), strip],
+        Geometry::Trail => [include_str!("../draw/trail.wgsl"), strip],
     };
     let finish = if render.blend == Blend::Opaque { CUT_OUT } else { BLENDED };
     [own, common, finish, include_str!("../draw/hardware.wgsl")].join("\n")

@@ -58,7 +58,8 @@ impl LayerLook {
             let is_opaque = render.blend == Blend::Opaque;
             let problem = "`opaque` writes depth, and the `Target` has none";
             require(!is_opaque || painter.target.depth.is_some(), place.key("blend"), problem)?;
-            let texture = |name| checked_texture(device, assets, name, place.key("texture"));
+            let texture =
+                |name| assets.filterable_texture(device, name, place.key("texture")).cloned();
             if let Some(name) = render.mesh.as_deref()
                 && let Entry::Vacant(entry) = meshes.entry(name)
             {
@@ -178,21 +179,4 @@ impl LayerLook {
 pub(crate) fn sprite_lanes(render: &Render, is_software: bool) -> u32 {
     let compact = render.may_splat() && render.facing == Facing::Camera;
     if compact && !is_software { 4 } else { 1 }
-}
-
-fn checked_texture(
-    device: &wgpu::Device,
-    assets: &Assets,
-    name: &str,
-    place: Place,
-) -> Result<wgpu::TextureView> {
-    let view = assets.find_texture(name, place)?;
-    let texture = view.texture();
-    let kind = texture.format().sample_type(None, Some(device.features()));
-    let usable = kind == Some(wgpu::TextureSampleType::Float { filterable: true })
-        && texture.dimension() == wgpu::TextureDimension::D2
-        && texture.sample_count() == 1
-        && texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
-    let problem = format_args!("`{name}` must be a filterable 2D texture with TEXTURE_BINDING");
-    require(usable, place, problem).map(|()| view.clone())
 }

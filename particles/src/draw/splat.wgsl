@@ -181,14 +181,16 @@ fn cull(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index
     let slot = workgroup.z;
     let index = ((workgroup.y * ROW + workgroup.x) * WORKGROUP + lane) / SPRITE_LANES;
     channel = lane % SPRITE_LANES;
-    if index >= state[state_of(slot, layer.index) + ALIVE] {
+    let at = state_of(slot, layer.index);
+    if index >= state[at + ALIVE] || state[at + ASLEEP] != 0u {
         return;
     }
-    load_for_drawing(slot * layer.capacity + index);
+    let particle = slot * layer.capacity + index;
+    load_for_drawing(particle);
     if !looks_in_range() {
         return;
     }
-    if needs_hardware() && channel == 0u {
+    if needs_hardware(particle) && channel == 0u {
         // Marks, not a list: a list's order would change from frame to frame, and blending flicker.
         let group = slot * groups_for(layer.capacity) + index / WORKGROUP;
         atomicOr(&groups[group].marks[index % WORKGROUP / 32u], 1u << (index % 32u));

@@ -23,6 +23,7 @@ impl Particles {
     ) -> Result<PreparedView> {
         self.painter.check(view, None)?;
         self.prepared.check_room()?;
+        self.note_view(encoder, view, None)?;
         Ok(self.record_view(encoder, view, None, Phase::Opaque))
     }
 
@@ -39,7 +40,8 @@ impl Particles {
     ) -> Result<PreparedView> {
         self.painter.check(view, depth)?;
         self.prepared.check_room()?;
-        Ok(self.record_blended(encoder, view, depth))
+        self.note_view(encoder, view, depth)?;
+        Ok(self.record_view(encoder, view, depth, Phase::Blended))
     }
 
     /// As [`Self::prepare_blended`], but keeps the result for [`Self::draw`], in place of the last.
@@ -50,8 +52,9 @@ impl Particles {
         depth: Option<&TextureView>,
     ) -> Result<()> {
         self.painter.check(view, depth)?;
+        self.note_view(encoder, view, depth)?;
         let replaced_another = self.prepared.release_kept(view, depth);
-        let prepared = self.record_blended(encoder, view, depth);
+        let prepared = self.record_view(encoder, view, depth, Phase::Blended);
         self.prepared.keep(prepared, (view.clone(), depth.cloned()), replaced_another);
         Ok(())
     }
@@ -63,16 +66,6 @@ impl Particles {
     /// - at the second call, if different views were prepared with no draw between them.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Result<()> {
         self.prepared.draw_kept(pass)
-    }
-
-    /// Every blended view passes through here, once it has been checked.
-    fn record_blended(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        view: &View,
-        depth: Option<&TextureView>,
-    ) -> PreparedView {
-        self.record_view(encoder, view, depth, Phase::Blended)
     }
 
     fn record_view(

@@ -1,10 +1,13 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
+mod birth_logic;
 mod births;
 mod call_order;
 mod canvas;
 mod children;
 mod contacts;
+mod culling;
+mod depth;
 mod description;
 mod drawing;
 mod expressions;
@@ -18,6 +21,7 @@ mod lights;
 mod limits;
 mod long_runs;
 mod looks;
+mod offspring;
 mod opaque;
 mod order;
 mod outlines;
@@ -28,10 +32,15 @@ mod rasteriser;
 mod rig;
 mod sdf;
 mod shaders;
+mod shapes;
+mod solids;
+mod spaces;
 mod step_rate;
 mod step_rate_law;
 mod strips;
 mod textures;
+mod timing;
+mod trails;
 mod variants;
 mod variety;
 mod views;

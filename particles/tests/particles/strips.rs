@@ -27,7 +27,7 @@ fn ribbon(points: &[Vec3], mut render: Value, samples: u32) -> Rig {
 /// That a flat canvas has one coat within `RADIUS` of the path, and none outside. Its two ends are
 /// not looked at.
 #[track_caller]
-fn assert_one_coat(picture: &Picture, path: &[Vec3], what: &str) {
+pub fn assert_one_coat(picture: &Picture, path: &[Vec3], what: &str) {
     let path: Vec<_> = path.iter().map(|point| point.truncate()).collect();
     let mut inside = 0;
     for (index, pixel) in (0..).zip(&picture.pixels) {
