@@ -157,7 +157,11 @@ fn splat_sprite() -> bool {
         return false;
     }
     let f = footprint(quad);
-    let color = paint(quad.center, p.color, sprite_light(quad));
+    var light = vec3f(1.0);
+    if MAY_SPLAT {
+        light = sprite_light(quad);
+    }
+    let color = paint(quad.center, p.color, light);
     if !(f.area > 1e-12) || all(color.color == vec4f()) {
         return false;
     }

@@ -217,12 +217,13 @@ fn offset_in_plane(ray: Ray, point: vec3f, normal: vec3f) -> vec3f {
 
 // By how much the squared distance to a segment is less than that to its joint. Unlike the distance
 // itself, this keeps its precision in a wide strip of short segments.
-fn gain(offset: vec3f, span: vec3f, is_last: bool) -> f32 {
+fn gain(offset: vec3f, span: vec3f, is_last: bool, is_sharp: bool) -> f32 {
     let whole = max(length(span), 1e-12);
     let along = dot(offset, span) / whole;
     let within = clamp(along, 0.0, whole);
-    // Past the strip's end a segment draws nothing, so it yields all but the corner's outside.
-    return select(within * (2.0 * along - within), 1e-30, is_last && along > whole);
+    // Past the strip's end a segment draws nothing, so it yields all but the corner's outside. At a
+    // sharp corner it yields that too, or a short segment would leave a notch in it.
+    return select(within * (2.0 * along - within), select(1e-30, -1.0, is_sharp), is_last && along > whole);
 }
 
 // Keeps rounding from deciding between segments that double back exactly.
@@ -240,8 +241,10 @@ fn owner(ray: Ray, axis: vec3f, before: vec3f, joint: vec3f, after: vec3f, is_la
         normal = unit_or(normals[0] + normals[1], axis);
     }
     let offset = offset_in_plane(ray, joint, normal);
-    let earlier = gain(offset, flattened(before - joint, normal), is_last.x);
-    let later = gain(offset, flattened(after - joint, normal), is_last.y);
+    let spans = mat2x3f(flattened(before - joint, normal), flattened(after - joint, normal));
+    let is_sharp = dot(spans[0], spans[1]) > 0.0;
+    let earlier = gain(offset, spans[0], is_last.x, is_sharp);
+    let later = gain(offset, spans[1], is_last.y, is_sharp);
     return select(1.0, -1.0, earlier > later * LATER_ADVANTAGE);
 }
 

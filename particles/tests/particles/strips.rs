@@ -83,6 +83,18 @@ fn a_corner_is_joined_across_points_that_coincide_and_the_ends_are_square() {
 }
 
 #[test]
+fn a_sharp_turn_just_before_an_end_has_no_notch() {
+    let [start, joint, end] = corner(110.0);
+    for path in [[start, joint, end * 0.02], [end * 0.02, joint, start]] {
+        let picture = flat().draw(&mut ribbon(&path, json!({}), 1));
+        for step in 0..63u8 {
+            let place = Vec2::from_angle(f32::from(step) * 0.1) * 0.8 * RADIUS;
+            assert_eq!(picture.at(place.x, place.y).w, 0.5, "at {place}");
+        }
+    }
+}
+
+#[test]
 fn a_curve_of_segments_far_shorter_than_its_width_is_blended_once() {
     let arc = |nth: u16| (Vec2::from_angle(f32::from(nth) * 0.01) * 2.0).extend(0.0);
     let path: Vec<_> = (0..500).map(arc).collect();
