@@ -2,8 +2,10 @@
 
 use wgpu::{CommandEncoder, TextureView};
 
+use super::scene::DepthChoice;
 use super::{EffectHandle, Particles, Playing};
 use crate::draw::{Phase, PreparedView, Subject, View};
+use crate::effect::{Blend, Layer, Modifier};
 use crate::error::{Error, Result};
 
 impl Particles {
@@ -38,7 +40,7 @@ impl Particles {
         view: &View,
         depth: Option<&TextureView>,
     ) -> Result<PreparedView> {
-        self.painter.check(view, depth)?;
+        self.check_blended("prepare_blended", view, depth)?;
         self.prepared.check_room()?;
         self.note_view(encoder, view, depth)?;
         Ok(self.record_view(encoder, view, depth, Phase::Blended))
@@ -51,7 +53,7 @@ impl Particles {
         view: &View,
         depth: Option<&TextureView>,
     ) -> Result<()> {
-        self.painter.check(view, depth)?;
+        self.check_blended("prepare_view", view, depth)?;
         self.note_view(encoder, view, depth)?;
         let replaced_another = self.prepared.release_kept(view, depth);
         let prepared = self.record_view(encoder, view, depth, Phase::Blended);
@@ -66,6 +68,29 @@ impl Particles {
     /// - at the second call, if different views were prepared with no draw between them.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) -> Result<()> {
         self.prepared.draw_kept(pass)
+    }
+
+    /// A view's depth holds its opaque particles, which would collide with themselves in it.
+    fn check_blended(
+        &self,
+        call: &'static str,
+        view: &View,
+        depth: Option<&TextureView>,
+    ) -> Result<()> {
+        self.painter.check(view, depth)?;
+        let meets_itself = |layer: &Layer| {
+            layer.render.blend == Blend::Opaque
+                && layer.modifiers.iter().any(|it| matches!(it, Modifier::DepthCollision(_)))
+        };
+        let shown = self.effects.values().filter(|it| it.drawing.groups & view.groups != 0);
+        let mut layers = shown.flat_map(|it| &it.compiled.effect.layers);
+        if depth.is_some() && self.depth_choice == DepthChoice::NextView && layers.any(meets_itself)
+        {
+            let problem = "an `opaque` layer with `depth_collision` would meet itself in this depth; \
+                           call `set_collision_depth` before the opaque layers are drawn";
+            return Err(Error::OutOfOrder { call, problem });
+        }
+        Ok(())
     }
 
     fn record_view(

@@ -109,6 +109,24 @@ fn a_view_that_skips_its_opaque_layers_is_refused() {
 }
 
 #[test]
+fn an_opaque_layer_never_collides_with_its_own_depth() {
+    let initial = json!({ "size": 2, "velocity": [0, 0, -3] });
+    let (render, collider) = (json!({ "blend": "opaque" }), json!({ "type": "depth_collision" }));
+    let mut rig = rig(json!({ "initial": initial, "modifiers": [collider], "render": render }));
+    let (host, canvas) = (Attachments::new(&rig, UVec2::splat(SIZE)), Canvas::new().wall(-1.0));
+    rig.gpu.run(|encoder| {
+        let prepared = rig.particles.prepare_view(encoder, &canvas.view, Some(&host.depth));
+        assert_refused(prepared, &["`depth_collision`", "`set_collision_depth`"]);
+        host.pass(encoder, Some(canvas.depth));
+        rig.particles.set_collision_depth(encoder, &canvas.view, &host.depth).unwrap();
+    });
+    for _ in 0..5 {
+        canvas.draw(rig.run(1, 0.1));
+    }
+    assert_near(rig.only("a").position.z, -1.0, 0.01);
+}
+
+#[test]
 fn what_an_opaque_layer_cannot_do_is_refused_with_its_place() {
     let file = |render| json!([layer(1, json!({ "render": render }))]);
     for (render, key) in [

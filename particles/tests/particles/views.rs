@@ -131,6 +131,30 @@ fn the_halves_of_a_split_screen_are_drawn_in_one_pass_each_against_its_own_depth
 }
 
 #[test]
+fn particles_collide_with_the_depth_in_their_views_own_viewport() {
+    let mut wall = Rig::new(json!([square("a", 1, 20.0, [1.0; 4], "opaque")]));
+    let (host, mut view) =
+        (Attachments::new(&wall, UVec2::new(SIZE, 2 * SIZE)), Canvas::new().view);
+    view.origin = Some(UVec2::Y * SIZE);
+    wall.run(1, DT).gpu.run(|encoder| {
+        let opaque = wall.particles.prepare_opaque(encoder, &view).unwrap();
+        opaque.draw(&mut host.pass(encoder, Some(0.0))).unwrap();
+    });
+    for (origin, end) in [(UVec2::Y * SIZE, 0.0), (UVec2::ZERO, -1.0)] {
+        let (initial, collider) =
+            (json!({ "velocity": [0, 0, -3] }), json!({ "type": "depth_collision" }));
+        let mut rig = Rig::new(json!([layer(
+            1,
+            json!({ "offset": [0, 0, 2], "initial": initial, "modifiers": [collider] })
+        )]));
+        view.origin = Some(origin);
+        rig.gpu
+            .run(|encoder| rig.particles.prepare_view(encoder, &view, Some(&host.depth)).unwrap());
+        assert_near(rig.play(1.0, 30).only("a").position.z, end, 0.01);
+    }
+}
+
+#[test]
 fn groups_put_effects_on_either_side_of_what_the_host_draws() {
     let tinted = |color| json!([square("a", ROOMY, 0.4, color, "alpha")]);
     let mut rig = Rig::new(tinted([1.0, 0.0, 0.0, 0.5]));
