@@ -1,9 +1,11 @@
 //! A layer's shape, and the velocity that its particles start with.
 
+use glam::Vec3;
+
 use super::anchor::Anchor;
 use super::layout::{Asset, EffectLayout};
 use super::text::{Literal, block, drawn};
-use crate::effect::{Effect, Layer, Shape, shape};
+use crate::effect::{Effect, Layer, Shape, shape, turn_by};
 
 pub(super) fn start(effect: &Effect, layout: &EffectLayout, layer: &Layer) -> String {
     const UP: &str = "vec3f(0.0, 1.0, 0.0)";
@@ -54,7 +56,15 @@ pub(super) fn start(effect: &Effect, layout: &EffectLayout, layer: &Layer) -> St
             format!("var start = start_on_sdf({});", layout.asset(&Asset::SdfBounds))
         }
     };
-    let shape = [start, format!("start.place += {};\nreturn start;", layer.offset.wgsl())];
+    let turn = (layer.rotation != Vec3::ZERO).then(|| {
+        let axes = Vec3::AXES.map(|axis| (turn_by(layer.rotation) * axis).wgsl()).join(", ");
+        format!("let turn = mat3x3f({axes});\nstart = Start(turn * start.place, turn * start.heading, start.uv);")
+    });
+    let shape = [
+        start,
+        turn.unwrap_or_default(),
+        format!("start.place += {};\nreturn start;", layer.offset.wgsl()),
+    ];
     let speed = [format!("return {};", drawn(layer.initial.speed, "SPEED_CHANNEL"))];
     let mut velocity = Anchor::of_layer(layer).length("own");
     if layer.initial.inherit_velocity != 0.0 {

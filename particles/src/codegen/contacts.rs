@@ -62,6 +62,7 @@ pub(super) fn contacts(
                 format!("BOUNCE, {}, {}", bounce.wgsl(), friction.wgsl())
             }
             Some(Response::Kill) => "KILL, 0.0, 0.0".into(),
+            Some(Response::Settle) => "SETTLE, 0.0, 0.0".into(),
             Some(Response::Stick) => "STICK, 0.0, 0.0".into(),
             Some(Response::StickAtRest) => "STICK_AT_REST, 0.0, 0.0".into(),
             None => {

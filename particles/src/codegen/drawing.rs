@@ -74,7 +74,7 @@ fn constants(render: &Render) -> String {
     let first_frame = flipbook.map_or(Range::exactly(0), |book| book.first_frame);
     let material = match (render.geometry, render.facing) {
         (Geometry::Mesh, _) => "SOLID",
-        (_, Facing::Tumble) => "SHEET",
+        (_, Facing::Tumble | Facing::Shape) => "SHEET",
         _ => "MEDIUM",
     };
     let constants = [

@@ -20,6 +20,8 @@ struct Layer {
     // The first quad of a trail's points, or 0, and the quads of each.
     trail_quad: u32,
     trail_point_quads: u32,
+    // The quad that begins with a heading in the world, or 0.
+    heading_quad: u32,
 }
 
 // Words of `state`. Totals take two, low word first.

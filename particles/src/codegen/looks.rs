@@ -11,7 +11,8 @@ use crate::effect::{ColorKey, Layer, Modifier, Range, SizeKey};
 pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
     let (storage, render) = (&layout.storage, &layer.render);
     let mut responses = layer.modifiers.iter().filter_map(Modifier::response);
-    let can_stick = responses.any(|it| matches!(it, Response::Stick | Response::StickAtRest));
+    let can_stick = responses
+        .any(|it| matches!(it, Response::Stick | Response::StickAtRest | Response::Settle));
     let derived = (0..layer.modifiers.len())
         .filter_map(|index| look(layer, index, &storage.stored))
         .filter_map(|look| (!look.stored).then_some(look.code));
@@ -20,8 +21,11 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
         false => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
     };
     let own_spin = match own_spin(layer) {
-        Some(_) if storage.has_cycles => "p.rotation += p.own_spin;".into(),
-        Some(rate) => format!("p.rotation += p.age * {rate};"),
+        // One that is held keeps an angle of its own.
+        Some(rate) if storage.has_cycles => {
+            format!("p.rotation += select(p.own_spin, {rate}, p.stuck);")
+        }
+        Some(rate) => format!("p.rotation += select(p.age, 1.0, p.stuck) * {rate};"),
         None => String::new(),
     };
     let as_drawn = [

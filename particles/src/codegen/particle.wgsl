@@ -28,6 +28,8 @@ struct Particle {
     spin: f32,
     // The angle that `initial.spin` has added.
     own_spin: f32,
+    // The shape's direction at its birthplace: in a local layer, in the emitter's axes.
+    heading: vec3f,
     // Where on a mesh it was born.
     shape_uv: vec2f,
     // The age that `on_spawn` gave a child, while `age` holds the rest of the step.

@@ -214,7 +214,7 @@ impl Writer<'_> {
             velocity_parameter.map_or("vec3f()".into(), |at| format!("parameter({at}u).xyz"));
         let frame = match frame_parameter.filter(|_| self.layer.is_local()) {
             Some(at) => format!("\nconst FRAME_PARAMETER = {at}u;\n\n{}", include_str!("../simulate/local.wgsl")),
-            None => "\nfn is_carried() -> bool { return false; }\nfn carry(particle: u32) {}\nfn take_turn() {}\n".into(),
+            None => "\nfn is_carried() -> bool { return false; }\nfn carry(particle: u32) {}\nfn take_turn() {}\nfn to_own_turn(vector: vec3f) -> vec3f { return vector; }\n".into(),
         };
         block("fn emitter_velocity() -> vec3f", [format!("return {velocity};")]) + &frame
     }

@@ -2,11 +2,12 @@
 
 use super::layout::Logic;
 use super::wide::{Growing, WideValues};
-use crate::effect::{Effect, Geometry, Layer, Modifier, Range};
+use crate::effect::{Effect, Facing, Geometry, Layer, Modifier, Range};
 use crate::logic::{Attribute, Input, Stage, Statement, Verb};
 
 /// Seconds from which an age is too coarse to be added to or multiplied: `OLD_AGE` in `clock.wgsl`.
 const OLD_AGE: f32 = 256.0;
+const HEADING: &str = "p.heading";
 /// `load_motion` reads these.
 const MOTION_QUADS: u32 = 2;
 
@@ -19,6 +20,8 @@ pub(crate) struct Storage {
     packed: Vec<Vec<Field>>,
     /// The quad whose last word is a ribbon's serial.
     pub serial_quad: Option<u32>,
+    /// The quad that begins with a direction in the world, which a rebase must turn.
+    pub heading_quad: Option<u32>,
     pub trail: Option<TrailPoints>,
     pub(super) quads: u32,
 }
@@ -90,6 +93,7 @@ impl Storage {
             (written(A::Custom), "p.custom", 4),
             (growing.custom, "p.custom_remainder", 4),
             (layer.is_local(), "p.turn", 4),
+            (layer.render.facing == Facing::Shape, HEADING, 3),
             (read_later(Input::ShapeUv), "p.shape_uv", 2),
             (stored.size, "p.size", 1),
             (stored.aspect, "p.aspect", 1),
@@ -123,12 +127,14 @@ impl Storage {
             MOTION_QUADS + quad as u32
         });
 
+        let heading = packed.iter().position(|quad| quad[0].name == HEADING && !layer.is_local());
+        let heading_quad = heading.map(|quad| MOTION_QUADS + quad as u32);
         let first_quad = MOTION_QUADS + packed.len() as u32;
         let quads_each = 1 + u32::from(stored.color || stored.size);
         // Two more than its segments, since both ends of a trail lie between points.
         let trail = trail.map(|it| TrailPoints { first_quad, points: it.segments + 2, quads_each });
         let quads = first_quad + trail.map_or(0, |it| it.points * it.quads_each);
-        Self { stored, growing, has_cycles, packed, serial_quad, trail, quads }
+        Self { stored, growing, has_cycles, packed, serial_quad, heading_quad, trail, quads }
     }
 
     /// The lines that read the fields of the particle at `quad`.

@@ -5,9 +5,15 @@ const VELOCITY = 1u;
 const AXIS = 2u;
 const UPRIGHT = 3u;
 const TUMBLE = 4u;
+const SHAPE = 5u;
 
 // Two more channels of `random`, far above those of any modifier.
 const TUMBLE_AXIS_CHANNELS = 0x80000000u;
+
+// Before a local layer's turn.
+fn own_axis() -> vec3f {
+    return select(FACING_AXIS, p.heading, FACING == SHAPE);
+}
 
 fn facing_axis() -> vec3f {
     return in_world(FACING_AXIS);
@@ -55,7 +61,7 @@ fn mesh_orientation() -> mat3x3f {
     if FACING == VELOCITY {
         return turn_up_to(unit_or(p.velocity, facing_axis())) * spin;
     }
-    return axes_in_world(turn_up_to(FACING_AXIS) * spin);
+    return axes_in_world(turn_up_to(own_axis()) * spin);
 }
 
 // A sprite's centre and half-axes, measured from the camera.
@@ -87,8 +93,8 @@ fn sprite_quad() -> Quad {
     var axes = mat3x3f(view.right, view.up, view.back);
     if p.stuck && any(p.velocity != vec3f()) {
         axes = level_axes(-p.velocity);
-    } else if FACING == AXIS {
-        axes = axes_in_world(level_axes(FACING_AXIS));
+    } else if FACING == AXIS || FACING == SHAPE {
+        axes = axes_in_world(level_axes(own_axis()));
     } else if FACING == UPRIGHT {
         axes = upright();
     } else if FACING == TUMBLE {

@@ -22,6 +22,8 @@ record! {
         spawn: Spawn = Spawn::default(),
         /// Where they are born, in the emitter's axes and scale, and the direction of `initial.speed`.
         shape: Shape as Into = Shape::Point(shape::Point::new()),
+        /// Turns the shape and its direction about X, then Y, then Z, before `offset` moves it.
+        rotation: Vec3 ["rad"] = Vec3::ZERO,
         /// Moves the shape, in the emitter's axes and scale.
         offset: Vec3 ["m"] = Vec3::ZERO => role(Role::Position),
         /// What they start with.
@@ -123,7 +125,7 @@ record! {
         aspect: Range as Into = Range::exactly(1.0) => within(NOT_NEGATIVE),
         /// Anticlockwise, as the camera sees a sprite.
         rotation: Range ["rad"] as Into = Range::exactly(0.0),
-        /// How fast it turns. The angle is added to the rotation when it is drawn.
+        /// How fast it turns, until a collider holds it. The angle is added to the rotation when it is drawn.
         spin: Range ["rad/s"] as Into = Range::exactly(0.0),
         /// Linear RGBA. RGB may exceed 1.
         color: Vec4 = Vec4::ONE => within(NOT_NEGATIVE).role(Role::Color),

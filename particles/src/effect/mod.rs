@@ -14,7 +14,7 @@ mod validate;
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use glam::Vec3;
+use glam::{EulerRot, Quat, Vec3};
 
 pub(crate) use children::{Offspring, Trigger};
 pub use children::{OnAlive, OnContact, OnDeath};
@@ -36,6 +36,11 @@ const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=LARGEST;
 const POSITIVE: RangeInclusive<f64> = 1e-6..=LARGEST;
 /// Seconds between things that repeat.
 const SHORTEST_PERIOD: f64 = 1e-3;
+
+/// What a key that holds angles about X, Y and Z means.
+pub(crate) fn turn_by(angles: Vec3) -> Quat {
+    Quat::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z)
+}
 
 record! {
     /// Layers of particles that play together, and what they share.
@@ -79,6 +84,17 @@ impl Effect {
             _ => None,
         });
         Vec::from_iter(drawn.chain(shapes).collect::<BTreeSet<_>>())
+    }
+
+    /// The names of the force grids that its [`Assets`](crate::Assets) must have, each once.
+    pub fn force_grids(&self) -> Vec<&str> {
+        let names = self.layers.iter().flat_map(|layer| &layer.modifiers).filter_map(|modifier| {
+            match modifier {
+                Modifier::ForceField(field) => Some(&*field.grid),
+                _ => None,
+            }
+        });
+        Vec::from_iter(names.collect::<BTreeSet<_>>())
     }
 
     pub(crate) fn layer_index(&self, name: &str) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! The kinds of [`Modifier`]: `modifier::Wind::new(Vec3::X, 3.0).turbulence(0.5)`.
 
-use glam::{EulerRot, Quat, Vec3, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
 use super::{NOT_NEGATIVE, POSITIVE, Space, UNIT};
 use crate::description::{Role, tagged};
@@ -202,8 +202,10 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
             /// What `center` is measured from.
             space: Space = Space::World,
         },
@@ -219,8 +221,10 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
             /// What `center` is measured from.
             space: Space = Space::World,
         },
@@ -238,8 +242,10 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
             /// What `center` is measured from.
             space: Space = Space::World,
         },
@@ -257,8 +263,10 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
             /// What the ends are measured from.
             space: Space = Space::World,
         },
@@ -270,14 +278,18 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
         },
         /// Collides with the host's `Heightmap`, bilinear, with its slope as the normal. There is no
         /// contact outside it or on unknown cells.
         HeightmapCollision = "heightmap_collision" | "block_collision" in "Contacts" {
-            /// Ends the particle at the point of contact. Wins over `stick`.
+            /// Ends the particle at the point of contact. Wins over `settle` and `stick`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface. Wins over `stick`.
+            settle: bool = false,
             /// Holds the particle there for life, with its unit impact direction as its velocity.
             stick: bool = false,
             /// The share of inward speed that is reflected.
@@ -291,8 +303,10 @@ tagged! {
             bounce: f32 = 0.0 => within(UNIT),
             /// The share of tangential speed that is lost in an impact, and in each 1/60 s of a slide.
             friction: f32 = 0.0 => within(UNIT),
-            /// Ends the particle at the point of contact.
+            /// Ends the particle at the point of contact. Wins over `settle`.
             kill: bool = false,
+            /// Holds the particle there for life, lying flat on the surface.
+            settle: bool = false,
         },
         /// Snaps a particle to the surface of the effect's `sdf`, which it must have, at rest and
         /// for life.
@@ -317,23 +331,21 @@ impl Modifier {
     /// What a collider does to a particle that meets it.
     pub(crate) fn response(&self) -> Option<Response> {
         Some(match *self {
-            Self::HeightmapCollision(HeightmapCollision { kill: false, stick: true, .. }) => {
-                Response::Stick
-            }
             Self::SdfStick(_) => Response::StickAtRest,
-            Self::PlaneCollision(PlaneCollision { kill, bounce, friction, .. })
-            | Self::SphereCollision(SphereCollision { kill, bounce, friction, .. })
-            | Self::BoxCollision(BoxCollision { kill, bounce, friction, .. })
-            | Self::CapsuleCollision(CapsuleCollision { kill, bounce, friction, .. })
-            | Self::DepthCollision(DepthCollision { kill, bounce, friction, .. })
-            | Self::HeightmapCollision(HeightmapCollision { kill, bounce, friction, .. })
-            | Self::SdfCollision(SdfCollision { kill, bounce, friction }) => {
-                if kill {
-                    Response::Kill
-                } else {
-                    Response::Bounce { bounce, friction }
-                }
-            }
+            Self::PlaneCollision(PlaneCollision { kill, settle, bounce, friction, .. })
+            | Self::SphereCollision(SphereCollision { kill, settle, bounce, friction, .. })
+            | Self::BoxCollision(BoxCollision { kill, settle, bounce, friction, .. })
+            | Self::CapsuleCollision(CapsuleCollision { kill, settle, bounce, friction, .. })
+            | Self::DepthCollision(DepthCollision { kill, settle, bounce, friction, .. })
+            | Self::HeightmapCollision(HeightmapCollision {
+                kill, settle, bounce, friction, ..
+            })
+            | Self::SdfCollision(SdfCollision { kill, settle, bounce, friction }) => match self {
+                _ if kill => Response::Kill,
+                _ if settle => Response::Settle,
+                Self::HeightmapCollision(it) if it.stick => Response::Stick,
+                _ => Response::Bounce { bounce, friction },
+            },
             _ => return None,
         })
     }
@@ -349,10 +361,12 @@ pub(crate) enum Response {
     /// With its impact direction as its velocity.
     Stick,
     StickAtRest,
+    /// With the way into the surface as its velocity.
+    Settle,
 }
 
 impl BoxCollision {
     pub(crate) fn turn(&self) -> Quat {
-        Quat::from_euler(EulerRot::XYZEx, self.rotation.x, self.rotation.y, self.rotation.z)
+        super::turn_by(self.rotation)
     }
 }

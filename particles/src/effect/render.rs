@@ -92,7 +92,7 @@ impl Render {
         let outline_keys = [
             ("pivot", self.pivot != Vec2::ZERO),
             ("aspect_curve", !self.aspect_curve.is_empty()),
-            ("facing", matches!(self.facing, Facing::Tumble | Facing::Upright)),
+            ("facing", matches!(self.facing, Facing::Tumble | Facing::Upright | Facing::Shape)),
         ];
         for (key, given) in outline_keys {
             let problem = "this value needs `geometry` to be `sprite` or `mesh`";
@@ -190,6 +190,9 @@ choice! {
         /// A sprite or mesh starts at a random orientation, and `rotation` turns it about a random
         /// axis of its own. A lit sprite is a matte surface with two sides.
         Tumble = "tumble",
+        /// As `axis`, with the shape's own direction at its birthplace. So a flake lies on a `mesh`,
+        /// and a mark from a `disc` on the surface that its parent hit.
+        Shape = "shape",
     }
 }
 

@@ -63,6 +63,8 @@ impl Effect {
             let bounded = self.sdf.as_ref().and_then(|sdf| sdf.bounds([Vec3::ZERO; 2])).is_some();
             let problem = "needs the effect to have an `sdf` that is bounded, as a `plane` is not";
             require(bounded, place.key("shape"), problem)?;
+            let problem = "cannot turn an `sdf_surface`, which lies where the field does";
+            require(layer.rotation == Vec3::ZERO, place.key("rotation"), problem)?;
         }
         self.check_bursts(layer, place.key("spawn").key("bursts"))?;
         self.check_children(layer, place)?;

@@ -77,6 +77,7 @@ fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, before_end: f32) {
         heading = start.heading;
     }
     p.velocity = first_velocity(heading * initial_speed() + velocity);
+    p.heading = to_own_turn(heading);
     p.shape_uv = start.uv;
 }
 

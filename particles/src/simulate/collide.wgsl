@@ -7,6 +7,10 @@ const STICK = 2u;
 const STICK_AT_REST = 3u;
 // Out of `bounds`, which is a death and no contact.
 const LEAVE = 4u;
+// Keeps the way into the surface as the velocity.
+const SETTLE = 5u;
+// The share of its size by which a settled particle lies above the surface, so that depth does not hide it.
+const SETTLED_HEIGHT = 0.04;
 
 // Among the colliders, for one step. A particle that meets more waits out the step at the last.
 const MAX_CONTACTS = 32u;
@@ -67,6 +71,10 @@ fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
     } else {
         p.stuck = true;
         p.velocity = select(vec3f(), unit_or(velocity, -contact.hit.normal), contact.response == STICK);
+        if contact.response == SETTLE {
+            p.velocity = -touched;
+            p.position += touched * (SETTLED_HEIGHT * p.size);
+        }
         impact(waypoint(overtime + seconds_left), velocity, touched, max(-dot(velocity, touched), 0.0));
     }
 }

@@ -24,8 +24,12 @@ fn from_axes(vector: vec3f) -> vec3f {
     return rotated(emitter_turn(), vector) * emitter_scale();
 }
 
+fn to_own_turn(vector: vec3f) -> vec3f {
+    return rotated(emitter_turn() * vec4f(1.0, 1.0, 1.0, -1.0), vector);
+}
+
 fn to_axes(vector: vec3f) -> vec3f {
-    return rotated(emitter_turn() * vec4f(1.0, 1.0, 1.0, -1.0), vector) / emitter_scale();
+    return to_own_turn(vector) / emitter_scale();
 }
 
 fn take_turn() {

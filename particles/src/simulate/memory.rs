@@ -51,6 +51,10 @@ impl Memory {
                     catching_up.into(),
                     trail.map_or(0, |it| it.first_quad),
                     trail.map_or(0, |it| it.quads_each),
+                    own.storage.heading_quad.unwrap_or(0),
+                    0,
+                    0,
+                    0,
                 ]
             };
             let capacity = u64::from(layer.capacity);

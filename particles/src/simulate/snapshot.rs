@@ -23,7 +23,7 @@ const ROWS_IN_RUN: u32 = 1 << 20;
 pub struct Particle {
     /// In the world.
     pub position: Vec3,
-    /// For one stuck to the heightmap, its unit impact direction.
+    /// For one stuck to the heightmap, its unit impact direction; for a settled one, the way into the surface.
     pub velocity: Vec3,
     /// Seconds since its birth.
     pub age: f32,

@@ -109,6 +109,11 @@ fn rebase(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gri
         let velocity = new_from_old * vec4f(bitcast<vec3f>(second.xyz), 0.0);
         particles[quad] = vec4u(bitcast<vec3u>(position.xyz), first.w);
         particles[quad + 1u] = vec4u(bitcast<vec3u>(velocity.xyz), second.w);
+        if layer.heading_quad != 0u {
+            let words = particles[quad + layer.heading_quad];
+            let heading = new_from_old * vec4f(bitcast<vec3f>(words.xyz), 0.0);
+            particles[quad + layer.heading_quad] = vec4u(bitcast<vec3u>(heading.xyz), words.w);
+        }
         for (var at = layer.trail_quad; at != 0u && at < layer.particle_quads; at += layer.trail_point_quads) {
             let point = particles[quad + at];
             let place = new_from_old * vec4f(bitcast<vec3f>(point.xyz), 1.0);

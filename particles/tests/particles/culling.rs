@@ -25,7 +25,7 @@ fn an_emitter_out_of_view_takes_no_steps_and_wakes_as_if_it_had() {
             let drive = |emitter: &mut EmitterMut, time: f32| {
                 emitter.set_transform(at((time - unseen) / 100.0, 0.0, 0.0)).unwrap()
             };
-            drive(&mut rig.emitter(), 0.0);
+            rig.emitter().teleport(at(-unseen / 100.0, 0.0, 0.0)).unwrap();
             rig.particles.expect_view(&looking_away()).unwrap();
             let asleep = rig.follow(unseen, rate, drive).latest("a");
             assert!((12..=15).contains(&asleep.born), "{asleep:?}");
@@ -54,7 +54,7 @@ fn a_far_emitter_is_not_drawn_beside_a_near_one() {
     }
     assert!(rig.read_of(far, "a").len() < 16 && rig.read("a").len() == 50);
     rig.particles.emitter_mut(far).unwrap().teleport(at(-2.0, 0.0, 0.0)).unwrap();
-    assert!(Canvas::new().draw(rig.run(1, DT)).at(-2.0, 1.9).x > 0.5);
+    assert!(Canvas::new().draw(rig.run(1, DT)).at(-2.0, 1.2).x > 0.5);
 }
 
 #[test]

@@ -109,12 +109,41 @@ fn complete(file: &mut Value) {
     if render.get("strip_points").is_some() {
         render["geometry"] = "ribbon".into();
     }
-    if let Some(Value::Array(nodes)) = file.pointer_mut("/layers/0/modifiers/0/graph/nodes") {
+    if file["curves"].is_null() {
+        file["curves"] = json!([{ "name": "unnamed", "keys": [{ "at": 0, "value": 1 }] }]);
+    }
+    if file["loop"] == true {
+        file["duration"] = 1.into();
+    }
+    let layer = &mut file["layers"][0];
+    if layer.get("on_contact").is_some() {
+        layer["modifiers"] = json!([{ "type": "plane_collision" }]);
+    }
+    if layer.get("before_death").is_some() {
+        layer["on_death"] = json!([{ "into": "unnamed" }]);
+    }
+    if let Some(Value::Object(rule)) = layer.pointer_mut("/on_alive/0") {
+        let other = if rule.contains_key("rate") { "per_metre" } else { "rate" };
+        rule.insert(other.into(), 1.into());
+    }
+    if let Some(Value::Object(burst)) = layer.pointer_mut("/spawn/bursts/0") {
+        burst.entry("interval").or_insert(1.into());
+    }
+    for graph in ["/modifiers/0/graph", "/on_spawn", "/before_death"] {
+        let Some(Value::Array(nodes)) = layer.pointer_mut(&format!("{graph}/nodes")) else {
+            continue;
+        };
         nodes[0]["id"] = "sample".into();
         if nodes[0].get("when").is_some() {
             nodes[0]["when"] = "stuck".into();
         }
-        nodes.push(json!({ "type": "constant", "id": "unnamed", "value": 1 }));
+        let value = if nodes[0]["type"] == "texture" { json!([1, 1]) } else { json!(1) };
+        if nodes[0]["type"] == "variable" {
+            nodes.push(
+                json!({ "type": "let", "id": "kept", "name": "unnamed", "value": "unnamed" }),
+            );
+        }
+        nodes.push(json!({ "type": "constant", "id": "unnamed", "value": value }));
         nodes.push(json!({ "type": "input", "id": "stuck", "name": "stuck" }));
     }
 }
@@ -257,7 +286,8 @@ fn an_action_takes_the_inputs_that_its_ports_state() {
     assert_eq!(set.key("when").unwrap().role, Role::Port(Port::Exactly(Type::Bool)));
     let loads = |action: Value| {
         let modifier = json!({ "type": "expression", "graph": { "actions": [action] } });
-        parse(json!([layer(1, json!({ "modifiers": [modifier] }))])).is_ok()
+        parse(json!([layer(1, json!({ "modifiers": [{ "type": "plane_collision" }, modifier] }))]))
+            .is_ok()
     };
     for input in description.inputs {
         let kill = json!({ "type": "kill", "when": input.name });

@@ -1,9 +1,11 @@
 //! Births on rings, lines, meshes and distance fields, and fields of forces.
 
-use particles::glam::{UVec3, Vec2, Vec3};
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_3};
+
+use particles::glam::{DAffine3, Mat4, UVec3, Vec2, Vec3};
 use particles::*;
 
-use crate::canvas;
+use crate::canvas::{self, Canvas};
 use crate::rig::*;
 
 const COUNT: u32 = 4000;
@@ -177,5 +179,43 @@ fn a_force_field_accelerates_by_its_interpolated_samples_and_only_in_its_box() {
             rig.particles.add_effect(&file, &Assets::default()),
             &["layers[0].modifiers[0].grid", "`wind`"],
         );
+    }
+}
+
+#[test]
+fn a_rotation_turns_the_shape_and_its_direction_before_the_offset() {
+    let mut upright = on(json!({ "type": "disc", "radius": 1 }));
+    (upright["rotation"], upright["offset"]) = (json!([FRAC_PI_2, FRAC_PI_2, 0]), json!([3, 0, 0]));
+    for rate in RATES {
+        let all = starts(&mut Rig::new(json!([upright])), rate);
+        all.iter()
+            .for_each(|&(place, heading)| assert_close(heading * place.x, [3.0, 0.0, 0.0], 1e-3));
+        assert_near(share(&all, |it| it.y > 0.0 && it.z > 0.0), 0.25, 0.03);
+    }
+}
+
+#[test]
+fn a_sprite_can_face_the_way_of_its_shape_through_turns_and_rebases() {
+    let shown = |space: &str, turn: fn(&mut Rig)| {
+        let flake = json!({
+            "space": space, "shape": { "type": "disc", "radius": 0 }, "rotation": [FRAC_PI_2, 0, 0],
+            "initial": { "size": 2 }, "render": { "facing": "shape" },
+        });
+        let mut rig = Rig::new(json!([layer(1, flake)]));
+        let whole = Canvas::new().draw(rig.run(1, DT)).sum().x;
+        turn(&mut rig);
+        Canvas::new().draw(rig.run(1, DT)).sum().x / whole
+    };
+    let steer: fn(&mut Rig) =
+        |rig| rig.emitter().set_transform(Mat4::from_rotation_y(FRAC_PI_3)).unwrap();
+    let rebase: fn(&mut Rig) =
+        |rig| rig.particles.rebase(DAffine3::from_rotation_y(FRAC_PI_3.into())).unwrap();
+    for (space, turn, share) in [
+        ("world", steer, 1.0),
+        ("local", steer, 0.5),
+        ("world", rebase, 0.5),
+        ("local", rebase, 0.5),
+    ] {
+        assert_near(shown(space, turn), share, 0.02);
     }
 }

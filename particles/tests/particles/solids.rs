@@ -145,3 +145,19 @@ fn a_solid_that_the_effect_lacks_is_refused() {
     );
     assert_refused(rig.emitter().set_capsule(0, Vec3::ZERO, Vec3::X, -1.0), &["radius"]);
 }
+
+#[test]
+fn a_settled_particle_lies_along_the_surface_and_spins_no_more() {
+    let slope =
+        json!([{ "type": "plane_collision", "normal": [3, 4, 0], "settle": true, "bounce": 1 }]);
+    let leaf = json!({ "offset": [0, 1, 0], "initial": { "velocity": [0, -3, 0], "spin": 2, "size": 0.5 }, "modifiers": slope });
+    for rate in RATES {
+        let mut rig = Rig::new(json!([layer(1, leaf.clone())]));
+        let [landed, later] = [(); 2].map(|()| rig.play(0.5, rate).only("a"));
+        assert!(
+            landed.stuck && (landed.position, landed.rotation) == (later.position, later.rotation)
+        );
+        assert_close(landed.velocity, [-0.6, -0.8, 0.0], 1e-5);
+        assert_close(landed.position, Vec3::new(0.6, 0.8, 0.0) * 0.02, 1e-4);
+    }
+}
