@@ -90,7 +90,7 @@ impl Score {
             },
             "rain": {
                 "alive": drops.alive, "ground_hits": drops.contacts[0], "ball_hits": drops.contacts[1],
-                "splashes": splashes.born, "dropped": drops.dropped + splashes.dropped,
+                "depth_hits": drops.contacts[2], "splashes": splashes.born, "dropped": drops.dropped + splashes.dropped,
             },
             "foot_splashes": counts.foot_splashes,
             "ripples": counts.ripples,

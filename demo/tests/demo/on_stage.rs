@@ -178,3 +178,36 @@ fn the_picture_does_not_jump_when_the_anchor_moves() {
     assert!(mean_difference(&later, &theatre.draw()) > 2.0 * drift, "the measure sees real change");
     assert!(theatre.stage.counts().unwrap().drops.contacts[0] > counts.drops.contacts[0]);
 }
+
+#[test]
+fn rain_splashes_on_the_foxs_back() {
+    let mut theatre = Theatre::new();
+    theatre.play(Vec3::ZERO, 30);
+    theatre.draw();
+    let (gpu, renderer) = (Gpu::shared(), &theatre.stage.renderer);
+    let feet = rig::cast(&theatre.world).fox.state(&theatre.world.land.physics).unwrap().feet;
+
+    let mut rain = Effect::from_json(include_str!("../../assets/rain.json")).unwrap();
+    let drops = &mut rain.layers[0];
+    drops.shape = particles::shape::Disc::new(0.8).into();
+    drops.initial.velocity = Vec3::NEG_Y * 10.0;
+    let mut particles = Particles::new(&gpu.device, demo::particle_target()).unwrap();
+    let effect = particles.add_effect(&rain, &Default::default()).unwrap();
+    let emitter = particles.add_emitter(effect, Default::default()).unwrap();
+    particles.emitter_mut(emitter).unwrap().burst("rain", feet + Vec3::Y * 1.2, 2000).unwrap();
+    // The drops get to 0.3 m above the paws.
+    let splashes = gpu.run(|encoder| {
+        demo::draw_particles(encoder, renderer, &mut particles, &demo::particle_view(renderer)).unwrap();
+        (0..3).for_each(|_| particles.simulate(encoder, 0.03).unwrap());
+        particles.snapshot(encoder, emitter, "splash").unwrap()
+    });
+    let splashes = loop {
+        match splashes.particles() {
+            Some(arrived) => break arrived,
+            None => std::thread::yield_now(),
+        }
+    };
+    let on_the_back = splashes.iter().filter(|it| it.position.y > feet.y + 0.35).count();
+    // Seen from above, the fox covers about a tenth of the disc, and a drop makes four splashes.
+    assert!((200..2000).contains(&on_the_back), "{on_the_back} of {}", splashes.len());
+}

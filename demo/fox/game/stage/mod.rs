@@ -41,7 +41,7 @@ pub struct Setup<'a> {
 
 /// The stage's part of the report.
 pub struct Counts {
-    /// The raindrops, whose contacts are with the ground and with the ball.
+    /// The raindrops, whose contacts are with the ground, the ball and whatever the camera sees.
     pub drops: Counters,
     /// Their splashes.
     pub splashes: Counters,
