@@ -1,5 +1,6 @@
 //! The textures, meshes and sampled distance fields that an effect names and the host supplies.
 
+mod bake;
 mod mesh;
 mod sdf_grid;
 

@@ -5,7 +5,7 @@ use glam::{UVec3, Vec3};
 use crate::check::{Bounds, Check, Place};
 use crate::error::{Result, require, within_limit};
 
-const MAX_SAMPLES: u64 = 512 * 512 * 512;
+pub(super) const MAX_SAMPLES: u64 = 512 * 512 * 512;
 
 /// Signed distances sampled on a regular grid, and interpolated between the samples.
 #[derive(Clone, Debug)]

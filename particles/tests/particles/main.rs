@@ -1,5 +1,6 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
+mod bake;
 mod births;
 mod call_order;
 mod canvas;
