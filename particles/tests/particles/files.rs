@@ -259,8 +259,9 @@ fn effects_built_in_rust_are_checked_as_files_are() {
 
 #[test]
 fn a_file_keeps_its_schema_and_the_gallery_names_the_shipped_one() {
-    for file in std::fs::read_dir("effects").unwrap() {
-        let effect = Effect::load(file.unwrap().path()).unwrap();
+    let paths = std::fs::read_dir("effects").unwrap().map(|entry| entry.unwrap().path());
+    for file in paths.filter(|path| path.is_file()) {
+        let effect = Effect::load(file).unwrap();
         let saved: Value = serde_json::from_str(&effect.to_json().unwrap()).unwrap();
         assert_eq!(saved["$schema"], "../effect.schema.json");
     }
@@ -270,7 +271,8 @@ fn a_file_keeps_its_schema_and_the_gallery_names_the_shipped_one() {
 #[test]
 fn every_gallery_effect_loads() {
     let files = std::fs::read_dir("effects").unwrap().map(|entry| entry.unwrap().path());
-    let loaded: Vec<_> = files.map(|file| Effect::load(file).unwrap()).collect();
+    let loaded: Vec<_> =
+        files.filter(|it| it.is_file()).map(|it| Effect::load(it).unwrap()).collect();
     assert!(loaded.len() >= 6);
 }
 
