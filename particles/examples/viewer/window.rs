@@ -10,7 +10,10 @@ use particles::glam::UVec2;
 use particles::wgpu;
 
 use crate::Result;
-use crate::stage::{self, FORMAT, Orbit, Stage};
+use crate::arguments::{Arguments, Scene};
+use crate::camera::Camera;
+use crate::render::{FORMAT, screen};
+use crate::stage::Stage;
 
 /// Radians of orbit for each point dragged.
 const DRAG: f32 = 0.005;
@@ -19,8 +22,9 @@ const NOTCH: f32 = 40.0;
 /// Seconds. After a stall, the effect carries on from where it was.
 const LONGEST_FRAME: f32 = 0.1;
 
-pub fn run(path: &Path) -> Result<()> {
+pub fn run(arguments: &Arguments) -> Result<()> {
     let mut options = eframe::NativeOptions::default();
+    options.viewport.inner_size = arguments.size.map(|it| it.as_vec2().to_array().into());
     options.wgpu_options.wgpu_setup = WgpuSetupCreateNew {
         // So that the largest layers fit.
         device_descriptor: Arc::new(|adapter| wgpu::DeviceDescriptor {
@@ -32,11 +36,11 @@ pub fn run(path: &Path) -> Result<()> {
     .into();
     let mut outcome = Ok(());
     let ended = eframe::run_native(
-        &path.display().to_string(),
+        &arguments.scene.effect.display().to_string(),
         options,
         Box::new(|creation| {
             let gpu = creation.wgpu_render_state.clone().ok_or("eframe opened no GPU")?;
-            Ok(Box::new(Viewer::new(gpu, path, &mut outcome)?))
+            Ok(Box::new(Viewer::new(gpu, arguments, &mut outcome)?))
         }),
     );
     let cause = match ended {
@@ -53,13 +57,13 @@ pub fn run(path: &Path) -> Result<()> {
 }
 
 struct Viewer<'a> {
-    path: &'a Path,
+    scene: &'a Scene,
     loaded: Option<(SystemTime, u64)>,
     gpu: RenderState,
     stage: Stage,
     /// What the stage is drawn to, and egui's name for it.
-    picture: Option<(wgpu::Texture, egui::TextureId)>,
-    orbit: Orbit,
+    picture: Option<(wgpu::TextureView, egui::TextureId)>,
+    camera: Camera,
     paused: bool,
     restart: bool,
     outcome: &'a mut Result<()>,
@@ -71,37 +75,44 @@ fn stamp(path: &Path) -> Option<(SystemTime, u64)> {
 }
 
 impl<'a> Viewer<'a> {
-    fn new(gpu: RenderState, path: &'a Path, outcome: &'a mut Result<()>) -> Result<Self> {
-        let loaded = stamp(path);
-        let mut stage = Stage::load(&gpu.device, &gpu.queue, path)?;
+    fn new(
+        gpu: RenderState,
+        arguments: &'a Arguments,
+        outcome: &'a mut Result<()>,
+    ) -> Result<Self> {
+        let scene = &arguments.scene;
+        let loaded = stamp(&scene.effect);
+        let mut stage = Stage::load(&gpu.device, &gpu.queue, scene)?;
         // A short rehearsal shows how much room the effect takes.
-        let mut seen = Vec::new();
-        for steps in [5, 15, 40] {
-            stage.advance(steps, 0.05)?;
-            seen.extend(stage.read()?.concat());
-        }
-        let orbit = Orbit::around(&seen);
+        let camera = arguments.camera.map_or_else(|| stage.rehearse(&[1, 4, 15, 40], 0.05), Ok)?;
         Ok(Self {
-            path,
+            scene,
             loaded,
             gpu,
             stage,
             picture: None,
-            orbit,
+            camera,
             paused: false,
             restart: true,
             outcome,
         })
     }
 
-    fn obey(&mut self, input: &egui::InputState) {
+    fn orbit(&mut self, input: &egui::InputState) {
+        let camera = &mut self.camera;
         if input.pointer.any_down() {
             let turn = input.pointer.delta() * DRAG;
-            self.orbit.yaw -= turn.x;
-            self.orbit.pitch = (self.orbit.pitch + turn.y).clamp(-1.5, 1.5);
+            camera.yaw -= turn.x;
+            camera.pitch = (camera.pitch + turn.y).clamp(-1.5, 1.5);
         }
         let zoom = 0.9f32.powf(input.smooth_scroll_delta.y / NOTCH);
-        self.orbit.distance = (self.orbit.distance * zoom).clamp(0.01, 1e6);
+        camera.distance = (camera.distance * zoom).clamp(0.01, 1e6);
+    }
+
+    fn obey(&mut self, input: &egui::InputState) {
+        if self.camera.follows {
+            self.orbit(input);
+        }
         for event in &input.events {
             if let egui::Event::Key { key, pressed: true, repeat: false, .. } = event {
                 self.paused ^= *key == Key::Space;
@@ -111,13 +122,13 @@ impl<'a> Viewer<'a> {
     }
 
     fn reload_if_changed(&mut self) {
-        let now = stamp(self.path);
+        let now = stamp(&self.scene.effect);
         if std::mem::replace(&mut self.loaded, now) == now {
             return;
         }
-        match Stage::load(&self.gpu.device, &self.gpu.queue, self.path) {
+        match Stage::load(&self.gpu.device, &self.gpu.queue, self.scene) {
             Ok(stage) => {
-                eprintln!("reloaded {}", self.path.display());
+                eprintln!("reloaded {}", self.scene.effect.display());
                 (self.stage, self.paused) = (stage, false);
             }
             Err(error) => eprintln!("error: {error}; still showing the last good version"),
@@ -125,21 +136,21 @@ impl<'a> Viewer<'a> {
     }
 
     /// The picture, made afresh if it has another size.
-    fn picture(&mut self, size: UVec2) -> (wgpu::Texture, egui::TextureId) {
+    fn picture(&mut self, size: UVec2) -> (wgpu::TextureView, egui::TextureId) {
         let RenderState { device, renderer, .. } = &self.gpu;
-        if let Some((_, id)) = self.picture.take_if(|(texture, _)| stage::size_of(texture) != size)
-        {
+        if let Some((_, id)) = self.picture.take_if(|it| screen::size_of(it.0.texture()) != size) {
             renderer.write().free_texture(&id);
         }
         let create = || {
-            let texture = stage::new_texture(device, size);
+            let picture = screen::new_texture(device, FORMAT, size);
             // egui takes the sRGB codes as they are.
             let format = Some(FORMAT.remove_srgb_suffix());
-            let view =
-                texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+            let view = picture
+                .texture()
+                .create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
             let id =
                 renderer.write().register_native_texture(device, &view, wgpu::FilterMode::Nearest);
-            (texture, id)
+            (picture, id)
         };
         self.picture.get_or_insert_with(create).clone()
     }
@@ -147,19 +158,19 @@ impl<'a> Viewer<'a> {
     fn frame(&mut self, ui: &mut egui::Ui) -> Result<()> {
         ui.input(|input| self.obey(input));
         self.reload_if_changed();
-        let mut emitter = self.stage.particles.emitter_mut(self.stage.emitter)?;
-        emitter.set_paused(self.paused);
         if std::mem::take(&mut self.restart) {
-            emitter.reset();
+            self.stage.restart()?;
         }
 
         let points = ui.available_size();
         let pixels = <[f32; 2]>::from(points * ui.pixels_per_point());
-        let (texture, id) = self.picture(pixels.map(|side| (side.round() as u32).max(1)).into());
+        let (picture, id) = self.picture(pixels.map(|side| (side.round() as u32).max(1)).into());
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let dt = ui.input(|input| input.stable_dt).min(LONGEST_FRAME);
-        self.stage.particles.simulate(&mut encoder, dt)?;
-        self.stage.draw(&mut encoder, &texture, self.orbit)?;
+        if !self.paused {
+            self.stage.step(&mut encoder, dt)?;
+        }
+        self.stage.draw(&mut encoder, &picture, self.camera)?;
         self.gpu.queue.submit([encoder.finish()]);
         ui.image((id, points));
         ui.request_repaint();

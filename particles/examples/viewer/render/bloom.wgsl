@@ -1,0 +1,43 @@
+// Bloom from a pyramid of blurred pictures, and tone mapping.
+
+@group(0) @binding(0) var bilinear: sampler;
+@group(0) @binding(1) var source: texture_2d<f32>;
+@group(0) @binding(2) var scene: texture_2d<f32>;
+
+// The share of all light that the lens scatters.
+const SCATTER = 0.16;
+// The share of a level's glow that comes from the coarser levels.
+const SPREAD = 0.62;
+// The share of each channel that reaches the others, so that any bright enough colour turns white.
+const CROSSTALK = 0.02;
+// Below the largest half float, so that an overflow does not spread as infinity.
+const BRIGHTEST = 6e4;
+
+// Four bilinear taps, this many texels along each diagonal.
+fn blurred(uv: vec2f, reach: f32) -> vec3f {
+    let step = reach / vec2f(textureDimensions(source));
+    var sum = vec3f();
+    for (var tap = 0u; tap < 4u; tap++) {
+        let side = 2.0 * vec2f(vec2u(tap & 1u, tap >> 1u)) - 1.0;
+        sum += min(textureSampleLevel(source, bilinear, uv + side * step, 0.0).rgb, vec3f(BRIGHTEST));
+    }
+    return sum / 4.0;
+}
+
+@fragment
+fn shrink(pixel: Pixel) -> @location(0) vec4f {
+    return vec4f(blurred(pixel.uv, 1.0), 1.0);
+}
+
+@fragment
+fn grow(pixel: Pixel) -> @location(0) vec4f {
+    return vec4f(blurred(pixel.uv, 0.75), SPREAD);
+}
+
+// The curve is that of film's exposure: linear in the shadows, and never quite white.
+@fragment
+fn tone_map(pixel: Pixel) -> @location(0) vec4f {
+    let sharp = min(textureLoad(scene, vec2u(pixel.position.xy), 0).rgb, vec3f(BRIGHTEST));
+    let light = mix(sharp, blurred(pixel.uv, 0.5), SCATTER);
+    return vec4f(1.0 - exp(-mix(light, vec3f(dot(light, vec3f(1.0 / 3.0))), CROSSTALK)), 1.0);
+}

@@ -1,0 +1,90 @@
+//! The host's side of a frame: the night, the ground, a depth buffer and bloom.
+
+mod bloom;
+mod ground;
+pub mod screen;
+
+use particles::glam::DVec3;
+use particles::{DepthDirection, Particles, Target, View, wgpu};
+
+use self::bloom::{Bloom, HDR, Pyramid};
+use self::ground::Ground;
+use self::screen::{attachment, new_texture, size_of};
+use crate::Result;
+use crate::arguments::Scene;
+
+/// Of the finished picture.
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
+const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const NIGHT: DVec3 = DVec3::new(0.004, 0.005, 0.01);
+
+pub struct Renderer {
+    device: wgpu::Device,
+    /// What the particles are drawn to.
+    pub target: Target,
+    ground: Option<Ground>,
+    bloom: Option<Bloom>,
+    buffers: Option<Buffers>,
+}
+
+/// What has the picture's size.
+struct Buffers {
+    depth: wgpu::TextureView,
+    pyramid: Option<Pyramid>,
+}
+
+impl Renderer {
+    pub fn new(device: &wgpu::Device, scene: &Scene) -> Self {
+        let format = if scene.bloom { HDR } else { FORMAT };
+        Self {
+            device: device.clone(),
+            target: Target::new(format).depth(DEPTH, DepthDirection::Reversed),
+            ground: scene.ground.then(|| Ground::new(device, format)),
+            bloom: scene.bloom.then(|| Bloom::new(device)),
+            buffers: None,
+        }
+    }
+
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        particles: &mut Particles,
+        view: &View,
+        picture: &wgpu::TextureView,
+    ) -> Result<()> {
+        self.buffers.take_if(|it| size_of(it.depth.texture()) != view.size);
+        let Buffers { depth, pyramid } = &*self.buffers.get_or_insert_with(|| Buffers {
+            depth: new_texture(&self.device, DEPTH, view.size),
+            pyramid: self.bloom.as_ref().map(|_| Pyramid::new(&self.device, view.size)),
+        });
+        let color = pyramid.as_ref().map_or(picture, Pyramid::scene);
+        let begin = |encoder: &mut wgpu::CommandEncoder, load, depth_ops| {
+            let depth = wgpu::RenderPassDepthStencilAttachment {
+                view: depth,
+                depth_ops,
+                stencil_ops: None,
+            };
+            let descriptor = wgpu::RenderPassDescriptor {
+                color_attachments: &[attachment(color, load)],
+                depth_stencil_attachment: Some(depth),
+                ..Default::default()
+            };
+            encoder.begin_render_pass(&descriptor).forget_lifetime()
+        };
+
+        let night = wgpu::Color { r: NIGHT.x, g: NIGHT.y, b: NIGHT.z, a: 1.0 };
+        let far = wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store };
+        let mut opaque = begin(encoder, wgpu::LoadOp::Clear(night), Some(far));
+        if let Some(ground) = &self.ground {
+            ground.draw(&mut opaque, view);
+        }
+        drop(opaque);
+
+        particles.prepare_view(encoder, view, Some(depth))?;
+        particles.draw(&mut begin(encoder, wgpu::LoadOp::Load, None))?;
+        if let (Some(bloom), Some(pyramid)) = (&self.bloom, pyramid) {
+            bloom.apply(encoder, pyramid, picture);
+        }
+        Ok(())
+    }
+}
