@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::layout::LayerLayout;
 use super::text::{Literal, block};
 use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
-use crate::effect::{Geometry, Layer};
+use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
 const ONE_PLANE: &str = "
@@ -14,6 +14,10 @@ fn planes_of(color: vec4f) -> Planes { return Planes(color); }";
 const TWO_PLANES: &str = "
 struct Planes { @location(0) light: vec4f, @location(1) ceiling: vec4f }
 fn planes_of(color: vec4f) -> Planes { return Planes(saturate(color), saturate(color)); }";
+
+/// What `hardware.wgsl` makes of a premultiplied colour. A `discard` would slow a blended layer.
+const BLENDED: &str = "fn finished(color: vec4f) -> vec4f { return color; }\n";
+const CUT_OUT: &str = include_str!("../draw/cut_out.wgsl");
 
 #[derive(Clone, Copy)]
 pub(crate) enum DrawStage {
@@ -36,43 +40,27 @@ pub(crate) fn draw_shader(
     multisampled: bool,
 ) -> String {
     let render = &layer.render;
-    let flipbook = render.flipbook.as_ref();
-    let frames =
-        flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
-    let constants = [
-        ("FACING", render.facing.name().to_uppercase()),
-        ("FACING_AXIS", render.axis.normalize().wgsl()),
-        ("STRETCH", render.stretch.wgsl()),
-        ("BLEND", render.blend.name().to_uppercase()),
-        ("PROFILE", render.profile.name().to_uppercase()),
-        ("TEXTURED", render.texture.is_some().to_string()),
-        ("FRAMES", frames.wgsl()),
-        ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
-        ("SOFTNESS", render.softness.wgsl()),
-        ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
-        ("LIT", render.lit.to_string()),
-        ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
-        ("SORTED", render.sort.to_string()),
-    ];
     let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
     let entry_points = match stage {
         DrawStage::Cull { mesh_radius, sprite_lanes } => {
             cull(render.geometry, mesh_radius) + &format!("const SPRITE_LANES = {sprite_lanes}u;\n")
         }
-        DrawStage::Hardware => hardware(render.geometry),
+        DrawStage::Hardware => hardware(render),
         DrawStage::Offscreen { clips } => {
             let planes = if clips { TWO_PLANES } else { ONE_PLANE };
-            hardware(render.geometry)
+            hardware(render)
                 + TILES
                 + include_str!("../draw/hardware_offscreen.wgsl")
                 + planes
         }
     };
     [
-        constants.map(|(name, value)| format!("const {name} = {value};\n")).concat().as_str(),
+        constants(render).as_str(),
         &format!("alias SceneDepth = {depth};\n"),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
+        include_str!("../draw/light.wgsl"),
+        include_str!("../draw/facing.wgsl"),
         include_str!("../draw/image.wgsl"),
         &looks::particle(layer, layout),
         DRAW_ARGUMENTS,
@@ -82,13 +70,48 @@ pub(crate) fn draw_shader(
     .join("\n")
 }
 
+fn constants(render: &Render) -> String {
+    let flipbook = render.flipbook.as_ref();
+    let frames =
+        flipbook.map_or(Vec2::ONE, |book| Vec2::new(book.columns as f32, book.rows as f32));
+    let first_frame = flipbook.map_or(Range::exactly(0), |book| book.first_frame);
+    let material = match (render.geometry, render.facing) {
+        (Geometry::Mesh, _) => "SOLID",
+        (_, Facing::Tumble) => "SHEET",
+        _ => "MEDIUM",
+    };
+    let constants = [
+        ("FACING", render.facing.name().to_uppercase()),
+        ("FACING_AXIS", render.axis.normalize().wgsl()),
+        ("PIVOT", render.pivot.wgsl()),
+        ("STRETCH", render.stretch.wgsl()),
+        ("STRIP_POINTS", format!("{}u", render.strip_points.unwrap_or(u32::MAX))),
+        ("BLEND", render.blend.name().to_uppercase()),
+        ("ALPHA_CUTOFF", render.alpha_cutoff.wgsl()),
+        ("PROFILE", render.profile.name().to_uppercase()),
+        ("TEXTURED", render.texture.is_some().to_string()),
+        ("FRAMES", frames.wgsl()),
+        ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
+        ("FIRST_FRAME", format!("{}u", first_frame.min)),
+        ("FIRST_FRAME_CHOICES", format!("{}u", first_frame.max - first_frame.min + 1)),
+        ("STILL", flipbook.is_none_or(|book| book.still).to_string()),
+        ("CROSS_FADE", flipbook.is_some_and(|book| book.cross_fade).to_string()),
+        ("SOFTNESS", render.softness.wgsl()),
+        ("NEAR_FADE", render.near_fade.unwrap_or_default().wgsl()),
+        ("LIT", render.lit.to_string()),
+        ("LIT_PER_PIXEL", render.lit_per_pixel.to_string()),
+        ("MATERIAL", material.to_owned()),
+        ("FORWARD_SCATTER", render.forward_scatter.wgsl()),
+        ("MAY_SPLAT", render.may_splat().to_string()),
+    ];
+    constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
+}
+
 fn cull(geometry: Geometry, mesh_radius: f32) -> String {
     let verdict = match geometry {
         Geometry::Sprite => "splat_sprite()".to_owned(),
-        Geometry::Mesh => {
-            format!("in_view(p.position - view.camera, p.size * {})", mesh_radius.wgsl())
-        }
-        // A point out of view still shapes the strip.
+        Geometry::Mesh => format!("mesh_in_view({})", mesh_radius.wgsl()),
+        // A point out of view still shapes the strip, and a trail may lie anywhere behind its head.
         Geometry::Ribbon | Geometry::Trail | Geometry::None => "true".to_owned(),
     };
     block("fn needs_hardware() -> bool", [format!("return {verdict};")])
@@ -97,11 +120,17 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
         + include_str!("../draw/splat.wgsl")
 }
 
-fn hardware(geometry: Geometry) -> String {
-    let own = match geometry {
-        Geometry::Sprite | Geometry::None => include_str!("../draw/sprite.wgsl"),
-        Geometry::Mesh => include_str!("../draw/mesh.wgsl"),
-        Geometry::Ribbon | Geometry::Trail => include_str!("../draw/ribbon.wgsl"),
+fn hardware(render: &Render) -> String {
+    let varyings = match render.lit_per_pixel {
+        true => include_str!("../draw/varyings_lit.wgsl"),
+        false => include_str!("../draw/varyings.wgsl"),
     };
-    [own, include_str!("../draw/hardware.wgsl")].join("\n")
+    let strip = include_str!("../draw/strip.wgsl");
+    let [own, common] = match render.geometry {
+        Geometry::Sprite | Geometry::None => [include_str!("../draw/sprite.wgsl"), varyings],
+        Geometry::Mesh => [include_str!("../draw/mesh.wgsl"), varyings],
+        Geometry::Ribbon | Geometry::Trail => [include_str!("../draw/ribbon.wgsl"), strip],
+    };
+    let finish = if render.blend == Blend::Opaque { CUT_OUT } else { BLENDED };
+    [own, common, finish, include_str!("../draw/hardware.wgsl")].join("\n")
 }
