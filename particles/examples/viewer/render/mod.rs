@@ -74,10 +74,12 @@ impl Renderer {
 
         let night = wgpu::Color { r: NIGHT.x, g: NIGHT.y, b: NIGHT.z, a: 1.0 };
         let far = wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store };
+        let solids = particles.prepare_opaque(encoder, view)?;
         let mut opaque = begin(encoder, wgpu::LoadOp::Clear(night), Some(far));
         if let Some(ground) = &self.ground {
             ground.draw(&mut opaque, view);
         }
+        solids.draw(&mut opaque)?;
         drop(opaque);
 
         particles.prepare_view(encoder, view, Some(depth))?;

@@ -61,6 +61,12 @@ fn the_ground_hides_what_is_under_it() {
 }
 
 #[test]
+fn opaque_layers_are_drawn() {
+    let changes = json!({ "render": { "profile": "square", "blend": "opaque" } });
+    assert_eq!(lit_pixels(&picture(changes, &format!("{FRONT} --steps 1"))).len(), 400);
+}
+
+#[test]
 fn bloom_spreads_what_is_brighter_than_white() {
     let lit = |brightness: f32, flag| {
         let color = [brightness, brightness, brightness, 1.0];
