@@ -39,6 +39,7 @@ impl Particles {
     ) -> Result<PreparedView> {
         self.painter.check(view, depth)?;
         self.prepared.check_room()?;
+        self.note_view(encoder, view, depth)?;
         Ok(self.record_blended(encoder, view, depth))
     }
 
@@ -50,6 +51,7 @@ impl Particles {
         depth: Option<&TextureView>,
     ) -> Result<()> {
         self.painter.check(view, depth)?;
+        self.note_view(encoder, view, depth)?;
         let replaced_another = self.prepared.release_kept(view, depth);
         let prepared = self.record_blended(encoder, view, depth);
         self.prepared.keep(prepared, (view.clone(), depth.cloned()), replaced_another);

@@ -1,11 +1,14 @@
 //! The crate's tests, on a device with WebGPU's default limits.
 
 mod bake;
+mod birth_logic;
 mod births;
 mod call_order;
 mod canvas;
 mod children;
 mod contacts;
+mod culling;
+mod depth;
 mod description;
 mod drawing;
 mod expressions;
@@ -20,6 +23,7 @@ mod limits;
 mod long_runs;
 mod looks;
 mod opaque;
+mod offspring;
 mod order;
 mod outlines;
 mod overflow;
@@ -29,10 +33,14 @@ mod rasteriser;
 mod rig;
 mod sdf;
 mod shaders;
+mod shapes;
+mod solids;
+mod spaces;
 mod step_rate;
 mod step_rate_law;
 mod strips;
 mod textures;
+mod timing;
 mod variants;
 mod variety;
 mod views;
