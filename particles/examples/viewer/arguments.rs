@@ -15,7 +15,8 @@ const LONGEST_SIDE: u32 = 8192;
 /// Shows an effect, with its emitter at the origin and flat ground at y = 0.
 ///
 /// Drag to orbit, scroll to zoom, Space to pause, R to restart. A texture's name is a PNG or JPEG
-/// file beside the effect, and a mesh's is a glTF file there, or the built-in `cube`.
+/// file beside the effect, a mesh's is a glTF file there or the built-in `cube`, and a force grid's
+/// is an FGA file there.
 #[derive(Parser)]
 pub struct Arguments {
     #[command(flatten)]

@@ -40,6 +40,11 @@ impl Stage {
         (self.velocity.as_dvec3() * self.time).as_vec3()
     }
 
+    /// Whether it has run, and nothing more will be seen of it.
+    pub fn has_ended(&self) -> Result<bool> {
+        Ok(self.particles.is_finished(self.emitter)?)
+    }
+
     /// Starts the effect again, from the origin.
     pub fn restart(&mut self) -> Result<()> {
         self.time = 0.0;

@@ -158,7 +158,7 @@ impl<'a> Viewer<'a> {
     fn frame(&mut self, ui: &mut egui::Ui) -> Result<()> {
         ui.input(|input| self.obey(input));
         self.reload_if_changed();
-        if std::mem::take(&mut self.restart) {
+        if std::mem::take(&mut self.restart) || self.stage.has_ended()? {
             self.stage.restart()?;
         }
 

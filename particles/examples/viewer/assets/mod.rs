@@ -1,5 +1,6 @@
 //! The files that an effect names.
 
+mod force_grid;
 pub mod gltf;
 pub mod texture;
 
@@ -7,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use particles::{Assets, Blend, Effect, Mesh, Sdf, SdfGrid, sdf, wgpu};
+use particles::{Assets, Blend, Effect, Mesh, Modifier, Sdf, SdfGrid, sdf, wgpu};
 
 use crate::Result;
 use crate::arguments::Scene;
@@ -26,8 +27,7 @@ pub fn load(
     let beside = |name: &str| scene.effect.with_file_name("").join(name);
     let mut assets = Assets::default();
 
-    let textures: BTreeSet<_> =
-        effect.layers.iter().filter_map(|it| it.render.texture.as_deref()).collect();
+    let textures = effect.textures();
     // Every header is checked before any picture is decoded.
     let mut texels = 0;
     for name in &textures {
@@ -44,11 +44,18 @@ pub fn load(
         assets = assets.texture(name, view);
     }
 
-    let meshes: BTreeSet<_> =
-        effect.layers.iter().filter_map(|it| it.render.mesh.as_deref()).collect();
-    for name in meshes {
+    for name in effect.meshes() {
         let mesh = if name == "cube" { Mesh::cube() } else { load_mesh(&beside(name))? };
         assets = assets.mesh(name, mesh);
+    }
+
+    let modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
+    let force_grids = modifiers.filter_map(|modifier| match modifier {
+        Modifier::ForceField(field) => Some(&field.grid),
+        _ => None,
+    });
+    for name in force_grids.collect::<BTreeSet<_>>() {
+        assets = assets.force_grid(name, in_file(&beside(name), force_grid::load(&beside(name)))?);
     }
 
     match (&scene.sdf_mesh, effect.sdf.as_ref().is_some_and(has_grid)) {

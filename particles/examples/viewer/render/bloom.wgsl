@@ -5,11 +5,13 @@
 @group(0) @binding(2) var scene: texture_2d<f32>;
 
 // The share of all light that the lens scatters.
-const SCATTER = 0.16;
+const SCATTER = 0.1;
 // The share of a level's glow that comes from the coarser levels.
 const SPREAD = 0.62;
 // The share of each channel that reaches the others, so that any bright enough colour turns white.
 const CROSSTALK = 0.02;
+// It leaves a middle grey about as it is without tone mapping.
+const EXPOSURE = 0.75;
 // Below the largest half float, so that an overflow does not spread as infinity.
 const BRIGHTEST = 6e4;
 
@@ -34,10 +36,14 @@ fn grow(pixel: Pixel) -> @location(0) vec4f {
     return vec4f(blurred(pixel.uv, 0.75), SPREAD);
 }
 
-// The curve is that of film's exposure: linear in the shadows, and never quite white.
+// Narkowicz's fit to the ACES curve (2016).
+fn filmic(x: vec3f) -> vec3f {
+    return saturate(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14));
+}
+
 @fragment
 fn tone_map(pixel: Pixel) -> @location(0) vec4f {
     let sharp = min(textureLoad(scene, vec2u(pixel.position.xy), 0).rgb, vec3f(BRIGHTEST));
     let light = mix(sharp, blurred(pixel.uv, 0.5), SCATTER);
-    return vec4f(1.0 - exp(-mix(light, vec3f(dot(light, vec3f(1.0 / 3.0))), CROSSTALK)), 1.0);
+    return vec4f(filmic(EXPOSURE * mix(light, vec3f(dot(light, vec3f(1.0 / 3.0))), CROSSTALK)), 1.0);
 }

@@ -12,7 +12,7 @@ struct Ground {
 
 @group(0) @binding(0) var<uniform> ground: Ground;
 
-const ALBEDO = vec3f(0.016, 0.016, 0.018);
+const ALBEDO = vec3f(0.018, 0.019, 0.023);
 // The sine of the angle under which the floor fades into the sky, so that there is no hard horizon.
 const HAZE = 0.3;
 

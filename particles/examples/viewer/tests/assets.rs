@@ -108,3 +108,23 @@ fn particles_land_on_a_baked_mesh() {
     let crown = stage.read().unwrap()[0][0].position;
     assert!(crown.abs_diff_eq(Vec3::Y * 1.8, 0.015), "{crown}");
 }
+
+#[test]
+fn a_force_grid_is_read_from_an_fga_file() {
+    let folder = Folder::new();
+    let pushed = |text: &str| {
+        folder.write("wind.fga", text);
+        let modifiers = json!([{ "type": "force_field", "grid": "wind.fga" }]);
+        folder.view(json!({ "offset": [5, 0, 0], "modifiers": modifiers }), "--size 8x8 --steps 60")
+    };
+    // Upwards, from 0 m/s² at x = -10 to 4 at x = 10.
+    let text = format!("2,2,2,\n-10,-10,-10,\n10,10,10,\n{}", "0,0,0,\n0,4,0,\n".repeat(4));
+    for text in [text.clone(), format!("\u{feff}{}", text.replace(",\n", "\r\n").replace(',', " "))] {
+        let velocity = pushed(&text).unwrap().0.read().unwrap()[0][0].velocity;
+        assert!(velocity.abs_diff_eq(Vec3::Y * 3.0, 1e-3), "{velocity}");
+    }
+    assert_refused(pushed(&format!("{text}1")), &["wind.fga", "has 34 numbers"]);
+    assert_refused(pushed(&format!("{text}1,2,3")), &["has 9 entries; expected 8"]);
+    assert_refused(pushed(&text.replacen('2', "2.5", 1)), &["whole numbers"]);
+    assert_refused(pushed("{}"), &["not an FGA vector field"]);
+}
