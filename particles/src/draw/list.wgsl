@@ -37,7 +37,8 @@ fn plan(@builtin(local_invocation_index) lane: u32) {
     }
     workgroupBarrier();
     for (var slot = lane; slot < layer.slots; slot += WORKGROUP) {
-        atomicMax(&most, state[state_of(slot, layer.index) + ALIVE]);
+        let at = state_of(slot, layer.index);
+        atomicMax(&most, select(state[at + ALIVE], 0u, state[at + ASLEEP] != 0u));
     }
     workgroupBarrier();
     if lane == 0u {

@@ -1,6 +1,6 @@
 //! The facade's calls that tell the simulation of the host's scene: its ground, its depth and its cameras.
 
-use glam::{DMat4, DVec2, UVec2};
+use glam::{DMat4, DVec2};
 
 use super::Particles;
 use crate::draw::View;
@@ -107,7 +107,7 @@ impl Particles {
             view_from_world: view.view_from_world.as_dmat4(),
             clip_from_view: DMat4::from_translation(shift) * view.clip_from_view.as_dmat4(),
             depth,
-            corner: UVec2::ZERO,
+            corner: view.origin.unwrap_or_default(),
             size: view.size,
         };
         self.simulator.scene.depth.copy_from(&self.simulator.device, encoder, &source)

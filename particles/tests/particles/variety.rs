@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
-use particles::glam::{Vec2, Vec3, Vec4};
+use particles::glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::canvas::{Canvas, Picture};
 use crate::geometry::{FRAMES, assert_frame, picture, rig};
@@ -30,7 +30,8 @@ pub fn assert_rectangle(picture: &Picture, center: [f32; 2], size: [f32; 2]) {
 
 /// A hundred particles in a grid that fills the canvas, and their places.
 fn grid(initial: Value, render: Value) -> (Rig, Vec<Vec2>) {
-    let mut rig = rig(json!({ "capacity": 100, "spawn": {}, "initial": initial, "render": render }));
+    let mut rig =
+        rig(json!({ "capacity": 100, "spawn": {}, "initial": initial, "render": render }));
     let place = |nth: u8| Vec2::new((nth % 10).into(), (nth / 10).into()) * 0.75 - 3.375;
     let places: Vec<_> = (0..100).map(place).collect();
     places.iter().for_each(|it| rig.emitter().burst("a", it.extend(0.0), 1).unwrap());
@@ -46,6 +47,45 @@ fn the_pivot_sits_at_the_particle_which_turns_about_it() {
             let mut rig =
                 rig(json!({ "initial": { "size": size, "rotation": rotation }, "render": render }));
             assert_rectangle(&canvas.draw(rig.run(1, 0.0)), center.map(|it| it * size), [size; 2]);
+        }
+    }
+}
+
+#[test]
+fn the_aspect_and_its_curve_set_the_height_of_sprites_on_both_paths_and_of_meshes() {
+    let cube = json!({ "geometry": "mesh", "mesh": "cube", "facing": "axis" });
+    let sprite = json!({ "profile": "square" });
+    let cases =
+        [(&sprite, 1.0, flat()), (&sprite, 0.375, flat().computed_only()), (&cube, 1.0, flat())];
+    for (render, size, canvas) in cases {
+        let mut render = render.clone();
+        render["aspect_curve"] = json!([{ "at": 0, "value": 1 }, { "at": 1, "value": 3 }]);
+        render["pivot"] = json!([0, -0.5]);
+        for rate in [20, 60] {
+            let initial = json!({ "size": size, "aspect": 1.0 / 0.75, "lifetime": 2 });
+            let mut rig = rig(json!({ "initial": initial, "render": render }));
+            assert_rectangle(&canvas.draw(rig.play(0.5, rate)), [0.0, size], [size, 2.0 * size]);
+        }
+    }
+}
+
+#[test]
+fn the_particles_of_a_local_layer_turn_and_scale_with_the_emitter() {
+    let renders = [
+        json!({ "profile": "square", "facing": "upright" }),
+        json!({ "profile": "square", "facing": "axis", "axis": [0, 0, 1] }),
+        json!({ "geometry": "mesh", "mesh": "cube", "facing": "axis" }),
+    ];
+    let turned = Mat4::from_rotation_z(FRAC_PI_2) * Mat4::from_scale(Vec3::splat(2.0));
+    for mut render in renders {
+        render["pivot"] = json!([0, -0.5]);
+        for (space, center, size) in
+            [("local", [-1.5, 0.0], [3.0, 1.0]), ("world", [0.0, 0.75], [0.5, 1.5])]
+        {
+            let initial = json!({ "size": 0.5, "aspect": 3 });
+            let mut rig = rig(json!({ "space": space, "initial": initial, "render": render }));
+            rig.run(1, DT).emitter().set_transform(turned).unwrap();
+            assert_rectangle(&flat().draw(rig.run(1, DT)), center, size);
         }
     }
 }
@@ -108,7 +148,8 @@ fn tumbling_cubes_show_a_quarter_of_their_surface() {
 
 #[test]
 fn a_lit_tumbling_sprite_is_matte_on_both_sides_and_may_let_light_through() {
-    for (light, through, share) in [(Vec3::Z, 0.0, 1.0), (-Vec3::Z, 0.0, 0.0), (-Vec3::Z, 0.5, 0.5)] {
+    for (light, through, share) in [(Vec3::Z, 0.0, 1.0), (-Vec3::Z, 0.0, 0.0), (-Vec3::Z, 0.5, 0.5)]
+    {
         let render = json!({ "facing": "tumble", "profile": "square", "lit": true, "forward_scatter": through });
         let mut rig = rig(json!({ "initial": { "size": 3 }, "render": render }));
         for seed in 0..6 {

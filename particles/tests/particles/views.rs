@@ -7,6 +7,7 @@ use particles::{Assets, Error};
 use crate::canvas::{Canvas, Picture, SIZE};
 use crate::order::{ROOMY, square};
 use crate::rig::*;
+use crate::variety::flat;
 
 /// A host's colour and depth.
 pub struct Attachments {
@@ -55,7 +56,10 @@ fn clouds(layers: usize) -> Rig {
         let shape = json!({ "type": "sphere", "radius": 5 });
         let render = json!({ "sort": nth == 1, "softness": 1 });
         let name = nth.to_string();
-        layer(200, json!({ "name": name, "capacity": ROOMY, "shape": shape, "initial": initial, "render": render }))
+        layer(
+            200,
+            json!({ "name": name, "capacity": ROOMY, "shape": shape, "initial": initial, "render": render }),
+        )
     };
     let mut rig = Rig::new((0..layers).map(cloud).collect());
     rig.run(1, DT);
@@ -101,7 +105,10 @@ fn the_halves_of_a_split_screen_are_drawn_in_one_pass_each_against_its_own_depth
         let mut canvases = [orbited(1.0), orbited(0.0).wall(0.0)];
         let expected = canvases.each_ref().map(|canvas| canvas.draw(&mut rig));
         let host = Attachments::new(&rig, UVec2::new(SIZE, 2 * SIZE));
-        let wall = layer(1, json!({ "initial": { "size": 20, "color": [0, 0, 0, 1] }, "render": { "blend": "opaque" } }));
+        let wall = layer(
+            1,
+            json!({ "initial": { "size": 20, "color": [0, 0, 0, 1] }, "render": { "blend": "opaque" } }),
+        );
         let mut wall = Rig::new(json!([wall]));
         wall.run(1, DT);
         canvases[0].view.origin = Some(UVec2::ZERO);
@@ -152,6 +159,21 @@ fn groups_put_effects_on_either_side_of_what_the_host_draws() {
     assert!(found.abs_diff_eq(Vec4::new(0.5, 0.125, 0.25, 0.875), 0.005), "{found}");
     rig.particles.remove_effect(green).unwrap();
     assert!(matches!(rig.particles.set_groups(green, 1), Err(Error::StaleEffect(_))));
+}
+
+#[test]
+fn a_sleeping_emitter_draws_nothing_beside_one_that_is_awake() {
+    for (size, sort) in [(0.4, false), (2.0, false), (2.0, true)] {
+        let mut layer = square("a", 1, size, [1.0; 4], "alpha");
+        layer["render"]["sort"] = sort.into();
+        let culling = json!({ "radius": 1, "max_distance": 12 });
+        let mut rig =
+            Rig::new(json!({ "culling": culling, "layers": [layer] })).placed(at(-2.0, 0.0, 0.0));
+        rig.particles.add_emitter(rig.effect, at(2.0, 0.0, -10.0)).unwrap();
+        let shown = |picture: Picture| [-2.0, 2.0].map(|x| picture.at(x, 0.0).w > 0.9);
+        assert_eq!(shown(flat().draw(rig.run(1, DT))), [true, true]);
+        assert_eq!(shown(flat().draw(rig.run(30, DT))), [true, false]);
+    }
 }
 
 #[test]
