@@ -80,8 +80,8 @@ pub fn fireball() -> Picture {
         let swollen = point / (1.0 + 0.25 * age);
         let cracks = -cloud.lumps.at(swollen * 6.0) - 0.6 * cloud.lumps.at(swollen * 13.0);
         let inward = 0.66 - point.length() + 0.8 * cloud.depth(point, age);
-        let heat = (0.66 + 0.8 * inward + 0.45 * cracks - 1.15 * age).clamp(0.0, 1.0);
-        let glow = Vec3::new(heat.powf(2.5), 0.42 * heat.powf(4.0), 0.12 * heat.powf(7.0));
-        glow + 0.012 * cloud.sunlight(point, age)
+        let heat = (0.66 + 0.8 * inward + 0.45 * cracks - 1.05 * age).clamp(0.0, 1.0);
+        let glow = Vec3::new(heat.powf(2.5), 0.36 * heat.powf(3.5), 0.07 * heat.powf(6.0));
+        glow + 0.011 * cloud.sunlight(point, age) * smoothstep(0.5, 0.1, heat)
     })
 }

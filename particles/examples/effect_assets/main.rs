@@ -27,6 +27,7 @@ fn main() -> Result<()> {
         ("ring.png", Picture::paint(256, sprites::ring)),
         ("swirl.png", Picture::paint(256, sprites::swirl)),
         ("flames.png", Picture::sheet(2, 128, sprites::flame)),
+        ("mist.png", Picture::sheet(2, 96, sprites::mist)),
         ("spray.png", Picture::sheet(2, 128, sprites::spray)),
         ("leaves.png", Picture::sheet(2, 96, leaves::leaf)),
         ("smoke.png", clouds::smoke()),

@@ -9,13 +9,20 @@ fn white(alpha: f32) -> Vec4 {
     Vec3::ONE.extend(alpha)
 }
 
+/// For additive blending. Most of the falloff is in the colour, whose sRGB codes are finer near
+/// black than alpha's, so that a very bright tint shows no bands.
+fn glow(light: f32) -> Vec4 {
+    let alpha = light.clamp(0.0, 1.0).cbrt();
+    Vec3::splat(alpha * alpha).extend(alpha)
+}
+
 fn bell(x: f32) -> f32 {
     (-x * x).exp()
 }
 
 /// For a ribbon: a thin core in a wide glow.
 pub fn beam(point: Vec2) -> Vec4 {
-    white(0.9 * bell(point.x / 0.13) + 0.1 * (1.0 - point.x.abs()).powi(3))
+    glow(0.9 * bell(point.x / 0.13) + 0.1 * (1.0 - point.x.abs()).powi(3))
 }
 
 /// A point of light with uneven rays.
@@ -23,7 +30,7 @@ pub fn flare(point: Vec2) -> Vec4 {
     let (heading, radius) = point.normalize_and_length();
     let rays = (0.5 + 0.6 * fractal((heading * 2.5).extend(0.5), 3)).max(0.0).powi(3);
     let falloff = (1.0 - radius).max(0.0);
-    white(bell(radius / 0.14) + 0.3 * falloff.powi(4) + 0.3 * rays * falloff.powi(3))
+    glow(0.7 * bell(radius / 0.12) + 0.3 * falloff.powi(6) + 0.2 * rays * falloff.powi(4))
 }
 
 /// A wave with a sharp front and a streaked wake.
@@ -40,7 +47,7 @@ pub fn swirl(point: Vec2) -> Vec4 {
     let (heading, radius) = point.normalize_and_length();
     let unwound = Vec2::from_angle(2.6 * radius.ln()).rotate(heading);
     let field = fractal((unwound * 1.1).extend(radius * 2.6), 4);
-    let filaments = 0.65 * (-7.0 * field.abs()).exp() + 0.35 * smoothstep(-0.2, 0.8, field);
+    let filaments = 0.85 * (-11.0 * field.abs()).exp() + 0.15 * smoothstep(-0.2, 0.8, field);
     white(filaments * smoothstep(0.0, 0.75, radius) * smoothstep(1.0, 0.82, radius))
 }
 
@@ -48,12 +55,21 @@ pub fn swirl(point: Vec2) -> Vec4 {
 pub fn flame(frame: u32, point: Vec2) -> Vec4 {
     let (height, seed) = (point.y * 0.5 + 0.5, frame as f32 * 7.3);
     let fan = point.x / (0.35 + height);
-    let ragged = fractal(Vec3::new(fan * 3.2, height * 3.5, seed), 4);
+    let ragged = fractal(Vec3::new(fan * 3.2, height * 4.5, seed), 4);
     let width = 1.75 * height.powf(0.7) * (1.0 - height).powf(0.8);
     let sway = 0.2 * height * noise(Vec3::new(0.4, height * 3.0, seed));
-    let inside = width - (point.x + sway).abs() + 0.36 * ragged * height.sqrt() - 0.12 * height;
+    let inside = width - (point.x + sway).abs() + 0.5 * ragged * height.sqrt() - 0.12 * height;
     let border = smoothstep(1.0, 0.88, point.abs().max_element());
     white(smoothstep(0.0, 0.75, inside).powf(1.5) * (1.0 - 0.6 * height) * border)
+}
+
+/// Thin smoke, in curling wisps.
+pub fn mist(frame: u32, point: Vec2) -> Vec4 {
+    let place = point.extend(frame as f32 * 4.3);
+    let curl = Vec2::new(fractal(place * 1.4, 2), fractal(place * 1.4 + 9.0, 2));
+    let wisps = fractal((place + 0.25 * curl.extend(0.0)) * 2.2, 4);
+    let body = smoothstep(0.95, 0.0, point.length());
+    white(body * smoothstep(-0.7, 1.3, wisps + 0.5 * body))
 }
 
 /// A clot of white water that frays into drops.
