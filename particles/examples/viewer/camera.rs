@@ -30,9 +30,10 @@ impl Camera {
 
     /// Follows all but the farthest few of `particles`, which are measured from the emitter.
     pub fn around(particles: &[Particle]) -> Self {
-        let [low, high] = [0.01, 0.99].map(|share| {
+        let [low, high] = [(0.01, -0.5), (0.99, 0.5)].map(|(share, side)| {
             Vec3::from_array(std::array::from_fn(|axis| {
-                let mut places: Vec<_> = particles.iter().map(|it| it.position[axis]).collect();
+                let edges = particles.iter().map(|it| it.position[axis] + side * it.size);
+                let mut places: Vec<_> = edges.collect();
                 places.sort_by(f32::total_cmp);
                 places.get((places.len() as f32 * share) as usize).copied().unwrap_or(0.0)
             }))

@@ -9,6 +9,9 @@ use crate::assets::{self, in_file};
 use crate::camera::Camera;
 use crate::render::{Renderer, screen};
 
+/// The most particles of one moment that a camera is fitted to.
+const SAMPLE: usize = 1 << 16;
+
 pub struct Stage {
     pub particles: Particles,
     pub effect: Effect,
@@ -100,9 +103,11 @@ impl Stage {
         let mut seen = Vec::new();
         for &steps in stretches {
             self.advance(steps, dt)?;
-            let mut particles = self.read()?.concat();
-            particles.iter_mut().for_each(|it| it.position -= self.emitter_position());
-            seen.append(&mut particles);
+            let all = self.read()?.concat();
+            for mut particle in all.iter().copied().step_by(all.len() / SAMPLE + 1) {
+                particle.position -= self.emitter_position();
+                seen.push(particle);
+            }
         }
         Ok(Camera::around(&seen))
     }

@@ -4,11 +4,10 @@ mod force_grid;
 pub mod gltf;
 pub mod texture;
 
-use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::Path;
 
-use particles::{Assets, Blend, Effect, Mesh, Modifier, Sdf, SdfGrid, sdf, wgpu};
+use particles::{Assets, Blend, Effect, Mesh, Sdf, SdfGrid, sdf, wgpu};
 
 use crate::Result;
 use crate::arguments::Scene;
@@ -49,12 +48,7 @@ pub fn load(
         assets = assets.mesh(name, mesh);
     }
 
-    let modifiers = effect.layers.iter().flat_map(|layer| &layer.modifiers);
-    let force_grids = modifiers.filter_map(|modifier| match modifier {
-        Modifier::ForceField(field) => Some(&field.grid),
-        _ => None,
-    });
-    for name in force_grids.collect::<BTreeSet<_>>() {
+    for name in effect.force_grids() {
         assets = assets.force_grid(name, in_file(&beside(name), force_grid::load(&beside(name)))?);
     }
 
