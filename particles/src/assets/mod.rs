@@ -1,5 +1,6 @@
 //! The textures, meshes and sampled fields that an effect names and the host supplies.
 
+mod bake;
 mod force_grid;
 mod mesh;
 mod sdf_grid;
