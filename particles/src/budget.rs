@@ -3,10 +3,11 @@
 //! wgpu reports a failed allocation to the host's error handler, which panics by default, and long
 //! after the call that asked for too much. So room is reserved when an emitter is added.
 
-use crate::effect::Geometry;
+use crate::codegen::{EffectLayout, LayerLayout};
+use crate::effect::{Effect, Geometry, Layer};
 use crate::error::{Result, within_limit};
 use crate::gpu::{self, QUAD_BYTES, WORKGROUP};
-use crate::simulate::{Compiled, Pool};
+use crate::simulate::{Plan, Pool};
 
 const MAX_EMITTERS: u64 = 1 << 20;
 const DEFAULT_BYTES: u64 = 2 << 30;
@@ -33,22 +34,16 @@ pub(crate) struct EmitterCost {
 }
 
 impl EmitterCost {
-    pub fn new(compiled: &Compiled) -> Self {
-        let layout = &compiled.layout;
+    pub fn new(Plan { effect, layout, .. }: &Plan) -> Self {
         let state = (4 * layout.state_words * layout.layers.len()) as u64;
-        let mut own = 2 * state + (layout.record_quads as u64 + layout.event_quads) * QUAD_BYTES;
-        let mut gathered = 0;
-        for (layer, stored) in compiled.effect.layers.iter().zip(&layout.layers) {
-            let capacity = u64::from(layer.capacity);
-            let particles = capacity * (u64::from(stored.particle_quads) * QUAD_BYTES + 4);
-            let marks = 40 * capacity.div_ceil(WORKGROUP.into());
-            let sorts = layer.render.sort || layer.render.geometry == Geometry::Ribbon;
-            // Two lists of keys and indices, and the histograms.
-            let sorting = if sorts { 16 * capacity + capacity.div_ceil(2) } else { 0 };
-            own += particles + marks + sorting;
-            gathered += if layer.render.sort { particles + state } else { 0 };
+        let layers = effect.layers.iter().zip(&layout.layers);
+        let sorted = layers.clone().filter(|(layer, _)| layer.render.sort);
+        Self {
+            own: 2 * state
+                + layout.record_quads as u64 * QUAD_BYTES
+                + layers.map(layer_bytes).sum::<u64>(),
+            gathered: sorted.map(|layer| particle_bytes(layer) + state).sum(),
         }
-        Self { own, gathered }
     }
 
     /// Of `pools`, with `more` slots in the pool numbered `grown`, which may be a new one.
@@ -57,6 +52,32 @@ impl EmitterCost {
         let others = pools.iter().enumerate().filter(|(at, _)| *at != grown);
         let in_use = others.filter(|(_, pool)| pool.reserved_slots() > 0).count() + more.min(1);
         slots as u64 * (self.own + if in_use > 1 { self.gathered } else { 0 })
+    }
+}
+
+fn particle_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
+    u64::from(layer.capacity) * (u64::from(layout.particle_quads) * QUAD_BYTES + 4)
+}
+
+fn layer_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
+    let capacity = u64::from(layer.capacity);
+    let marks = 40 * capacity.div_ceil(WORKGROUP.into());
+    let sorts = layer.render.sort || layer.render.geometry == Geometry::Ribbon;
+    // Two lists of keys and indices, and the histograms.
+    let sorting = if sorts { 16 * capacity + capacity.div_ceil(2) } else { 0 };
+    let events = layout.inbox.as_ref().map_or(0, |inbox| inbox.quads() * QUAD_BYTES);
+    particle_bytes((layer, layout)) + marks + sorting + events
+}
+
+impl Effect {
+    /// The bytes of GPU memory that each layer takes in one emitter, unless the effect is added as editable.
+    pub fn layer_memory(&self) -> Result<Vec<u64>> {
+        Ok(self
+            .layers
+            .iter()
+            .zip(&EffectLayout::new(self, false)?.layers)
+            .map(layer_bytes)
+            .collect())
     }
 }
 
@@ -83,6 +104,20 @@ impl Budget {
             return Ok(());
         }
         let needed = self.used.bytes - held.bytes + cost.usage(pools, pool, 1);
+        self.check(needed)
+    }
+
+    /// Fails unless the emitters in `pools`, for which `held` is reserved, fit at a new `cost`.
+    pub fn admit_change(&self, cost: &EmitterCost, held: Usage, pools: &[Pool]) -> Result<()> {
+        let needed = cost.usage(pools, usize::MAX, 0);
+        if needed <= held.bytes {
+            Ok(())
+        } else {
+            self.check(self.used.bytes - held.bytes + needed)
+        }
+    }
+
+    fn check(&self, needed: u64) -> Result<()> {
         let remedy = "Lower the layers' `capacity`, or call `Particles::set_memory_limit`";
         within_limit("the emitters' GPU memory", needed, self.limit, "bytes", remedy)
     }

@@ -64,6 +64,7 @@ mod json;
 mod logic;
 mod particles;
 mod precipitation;
+mod serial;
 mod shader_sources;
 mod simulate;
 
@@ -80,7 +81,7 @@ pub use logic::{
     Action, Attribute, Constant, EditorData, Expr, Graph, Input, Node, Op, action, node,
     shorthand as expr,
 };
-pub use particles::{EffectHandle, EmitterHandle, Particles};
+pub use particles::{EffectHandle, EmitterHandle, Particles, Rebuild, Rebuilt};
 pub use precipitation::{Precipitation, Viewer};
 #[doc(hidden)]
 pub use shader_sources::shader_sources;

@@ -1,20 +1,21 @@
 //! A list of the shaders, for tests that give them to a compiler other than the device's.
 
-use crate::codegen::{self, DrawStage, EffectLayout};
-use crate::draw::{Target, sprite_lanes};
-use crate::effect::{Blend, Effect, Geometry};
+use crate::codegen::{self, EffectLayout, Host, LayerShaders, Residence};
+use crate::draw::Target;
+use crate::effect::Effect;
 use crate::error::Result;
 use crate::gpu;
 
 /// The label and WGSL of every module that simulating `effect` and drawing it into `target` can
-/// compile, on a software GPU or on another. Not a part of the API.
+/// compile, on a software GPU or on another, baked or editable. Not a part of the API.
 #[doc(hidden)]
 pub fn shader_sources(
     effect: &Effect,
     target: Target,
     is_software: bool,
+    is_editable: bool,
 ) -> Result<Vec<(String, String)>> {
-    let (layout, clips) = (EffectLayout::new(effect)?, target.clips());
+    let (layout, clips) = (EffectLayout::new(effect, is_editable)?, target.clips());
     let shared = [
         ("upkeep", codegen::upkeep_shader()),
         ("depth copy", codegen::depth_copy_shader(target.is_multisampled())),
@@ -27,19 +28,20 @@ pub fn shader_sources(
         ("ceiling", codegen::picture_shader(true)),
     ];
     let mut all = shared.map(|(label, source)| (label.to_owned(), source)).to_vec();
-    for (index, (layer, own)) in effect.layers.iter().zip(&layout.layers).enumerate() {
-        let mut add = |stage, source| all.push((format!("{}: {stage}", layer.name), source));
-        add("step", codegen::step_shader(effect, &layout, index));
+    for (index, layer) in effect.layers.iter().enumerate() {
+        let mut add = |stage: &str, source| all.push((format!("{}: {stage}", layer.name), source));
+        let shaders = LayerShaders::new(effect, &layout, index, Host { target, is_software }, 1.0);
+        shaders
+            .keys()
+            .for_each(|(kind, _)| add(&format!("{kind:?}"), shaders.wgsl(effect, &layout, kind)));
         add("snapshot", codegen::snapshot_shader(effect, &layout, index));
-        if layer.render.geometry != Geometry::None {
-            let draw = |stage| codegen::draw_shader(layer, own, stage, target.is_multisampled());
-            let sprite_lanes = sprite_lanes(&layer.render, is_software);
-            add("cull", draw(DrawStage::Cull { mesh_radius: 1.0, sprite_lanes }));
-            add("hardware", draw(DrawStage::Hardware));
-            if layer.render.blend != Blend::Opaque {
-                add("offscreen", draw(DrawStage::Offscreen { clips }));
-            }
-        }
+        let migration = codegen::migration_shader(
+            &Residence::of(effect, &layout, index),
+            effect,
+            &layout,
+            index,
+        );
+        migration.into_iter().filter(|_| is_editable).for_each(|source| add("migration", source));
     }
     let adapt = |(label, source): (_, String)| (label, gpu::adapted(&source, is_software).into());
     Ok(all.into_iter().map(adapt).collect())

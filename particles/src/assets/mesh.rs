@@ -1,5 +1,7 @@
 //! The triangles of a mesh particle.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 
 use crate::check::{Bounds, Check, Place};
@@ -29,8 +31,10 @@ impl Vertex {
 /// Triangles, anticlockwise from outside. Their backs are not drawn, and the far ones come first.
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    /// Three for each triangle.
-    pub(crate) corners: Vec<Vertex>,
+    /// Three for each triangle. Shared, so that [`Assets`](crate::Assets) are cheap to clone.
+    pub(crate) corners: Arc<[Vertex]>,
+    /// Of the ball about the origin that holds it.
+    pub(crate) radius: f32,
 }
 
 impl Mesh {
@@ -50,7 +54,7 @@ impl Mesh {
         let highest = indices.iter().copied().max().unwrap_or(0) as usize;
         let problem = format_args!("holds {highest}, and there are {} vertices", vertices.len());
         require(highest < vertices.len(), "indices", problem)?;
-        Ok(Self { corners: indices.iter().map(|&index| vertices[index as usize]).collect() })
+        Ok(Self::of(indices.iter().map(|&index| vertices[index as usize]).collect()))
     }
 
     /// A cube with sides of 1.
@@ -64,10 +68,13 @@ impl Mesh {
                 uv: Vec2::new(u, v),
             })
         };
-        Self { corners: Vec3::AXES.into_iter().flat_map(|it| [it, -it]).flat_map(face).collect() }
+        Self::of(Vec3::AXES.into_iter().flat_map(|it| [it, -it]).flat_map(face).collect())
     }
 
-    pub(crate) fn radius(&self) -> f32 {
-        self.corners.iter().map(|corner| corner.position.length()).fold(0.0, f32::max)
+    fn of(corners: Arc<[Vertex]>) -> Self {
+        Self {
+            radius: corners.iter().map(|corner| corner.position.length()).fold(0.0, f32::max),
+            corners,
+        }
     }
 }

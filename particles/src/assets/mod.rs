@@ -13,6 +13,7 @@ pub use sdf_grid::SdfGrid;
 
 use crate::check::Place;
 use crate::error::{Result, require, unknown};
+use crate::serial::next_serial;
 
 /// What an effect may name. [`Particles::add_effect`](crate::Particles::add_effect) takes what it uses.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,8 @@ pub struct Assets {
     meshes: BTreeMap<String, Mesh>,
     force_grids: BTreeMap<String, ForceGrid>,
     pub(crate) sdf_grid: Option<SdfGrid>,
+    /// Equal only for a clone that has not changed since, or between empty ones.
+    pub(crate) stamp: Option<u64>,
 }
 
 impl Assets {
@@ -30,28 +33,32 @@ impl Assets {
     #[must_use]
     pub fn texture(mut self, name: impl Into<String>, view: wgpu::TextureView) -> Self {
         self.textures.insert(name.into(), view);
-        self
+        self.stamped()
     }
 
     /// Adds a mesh.
     #[must_use]
     pub fn mesh(mut self, name: impl Into<String>, mesh: Mesh) -> Self {
         self.meshes.insert(name.into(), mesh);
-        self
+        self.stamped()
     }
 
     /// Adds a field for a [`ForceField`](crate::modifier::ForceField).
     #[must_use]
     pub fn force_grid(mut self, name: impl Into<String>, grid: ForceGrid) -> Self {
         self.force_grids.insert(name.into(), grid);
-        self
+        self.stamped()
     }
 
     /// Sets the field of [`Sdf::Grid`](crate::Sdf::Grid).
     #[must_use]
     pub fn sdf_grid(mut self, grid: SdfGrid) -> Self {
         self.sdf_grid = Some(grid);
-        self
+        self.stamped()
+    }
+
+    fn stamped(self) -> Self {
+        Self { stamp: Some(next_serial()), ..self }
     }
 
     pub(crate) fn find_texture(&self, name: &str, place: Place) -> Result<&wgpu::TextureView> {

@@ -56,7 +56,7 @@ pub(super) fn start(effect: &Effect, layout: &EffectLayout, layer: &Layer) -> St
             format!("var start = start_on_sdf({});", layout.asset(&Asset::SdfBounds))
         }
     };
-    let turn = (layer.rotation != Vec3::ZERO).then(|| {
+    let turn = (layer.rotation != Vec3::ZERO || layout.is_editable).then(|| {
         let axes = Vec3::AXES.map(|axis| (turn_by(layer.rotation) * axis).wgsl()).join(", ");
         format!("let turn = mat3x3f({axes});\nstart = Start(turn * start.place, turn * start.heading, start.uv);")
     });
@@ -67,7 +67,7 @@ pub(super) fn start(effect: &Effect, layout: &EffectLayout, layer: &Layer) -> St
     ];
     let speed = [format!("return {};", drawn(layer.initial.speed, "SPEED_CHANNEL"))];
     let mut velocity = Anchor::of_layer(layer).length("own");
-    if layer.initial.inherit_velocity != 0.0 {
+    if layer.initial.inherit_velocity != 0.0 || layout.is_editable {
         velocity += &format!(" + emitter_velocity() * {}", layer.initial.inherit_velocity.wgsl());
     }
     [

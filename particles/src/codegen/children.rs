@@ -9,6 +9,9 @@ const EVENTS_WITH_TURNOVER: u64 = 1 << 16;
 /// Of a rule's list, so that each rule has a channel of its own.
 const MAX_RULES: usize = 16;
 
+/// For counts that may change.
+const EDITABLE_LANES: u32 = 16;
+
 /// The events that make a layer's children.
 pub(crate) struct Inbox {
     first_quad: u64,
@@ -21,10 +24,16 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
-    pub(super) fn new(effect: &Effect, layer: &Layer, first_quad: u64) -> Option<Self> {
+    pub(super) fn new(
+        effect: &Effect,
+        layer: &Layer,
+        first_quad: u64,
+        is_editable: bool,
+    ) -> Option<Self> {
         let rules = || effect.parents_of(layer).map(|(_, rule)| rule);
         let fewest =
             rules().map(|rule| rule.trigger.count().map_or(1, |count| count.min.max(1))).min()?;
+        let fewest = if is_editable { 1 } else { fewest };
         let most = rules().map(|rule| match rule.trigger {
             Trigger::Death { count, .. } | Trigger::Contact { count, .. } => count.max,
             // In a step of 1/60 s, at 10 m/s.
@@ -40,7 +49,7 @@ impl Inbox {
         });
         let places: u64 = places.sum();
         let sent = (places * u64::from(MAX_TURNOVER + 1)).min(EVENTS_WITH_TURNOVER).max(places);
-        let inherited = match rules().any(|rule| rule.inherit_color > 0.0) {
+        let inherited = match is_editable || rules().any(|rule| rule.inherit_color > 0.0) {
             true => 2,
             false => u32::from(rules().any(|rule| rule.inherit_velocity != 0.0)),
         };
@@ -50,11 +59,15 @@ impl Inbox {
             inherited,
             event_quads: 2 + inherited + if is_spaced { 1 + inherited.min(1) } else { 0 },
             events: sent.min(layer.capacity.div_ceil(fewest).into()),
-            lanes: most.max()?.next_power_of_two().min(256),
+            lanes: if is_editable {
+                EDITABLE_LANES
+            } else {
+                most.max()?.next_power_of_two().min(256)
+            },
         })
     }
 
-    pub(super) fn quads(&self) -> u64 {
+    pub fn quads(&self) -> u64 {
         self.events * u64::from(self.event_quads)
     }
 
@@ -71,10 +84,18 @@ pub(super) fn events(effect: &Effect, layout: &EffectLayout, index: usize) -> St
     let (mut at_death, mut at_impact, mut on_the_way) = (Vec::new(), Vec::new(), Vec::new());
     for offspring in layer.offspring() {
         let Some(rule) = rule(effect, layout, layer, offspring) else { continue };
-        let looks = if offspring.inherit_color > 0.0 { "derive_looks();\n" } else { "" };
+        let looks = if offspring.inherit_color > 0.0 || layout.is_editable {
+            "derive_looks();\n"
+        } else {
+            ""
+        };
         match offspring.trigger {
             Trigger::Death { count, only_on_contact } => {
-                let send = format!("send_at_death({rule}, vec2u({}u, {}u));", count.min, count.max);
+                let send = format!(
+                    "send_at_death({rule}, vec2u({}, {}));",
+                    count.min.wgsl(),
+                    count.max.wgsl()
+                );
                 at_death.push(if only_on_contact {
                     block("if fate.on_contact", [send])
                 } else {
@@ -83,8 +104,9 @@ pub(super) fn events(effect: &Effect, layout: &EffectLayout, index: usize) -> St
             }
             Trigger::Contact { count, min_speed } => {
                 let send = format!(
-                    "{looks}send_at_impact({rule}, vec2u({}u, {}u), after, normal);",
-                    count.min, count.max
+                    "{looks}send_at_impact({rule}, vec2u({}, {}), after, normal);",
+                    count.min.wgsl(),
+                    count.max.wgsl()
                 );
                 at_impact.push(block(&format!("if speed >= {}", min_speed.wgsl()), [send]));
             }
@@ -99,7 +121,9 @@ pub(super) fn events(effect: &Effect, layout: &EffectLayout, index: usize) -> St
     if own.logic.death.is_some() {
         at_death.insert(0, block("if !before_death()", ["return;".into()]));
     }
-    if own.logic.death.is_some() || layer.on_death.iter().any(|it| it.inherit_color > 0.0) {
+    if own.logic.death.is_some()
+        || layer.on_death.iter().any(|it| it.inherit_color > 0.0 || layout.is_editable)
+    {
         at_death.insert(0, "derive_looks();".into());
     }
     if own.storage.trail.is_some() {

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::layout::LayerLayout;
+use super::source::Source;
 use super::text::{Literal, block};
 use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
 use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
@@ -20,7 +21,7 @@ const BLENDED: &str = "fn finished(color: vec4f) -> vec4f { return color; }\n";
 const CUT_OUT: &str = include_str!("../draw/cut_out.wgsl");
 
 #[derive(Clone, Copy)]
-pub(crate) enum DrawStage {
+pub(super) enum DrawStage {
     /// Culling and the compute rasteriser. A mesh fits in `mesh_radius` at size 1.
     Cull {
         mesh_radius: f32,
@@ -33,12 +34,12 @@ pub(crate) enum DrawStage {
     },
 }
 
-pub(crate) fn draw_shader(
+pub(super) fn draw_shader(
     layer: &Layer,
     layout: &LayerLayout,
     stage: DrawStage,
     multisampled: bool,
-) -> String {
+) -> Source {
     let render = &layer.render;
     let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
     let entry_points = match stage {
@@ -51,7 +52,7 @@ pub(crate) fn draw_shader(
             hardware(render) + TILES + include_str!("../draw/hardware_offscreen.wgsl") + planes
         }
     };
-    [
+    let text = [
         constants(render).as_str(),
         &format!("alias SceneDepth = {depth};\n"),
         &entry_points,
@@ -64,7 +65,8 @@ pub(crate) fn draw_shader(
         VIEW,
         LAYER,
     ]
-    .join("\n")
+    .join("\n");
+    Source(text)
 }
 
 fn constants(render: &Render) -> String {
@@ -82,15 +84,15 @@ fn constants(render: &Render) -> String {
         ("FACING_AXIS", render.axis.normalize().wgsl()),
         ("PIVOT", render.pivot.wgsl()),
         ("STRETCH", render.stretch.wgsl()),
-        ("STRIP_POINTS", format!("{}u", render.strip_points.unwrap_or(u32::MAX))),
+        ("STRIP_POINTS", render.strip_points.unwrap_or(u32::MAX).wgsl()),
         ("BLEND", render.blend.name().to_uppercase()),
         ("ALPHA_CUTOFF", render.alpha_cutoff.wgsl()),
         ("PROFILE", render.profile.name().to_uppercase()),
         ("TEXTURED", render.texture.is_some().to_string()),
         ("FRAMES", frames.wgsl()),
         ("FPS", flipbook.map_or(0.0, |book| book.fps).wgsl()),
-        ("FIRST_FRAME", format!("{}u", first_frame.min)),
-        ("FIRST_FRAME_CHOICES", format!("{}u", first_frame.max - first_frame.min + 1)),
+        ("FIRST_FRAME", first_frame.min.wgsl()),
+        ("FIRST_FRAME_CHOICES", (first_frame.max - first_frame.min + 1).wgsl()),
         ("STILL", flipbook.is_none_or(|book| book.still).to_string()),
         ("CROSS_FADE", flipbook.is_some_and(|book| book.cross_fade).to_string()),
         ("SOFTNESS", render.softness.wgsl()),

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use super::anchor::Anchor;
 use super::layout::{Asset, EffectLayout};
 use super::sdf;
+use super::source::either;
 use super::text::Literal;
 use crate::effect::{Effect, Layer, Modifier, Space, modifier as m};
 
@@ -87,9 +88,10 @@ impl Force<'_> {
                 ),
                 strength,
             ),
-            M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => {
-                (own.vector(&format!("curl_octaves({}, {octaves}u)", in_noise(scale))), strength)
-            }
+            M::CurlNoise(m::CurlNoise { scale, strength, octaves, .. }) => (
+                own.vector(&format!("curl_octaves({}, {})", in_noise(scale), octaves.wgsl())),
+                strength,
+            ),
             M::Noise(m::Noise { scale, strength, .. }) => {
                 (own.vector(&format!("noise_at({})", in_noise(scale))), strength)
             }
@@ -121,8 +123,13 @@ impl Force<'_> {
         Some(match *self.modifier {
             M::Drag(m::Drag { coefficient }) => format!("drag({});", coefficient.wgsl()),
             // Nothing orbits a force that pushes away, so it can have the even forces' head start.
-            M::RadialForce(m::RadialForce { strength, .. }) if strength > 0.0 => {
-                format!("push_evenly({});", self.field_acceleration()?)
+            M::RadialForce(m::RadialForce { strength, .. }) => {
+                let field = self.field_acceleration()?;
+                let [outwards, inwards] =
+                    ["push_evenly", "push"].map(|verb| format!("{verb}({field});"));
+                let editable =
+                    format!("if {} > 0.0 {{ {outwards} }} else {{ {inwards} }}", strength.wgsl());
+                either(if strength > 0.0 { &outwards } else { &inwards }, &editable)
             }
             M::SpeedLimit(m::SpeedLimit { max }) => {
                 format!("clamp_speed({});", Anchor::of_layer(self.layer).length(&max.wgsl()))

@@ -22,24 +22,8 @@ struct Layer {
     trail_point_quads: u32,
     // The quad that begins with a heading in the world, or 0.
     heading_quad: u32,
+    // An editable effect's numbers follow.
 }
-
-// Words of `state`. Totals take two, low word first.
-// The places in use, which begin the slot.
-const ALIVE = 0u;
-// Handed from one kernel of a step to the next.
-const KEPT = 1u;
-const HOLE_COUNT = 2u;
-const EVENT_COUNT = 3u;
-const BORN = 4u;
-const DROPPED = 6u;
-// Not 0 if the last step that had births by rate dropped some.
-const CROWDED = 8u;
-// The places in use whose particle has died, and whose trail has yet to fade.
-const FADING = 9u;
-// Not 0 while the emitter is out of every view.
-const ASLEEP = 10u;
-const CONTACTS = 11u;
 
 fn state_of(slot: u32, layer_index: u32) -> u32 {
     return (slot * layer.layers + layer_index) * layer.state_words;

@@ -14,7 +14,7 @@ use crate::logic::{Attribute, Graph, Input, Program, Statement};
 
 /// The quads of a slot's record before its layers' orders: `ORDERS` in `bindings.wgsl`.
 pub(crate) const RECORD_HEAD_QUADS: usize = 8;
-/// The words of a layer's state before its contact totals: `CONTACTS` in `layer.wgsl`.
+/// The words of a layer's state before its contact totals: `CONTACTS` in `state.wgsl`.
 pub(crate) const STATE_HEAD_WORDS: usize = 11;
 /// Births that one place in a layer can see in a step: `MAX_TURNOVER` in `update.wgsl`.
 pub(crate) const MAX_TURNOVER: u32 = 64;
@@ -26,6 +26,8 @@ pub(crate) const CAMERA_QUADS: usize = 10;
 /// Sizes are for one emitter, in words of 4 bytes or quads of 16.
 pub(crate) struct EffectLayout {
     pub layers: Vec<LayerLayout>,
+    /// Whether it must serve any value of the effect's numbers, apart from sizes and very long lives.
+    pub is_editable: bool,
     /// A record's parameters are its dynamic colliders, a quad for each property, two for each
     /// phase, and those of the next three that the effect uses.
     pub(super) first_property: usize,
@@ -78,13 +80,19 @@ pub(super) struct Logic {
 }
 
 impl EffectLayout {
-    pub fn new(effect: &Effect) -> Result<Self> {
+    pub fn new(effect: &Effect, is_editable: bool) -> Result<Self> {
         effect.validate()?;
         let (mut layers, mut body_quads, mut event_quads) = (Vec::new(), 0, 0);
         let mut frequencies = Vec::new();
         for layer in &effect.layers {
-            let layout =
-                LayerLayout::new(effect, layer, body_quads, frequencies.len(), event_quads)?;
+            let layout = LayerLayout::new(
+                effect,
+                layer,
+                body_quads,
+                frequencies.len(),
+                event_quads,
+                is_editable,
+            )?;
             frequencies.extend(layer.modifiers.iter().filter_map(forces::frequency));
             body_quads += layer.modifiers.iter().map(contacts::dynamic_quads).sum::<usize>();
             event_quads += layout.inbox.as_ref().map_or(0, Inbox::quads);
@@ -95,6 +103,7 @@ impl EffectLayout {
 
         let has_local = effect.layers.iter().any(Layer::is_local);
         let reads_velocity = has_local
+            || is_editable
             || effect.layers.iter().any(|layer| layer.initial.inherit_velocity != 0.0)
             || layers
                 .iter()
@@ -116,6 +125,7 @@ impl EffectLayout {
             state_words: STATE_HEAD_WORDS + 2 * colliders,
             assets: assets(effect),
             layers,
+            is_editable,
             first_property: body_quads,
             first_phase,
             frequencies,
@@ -168,9 +178,10 @@ impl LayerLayout {
         first_body: usize,
         earlier_phases: usize,
         first_event: u64,
+        is_editable: bool,
     ) -> Result<Self> {
-        let logic = Logic::new(effect, layer)?;
-        let storage = Storage::new(effect, layer, &logic);
+        let logic = Logic::new(effect, layer, is_editable)?;
+        let storage = Storage::new(effect, layer, &logic, is_editable);
         let can_kill = |modifier: &Modifier| {
             // Any logic can overflow.
             matches!(modifier, Modifier::Bounds(_) | Modifier::Expression(_))
@@ -184,7 +195,7 @@ impl LayerLayout {
             first_body,
             earlier_phases,
             colliders: layer.modifiers.iter().filter(|modifier| modifier.is_collider()).count(),
-            inbox: Inbox::new(effect, layer, first_event),
+            inbox: Inbox::new(effect, layer, first_event, is_editable),
         })
     }
 
@@ -204,9 +215,13 @@ impl LayerLayout {
 }
 
 impl Logic {
-    fn new(effect: &Effect, layer: &Layer) -> Result<Self> {
+    fn new(effect: &Effect, layer: &Layer, is_editable: bool) -> Result<Self> {
         let lower = |graph: Option<&Graph>, moment| {
-            graph.map(|it| Program::new(it, effect, moment, Place::Top)).transpose()
+            let program = |graph| match is_editable {
+                true => Program::editable(graph, effect, moment),
+                false => Program::new(graph, effect, moment, Place::Top),
+            };
+            graph.map(program).transpose()
         };
         let step = layer.modifiers.iter().enumerate().map(|(index, modifier)| match modifier {
             Modifier::Expression(m::Expression { graph }) => {

@@ -20,7 +20,7 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
         true => String::new(),
         false => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
     };
-    let own_spin = match own_spin(layer) {
+    let own_spin = match own_spin(layer, storage) {
         // One that is held keeps an angle of its own.
         Some(rate) if storage.has_cycles => {
             format!("p.rotation += select(p.own_spin, {rate}, p.stuck);")
@@ -52,7 +52,10 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
             rules => format!("var<private> owed: array<f32, {rules}>;\n"),
         },
         block("fn initial_attributes()", initial_attributes(layer)),
-        block("fn load(particle: u32)", load.into_iter().chain(storage.loads())),
+        block(
+            "fn load(particle: u32)",
+            load.into_iter().chain(storage.loads_from("particles", |_| true)),
+        ),
         block("fn derive_looks()", [cycles].into_iter().chain(derived)),
         block("fn looks_as_drawn()", as_drawn),
         block("fn load_for_drawing(particle: u32)", ["load(particle);\nlooks_as_drawn();".into()]),
@@ -107,8 +110,8 @@ fn trail(layer: &Layer, storage: &Storage) -> String {
 }
 
 /// The rate of `initial.spin`, if there is any.
-fn own_spin(layer: &Layer) -> Option<String> {
-    (layer.initial.spin != Range::exactly(0.0)).then(|| drawn(layer.initial.spin, "SPIN_CHANNEL"))
+fn own_spin(layer: &Layer, storage: &Storage) -> Option<String> {
+    storage.has_own_spin.then(|| drawn(layer.initial.spin, "SPIN_CHANNEL"))
 }
 
 /// Radians a second.
@@ -133,7 +136,7 @@ fn unwind(layer: &Layer, storage: &Storage) -> Vec<String> {
         let turns = |rate| {
             format!("p.own_spin = wide_rotation(wide_mul(wide_age(), widen(vec4f({rate}))));")
         };
-        lines.extend(own_spin(layer).map(turns));
+        lines.extend(own_spin(layer, storage).map(turns));
         if let Some(book) = layer.render.flipbook.as_ref().filter(|book| book.fps > 0.0) {
             let (fps, frames) = (wide(book.fps), wide((book.columns * book.rows) as f32));
             let frame = format!("wide_mod(wide_mul(wide_age(), {fps}), {frames})");

@@ -12,29 +12,32 @@ mod forces;
 mod layout;
 mod logic;
 mod looks;
+mod migration;
 mod sdf;
+mod shaders;
 mod shared;
+mod source;
 mod step;
 mod storage;
 mod text;
 mod wide;
 
 pub(crate) use anchor::Anchor;
-pub(crate) use drawing::{DrawStage, draw_shader};
 pub(crate) use layout::{
-    Asset, CAMERA_QUADS, EffectLayout, FRAME_QUADS, MAX_TURNOVER, RECORD_HEAD_QUADS,
+    Asset, CAMERA_QUADS, EffectLayout, FRAME_QUADS, LayerLayout, MAX_TURNOVER, RECORD_HEAD_QUADS,
     STATE_HEAD_WORDS,
 };
+pub(crate) use migration::{Residence, migration_shader};
+pub(crate) use shaders::{Host, LayerShaders, ShaderKind, sprite_lanes};
 pub(crate) use shared::{
     carries_shader, composite_shader, flatten_shader, list_shader, picture_shader, upkeep_shader,
     wipe_shader,
 };
-pub(crate) use step::step_shader;
 
 use crate::effect::Effect;
 use crate::error::Result;
 
-const LAYER: &str = include_str!("layer.wgsl");
+const LAYER: &str = concat!(include_str!("layer.wgsl"), "\n", include_str!("state.wgsl"));
 const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
 const VIEW: &str = include_str!("../draw/view.wgsl");
 const SUMS: &str = include_str!("../draw/sums.wgsl");
@@ -48,15 +51,15 @@ pub(crate) fn depth_copy_shader(multisampled: bool) -> String {
 }
 
 pub(crate) fn snapshot_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
-    looks::particle(&effect.layers[index], &layout.layers[index])
-        + include_str!("../simulate/snapshot.wgsl")
+    let particle = looks::particle(&effect.layers[index], &layout.layers[index]);
+    source::Source(particle + include_str!("../simulate/snapshot.wgsl")).wgsl(None)
 }
 
 impl Effect {
     /// The WGSL that simulates the named layer, for reading and debugging. Its form may change in
     /// any release.
     pub fn wgsl(&self, layer: &str) -> Result<String> {
-        let layout = EffectLayout::new(self)?;
-        Ok(step_shader(self, &layout, self.find_layer(layer)?))
+        let layout = EffectLayout::new(self, false)?;
+        Ok(step::step_shader(self, &layout, self.find_layer(layer)?).wgsl(None))
     }
 }

@@ -4,22 +4,23 @@ use super::anchor::Anchor;
 use super::forces::{self, Force};
 use super::layout::{EffectLayout, LayerLayout};
 use super::logic::LogicWriter;
+use super::source::{Source, either};
 use super::text::{Literal, block};
 use super::{LAYER, SIMULATION_BINDINGS, birth, children, contacts, looks, sdf};
 use crate::effect::{Effect, Layer, Modifier, Shape, modifier as m};
-use crate::logic::{Attribute, Op, Source, Statement, Verb};
+use crate::logic::{self, Attribute, Op, Statement, Verb};
 
 const LOOKS: [Attribute; 5] =
     [Attribute::Size, Attribute::Aspect, Attribute::Rotation, Attribute::Color, Attribute::Alpha];
 const ORIGIN_BEFORE_MOVE: &str = "origin_before_move()";
 const STOP_IF_DEAD: &str = "if fate.dead {\n    return;\n}";
 
-pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> String {
+pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) -> Source {
     use Modifier as M;
     let (layer, own) = (&effect.layers[index], &layout.layers[index]);
     let applies = |ops: [Op; 2]| {
         let mut values = own.logic.statements().flat_map(|statement| &statement.values);
-        values.any(|value| matches!(&value.source, Source::Apply(op, _) if ops.contains(op)))
+        values.any(|value| matches!(&value.source, logic::Source::Apply(op, _) if ops.contains(op)))
     };
     let has = |wanted: fn(&M) -> bool| layer.modifiers.iter().any(wanted);
     let uses_noise = applies([Op::Noise, Op::CurlNoise])
@@ -44,8 +45,8 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
     let logic = LogicWriter::new(effect, layout, layer, own);
     let writer = Writer { effect, layer, layout: own, effect_layout: layout, logic, sweeps };
     let field = |sdf| sdf::field(sdf, Anchor::of(layer, effect.sdf_space));
-    [
-        block("fn run_modifiers()", writer.modifiers()).as_str(),
+    let text = [
+        &*block("fn run_modifiers()", writer.modifiers()),
         &block("fn looks_at_birth()", writer.looks_at_birth()),
         &writer.logic.functions(),
         &constants.map(|(name, value)| format!("const {name} = {value};\n")).concat(),
@@ -67,7 +68,8 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
         SIMULATION_BINDINGS,
         LAYER,
     ]
-    .join("\n")
+    .join("\n");
+    Source(text)
 }
 
 fn is_contact(modifier: &Modifier) -> bool {
@@ -80,6 +82,12 @@ fn total_drag(modifiers: &[Modifier]) -> f32 {
         _ => 0.0,
     };
     modifiers.iter().map(coefficient).fold(0.0, |sum, it| sum + it)
+}
+
+/// `code`, where there is any drag among `modifiers`.
+fn if_dragged(modifiers: &[Modifier], code: &str) -> String {
+    let drag = total_drag(modifiers);
+    either(if drag > 0.0 { code } else { "" }, &format!("if {} > 0.0 {{ {code} }}", drag.wgsl()))
 }
 
 struct Writer<'a> {
@@ -99,9 +107,8 @@ impl Writer<'_> {
         let mut lines = vec!["before_forces();".to_owned()];
         lines.extend(self.foresight(the_move));
         lines.extend((0..the_move).filter_map(|index| self.modifier(index, false)));
-        if total_drag(modifiers) > 0.0 {
-            lines.push(format!("balance_drag({});", total_drag(&modifiers[the_move..]).wgsl()));
-        }
+        let balance = format!("balance_drag({});", total_drag(&modifiers[the_move..]).wgsl());
+        lines.push(if_dragged(modifiers, &balance));
 
         // Every collider acts in the move, since the one that is met first may be listed last.
         let mut unlisted = ((1u64 << self.layout.colliders) - 1) as u32;
@@ -134,14 +141,18 @@ impl Writer<'_> {
         let undone = later().any(|(_, modifier)| matches!(modifier, Modifier::SpeedLimit(_)))
             || (0..self.layer.modifiers.len()).any(|index| self.writes(index, Attribute::Velocity));
         let foresee = |(index, _)| {
-            let before_drag = total_drag(&self.layer.modifiers[index..]) > 0.0;
+            let rest = &self.layer.modifiers[index..];
             let force = self.force(index, ORIGIN_BEFORE_MOVE);
             match force.even_acceleration() {
-                Some(even) => Some(format!("foresee({even}, {before_drag});")),
+                Some(even) => {
+                    let drag = total_drag(rest);
+                    let before_drag =
+                        either(&(drag > 0.0).to_string(), &format!("{} > 0.0", drag.wgsl()));
+                    Some(format!("foresee({even}, {before_drag});"))
+                }
                 None => force
                     .field_acceleration()
-                    .filter(|_| before_drag)
-                    .map(|field| format!("expect({field});")),
+                    .map(|field| if_dragged(rest, &format!("expect({field});"))),
             }
         };
         later().filter(|_| !undone).filter_map(foresee).collect()

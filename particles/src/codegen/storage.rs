@@ -11,9 +11,11 @@ const HEADING: &str = "p.heading";
 /// `load_motion` reads these.
 const MOTION_QUADS: u32 = 2;
 
+#[derive(Clone)]
 pub(crate) struct Storage {
     pub(super) stored: Stored,
     pub(super) growing: Growing,
+    pub(super) has_own_spin: bool,
     /// Whether it keeps what drawing would work out from the age, since that can be too coarse.
     pub(super) has_cycles: bool,
     /// The values in each quad after the motion's.
@@ -47,6 +49,7 @@ pub(crate) struct TrailPoints {
 }
 
 /// A variable of the shader.
+#[derive(Clone)]
 struct Field {
     name: String,
     words: usize,
@@ -54,7 +57,7 @@ struct Field {
 }
 
 impl Storage {
-    pub(super) fn new(effect: &Effect, layer: &Layer, logic: &Logic) -> Self {
+    pub(super) fn new(effect: &Effect, layer: &Layer, logic: &Logic, is_editable: bool) -> Self {
         use {Attribute as A, Modifier as M};
         // What `before_death` writes is handed on at once.
         let lasting = || logic.statements().filter(|it| it.stage != Stage::Death);
@@ -77,13 +80,15 @@ impl Storage {
             color: used(A::Color)
                 || used(A::Alpha)
                 || has(|it| matches!(it, M::ColorByPosition(_) | M::ColorByVelocity(_)))
-                || effect.parents_of(layer).any(|(_, rule)| rule.inherit_color > 0.0),
+                || effect
+                    .parents_of(layer)
+                    .any(|(_, rule)| rule.inherit_color > 0.0 || is_editable),
             first_age: effect.parents_of(layer).next().is_some()
                 && lasting().any(|it| it.stage == Stage::Birth && it.written() == Some(A::Age)),
         };
         let growing = growing(layer, logic);
         let loops = layer.render.flipbook.as_ref().is_some_and(|book| book.fps > 0.0);
-        let has_own_spin = layer.initial.spin != Range::exactly(0.0);
+        let has_own_spin = layer.initial.spin != Range::exactly(0.0) || is_editable;
         let has_cycles = growing.age && (loops || has_own_spin || (spins && !stored.rotation));
         let is_ribbon = layer.render.geometry == Geometry::Ribbon;
         let trail = layer.render.trails();
@@ -134,20 +139,35 @@ impl Storage {
         // Two more than its segments, since both ends of a trail lie between points.
         let trail = trail.map(|it| TrailPoints { first_quad, points: it.segments + 2, quads_each });
         let quads = first_quad + trail.map_or(0, |it| it.points * it.quads_each);
-        Self { stored, growing, has_cycles, packed, serial_quad, heading_quad, trail, quads }
+        Self {
+            stored,
+            growing,
+            has_own_spin,
+            has_cycles,
+            packed,
+            serial_quad,
+            heading_quad,
+            trail,
+            quads,
+        }
     }
 
-    /// The lines that read the fields of the particle at `quad`.
-    pub(super) fn loads(&self) -> Vec<String> {
+    /// Whether it stores the shader's variable of this name.
+    pub(super) fn holds(&self, name: &str) -> bool {
+        self.packed.iter().flatten().any(|field| field.name == name)
+    }
+
+    /// The lines that read the `wanted` fields of the particle at `quad` of `buffer`.
+    pub(super) fn loads_from(&self, buffer: &str, wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let mut lines = Vec::new();
         for (at, fields) in (MOTION_QUADS..).zip(&self.packed) {
-            lines.push(format!("let words{at} = particles[quad + {at}u];"));
+            lines.push(format!("let words{at} = {buffer}[quad + {at}u];"));
             let mut first = 0;
             for Field { name, words, is_float } in fields {
                 let bits = format!("words{at}.{}", &"xyzw"[first..first + words]);
                 first += words;
                 match (is_float, words) {
-                    _ if name == SPARE => {}
+                    _ if name == SPARE || !wanted(name) => {}
                     (false, _) => lines.push(format!("{name} = {bits};")),
                     (true, 1) => lines.push(format!("{name} = bitcast<f32>({bits});")),
                     (true, _) => lines.push(format!("{name} = bitcast<vec{words}f>({bits});")),

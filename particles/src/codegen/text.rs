@@ -2,15 +2,23 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::source::{either, number};
 use crate::effect::Range;
 
+/// One of the effect's numbers, marked for a [`Source`](super::source::Source).
 pub(super) trait Literal {
     fn wgsl(&self) -> String;
 }
 
 impl Literal for f32 {
     fn wgsl(&self) -> String {
-        if self.is_sign_negative() { format!("({self:?}f)") } else { format!("{self:?}f") }
+        number(self, 'f')
+    }
+}
+
+impl Literal for u32 {
+    fn wgsl(&self) -> String {
+        number(self, 'u')
     }
 }
 
@@ -19,7 +27,7 @@ impl Literal for [f32] {
         match self {
             [scalar] => scalar.wgsl(),
             _ => {
-                let parts: Vec<_> = self.iter().map(|number| format!("{number:?}f")).collect();
+                let parts: Vec<_> = self.iter().map(Literal::wgsl).collect();
                 format!("vec{}f({})", self.len(), parts.join(", "))
             }
         }
@@ -40,10 +48,13 @@ vector_literals!(Vec2, Vec3, Vec4);
 
 /// A value drawn from `range` with a channel of the particle's stable random numbers.
 pub(super) fn drawn(range: Range, channel: &str) -> String {
-    if range.min == range.max {
-        return range.min.wgsl();
-    }
-    format!("mix({}, {}, random({channel}))", range.min.wgsl(), range.max.wgsl())
+    let [min, max] = [range.min, range.max].map(|it| it.wgsl());
+    let mix = format!("mix({min}, {max}, random({channel}))");
+    // A mix of equal numbers is not always that number.
+    either(
+        if range.min == range.max { &min } else { &mix },
+        &format!("select({mix}, {min}, {min} == {max})"),
+    )
 }
 
 /// `head { lines }`, indented, with a blank line before it.

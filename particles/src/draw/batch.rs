@@ -61,7 +61,8 @@ impl List {
         let drawn = [indices, geometry, order];
         Self {
             list_group: painter.lists().layout.bind_buffers(&listing),
-            draw_group: painter.draw_layouts[1].bind(shading(painter, look, source, &drawn)),
+            draw_group: painter.compiler.draw_layouts[1]
+                .bind(shading(painter, look, source, &drawn)),
             arguments,
         }
     }
@@ -98,12 +99,16 @@ impl Batch {
         let group_bytes = slots * u64::from(capacity.div_ceil(WORKGROUP)) * GROUP_BYTES;
         let groups = gpu::storage(device, "particle marks", group_bytes, BufferUsages::empty());
         let sort = look.needs_sorting().then(|| painter.sort().memory(device, room));
-        let cull_group =
-            painter.cull_layouts[1].bind(shading(painter, look, &source, &[state, &groups]));
+        let cull_group = painter.compiler.cull_layouts[1].bind(shading(
+            painter,
+            look,
+            &source,
+            &[state, &groups],
+        ));
         Self {
             room,
             pools: pools.iter().map(|&(index, memory)| (index, memory.state.clone())).collect(),
-            cull: look.cull_kernel(painter, compiled).clone(),
+            cull: look.cull_kernel(&painter.compiler, compiled).clone(),
             quad_indices: look.mesh.is_none().then(|| painter.quad_indices.clone()),
             list: Leased::new(List::new(painter, look, &source, &groups, scratch)),
             cull_group,

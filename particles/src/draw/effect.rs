@@ -3,12 +3,12 @@
 use wgpu::Buffer;
 
 use super::batch::Batch;
-use super::look::LayerLook;
-use super::{Painter, Phase, gather};
+use super::look::{KnownPipelines, LayerLook};
+use super::{DrawCompiler, Painter, Phase, gather};
 use crate::assets::Assets;
 use crate::effect::Effect;
 use crate::error::Result;
-use crate::simulate::{Compiled, Memory, Pool};
+use crate::simulate::{Compiled, Memory, Plan, Pool};
 
 pub(crate) struct EffectDrawing {
     /// The layers that are drawn, each with its batches in the order of their pools.
@@ -18,9 +18,36 @@ pub(crate) struct EffectDrawing {
 }
 
 impl EffectDrawing {
-    pub fn new(painter: &Painter, effect: &Effect, assets: &Assets) -> Result<Self> {
-        let looks = LayerLook::all(painter, effect, assets)?;
+    pub fn new(compiler: &DrawCompiler, effect: &Effect, assets: &Assets) -> Result<Self> {
+        let looks = LayerLook::all(compiler, effect, assets)?;
         Ok(Self { layers: looks.into_iter().map(|look| (look, Vec::new())).collect(), groups: 1 })
+    }
+
+    pub fn known_pipelines(&self, plan: &Plan) -> KnownPipelines {
+        let mut known = KnownPipelines::default();
+        self.looks().for_each(|look| look.share_pipelines(plan, &mut known));
+        known
+    }
+
+    /// So that no view has to.
+    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan, known: &KnownPipelines) {
+        self.looks().for_each(|look| look.compile_all(compiler, plan, known));
+    }
+
+    /// Takes over what the host has set. `ancestors` has the earlier index of each layer.
+    pub fn adopt(&mut self, earlier: &Self, ancestors: &[Option<usize>]) {
+        self.groups = earlier.groups;
+        for (look, _) in &mut self.layers {
+            look.is_shown =
+                !earlier.looks().any(|it| Some(it.index) == ancestors[look.index] && !it.is_shown);
+        }
+    }
+
+    pub fn set_shown(&mut self, layer: usize, is_shown: bool) {
+        self.layers
+            .iter_mut()
+            .filter(|it| it.0.index == layer)
+            .for_each(|it| it.0.is_shown = is_shown);
     }
 
     pub fn has_layers(&self, phase: Phase) -> bool {

@@ -8,20 +8,20 @@ use wgpu::{ComputePipeline, RenderPipeline};
 use super::mesh::GpuMesh;
 use super::painter::{MOST_QUADS_IN_INSTANCE, QUADS_IN_INSTANCE};
 use super::runs::Load;
-use super::target::PipelineOptions;
-use super::{Painter, Phase};
+use super::{DrawCompiler, Phase};
 use crate::assets::Assets;
 use crate::check::Place;
-use crate::codegen::{DrawStage, draw_shader};
-use crate::effect::{Blend, Effect, Facing, Geometry, Render};
+use crate::codegen::{ShaderKind, sprite_lanes};
+use crate::effect::{Blend, Effect, Geometry};
 use crate::error::{Result, require};
 use crate::gpu;
-use crate::simulate::Compiled;
+use crate::simulate::Plan;
 
 /// How one layer of an effect looks.
 pub(super) struct LayerLook {
     pub index: usize,
     pub phase: Phase,
+    pub is_shown: bool,
     geometry: Geometry,
     may_splat: bool,
     sort: bool,
@@ -44,10 +44,28 @@ pub(super) enum Destination {
     Offscreen,
 }
 
+impl Destination {
+    const ALL: [Self; 2] = [Self::Host, Self::Offscreen];
+
+    pub fn shader(self) -> ShaderKind {
+        match self {
+            Self::Host => ShaderKind::Hardware,
+            Self::Offscreen => ShaderKind::Offscreen,
+        }
+    }
+}
+
+/// Pipelines by their shader's key.
+#[derive(Default)]
+pub(crate) struct KnownPipelines {
+    kernels: HashMap<u64, ComputePipeline>,
+    draws: HashMap<u64, RenderPipeline>,
+}
+
 impl LayerLook {
     /// One for each layer that is drawn.
-    pub fn all(painter: &Painter, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
-        let device = &painter.device;
+    pub fn all(compiler: &DrawCompiler, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
+        let device = &compiler.device;
         let layers = effect.layers.iter().map(|layer| &layer.render).enumerate();
         let drawn = layers.filter(|(_, render)| render.geometry != Geometry::None);
         // Layers that name one mesh share its buffers.
@@ -57,7 +75,7 @@ impl LayerLook {
             let place = layer.key("render");
             let is_opaque = render.blend == Blend::Opaque;
             let problem = "`opaque` writes depth, and the `Target` has none";
-            require(!is_opaque || painter.target.depth.is_some(), place.key("blend"), problem)?;
+            require(!is_opaque || compiler.target.depth.is_some(), place.key("blend"), problem)?;
             let texture =
                 |name| assets.filterable_texture(device, name, place.key("texture")).cloned();
             if let Some(name) = render.mesh.as_deref()
@@ -72,6 +90,7 @@ impl LayerLook {
             Ok(Self {
                 index,
                 phase: if is_opaque { Phase::Opaque } else { Phase::Blended },
+                is_shown: true,
                 geometry: render.geometry,
                 may_splat: render.may_splat(),
                 sort: render.sort,
@@ -116,67 +135,42 @@ impl LayerLook {
     }
 
     /// Compiles it, unless that has been done.
-    pub fn cull_kernel(&self, painter: &Painter, compiled: &Compiled) -> &ComputePipeline {
-        self.cull.get_or_init(|| {
-            let mesh_radius = self.mesh.as_ref().map_or(0.0, |mesh| mesh.radius);
-            let stage = DrawStage::Cull { mesh_radius, sprite_lanes: self.sprite_lanes };
-            let (label, source) = self.shader(painter, compiled, stage);
-            let module = gpu::shader(&painter.device, label, &source);
-            gpu::kernel(&painter.device, &module, "cull", &painter.cull_layouts.each_ref())
-        })
+    pub fn cull_kernel(&self, compiler: &DrawCompiler, plan: &Plan) -> &ComputePipeline {
+        self.cull.get_or_init(|| compiler.cull_kernel(plan, self.index))
     }
 
     /// Compiles it, unless that has been done.
     pub fn pipeline(
         &self,
-        painter: &Painter,
-        compiled: &Compiled,
+        compiler: &DrawCompiler,
+        plan: &Plan,
         destination: Destination,
     ) -> &RenderPipeline {
-        self.pipelines[destination as usize].get_or_init(|| {
-            let (device, [view, own]) = (&painter.device, &painter.draw_layouts);
-            let cull_mode = self.mesh.as_ref().map(|_| wgpu::Face::Back);
-            match destination {
-                Destination::Host => {
-                    let (label, source) = self.shader(painter, compiled, DrawStage::Hardware);
-                    let module = gpu::shader(device, label, &source);
-                    let mut options =
-                        PipelineOptions { depth_test: true, cull_mode, ..Default::default() };
-                    if self.phase == Phase::Opaque {
-                        (options.depth_write, options.blend) = (true, wgpu::BlendState::REPLACE);
-                    }
-                    painter.target.pipeline(device, &module, &[view, own], options)
-                }
-                Destination::Offscreen => {
-                    let stage = DrawStage::Offscreen { clips: painter.target.clips() };
-                    let (label, source) = self.shader(painter, compiled, stage);
-                    painter.offscreen.pipeline(
-                        label,
-                        &source,
-                        &[&painter.offscreen_layout, own],
-                        cull_mode,
-                    )
-                }
-            }
-        })
+        self.pipelines[destination as usize]
+            .get_or_init(|| compiler.pipeline(plan, self.index, destination))
     }
 
-    /// A label and the source.
-    fn shader<'a>(
-        &self,
-        painter: &Painter,
-        compiled: &'a Compiled,
-        stage: DrawStage,
-    ) -> (&'a str, String) {
-        let (layer, layout) =
-            (&compiled.effect.layers[self.index], &compiled.layout.layers[self.index]);
-        (&layer.name, draw_shader(layer, layout, stage, painter.target.is_multisampled()))
+    /// Adds those that it has compiled to `known`.
+    pub fn share_pipelines(&self, plan: &Plan, known: &mut KnownPipelines) {
+        let key = |kind| plan.shaders[self.index].key(kind);
+        known.kernels.extend(key(ShaderKind::Cull).zip(self.cull.get().cloned()));
+        for destination in Destination::ALL {
+            known.draws.extend(
+                key(destination.shader()).zip(self.pipelines[destination as usize].get().cloned()),
+            );
+        }
     }
-}
 
-/// Four threads each add to one of a pixel's words, which memory serves as one request, but they
-/// repeat the arithmetic. That pays for compact sprites, and not for streaks or on a software GPU.
-pub(crate) fn sprite_lanes(render: &Render, is_software: bool) -> u32 {
-    let compact = render.may_splat() && render.facing == Facing::Camera;
-    if compact && !is_software { 4 } else { 1 }
+    /// Compiles all that a view could need, apart from the `known`.
+    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan, known: &KnownPipelines) {
+        let key = |kind| plan.shaders[self.index].key(kind);
+        let kernel = key(ShaderKind::Cull).and_then(|key| known.kernels.get(&key).cloned());
+        self.cull.get_or_init(|| kernel.unwrap_or_else(|| compiler.cull_kernel(plan, self.index)));
+        for destination in Destination::ALL {
+            let Some(key) = key(destination.shader()) else { continue };
+            let compile = || compiler.pipeline(plan, self.index, destination);
+            self.pipelines[destination as usize]
+                .get_or_init(|| known.draws.get(&key).cloned().unwrap_or_else(compile));
+        }
+    }
 }

@@ -20,7 +20,6 @@ pub(super) struct GpuMesh {
     /// As `Orders` in `mesh.wgsl`.
     pub orders: Buffer,
     pub corners: u32,
-    pub radius: f32,
 }
 
 impl GpuMesh {
@@ -34,7 +33,6 @@ impl GpuMesh {
             vertices: gpu::filled(device, "particle mesh", &quads),
             orders: gpu::filled(device, "particle mesh orders", &orders(device, mesh)),
             corners: mesh.corners.len() as u32,
-            radius: mesh.radius(),
         })
     }
 }

@@ -11,6 +11,7 @@
 //! 1920×1080.
 
 mod batch;
+mod compiler;
 mod effect;
 mod frame;
 mod gather;
@@ -30,9 +31,10 @@ mod sums;
 mod target;
 mod view;
 
+pub(crate) use compiler::DrawCompiler;
 pub(crate) use effect::EffectDrawing;
 pub use light::Light;
-pub(crate) use look::sprite_lanes;
+pub(crate) use look::KnownPipelines;
 pub(crate) use painter::Painter;
 pub(crate) use prepare::{Phase, Subject};
 pub(crate) use prepared::Prepared;

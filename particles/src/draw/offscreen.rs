@@ -10,7 +10,7 @@ use wgpu::{
 
 use super::Target;
 use super::target::{PipelineOptions, render_pipeline};
-use crate::gpu::{self, Layout};
+use crate::gpu::Layout;
 
 /// Alpha holds transmittance and not its complement, since floats are finest near zero.
 const BLEND: BlendState = BlendState {
@@ -41,7 +41,7 @@ pub(super) struct Plane {
 
 impl Offscreen {
     pub fn new(device: &wgpu::Device, target: &Target) -> Self {
-        let used = 1 + usize::from(target.clips());
+        let used = used_planes(target);
         Self { device: device.clone(), used, planes: Vec::new(), size: UVec2::ZERO }
     }
 
@@ -111,22 +111,21 @@ impl Offscreen {
             ..Default::default()
         })
     }
+}
 
-    /// The entry point `offscreen` of `source` returns a colour for each plane in use.
-    pub fn pipeline(
-        &self,
-        label: &str,
-        source: &str,
-        groups: &[&Layout],
-        cull_mode: Option<wgpu::Face>,
-    ) -> wgpu::RenderPipeline {
-        let module = gpu::shader(&self.device, label, source);
-        let options = PipelineOptions {
-            fragment: "offscreen",
-            blend: BLEND,
-            cull_mode,
-            ..Default::default()
-        };
-        render_pipeline(&self.device, &module, groups, options, &DRAWN[..self.used], None, 1)
-    }
+fn used_planes(target: &Target) -> usize {
+    1 + usize::from(target.clips())
+}
+
+/// The entry point `offscreen` of `module` returns a colour for each plane in use.
+pub(super) fn pipeline(
+    device: &wgpu::Device,
+    target: &Target,
+    module: &wgpu::ShaderModule,
+    groups: &[&Layout],
+    cull_mode: Option<wgpu::Face>,
+) -> wgpu::RenderPipeline {
+    let options =
+        PipelineOptions { fragment: "offscreen", blend: BLEND, cull_mode, ..Default::default() };
+    render_pipeline(device, module, groups, options, &DRAWN[..used_planes(target)], None, 1)
 }

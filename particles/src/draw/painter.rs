@@ -14,7 +14,7 @@ use super::picture::Picture;
 use super::shadow::ShadowBindings;
 use super::sums::Sums;
 use super::view::{Rasteriser, ViewUniform};
-use super::{Target, View};
+use super::{DrawCompiler, Target, View};
 use crate::error::{Result, require};
 use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
@@ -26,12 +26,9 @@ const VIEW_BYTES: u64 = size_of::<ViewUniform>() as u64;
 pub(crate) struct Painter {
     pub(super) device: wgpu::Device,
     pub(super) target: Target,
-    pub(super) cull_layouts: [Layout; 2],
-    pub(super) draw_layouts: [Layout; 2],
+    pub compiler: DrawCompiler,
     /// The view alone, for the kernels that have no room for more storage buffers.
     view_layout: Layout,
-    /// Takes the place of the first draw layout.
-    pub(super) offscreen_layout: Layout,
     pub(super) quad_indices: wgpu::Buffer,
     /// Bound where a layer has no texture, and never read.
     pub(super) no_image: TextureView,
@@ -113,9 +110,13 @@ impl Painter {
             offscreen: Offscreen::new(device, &target),
             picture: Picture::new(device, target, [&view_layout, &draw_layouts[0]]),
             view_layout,
-            offscreen_layout,
-            cull_layouts,
-            draw_layouts,
+            compiler: DrawCompiler {
+                device: device.clone(),
+                target,
+                cull_layouts,
+                draw_layouts,
+                offscreen_layout,
+            },
             lists: OnceLock::new(),
             sort: OnceLock::new(),
         })
@@ -196,10 +197,11 @@ impl Painter {
         ViewGroups {
             alone: self.view_layout.bind(scene(Rasteriser::Off).take(1)),
             cull: Rasteriser::ALL
-                .map(|it| self.cull_layouts[0].bind(scene(it).chain(outputs.clone()))),
+                .map(|it| self.compiler.cull_layouts[0].bind(scene(it).chain(outputs.clone()))),
             draw: [
-                self.draw_layouts[0].bind(scene(Rasteriser::Off)),
-                self.offscreen_layout
+                self.compiler.draw_layouts[0].bind(scene(Rasteriser::Off)),
+                self.compiler
+                    .offscreen_layout
                     .bind(scene(Rasteriser::Off).chain([tiles.as_entire_binding()])),
             ],
         }

@@ -89,10 +89,10 @@ impl Painter {
         may_go_offscreen: usize,
     ) {
         for (at, (look, compiled)) in looks.enumerate() {
-            look.cull_kernel(self, compiled);
-            look.pipeline(self, compiled, Destination::Host);
+            look.cull_kernel(&self.compiler, compiled);
+            look.pipeline(&self.compiler, compiled, Destination::Host);
             if at < may_go_offscreen {
-                look.pipeline(self, compiled, Destination::Offscreen);
+                look.pipeline(&self.compiler, compiled, Destination::Offscreen);
             }
         }
         if may_go_offscreen > 0 {
@@ -113,7 +113,9 @@ impl Painter {
             drawing.update(self, compiled, pools);
             // Read once, since counters may arrive on another thread.
             let idle: Vec<_> = pools.iter().map(Pool::is_idle).collect();
-            for (look, all) in drawing.layers_mut().iter_mut().filter(|it| it.0.phase == phase) {
+            for (look, all) in
+                drawing.layers_mut().iter_mut().filter(|it| it.0.phase == phase && it.0.is_shown)
+            {
                 let mut batches = Vec::new();
                 for batch in all.iter_mut().filter(|it| it.pools().any(|pool| !idle[pool])) {
                     batch.begin_view(self, look, encoder, holder);
@@ -204,7 +206,7 @@ impl Recorder<'_> {
     fn lists(&self, layers: &[LiveLayer], destination: Destination) -> Vec<Draw> {
         let view = &self.groups.draw[destination as usize];
         let draws = layers.iter().flat_map(|LiveLayer { look, compiled, batches }| {
-            let pipeline = look.pipeline(self.painter, compiled, destination);
+            let pipeline = look.pipeline(&self.painter.compiler, compiled, destination);
             batches.iter().map(|batch| batch.draw(pipeline, view))
         });
         draws.collect()

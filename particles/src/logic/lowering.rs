@@ -52,6 +52,7 @@ pub(super) struct Lowering<'a> {
     /// Those that the statements so far have made.
     variables: Vec<(&'a str, Variable)>,
     total: usize,
+    pub shares_constants: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -63,13 +64,15 @@ impl<'a> Lowering<'a> {
             known: HashMap::new(),
             variables: Vec::new(),
             total: 0,
+            shares_constants: true,
         }
     }
 
     /// Gives its index in the statement in hand.
     pub fn value(&mut self, mut source: Source, place: &dyn Display) -> Result<usize> {
         let key = Key::of(&source);
-        if let Some(&known) = self.known.get(&key) {
+        let is_shared = self.shares_constants || !matches!(key, Key::Constant(_));
+        if let Some(&known) = self.known.get(&key).filter(|_| is_shared) {
             return Ok(known);
         }
         let kind = self.type_of(&source, place)?;

@@ -94,7 +94,18 @@ impl Statement {
 impl Program {
     /// Checks `graph` too.
     pub fn new(graph: &Graph, effect: &Effect, moment: Moment, place: Place) -> Result<Self> {
+        Self::lower(Lowering::new(effect, moment), graph, place)
+    }
+
+    /// Of a valid graph, with equal constants kept apart unless that makes it too large.
+    pub fn editable(graph: &Graph, effect: &Effect, moment: Moment) -> Result<Self> {
         let mut lowering = Lowering::new(effect, moment);
+        lowering.shares_constants = false;
+        Self::lower(lowering, graph, Place::Top)
+            .or_else(|_| Self::new(graph, effect, moment, Place::Top))
+    }
+
+    fn lower<'a>(mut lowering: Lowering<'a>, graph: &'a Graph, place: Place) -> Result<Self> {
         let statements = match graph {
             Graph::Actions(actions) => lowering.actions(actions, place.key("actions")),
             Graph::Nodes { nodes, .. } => lowering.nodes(nodes, place.key("nodes")),

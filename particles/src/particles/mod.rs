@@ -1,14 +1,15 @@
 //! The facade: effects, their emitters, and the three calls of a frame.
 
+mod editing;
 mod scene;
 mod views;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DMat3, DVec3, Mat4};
 
+pub use self::editing::{Rebuild, Rebuilt};
 use self::scene::DepthChoice;
 use crate::assets::{Assets, Mesh};
 use crate::budget::{Budget, EmitterCost, Usage};
@@ -17,7 +18,11 @@ use crate::draw::{EffectDrawing, Painter, Prepared, Target};
 use crate::effect::Effect;
 use crate::error::{Error, Result, require, within_limit};
 use crate::gpu;
-use crate::simulate::{Compiled, Counters, Emitter, EmitterMut, Pool, Simulator, Snapshot};
+use crate::serial::next_serial;
+use crate::simulate::{
+    Compiled, Counters, Emitter, EmitterMut, Plan, Pool, Simulator, Snapshot, StepCompiler,
+    timed_pass,
+};
 
 /// Seconds.
 const LONGEST_STEP: f32 = 3600.0;
@@ -36,12 +41,6 @@ pub struct EmitterHandle {
     slot: usize,
     serial: u64,
     plays_once: bool,
-}
-
-/// Unique in the process, so that no handle fits the wrong [`Particles`].
-fn next_serial() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// Simulates and draws effects on the host's device. It never submits or waits.
@@ -65,6 +64,10 @@ struct Playing {
     pools: Vec<Pool>,
     cost: EmitterCost,
     reserved: Usage,
+    /// Of the latest change that was asked for.
+    revision: u64,
+    /// For the next step to write.
+    timestamps: Option<wgpu::QuerySet>,
 }
 
 impl Particles {
@@ -92,12 +95,31 @@ impl Particles {
     /// Validates an effect and compiles its simulation. The next [`Self::prepare_view`] compiles
     /// its drawing. Effects are drawn in the order in which they were added.
     pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectHandle> {
-        let compiled = Compiled::new(&self.simulator, effect, assets)?;
-        let drawing = EffectDrawing::new(&self.painter, effect, assets)?;
+        self.add(effect, assets, false)
+    }
+
+    fn add(&mut self, effect: &Effect, assets: &Assets, is_editable: bool) -> Result<EffectHandle> {
+        let plan = Plan::new(
+            &self.simulator.device,
+            self.painter.compiler.target,
+            effect,
+            assets,
+            is_editable,
+        )?;
+        let drawing = EffectDrawing::new(&self.painter.compiler, effect, assets)?;
+        let compiled = StepCompiler::new(&self.simulator, None).compile(plan, assets)?;
         let handle = EffectHandle(next_serial());
         let (cost, reserved) = (EmitterCost::new(&compiled), Usage::default());
-        self.effects
-            .insert(handle, Playing { compiled, drawing, pools: Vec::new(), cost, reserved });
+        let playing = Playing {
+            compiled,
+            drawing,
+            pools: Vec::new(),
+            cost,
+            reserved,
+            revision: 0,
+            timestamps: None,
+        };
+        self.effects.insert(handle, playing);
         Ok(handle)
     }
 
@@ -148,7 +170,7 @@ impl Particles {
         transform: Mat4,
         plays_once: bool,
     ) -> Result<EmitterHandle> {
-        let Playing { compiled, drawing, pools, cost, reserved } =
+        let Playing { compiled, drawing, pools, cost, reserved, .. } =
             self.effects.get_mut(&effect).ok_or(Error::StaleEffect(effect))?;
         let problem = "has a spawn rate and no `duration`, so it would never finish";
         require(!plays_once || compiled.lap_end.is_finite(), "effect", problem)?;
@@ -236,10 +258,23 @@ impl Particles {
         self.prepared.note_step();
         self.steps += 1;
         self.update_scene(encoder);
-        for Playing { compiled, pools, .. } in self.effects.values_mut() {
+        for Playing { compiled, pools, timestamps, .. } in self.effects.values_mut() {
             compiled.tables.upload(&self.simulator.transfers, encoder);
+            let timestamps = timestamps.take();
+            // So that they are written even if there is nothing to do.
+            if let Some(queries) = &timestamps {
+                (0..compiled.shaders.len())
+                    .for_each(|layer| drop(timed_pass(encoder, queries, layer)));
+            }
             for pool in pools {
-                pool.simulate(&self.simulator, compiled, encoder, dt, self.steps);
+                pool.simulate(
+                    &self.simulator,
+                    compiled,
+                    encoder,
+                    dt,
+                    self.steps,
+                    timestamps.as_ref(),
+                );
             }
         }
         Ok(())
@@ -288,7 +323,7 @@ impl Particles {
     }
 
     fn settle(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for Playing { compiled, drawing, pools, cost, reserved } in self.effects.values_mut() {
+        for Playing { compiled, drawing, pools, cost, reserved, .. } in self.effects.values_mut() {
             for pool in 0..pools.len() {
                 let (slots, spare) = (pools[pool].reserved_slots(), self.budget.spare_slots(cost));
                 pools[pool].settle(&self.simulator, compiled, encoder, self.steps + 1, spare);

@@ -59,6 +59,17 @@ impl Body {
         effect.layers.iter().flat_map(Layer::dynamic_colliders).collect()
     }
 
+    /// The `new` ones, of which those that the host had set among the `old` stay where they were.
+    pub fn carried_over(old: &[Self], new: &[Self]) -> Vec<Self> {
+        let carry = |(index, body): (usize, &Self)| {
+            let is_alike = |other: &&Self| other.kind() == body.kind();
+            let earlier =
+                old.iter().filter(is_alike).nth(new[..index].iter().filter(is_alike).count());
+            earlier.filter(|it| it.placed && it.anchor == body.anchor).unwrap_or(body).clone()
+        };
+        new.iter().enumerate().map(carry).collect()
+    }
+
     pub fn kind(&self) -> &'static str {
         self.solid.kind()
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use crate::codegen::{EffectLayout, STATE_HEAD_WORDS};
 use crate::gpu::Transfers;
 
-// Words of a layer's state, as in `layer.wgsl`.
+// Words of a layer's state, as in `state.wgsl`.
 const ALIVE: usize = 0;
 const BORN: usize = 4;
 const DROPPED: usize = 6;

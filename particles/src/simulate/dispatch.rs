@@ -14,11 +14,12 @@ const PARTICLES_A_THREAD: u32 = 2;
 
 /// Each stage finishes for every layer before the next begins, since any may send children to any.
 pub(super) fn record_step(
-    pass: &mut wgpu::ComputePass,
+    encoder: &mut wgpu::CommandEncoder,
     simulator: &Simulator,
     compiled: &Compiled,
     memory: &Memory,
     longest_dt: f32,
+    timestamps: Option<&wgpu::QuerySet>,
 ) {
     let slots = memory.slots as u32;
     let close_gaps = |pass: &mut wgpu::ComputePass, groups: &[BindGroup], layers: Layers| {
@@ -27,11 +28,24 @@ pub(super) fn record_step(
             stride_over_layers(pass, compiled, memory, groups, layers);
         }
     };
-    pass.set_bind_group(1, &simulator.scene.group, &[]);
-    for (index, layer) in compiled.effect.layers.iter().enumerate() {
+    let update = |pass: &mut wgpu::ComputePass, index: usize| {
         pass.set_pipeline(&compiled.layers[index].update);
+        pass.set_bind_group(1, &simulator.scene.group, &[]);
         bind(pass, &compiled.layers[index], &memory.groups[index]);
-        pass.dispatch_workgroups(update_groups(layer.capacity, memory.slots), 1, slots);
+        pass.dispatch_workgroups(
+            update_groups(compiled.effect.layers[index].capacity, memory.slots),
+            1,
+            slots,
+        );
+    };
+    let layers = 0..compiled.layers.len();
+    if let Some(queries) = timestamps {
+        layers.clone().for_each(|index| update(&mut timed_pass(encoder, queries, index), index));
+    }
+    let pass = &mut gpu::compute_pass(encoder, "particle step");
+    match timestamps {
+        Some(_) => pass.set_bind_group(1, &simulator.scene.group, &[]),
+        None => layers.for_each(|index| update(pass, index)),
     }
     close_gaps(pass, &memory.groups, Layers::ALL);
 
@@ -57,6 +71,22 @@ pub(super) fn record_step(
             close_gaps(pass, groups, generation.disturbed);
         }
     }
+}
+
+/// It writes the two timestamps of a layer.
+pub(crate) fn timed_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    queries: &wgpu::QuerySet,
+    layer: usize,
+) -> wgpu::ComputePass<'a> {
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+        label: Some("particle layer"),
+        timestamp_writes: Some(wgpu::ComputePassTimestampWrites {
+            query_set: queries,
+            beginning_of_pass_write_index: Some(2 * layer as u32),
+            end_of_pass_write_index: Some(2 * layer as u32 + 1),
+        }),
+    })
 }
 
 fn bind(pass: &mut wgpu::ComputePass, kernels: &LayerKernels, own: &BindGroup) {

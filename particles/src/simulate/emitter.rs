@@ -2,10 +2,11 @@
 
 use glam::{Affine3A, Mat4, Vec3, Vec3A, Vec4};
 
-use super::Compiled;
+use super::Plan;
 use super::bodies::Body;
 use super::sleep::{Sleep, Watchers};
 use crate::check::LARGEST;
+use crate::effect::Property;
 use crate::error::{Result, require};
 
 pub(crate) struct Emitter {
@@ -62,29 +63,31 @@ pub(super) struct LayerRun {
 const FIRST_OWED: f64 = 0.5;
 
 impl Run {
-    pub fn new(compiled: &Compiled, plays_once: bool) -> Self {
+    pub fn new(plan: &Plan, plays_once: bool) -> Self {
         let mut run = Self {
             time: 0.0,
             fired_until: 0.0,
             end: 0.0,
             steps: 0,
             prewarm: 0.0,
-            layers: vec![LayerRun { owed: FIRST_OWED, waiting: Vec::new() }; compiled.layers.len()],
+            layers: vec![
+                LayerRun { owed: FIRST_OWED, waiting: Vec::new() };
+                plan.effect.layers.len()
+            ],
             sleep: Sleep::default(),
             catch_up: (0, 0.0),
             flags: 0,
             first_step: None,
             last_birth: 0,
         };
-        run.restart(compiled, plays_once);
+        run.restart(plan, plays_once);
         run
     }
 
-    pub fn restart(&mut self, compiled: &Compiled, plays_once: bool) {
+    pub fn restart(&mut self, plan: &Plan, plays_once: bool) {
         (self.time, self.fired_until) = (0.0, 0.0);
         self.sleep.forget_missed();
-        self.end =
-            if compiled.effect.r#loop && !plays_once { f64::INFINITY } else { compiled.lap_end };
+        self.end = natural_end(plan, plays_once);
         self.layers.iter_mut().for_each(|layer| layer.owed = FIRST_OWED);
     }
 
@@ -98,9 +101,14 @@ impl Run {
     }
 }
 
+/// The time at which spawning ends, unless the host stops it.
+fn natural_end(plan: &Plan, plays_once: bool) -> f64 {
+    if plan.effect.r#loop && !plays_once { f64::INFINITY } else { plan.lap_end }
+}
+
 impl Emitter {
     pub fn new(
-        compiled: &Compiled,
+        plan: &Plan,
         transform: Mat4,
         serial: u64,
         seed: u32,
@@ -118,10 +126,36 @@ impl Emitter {
             seed,
             rate_scale: 1.0,
             paused: false,
-            bodies: compiled.bodies.clone(),
-            properties: compiled.effect.properties.iter().map(|it| it.value.padded()).collect(),
-            run: Run::new(compiled, plays_once),
+            bodies: plan.bodies.clone(),
+            properties: plan.effect.properties.iter().map(|it| it.value.padded()).collect(),
+            run: Run::new(plan, plays_once),
         })
+    }
+
+    /// Becomes an emitter of a changed effect, and keeps what the host has set.
+    pub(super) fn adopt(&mut self, old: &Plan, new: &Plan, ancestors: &[Option<usize>]) {
+        let fresh = LayerRun { owed: FIRST_OWED, waiting: Vec::new() };
+        self.run.layers = ancestors
+            .iter()
+            .map(|it| it.map_or(&fresh, |at| &self.run.layers[at]).clone())
+            .collect();
+        if self.run.end == natural_end(old, self.plays_once) {
+            self.run.end = natural_end(new, self.plays_once);
+        }
+        if new.effect.culling.is_none() {
+            self.run.sleep = Sleep::default();
+        }
+        self.bodies = Body::carried_over(&self.bodies, &new.bodies);
+        let value_of = |property: &Property| {
+            let mut earlier = old.effect.properties.iter().zip(&self.properties);
+            let is_set = |(it, value): &(&Property, &Vec4)| {
+                it.name == property.name
+                    && it.value.kind() == property.value.kind()
+                    && it.value.padded() != **value
+            };
+            earlier.find(is_set).map_or(property.value.padded(), |(_, value)| *value)
+        };
+        self.properties = new.effect.properties.iter().map(value_of).collect();
     }
 
     pub(super) fn velocity(&self) -> Vec3 {
@@ -135,16 +169,16 @@ impl Emitter {
     }
 
     /// Measures its velocity, and decides whether it sleeps through the coming step of `dt`.
-    pub(super) fn begin_step(&mut self, compiled: &Compiled, watchers: &Watchers, dt: f32) {
+    pub(super) fn begin_step(&mut self, plan: &Plan, watchers: &Watchers, dt: f32) {
         if dt > 0.0 {
             let travel = Vec3::from(self.transform.translation - self.last_transform.translation);
             self.measured_velocity =
                 (travel / dt).clamp(Vec3::splat(-LARGEST as f32), Vec3::splat(LARGEST as f32));
         }
-        if let Some(ball) = &compiled.effect.culling
+        if let Some(ball) = &plan.effect.culling
             && !self.paused
         {
-            let life = compiled.lineage.longest_life;
+            let life = plan.lineage.longest_life;
             // Only its steps can tell when such a one has finished.
             let must_run = (self.plays_once && life.is_infinite()) || self.run.prewarm > 0.0;
             let is_seen =
@@ -153,7 +187,7 @@ impl Emitter {
             if skipped > 0.0 {
                 self.run.time += skipped;
                 self.run.fired_until = self.run.time;
-                for (layer, run) in compiled.effect.layers.iter().zip(&mut self.run.layers) {
+                for (layer, run) in plan.effect.layers.iter().zip(&mut self.run.layers) {
                     run.owed = (run.owed + f64::from(layer.spawn.rate * self.rate_scale) * skipped)
                         .fract();
                 }

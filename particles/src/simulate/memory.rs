@@ -5,6 +5,9 @@ use wgpu::{BindGroup, Buffer, BufferUsages};
 use super::{Compiled, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
 
+/// Of `Layer` in `layer.wgsl`, before any numbers.
+const HEAD_WORDS: usize = 16;
+
 pub(crate) struct Memory {
     pub slots: usize,
     pub state: Buffer,
@@ -38,7 +41,7 @@ impl Memory {
         let layers = layers.map(|(index, (layer, own))| {
             let trail = own.storage.trail;
             let uniform = |catching_up: bool| {
-                [
+                let head: [u32; HEAD_WORDS] = [
                     index as u32,
                     layout.layers.len() as u32,
                     layer.capacity,
@@ -55,7 +58,8 @@ impl Memory {
                     0,
                     0,
                     0,
-                ]
+                ];
+                [&head[..], &compiled.shaders[index].numbers].concat()
             };
             let capacity = u64::from(layer.capacity);
             LayerMemory {
@@ -88,6 +92,27 @@ impl Memory {
             old.layers.iter().zip(&self.layers).map(|(a, b)| (&a.particles, &b.particles));
         for (from, to) in particles.chain([(&old.state, &self.state)]) {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
+        }
+    }
+
+    /// After a change to the numbers of an editable effect.
+    pub(super) fn upload_numbers(
+        &self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
+        for (layer, shaders) in
+            self.layers.iter().zip(&compiled.shaders).filter(|it| !it.1.numbers.is_empty())
+        {
+            for uniform in [&layer.uniform, &layer.catch_up_uniform] {
+                simulator.transfers.upload_at(
+                    encoder,
+                    uniform,
+                    4 * HEAD_WORDS as u64,
+                    bytemuck::cast_slice(&shaders.numbers),
+                );
+            }
         }
     }
 

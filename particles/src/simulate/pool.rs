@@ -8,7 +8,7 @@ use super::counters::Mailbox;
 use super::dispatch::{record_step, stride_over_layers};
 use super::generations::Layers;
 use super::schedule::{Inputs, Turn};
-use super::{Compiled, Counters, Emitter, Memory, Simulator};
+use super::{Compiled, Counters, Emitter, Memory, Migration, Plan, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
 
 const PREWARM_STEP: f64 = 1.0 / 30.0;
@@ -31,6 +31,8 @@ pub(crate) struct Pool {
     last_changed: u64,
     /// Whether all its emitters slept through the last step.
     is_asleep: bool,
+    /// Whether the effect's numbers have changed since its memory had them.
+    has_stale_numbers: bool,
 }
 
 impl Pool {
@@ -116,7 +118,35 @@ impl Pool {
         self.rebase = Some(new_from_old * self.rebase.unwrap_or(Affine3A::IDENTITY));
     }
 
-    /// Brings the buffers up to date with what the host has added, removed, reset and rebased.
+    /// The slots up to its last emitter's.
+    pub fn needed_slots(&self) -> usize {
+        self.emitters.len()
+    }
+
+    /// Makes its emitters those of a changed effect.
+    pub fn adopt(&mut self, old: &Plan, new: &Plan) {
+        let ancestors = new.ancestors(&old.effect);
+        self.emitters.iter_mut().flatten().for_each(|emitter| emitter.adopt(old, new, &ancestors));
+        self.has_stale_numbers = true;
+    }
+
+    /// Moves its particles into memory for an effect that it has adopted. It was settled before that.
+    pub fn migrate(
+        &mut self,
+        simulator: &Simulator,
+        compiled: &Compiled,
+        migration: &Migration,
+        encoder: &mut wgpu::CommandEncoder,
+        next_step: u64,
+    ) {
+        let Some(old) = &self.memory else { return };
+        let new = Memory::new(simulator, compiled, self.emitters.len());
+        migration.record(encoder, compiled, old, &new);
+        (self.memory, self.mailbox) = (Some(new), Mailbox::default());
+        (self.last_stirred, self.last_changed) = (next_step, next_step);
+    }
+
+    /// Brings the buffers up to date with what the host has added, removed, changed, reset and rebased.
     /// They grow by at most `spare_slots` ahead of need.
     pub fn settle(
         &mut self,
@@ -136,6 +166,9 @@ impl Pool {
         }
         let rebase = self.rebase.take();
         let Some(memory) = &self.memory else { return };
+        if std::mem::take(&mut self.has_stale_numbers) {
+            memory.upload_numbers(simulator, compiled, encoder);
+        }
 
         for (slot, emitter) in self.emitters.iter_mut().enumerate() {
             if let Some(emitter) = emitter.as_mut().filter(|it| it.run.first_step.is_none()) {
@@ -172,6 +205,7 @@ impl Pool {
         encoder: &mut wgpu::CommandEncoder,
         dt: f32,
         step: u64,
+        timestamps: Option<&wgpu::QuerySet>,
     ) {
         let (mut is_behind, mut prewarms) = (false, false);
         self.is_asleep = true;
@@ -182,7 +216,7 @@ impl Pool {
             self.is_asleep &= emitter.run.sleep.is_asleep;
         }
         while std::mem::take(&mut is_behind) {
-            self.step(simulator, compiled, encoder, step, |emitter| {
+            self.step(simulator, compiled, encoder, step, None, |emitter| {
                 let (steps @ 1.., seconds) = emitter.run.catch_up else { return Turn::SitOut };
                 emitter.run.catch_up.0 -= 1;
                 is_behind |= steps > 1;
@@ -194,7 +228,7 @@ impl Pool {
             });
         }
         while std::mem::take(&mut prewarms) {
-            self.step(simulator, compiled, encoder, step, |emitter| {
+            self.step(simulator, compiled, encoder, step, None, |emitter| {
                 let dt = emitter.run.prewarm.min(PREWARM_STEP);
                 emitter.run.prewarm -= dt;
                 prewarms |= emitter.run.prewarm > 0.0;
@@ -205,7 +239,7 @@ impl Pool {
                 }
             });
         }
-        self.step(simulator, compiled, encoder, step, |emitter| match emitter {
+        self.step(simulator, compiled, encoder, step, timestamps, |emitter| match emitter {
             _ if emitter.paused => Turn::Carry,
             _ if emitter.run.sleep.is_asleep => Turn::SitOut,
             _ => Turn::Step { dt, to: emitter.transform, is_present: true },
@@ -226,6 +260,7 @@ impl Pool {
         compiled: &Compiled,
         encoder: &mut wgpu::CommandEncoder,
         step: u64,
+        timestamps: Option<&wgpu::QuerySet>,
         mut turn_of: impl FnMut(&mut Emitter) -> Turn,
     ) {
         let Some(memory) = &mut self.memory else { return };
@@ -245,7 +280,6 @@ impl Pool {
         let bytes: &[u8] = bytemuck::cast_slice(&self.inputs.quads);
         memory.reserve_inputs(simulator, compiled, bytes.len() as u64);
         simulator.transfers.upload(encoder, &memory.inputs, bytes);
-        let mut pass = gpu::compute_pass(encoder, "particle step");
-        record_step(&mut pass, simulator, compiled, memory, self.inputs.longest_dt);
+        record_step(encoder, simulator, compiled, memory, self.inputs.longest_dt, timestamps);
     }
 }

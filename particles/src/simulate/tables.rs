@@ -17,13 +17,15 @@ const CORNER_WORDS: u64 = 8;
 pub(crate) struct Tables {
     pub(super) buffer: wgpu::Buffer,
     meshes: BTreeMap<String, MeshTable>,
+    /// Their first word, and the corners of the sampled field.
+    sdf_bounds: Option<(usize, [Vec3; 2])>,
+    /// What has changed since the last step, by its first word.
+    changes: BTreeMap<usize, Vec<u32>>,
 }
 
 struct MeshTable {
     first_word: usize,
     triangles: usize,
-    /// What the host has given since the last step.
-    changed: Option<Vec<u32>>,
 }
 
 impl Tables {
@@ -34,6 +36,7 @@ impl Tables {
         assets: &Assets,
     ) -> Result<Self> {
         let (mut words, mut meshes) = (vec![0; wanted.len().max(1)], BTreeMap::new());
+        let mut sdf_bounds = None;
         for (index, asset) in wanted.iter().enumerate() {
             let first_word = words.len();
             words[index] = first_word as u32;
@@ -52,11 +55,8 @@ impl Tables {
                 Asset::SdfBounds => {
                     let grid =
                         assets.sdf_grid.as_ref().map_or([Vec3::ZERO; 2], |it| [it.min, it.max]);
-                    let [low, high] =
-                        effect.sdf.as_ref().and_then(|sdf| sdf.bounds(grid)).unwrap_or(grid);
-                    // A face that lay on the box would be found from one side alone.
-                    let margin = 0.1 * (high - low).abs().max_element();
-                    words.extend(bytemuck::cast::<_, [u32; 6]>([low - margin, high + margin]));
+                    sdf_bounds = Some((first_word, grid));
+                    words.extend(bounds_words(effect, grid));
                 }
                 Asset::ForceGrid(name) => {
                     let grid = assets.find_force_grid(name, place)?;
@@ -69,15 +69,20 @@ impl Tables {
                     let triangles = mesh.corners.len() / 3;
                     fits(1 + triangles as u64 * (1 + 3 * CORNER_WORDS))?;
                     words.extend(mesh_words(mesh, place)?);
-                    meshes.insert(name.clone(), MeshTable { first_word, triangles, changed: None });
+                    meshes.insert(name.clone(), MeshTable { first_word, triangles });
                 }
             }
         }
-        Ok(Self { buffer: gpu::filled(device, "particle assets", &words), meshes })
+        Ok(Self {
+            buffer: gpu::filled(device, "particle assets", &words),
+            meshes,
+            sdf_bounds,
+            changes: BTreeMap::new(),
+        })
     }
 
     pub fn set_mesh(&mut self, name: &str, mesh: &Mesh) -> Result<()> {
-        let Some(table) = self.meshes.get_mut(name) else {
+        let Some(table) = self.meshes.get(name) else {
             return unknown("name", "mesh shape", name, self.meshes.keys());
         };
         let (given, wanted) = (mesh.corners.len() / 3, table.triangles);
@@ -86,22 +91,35 @@ impl Tables {
             "mesh",
             format_args!("has {given} triangles, and `{name}` has {wanted}"),
         )?;
-        table.changed = Some(mesh_words(mesh, Place::argument("mesh"))?);
+        self.changes.insert(table.first_word, mesh_words(mesh, Place::argument("mesh"))?);
         Ok(())
     }
 
+    /// After a change to the numbers of the effect's distance field.
+    pub(super) fn fit_bounds(&mut self, effect: &Effect) {
+        self.changes.extend(
+            self.sdf_bounds
+                .map(|(first_word, grid)| (first_word, bounds_words(effect, grid).into())),
+        );
+    }
+
     pub fn upload(&mut self, transfers: &Transfers, encoder: &mut wgpu::CommandEncoder) {
-        for table in self.meshes.values_mut() {
-            if let Some(words) = table.changed.take() {
-                transfers.upload_at(
-                    encoder,
-                    &self.buffer,
-                    4 * table.first_word as u64,
-                    bytemuck::cast_slice(&words),
-                );
-            }
+        for (first_word, words) in std::mem::take(&mut self.changes) {
+            transfers.upload_at(
+                encoder,
+                &self.buffer,
+                4 * first_word as u64,
+                bytemuck::cast_slice(&words),
+            );
         }
     }
+}
+
+fn bounds_words(effect: &Effect, grid: [Vec3; 2]) -> [u32; 6] {
+    let [low, high] = effect.sdf.as_ref().and_then(|sdf| sdf.bounds(grid)).unwrap_or(grid);
+    // A face that lay on the box would be found from one side alone.
+    let margin = 0.1 * (high - low).abs().max_element();
+    bytemuck::cast([low - margin, high + margin])
 }
 
 /// The first place in the effect that names `asset`.
@@ -135,7 +153,7 @@ fn mesh_words(mesh: &Mesh, place: Place) -> Result<Vec<u32>> {
     require(whole > 0.0, place, "has no area for particles to be born on")?;
     let mut words = vec![triangles.len() as u32];
     words.extend(areas.iter().map(|area| (area / whole * 2f64.powi(32)) as u32));
-    for corner in &mesh.corners {
+    for corner in &*mesh.corners {
         words.extend(bytemuck::cast::<_, [u32; 6]>([corner.position, corner.normal]));
         words.extend(corner.uv.to_array().map(f32::to_bits));
     }

@@ -11,6 +11,7 @@ mod culling;
 mod depth;
 mod description;
 mod drawing;
+mod editing;
 mod expressions;
 mod files;
 mod forces;

@@ -8,21 +8,21 @@ use particles::*;
 use crate::files::{STAPLES, VERSION_1, manuals_effect};
 use crate::rig::*;
 
-/// Each is a target, and whether the GPU is a software one. Together they take both sides of every
+/// Each is a target, whether the GPU is a software one, and whether the effect is editable. Together they take both sides of every
 /// choice that a shader makes by either: clipping, multisampling, the view's binding and the lanes.
-fn hosts() -> [(Target, bool); 3] {
+fn hosts() -> [(Target, bool, bool); 3] {
     let (float, clipping) = (TextureFormat::Rgba16Float, TextureFormat::Bgra8UnormSrgb);
     [
-        (Target::new(float), false),
-        (Target::new(clipping), true),
-        (Target::new(clipping).sample_count(4), false),
+        (Target::new(float), false, false),
+        (Target::new(clipping), true, false),
+        (Target::new(clipping).sample_count(4), false, true),
     ]
 }
 
 /// Those of `effect` on one of the [`hosts`], which `turn` goes round.
 fn shaders(name: &str, effect: &Effect, turn: usize) -> Vec<Shader> {
-    let (target, is_software) = hosts()[turn % hosts().len()];
-    let sources = shader_sources(effect, target, is_software).unwrap().into_iter();
+    let (target, is_software, is_editable) = hosts()[turn % hosts().len()];
+    let sources = shader_sources(effect, target, is_software, is_editable).unwrap().into_iter();
     sources.map(|(label, source)| Shader::new(format!("{name}: {label}"), source)).collect()
 }
 
@@ -94,7 +94,7 @@ pub fn random_modifiers() -> Vec<Shader> {
 }
 
 /// The JSON pointers of the numbers in `value`, which lies `at` that one.
-fn numbers(value: &Value, at: &str) -> Vec<String> {
+pub fn numbers(value: &Value, at: &str) -> Vec<String> {
     let within = |key: &dyn std::fmt::Display, item| numbers(item, &format!("{at}/{key}"));
     match value {
         Value::Number(_) => vec![at.to_owned()],
