@@ -38,8 +38,8 @@ impl Camera {
                 places.get((places.len() as f32 * share) as usize).copied().unwrap_or(0.0)
             }))
         });
-        let largest = particles.iter().map(|it| it.size).fold(0.1, f32::max);
-        let radius = (0.6 * (high - low).max_element()).max(largest).min(1e6);
+        let mean_size: f32 = particles.iter().map(|it| it.size / particles.len() as f32).sum();
+        let radius = (0.6 * (high - low).max_element()).max(mean_size).clamp(0.1, 1e6);
         Self {
             target: low.midpoint(high),
             distance: radius / (FIELD_OF_VIEW / 2.0).tan(),

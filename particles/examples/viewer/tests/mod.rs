@@ -71,12 +71,12 @@ fn lit_pixels(picture: &RgbaImage) -> Vec<(u32, u32)> {
 fn every_shipped_effect_is_drawn_and_has_room_for_its_particles() {
     let files = std::fs::read_dir("effects").unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = files.filter(|file| file.is_file()).collect();
-    assert!(files.len() >= 6);
+    assert!(files.len() >= 16);
     for file in files {
         let (stage, picture) =
-            view(&file, "--size 160x120 --steps 90 --dt 0.0333 --frames 2").unwrap();
+            view(&file, "--size 160x120 --steps 90 --dt 0.0333 --frames 9").unwrap();
         let (name, lit) = (file.display(), lit_pixels(&picture).len());
-        assert!(lit >= 40, "{name} lights {lit} pixels");
+        assert!(lit >= 200, "{name} lights {lit} pixels");
         for layer in &stage.effect.layers {
             let counters = stage.particles.counters(stage.emitter, &layer.name).unwrap();
             assert!(
