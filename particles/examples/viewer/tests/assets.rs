@@ -119,7 +119,8 @@ fn a_force_grid_is_read_from_an_fga_file() {
     };
     // Upwards, from 0 m/s² at x = -10 to 4 at x = 10.
     let text = format!("2,2,2,\n-10,-10,-10,\n10,10,10,\n{}", "0,0,0,\n0,4,0,\n".repeat(4));
-    for text in [text.clone(), format!("\u{feff}{}", text.replace(",\n", "\r\n").replace(',', " "))] {
+    for text in [text.clone(), format!("\u{feff}{}", text.replace(",\n", "\r\n").replace(',', " "))]
+    {
         let velocity = pushed(&text).unwrap().0.read().unwrap()[0][0].velocity;
         assert!(velocity.abs_diff_eq(Vec3::Y * 3.0, 1e-3), "{velocity}");
     }

@@ -20,7 +20,8 @@ use crate::stage::Stage;
 fn view(effect: &Path, flags: &str) -> Result<(Stage, RgbaImage)> {
     let words = ["viewer", effect.to_str().unwrap(), "--headless", "--screenshot", "unused.png"];
     let arguments = Arguments::try_parse_from(words.into_iter().chain(flags.split_whitespace()))?;
-    let gpu = Gpu::shared();
+    // On a shared device, another test's thread could still be delivering this one's readback.
+    let gpu = &Gpu::with_defaults();
     let mut stage = Stage::load(&gpu.device, &gpu.queue, &arguments.scene)?;
     let picture = film(gpu, &mut stage, &arguments)?;
     Ok((stage, picture))
