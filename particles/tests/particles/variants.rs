@@ -153,7 +153,7 @@ pub fn renders() -> Vec<Shader> {
         choices = choices.iter().flat_map(with_each).collect();
     }
     let is_strip = |chosen: &Value| chosen["geometry"] == "ribbon" || chosen["geometry"] == "trail";
-    let turns = |chosen: &Value| chosen["facing"] == "tumble" || chosen["facing"] == "upright";
+    let turns = |it: &Value| matches!(it["facing"].as_str(), Some("tumble" | "upright" | "shape"));
     choices.retain(|chosen| chosen["geometry"] != "none" && !(is_strip(chosen) && turns(chosen)));
 
     let file = |render: &Value| json!([layer(1, json!({ "render": render }))]);
