@@ -210,6 +210,7 @@ fn read(input: Input, stage: Stage) -> String {
         Input::Dt => "dt".into(),
         Input::EmitterPosition if stage == Stage::Step => "emitter.origin".into(),
         Input::EmitterPosition => format!("(emitter.origin - emitter.travel * {earlier})"),
+        Input::EmitterRandom => "unit_float(hash(emitter_seed()))".into(),
         Input::EmitterVelocity => "emitter_velocity()".into(),
         Input::EmitterX => format!("emitter_axis(0u, {earlier})"),
         Input::EmitterY => format!("emitter_axis(1u, {earlier})"),

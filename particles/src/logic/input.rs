@@ -74,6 +74,8 @@ inputs! {
         "The emitter's X axis in the world, as long as its scale." EmitterX = "emitter_x", VEC3;
         "The emitter's Y axis in the world, as long as its scale." EmitterY = "emitter_y", VEC3;
         "The emitter's Z axis in the world, as long as its scale." EmitterZ = "emitter_z", VEC3;
+        "A random number from 0 to 1 that all of an emitter's particles share. The emitter's seed chooses it."
+        EmitterRandom = "emitter_random", SCALAR;
         "The order of its birth in its emitter's layer, from 0." Index = "index", SCALAR;
         "The texture coordinates of its birthplace on a `mesh` shape. On other shapes, zero."
         ShapeUv = "shape_uv", VEC2;

@@ -15,7 +15,8 @@ macro_rules! inputs {
 inputs! {
     position => Position, velocity => Velocity, age => Age, lifetime => Lifetime, life => Life,
     size => Size, rotation => Rotation, color => Color, alpha => Alpha, custom => Custom,
-    stuck => Stuck, time => Time, dt => Dt, emitter_position => EmitterPosition,
+    stuck => Stuck, time => Time, dt => Dt, emitter_position => EmitterPosition, emitter_random => EmitterRandom,
+
     emitter_velocity => EmitterVelocity, emitter_x => EmitterX, emitter_y => EmitterY,
     emitter_z => EmitterZ, index => Index, aspect => Aspect, shape_uv => ShapeUv,
     contact_normal => ContactNormal, in_contact => InContact,

@@ -208,3 +208,20 @@ fn logic_that_reads_what_is_not_there_is_refused_with_its_place() {
         &["before_death", "on_death"],
     );
 }
+
+#[test]
+fn an_emitters_particles_share_one_random_number() {
+    let mut rig = Rig::new(json!([layer(
+        5,
+        json!({ "on_spawn": graph(json!([set("size", json!("emitter_random"))])) })
+    )]));
+    let others: Vec<_> =
+        (0..40).map(|_| rig.particles.add_emitter(rig.effect, Mat4::IDENTITY).unwrap()).collect();
+    rig.run(1, DT);
+    let shared = others.into_iter().map(|emitter| {
+        let particles = rig.read_of(emitter, "a");
+        assert!(particles.iter().all(|it| it.size == particles[0].size));
+        particles[0].size
+    });
+    assert_near(mean(shared.map(|it| (it - 0.5).abs())), 0.25, 0.07);
+}

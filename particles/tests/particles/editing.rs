@@ -76,7 +76,7 @@ fn an_editable_effect_that_is_given_another_s_numbers_does_what_that_does_baked(
             json!({
                 "spawn": { "rate": 100.0 * shade }, "rotation": [0, 0, drag], "shape": { "type": "cone", "angle": shade },
                 "initial": initial, "modifiers": modifiers, "on_death": [{ "into": "b", "count": 1.0 + drag, "inherit_color": drag }],
-                "render": { "blend": "additive", "pivot": [drag, 0], "near_fade": [0, 20.0 * drag] },
+                "render": { "blend": "additive", "pivot": [drag, 0], "near_fade": [0, 1.0 + 20.0 * drag] },
             }),
         );
         json!([jet, nursery("b", 400, json!({ "render": { "blend": "additive" } }))])
