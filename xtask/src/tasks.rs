@@ -6,11 +6,11 @@ use crate::independence::{self, LIBRARIES};
 use crate::process::{Failure, cargo, root, run};
 use crate::{driver, fox};
 
-pub fn demo(flags: &[OsString], install: bool) -> Result<(), Failure> {
+pub fn run_program(package: &str, flags: &[OsString], install: bool) -> Result<(), Failure> {
     if !flags.iter().any(|flag| flag == "--help" || flag == "-h") {
         driver::ensure(install)?;
     }
-    run(cargo(&["run", "--release", "--package", "demo", "--"]).args(flags))
+    run(cargo(&["run", "--release", "--package", package, "--"]).args(flags))
 }
 
 pub fn test(arguments: &[OsString], install: bool) -> Result<(), Failure> {

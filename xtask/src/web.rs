@@ -1,4 +1,4 @@
-//! The demo for the browser. The `site` package does the part that needs other crates.
+//! The demo and the editor for the browser. The `site` package does the part that needs other crates.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,29 +11,35 @@ use crate::workspace;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// Writes the site, and returns its folder.
-pub fn build(install: bool) -> Result<PathBuf, Failure> {
+/// A package, and its program.
+pub type Page = [&'static str; 2];
+pub const DEMO: Page = ["demo", "demo"];
+pub const EDITOR: Page = ["effect-editor", "editor"];
+
+/// Writes these pages of the site, and returns its folder.
+pub fn build(pages: &[Page], install: bool) -> Result<PathBuf, Failure> {
     ensure_target(install)?;
     // Every browser with WebGPU has SIMD. And a site that is published should not name its builder's home.
     let home = std::env::home_dir().map(|home| format!("--remap-path-prefix={}=~", home.display()));
     let flags: Vec<_> = ["-Ctarget-feature=+simd128".to_owned()].into_iter().chain(home).collect();
-    run(cargo(&[
-        "build",
-        "--profile",
-        "browser",
-        "--package",
-        "demo",
-        "--bin",
-        "demo",
-        "--target",
-        TARGET,
-    ])
-    .args(["--config", &format!("target.{TARGET}.rustflags={}", json!(flags))]))?;
+    // In one build, so that they share wgpu and egui.
+    run(cargo(&["build", "--profile", "browser", "--target", TARGET])
+        .args(pages.iter().flat_map(|&[package, program]| ["--package", package, "--bin", program]))
+        .args(["--config", &format!("target.{TARGET}.rustflags={}", json!(flags))]))?;
 
     let metadata = workspace::metadata()?;
     let builds = Path::new(metadata["target_directory"].as_str().unwrap_or("target"));
-    let (module, folder) = (builds.join(TARGET).join("browser/demo.wasm"), builds.join("web"));
-    run(site("write").args([&module, &root().join("docs/foxrain.jpg"), &folder]))?;
+    let (modules, folder) = (builds.join(TARGET).join("browser"), builds.join("web"));
+    if pages.contains(&DEMO) {
+        run(site("write").args([
+            &modules.join("demo.wasm"),
+            &root().join("docs/foxrain.jpg"),
+            &folder,
+        ]))?;
+    }
+    if pages.contains(&EDITOR) {
+        run(site("write-editor").args([modules.join("editor.wasm"), folder.join("editor")]))?;
+    }
     Ok(folder)
 }
 
@@ -44,8 +50,12 @@ pub fn serve(flags: &[OsString], install: bool) -> Result<(), Failure> {
         );
         return Ok(());
     }
-    let folder = build(install)?;
+    let folder = build(&[DEMO], install)?;
     run(site("serve").arg(folder).args(flags.iter().filter(|flag| *flag != "--web")))
+}
+
+pub fn serve_editor(install: bool) -> Result<(), Failure> {
+    run(site("serve-editor").arg(build(&[EDITOR], install)?))
 }
 
 fn site(command: &str) -> Command {

@@ -197,7 +197,8 @@ fn rain_splashes_on_the_foxs_back() {
     particles.emitter_mut(emitter).unwrap().burst("rain", feet + Vec3::Y * 1.2, 2000).unwrap();
     // The drops get to 0.3 m above the paws.
     let splashes = gpu.run(|encoder| {
-        demo::draw_particles(encoder, renderer, &mut particles, &demo::particle_view(renderer)).unwrap();
+        demo::draw_particles(encoder, renderer, &mut particles, &demo::particle_view(renderer))
+            .unwrap();
         (0..3).for_each(|_| particles.simulate(encoder, 0.03).unwrap());
         particles.snapshot(encoder, emitter, "splash").unwrap()
     });

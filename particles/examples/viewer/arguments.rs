@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, value_parser};
+use effect_stage::Camera;
 use particles::glam::{UVec2, Vec3};
-
-use crate::camera::Camera;
 
 /// The largest size of any number, as in an effect file.
 const LARGEST: f32 = 1e9;

@@ -3,6 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use effect_stage::{Camera, FORMAT, in_file, new_texture};
 use harness::Gpu;
 use image::{GenericImage, RgbaImage};
 use particles::glam::UVec2;
@@ -10,9 +11,6 @@ use particles::{Effect, Particle};
 
 use crate::Result;
 use crate::arguments::Arguments;
-use crate::assets::in_file;
-use crate::camera::Camera;
-use crate::render::{FORMAT, screen};
 use crate::stage::Stage;
 
 const SIZE: UVec2 = UVec2::new(960, 720);
@@ -76,7 +74,7 @@ pub fn film(gpu: &Gpu, stage: &mut Stage, arguments: &Arguments) -> Result<RgbaI
 }
 
 fn photograph(gpu: &Gpu, stage: &mut Stage, camera: Camera, size: UVec2) -> Result<RgbaImage> {
-    let picture = screen::new_texture(&gpu.device, FORMAT, size);
+    let picture = new_texture(&gpu.device, FORMAT, size);
     stage.run(|stage, encoder| stage.draw(encoder, &picture, camera))?;
     let pixels = gpu.read_texture(picture.texture());
     Ok(RgbaImage::from_raw(size.x, size.y, pixels).ok_or("the picture could not be read back")?)

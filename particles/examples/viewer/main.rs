@@ -1,10 +1,7 @@
 //! Shows an effect file in a window and reloads it on save, or runs it without one.
 
 mod arguments;
-mod assets;
-mod camera;
 mod headless;
-mod render;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -14,12 +11,11 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
+use effect_stage::Result;
 use harness::Gpu;
 use particles::Effect;
 
 use crate::arguments::Arguments;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn main() -> ExitCode {
     let Err(error) = run(&Arguments::parse()) else { return ExitCode::SUCCESS };

@@ -1,13 +1,13 @@
 //! One emitter of an effect, over flat ground.
 
+use std::path::PathBuf;
+
+use effect_stage::{Backdrop, Camera, Floor, Renderer, has_grid, in_file, load_mesh, size_of};
 use particles::glam::{Mat4, UVec2, Vec3};
-use particles::{Effect, EmitterHandle, Heightmap, Particle, Particles, wgpu};
+use particles::{Assets, Effect, EmitterHandle, Heightmap, Particle, Particles, SdfGrid, wgpu};
 
 use crate::Result;
 use crate::arguments::Scene;
-use crate::assets::{self, in_file};
-use crate::camera::Camera;
-use crate::render::{Renderer, screen};
 
 /// The most particles of one moment that a camera is fitted to.
 const SAMPLE: usize = 1 << 16;
@@ -20,6 +20,7 @@ pub struct Stage {
     /// Seconds since the emitter left the origin.
     time: f64,
     renderer: Renderer,
+    backdrop: Backdrop,
     device: wgpu::Device,
     queue: wgpu::Queue,
 }
@@ -27,8 +28,12 @@ pub struct Stage {
 impl Stage {
     pub fn load(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene) -> Result<Self> {
         let effect = Effect::load(&scene.effect)?;
-        let assets = assets::load(device, queue, &effect, scene)?;
-        let renderer = Renderer::new(device, scene);
+        let assets = load_assets(device, queue, &effect, scene)?;
+        let renderer = Renderer::new(device, scene.bloom);
+        let backdrop = Backdrop {
+            sky: Backdrop::NIGHT,
+            floor: if scene.ground { Floor::Plain } else { Floor::None },
+        };
         let mut particles = Particles::new(device, renderer.target)?;
         let id = in_file(&scene.effect, particles.add_effect(&effect, &assets))?;
         let emitter = in_file(&scene.effect, particles.add_emitter(id, Mat4::IDENTITY))?;
@@ -36,7 +41,17 @@ impl Stage {
         ground.bake(|patch| patch.fill(|_| Some(0.0)));
         particles.set_heightmap(&ground)?;
         let (device, queue, velocity) = (device.clone(), queue.clone(), scene.emitter_velocity);
-        Ok(Self { particles, effect, emitter, velocity, time: 0.0, renderer, device, queue })
+        Ok(Self {
+            particles,
+            effect,
+            emitter,
+            velocity,
+            time: 0.0,
+            renderer,
+            backdrop,
+            device,
+            queue,
+        })
     }
 
     fn emitter_position(&self) -> Vec3 {
@@ -118,7 +133,26 @@ impl Stage {
         picture: &wgpu::TextureView,
         camera: Camera,
     ) -> Result<()> {
-        let view = camera.view(self.emitter_position(), screen::size_of(picture.texture()));
-        self.renderer.draw(encoder, &mut self.particles, &view, picture)
+        let view = camera.view(self.emitter_position(), size_of(picture.texture()));
+        self.renderer.draw(encoder, &mut self.particles, &view, self.backdrop, picture)
+    }
+}
+
+fn load_assets(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    effect: &Effect,
+    scene: &Scene,
+) -> Result<Assets> {
+    let beside = scene.effect.with_file_name("");
+    let assets = in_file(&scene.effect, effect_stage::load_assets(device, queue, effect, &beside))?;
+    match (&scene.sdf_mesh, effect.sdf.as_ref().is_some_and(has_grid)) {
+        (None, false) => Ok(assets),
+        (Some(file), true) => {
+            let mesh = load_mesh(&PathBuf::new(), &file.to_string_lossy())?;
+            Ok(assets.sdf_grid(in_file(file, SdfGrid::from_mesh(&mesh, scene.sdf_resolution))?))
+        }
+        (None, true) => in_file(&scene.effect, Err("its `sdf` has a `grid`: give --sdf-mesh FILE")),
+        (Some(_), false) => in_file(&scene.effect, Err("has no `grid` in an `sdf` for --sdf-mesh")),
     }
 }

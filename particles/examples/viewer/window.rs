@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use effect_stage::{Camera, FORMAT, new_texture, size_of};
 use eframe::egui::{self, Key};
 use eframe::egui_wgpu::{RenderState, WgpuSetupCreateNew};
 use particles::glam::UVec2;
@@ -11,8 +12,6 @@ use particles::wgpu;
 
 use crate::Result;
 use crate::arguments::{Arguments, Scene};
-use crate::camera::Camera;
-use crate::render::{FORMAT, screen};
 use crate::stage::Stage;
 
 /// Radians of orbit for each point dragged.
@@ -138,11 +137,11 @@ impl<'a> Viewer<'a> {
     /// The picture, made afresh if it has another size.
     fn picture(&mut self, size: UVec2) -> (wgpu::TextureView, egui::TextureId) {
         let RenderState { device, renderer, .. } = &self.gpu;
-        if let Some((_, id)) = self.picture.take_if(|it| screen::size_of(it.0.texture()) != size) {
+        if let Some((_, id)) = self.picture.take_if(|it| size_of(it.0.texture()) != size) {
             renderer.write().free_texture(&id);
         }
         let create = || {
-            let picture = screen::new_texture(device, FORMAT, size);
+            let picture = new_texture(device, FORMAT, size);
             // egui takes the sRGB codes as they are.
             let format = Some(FORMAT.remove_srgb_suffix());
             let view = picture

@@ -1,4 +1,4 @@
-//! What `cargo xtask web` and `cargo xtask demo --web` do once the WebAssembly has been built.
+//! What `cargo xtask web`, `demo --web` and `editor --web` do once the WebAssembly has been built.
 
 mod link;
 mod pyramid;
@@ -16,8 +16,18 @@ fn main() -> ExitCode {
         [command, module, picture, folder] if command == "write" => {
             write::site(Path::new(module), Path::new(picture), Path::new(folder))
         }
-        [command, folder, flags @ ..] if command == "serve" => serve::run(Path::new(folder), flags),
-        _ => Err(anyhow!("expected `write MODULE PICTURE FOLDER` or `serve FOLDER [FLAGS]`")),
+        [command, module, folder] if command == "write-editor" => {
+            write::editor(Path::new(module), Path::new(folder))
+        }
+        [command, folder, flags @ ..] if command == "serve" => {
+            serve::run(Path::new(folder), "", flags)
+        }
+        [command, folder] if command == "serve-editor" => {
+            serve::run(Path::new(folder), "editor/", &[])
+        }
+        _ => Err(anyhow!(
+            "expected `write MODULE PICTURE FOLDER`, `write-editor MODULE FOLDER`, `serve FOLDER [FLAGS]` or `serve-editor FOLDER`"
+        )),
     };
     outcome.map_or_else(
         |error| {

@@ -28,12 +28,16 @@ const TYPES: [(&str, &str); 10] = [
     ("terrain", "application/vnd.quantized-mesh"),
 ];
 
-pub fn run(site: &Path, flags: &[OsString]) -> Result<()> {
+/// `page` is the folder of the site that is opened.
+pub fn run(site: &Path, page: &str, flags: &[OsString]) -> Result<()> {
     let Link { query, local } = Link::new(flags)?;
     let server = Server::http(("127.0.0.1", PORT)).or_else(|_| Server::http("127.0.0.1:0"));
     let server = server.map_err(|error| anyhow!("cannot listen on loopback: {error}"))?;
-    let address = format!("http://{}/{query}", server.server_addr());
-    println!("The demo is at {address}\nCtrl+C ends the server.");
+    let address = format!("http://{}/{page}{query}", server.server_addr());
+    println!(
+        "The {} is at {address}\nCtrl+C ends the server.",
+        if page.is_empty() { "demo" } else { "editor" }
+    );
     std::thread::spawn(move || {
         if open::that(address).is_err() {
             eprintln!("No browser could be opened, so open that address yourself.");
@@ -71,7 +75,9 @@ fn find(host: &str, url: &str, site: &Path, local: &[PathBuf]) -> Option<(PathBu
     let path = percent_decode_str(url.split('?').next()?.strip_prefix('/')?).decode_utf8().ok()?;
     let (root, path) = match path.strip_prefix("local/").and_then(|rest| rest.split_once('/')) {
         Some((index, rest)) => (local.get(index.parse::<usize>().ok()?)?.as_path(), rest),
-        None => (site, if path.is_empty() { "index.html" } else { &path }),
+        None if path.is_empty() => (site, "index.html"),
+        None if path == "editor/" => (site, "editor/index.html"),
+        None => (site, &*path),
     };
     if root.is_file() {
         return Some((root.to_owned(), "application/octet-stream"));

@@ -16,36 +16,60 @@ const SCRIPTS: [(&str, &str); 3] = [
     ("start.js", include_str!("../../../demo/shell/page/start.js")),
     ("worker.js", include_str!("../../../demo/shell/page/worker.js")),
 ];
+const EDITOR_PAGE: &str = include_str!("../../../particles/editor/page/index.html");
+const EDITOR_SCRIPT: &str = include_str!("../../../particles/editor/page/start.js");
 /// All but the page goes in a folder named by this and its content, so that no cache can mix two builds.
 const BUILD: &str = "build-";
 
 /// Replaces an earlier build in `folder`, and leaves whatever else is there, such as tiles.
 pub fn site(module: &Path, picture: &Path, folder: &Path) -> Result<()> {
+    let (packed, script) = bind(module)?;
+    let picture =
+        fs::read(picture).with_context(|| format!("cannot read {}", picture.display()))?;
+    let mut files =
+        vec![("game.bin", &*packed), ("game.js", script.as_bytes()), ("picture.jpg", &picture)];
+    files.extend(SCRIPTS.map(|(name, script)| (name, script.as_bytes())));
+    publish(folder, &PAGE.replace("{{bytes}}", &packed.len().to_string()), &files)
+}
+
+/// As [`site`], for the effect editor.
+pub fn editor(module: &Path, folder: &Path) -> Result<()> {
+    let (packed, script) = bind(module)?;
+    publish(
+        folder,
+        EDITOR_PAGE,
+        &[
+            ("editor.bin", &packed),
+            ("editor.js", script.as_bytes()),
+            ("start.js", EDITOR_SCRIPT.as_bytes()),
+        ],
+    )
+}
+
+/// The compressed module, and the script that starts it.
+fn bind(module: &Path) -> Result<(Vec<u8>, String)> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).web(true)?.remove_name_section(true).remove_producers_section(true);
     let mut bound = bindgen.omit_default_module_path(true).generate_output()?;
     // The page inflates it, since not every host compresses. A name in .gz would make some inflate it first.
     let mut packed = GzEncoder::new(Vec::new(), Compression::best());
     packed.write_all(&bound.wasm_mut().emit_wasm())?;
-    let packed = packed.finish()?;
-    let picture =
-        fs::read(picture).with_context(|| format!("cannot read {}", picture.display()))?;
+    Ok((packed.finish()?, bound.js().to_owned()))
+}
 
-    let mut files =
-        vec![("game.bin", &*packed), ("game.js", bound.js().as_bytes()), ("picture.jpg", &picture)];
-    files.extend(SCRIPTS.map(|(name, script)| (name, script.as_bytes())));
+fn publish(folder: &Path, page: &str, files: &[(&str, &[u8])]) -> Result<()> {
     let mut hasher = DefaultHasher::new();
     files.hash(&mut hasher);
     let build = format!("{BUILD}{:08x}", hasher.finish() as u32);
-    let page = PAGE.replace("{{build}}", &build).replace("{{bytes}}", &packed.len().to_string());
-
-    store(folder, &build, &files, &page)
+    let page = page.replace("{{build}}", &build);
+    store(folder, &build, files, &page)
         .with_context(|| format!("cannot write {}", folder.display()))?;
     let bytes = page.len() + files.iter().map(|(_, content)| content.len()).sum::<usize>();
     println!("Wrote {}: a download of {:.2} MB.", folder.display(), bytes as f64 / 1e6);
     Ok(())
 }
 
+/// The first of the `files` tells an earlier build from any other folder.
 fn store(folder: &Path, build: &str, files: &[(&str, &[u8])], page: &str) -> std::io::Result<()> {
     fs::create_dir_all(folder.join(build))?;
     for (name, content) in files {
@@ -56,7 +80,7 @@ fn store(folder: &Path, build: &str, files: &[(&str, &[u8])], page: &str) -> std
         let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
         if name != build
             && name.to_string_lossy().starts_with(BUILD)
-            && path.join("game.bin").is_file()
+            && path.join(files[0].0).is_file()
         {
             fs::remove_dir_all(path)?;
         }

@@ -3,11 +3,11 @@
 use std::io::Cursor;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use effect_stage::{Alpha, halve, load_corners};
 use image::{ImageFormat, Rgb, RgbImage, Rgba};
 use particles::glam::Vec3;
 
 use super::*;
-use crate::assets::{gltf, texture};
 
 const SMALL: &str = "--size 16x16 --camera 0,0,2 --steps 1";
 
@@ -32,8 +32,8 @@ fn a_texture_is_a_png_or_a_jpeg_whatever_its_name() {
 #[test]
 fn a_mip_ignores_the_colour_of_transparent_texels() {
     let image = RgbaImage::from_raw(2, 1, vec![255, 0, 0, 254, 0, 255, 0, 0]).unwrap();
-    assert_eq!(texture::halve(&image, texture::Alpha::Straight)[(0, 0)], Rgba([255, 0, 0, 127]));
-    let premultiplied = texture::halve(&image, texture::Alpha::Premultiplied);
+    assert_eq!(halve(&image, Alpha::Straight)[(0, 0)], Rgba([255, 0, 0, 127]));
+    let premultiplied = halve(&image, Alpha::Premultiplied);
     assert_eq!(premultiplied[(0, 0)], Rgba([188, 188, 0, 127]));
 }
 
@@ -58,7 +58,8 @@ fn a_gltf_mesh_is_placed_by_its_nodes_and_keeps_its_front() {
     folder.write("the corners.bin", bytes);
     let inline = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(bytes));
     for uri in ["the%20corners.bin", &inline] {
-        let corners = gltf::load(&folder.write("a.gltf", triangle(uri).to_string())).unwrap();
+        folder.write("a.gltf", triangle(uri).to_string());
+        let corners = load_corners(&folder.0.path().to_owned(), "a.gltf").unwrap();
         let positions: Vec<_> = corners.iter().map(|it| it.position.to_array()).collect();
         assert_eq!(positions, [[5.0, 0.0, 0.0], [5.0, 1.0, 0.0], [3.0, 0.0, 0.0]]);
         assert!(corners.iter().all(|it| it.normal == Vec3::Z));
