@@ -4,15 +4,13 @@ use super::anchor::Anchor;
 use super::layout::LayerLayout;
 use super::storage::{Storage, Stored};
 use super::text::{Literal, block, curve, drawn};
-use crate::effect::modifier::{self as m, Response};
+use crate::effect::modifier as m;
 use crate::effect::{ColorKey, Layer, Modifier, Range, SizeKey};
 
 /// What every shader that reads this layer's particles needs.
 pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
     let (storage, render) = (&layout.storage, &layer.render);
-    let mut responses = layer.modifiers.iter().filter_map(Modifier::response);
-    let can_stick = responses
-        .any(|it| matches!(it, Response::Stick | Response::StickAtRest | Response::Settle));
+    let can_stick = layer.can_stick();
     let derived = (0..layer.modifiers.len())
         .filter_map(|index| look(layer, index, &storage.stored))
         .filter_map(|look| (!look.stored).then_some(look.code));
@@ -21,11 +19,10 @@ pub(super) fn particle(layer: &Layer, layout: &LayerLayout) -> String {
         false => format!("p.loop_age = p.age;\np.spin = p.age * {};", spin(layer).wgsl()),
     };
     let own_spin = match own_spin(layer, storage) {
-        // One that is held keeps an angle of its own.
         Some(rate) if storage.has_cycles => {
-            format!("p.rotation += select(p.own_spin, {rate}, p.stuck);")
+            format!("p.rotation += select(p.own_spin, p.held_since * {rate}, p.stuck);")
         }
-        Some(rate) => format!("p.rotation += select(p.age, 1.0, p.stuck) * {rate};"),
+        Some(rate) => format!("p.rotation += select(p.age, p.held_since, p.stuck) * {rate};"),
         None => String::new(),
     };
     let as_drawn = [

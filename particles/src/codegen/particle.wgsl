@@ -28,6 +28,10 @@ struct Particle {
     spin: f32,
     // The angle that `initial.spin` has added.
     own_spin: f32,
+    // The age at which a collider caught it.
+    held_since: f32,
+    // In a ribbon, how often its emitter had jumped or stopped before its birth.
+    breaks: u32,
     // The shape's direction at its birthplace: in a local layer, in the emitter's axes.
     heading: vec3f,
     // Where on a mesh it was born.

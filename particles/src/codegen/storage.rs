@@ -105,6 +105,7 @@ impl Storage {
             (stored.rotation, "p.rotation", 1),
             (written(A::Lifetime), "p.lifetime", 1),
             (stored.first_age, "p.first_age", 1),
+            (has_own_spin && layer.can_stick(), "p.held_since", 1),
             (has_cycles, "p.loop_age", 1),
             (has_cycles, "p.spin", 1),
             (has_cycles && has_own_spin, "p.own_spin", 1),
@@ -114,6 +115,7 @@ impl Storage {
         let counts = [
             (trail.is_some(), "trail.whole"),
             (trail.is_some(), "trail.laid"),
+            (is_ribbon, "p.breaks"),
             (!is_ribbon && read_later(Input::Index), "p.serial"),
         ];
         let float = |name: &str, words| Field { name: name.into(), words, is_float: true };

@@ -3,14 +3,14 @@
 
 @group(1) @binding(4) var<storage, read> listed: Arguments;
 
-// The emitter's slot, and the strip's number among that emitter's.
-var<private> own_strip: vec2u;
+// The emitter's slot, and what tells the strip from that emitter's others.
+var<private> own_strip: vec3u;
 
 // Loads the nth particle of the list, and tells its strip.
-fn load_listed(nth: u32) -> vec2u {
+fn load_listed(nth: u32) -> vec3u {
     let particle = list[min(nth, listed.count - 1u)];
     load_for_drawing(particle);
-    return vec2u(particle / layer.capacity, p.serial / STRIP_POINTS);
+    return vec3u(particle / layer.capacity, p.serial / STRIP_POINTS, p.breaks);
 }
 
 fn begin_segment(vertex: u32, instance: u32) -> u32 {

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
+use super::modifier::Response;
 use super::{
     Modifier, NOT_NEGATIVE, OnAlive, OnContact, OnDeath, POSITIVE, Range, Render, Shape, shape,
 };
@@ -54,6 +55,12 @@ impl Layer {
         self
     }
 
+    /// Whether a collider can hold its particles.
+    pub(crate) fn can_stick(&self) -> bool {
+        let mut responses = self.modifiers.iter().filter_map(Modifier::response);
+        responses.any(|it| matches!(it, Response::Stick | Response::StickAtRest | Response::Settle))
+    }
+
     pub(crate) fn is_local(&self) -> bool {
         self.space == LayerSpace::Local
     }
@@ -103,7 +110,7 @@ record! {
         count: Range<u32> as Into => suggest("100"),
         /// How many times it happens, as far as any `duration` allows.
         cycles: u32 = 1 => within(1..=1_000_000_000),
-        /// From one cycle to the next: at least 0.001 if there are several.
+        /// From one cycle to the next: at least 0.001 if there are several, and else 0.
         interval: f32 ["s"] = 0.0 => within(NOT_NEGATIVE),
     }
 }

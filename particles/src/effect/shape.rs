@@ -41,7 +41,7 @@ tagged! {
         Ring = "ring" {
             /// To the middle of the band.
             radius: f32 ["m"] => within(NOT_NEGATIVE),
-            /// The band's width, half of it on each side of `radius`.
+            /// The band's width, half of it on each side of `radius`, and so at most twice that.
             thickness: f32 ["m"] = 0.0 => within(NOT_NEGATIVE),
         },
         /// On a line segment, heading along +Y.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::modifier::{self as m, Response};
-use super::{Effect, Layer, Modifier, SHORTEST_PERIOD, Sdf, Shape, Trigger};
+use super::{Effect, Geometry, Layer, Modifier, Range, SHORTEST_PERIOD, Sdf, Shape, Trigger};
 use crate::check::Place;
 use crate::description::{Declared, Scope};
 use crate::error::{Result, require, within_limit};
@@ -66,6 +66,15 @@ impl Effect {
             let problem = "cannot turn an `sdf_surface`, which lies where the field does";
             require(layer.rotation == Vec3::ZERO, place.key("rotation"), problem)?;
         }
+        if let Shape::Ring(ring) = &layer.shape {
+            let problem = "must be at most twice the `radius`, which fills the ring";
+            require(
+                ring.thickness <= 2.0 * ring.radius,
+                place.key("shape").key("thickness"),
+                problem,
+            )?;
+        }
+        check_initial(layer, place.key("initial"))?;
         self.check_bursts(layer, place.key("spawn").key("bursts"))?;
         self.check_children(layer, place)?;
         layer.render.check(place.key("render"))
@@ -96,6 +105,11 @@ impl Effect {
             let is_spaced = burst.cycles == 1 || burst.interval >= SHORTEST_PERIOD as f32;
             let problem = format_args!("must be at least {SHORTEST_PERIOD} for several `cycles`");
             require(is_spaced, place.key("interval"), problem)?;
+            require(
+                burst.cycles > 1 || burst.interval == 0.0,
+                place.key("interval"),
+                "needs `cycles` above 1",
+            )?;
         }
         Ok(())
     }
@@ -220,6 +234,20 @@ impl Layer {
     pub(crate) fn death(&self) -> Moment {
         Moment { stage: Stage::Death, ..self.step_at(self.modifiers.len()) }
     }
+}
+
+/// Refuses what could never show.
+fn check_initial(Layer { initial, render, modifiers, .. }: &Layer, place: Place) -> Result<()> {
+    let is_strip = matches!(render.geometry, Geometry::Ribbon | Geometry::Trail);
+    for (key, is_given) in [
+        ("spin", initial.spin != Range::exactly(0.0)),
+        ("aspect", initial.aspect != Range::exactly(1.0)),
+    ] {
+        require(!(is_strip && is_given), place.key(key), "does nothing to a ribbon or a trail")?;
+    }
+    let is_replaced = modifiers.iter().any(|it| matches!(it, Modifier::ColorOverLifetime(_)));
+    let problem = "is replaced by the layer's `color_over_lifetime`; use `render.color_curve`, which multiplies it";
+    require(initial.second_color.is_none() || !is_replaced, place.key("second_color"), problem)
 }
 
 fn check_sdf_size(sdf: &Sdf, depth: usize, count: &mut usize) -> Result<()> {

@@ -76,7 +76,7 @@ inputs! {
         "The emitter's Z axis in the world, as long as its scale." EmitterZ = "emitter_z", VEC3;
         "A random number from 0 to 1 that all of an emitter's particles share. The emitter's seed chooses it."
         EmitterRandom = "emitter_random", SCALAR;
-        "The order of its birth in its emitter's layer, from 0." Index = "index", SCALAR;
+        "The order of its birth in its emitter's layer, from 0. The children of one step are numbered parent by parent." Index = "index", SCALAR;
         "The texture coordinates of its birthplace on a `mesh` shape. On other shapes, zero."
         ShapeUv = "shape_uv", VEC2;
         "The normal of the last surface that it touched in this step, or zero. A modifier has it after a collider, and `on_spawn` has that of the contact that bore a child."

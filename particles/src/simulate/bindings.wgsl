@@ -37,6 +37,8 @@ const BASIS = 2u;
 const IS_ASLEEP = 1u;
 // It has slept for longer than any of its particles would have lived.
 const HAS_EMPTIED = 2u;
+// The bits from here on count the emitter's jumps and restarts.
+const BREAKS_SHIFT = 2u;
 // From the basis back to the one that the step began with: an axis and an angle, and the shares by
 // which the axes were longer.
 const TURN_BACK = 5u;

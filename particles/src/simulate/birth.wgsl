@@ -45,6 +45,7 @@ fn bear(seed: u32, serial: u32, center: vec3f, normal: vec3f, before_end: f32) {
     p = Particle();
     p.seed = seed & SEED_BITS;
     p.serial = serial;
+    p.breaks = inputs[emitter.record + BASIS + 2u].w >> BREAKS_SHIFT;
     initial_attributes();
     take_turn();
     touched = normal;

@@ -70,12 +70,13 @@ fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
         overtime += seconds_left;
     } else {
         p.stuck = true;
+        p.held_since = p.age - seconds_left;
         p.velocity = select(vec3f(), unit_or(velocity, -contact.hit.normal), contact.response == STICK);
         if contact.response == SETTLE {
             p.velocity = -touched;
             p.position += touched * (SETTLED_HEIGHT * p.size);
         }
-        impact(waypoint(overtime + seconds_left), velocity, touched, max(-dot(velocity, touched), 0.0));
+        impact(waypoint(overtime + seconds_left), velocity, touched, max(speed_of_surface(contact) - dot(velocity, touched), 0.0));
     }
 }
 
@@ -160,7 +161,7 @@ fn move_among(among: u32) {
         query = select(AHEAD, CORNER, HAS_CORNERS && slides);
     }
     p.position = path.end;
-    p.touching = support.colliders != 0u;
+    p.touching = (support.colliders | arrived) != 0u;
     if contacts > 0u {
         p.velocity = path.last_velocity - unsupported_head_start();
     }

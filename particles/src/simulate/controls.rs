@@ -5,7 +5,7 @@ use std::fmt;
 use glam::{Mat4, Quat, Vec3};
 
 use super::bodies::{Body, Solid};
-use super::emitter::{Run, affine};
+use super::emitter::{Run, Steering, affine, natural_end};
 use super::{Compiled, Emitter};
 use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::error::{Result, invalid, require, unknown};
@@ -29,10 +29,11 @@ impl EmitterMut<'_> {
         Ok(())
     }
 
-    /// As [`Self::set_transform`], with no births or contacts along the way.
+    /// As [`Self::set_transform`], with no births, contacts or ribbon along the way.
     pub fn teleport(&mut self, transform: Mat4) -> Result<()> {
         self.set_transform(transform)?;
         self.emitter.forget_path();
+        self.emitter.break_ribbons();
         Ok(())
     }
 
@@ -51,23 +52,26 @@ impl EmitterMut<'_> {
     pub fn stop(&mut self) {
         let run = &mut self.emitter.run;
         run.end = run.end.min(run.time + run.sleep.missed());
+        run.next_end = run.next_end.map(|_| 0.0);
     }
 
-    /// Starts its time and its spawning again, whether or not they had ended. The particles live on.
+    /// Starts its time and its spawning again, whether or not they had ended. The particles live on, and
+    /// a ribbon begins a new strip.
     pub fn restart(&mut self) {
-        self.emitter.run.restart(self.compiled, self.emitter.plays_once);
+        self.emitter.run.next_end = Some(natural_end(self.compiled, self.emitter.plays_once));
+        self.emitter.break_ribbons();
     }
 
     /// Multiplies every layer's spawn `rate` and `per_metre`. It starts at 1.
     pub fn set_rate_scale(&mut self, scale: f32) -> Result<()> {
         scale.check(Bounds::of(0.0..=LARGEST), Place::argument("scale"))?;
-        self.emitter.rate_scale = scale;
+        self.emitter.steering.rate_scale = scale;
         Ok(())
     }
 
     /// Chooses the random numbers of later births. Each emitter starts with a seed of its own.
     pub fn set_seed(&mut self, seed: u32) {
-        self.emitter.seed = seed;
+        self.emitter.steering.seed = seed;
     }
 
     /// While paused, nothing is born, moves or ages. The particles are still drawn.
@@ -139,7 +143,7 @@ impl EmitterMut<'_> {
             return invalid(name, format_args!("is a {wanted}, and the value is a {given}"));
         }
         value.check(Bounds::ANY, Place::argument(name))?;
-        self.emitter.properties[index] = value.padded();
+        self.emitter.steering.properties[index] = value.padded();
         Ok(())
     }
 
@@ -164,6 +168,7 @@ impl EmitterMut<'_> {
     /// the same seed and steps, the same particles follow.
     pub fn reset(&mut self) {
         self.emitter.run = Run::new(self.compiled, self.emitter.plays_once);
+        self.emitter.slept_with = None;
         self.emitter.bodies.iter_mut().for_each(Body::forget_path);
     }
 
@@ -221,7 +226,8 @@ impl EmitterMut<'_> {
 
 impl fmt::Debug for EmitterMut<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Emitter { transform, seed, rate_scale, paused, .. } = &*self.emitter;
+        let Emitter { transform, steering: Steering { seed, rate_scale, .. }, paused, .. } =
+            &*self.emitter;
         let mut fields = f.debug_struct("EmitterMut");
         fields.field("transform", transform).field("seed", seed);
         fields.field("rate_scale", rate_scale).field("paused", paused).finish_non_exhaustive()

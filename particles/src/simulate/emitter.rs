@@ -22,12 +22,22 @@ pub(crate) struct Emitter {
     pub(super) given_velocity: Option<Vec3>,
     /// Over the last step in which time passed.
     measured_velocity: Vec3,
-    pub(super) seed: u32,
-    pub(super) rate_scale: f32,
+    pub(super) steering: Steering,
+    /// That of the steps which it has missed. While it catches up, the two have changed places.
+    pub(super) slept_with: Option<Steering>,
     pub(super) paused: bool,
     pub(super) bodies: Vec<Body>,
-    pub(super) properties: Vec<Vec4>,
     pub(super) run: Run,
+}
+
+/// What the host has set that births depend on.
+#[derive(Clone, PartialEq)]
+pub(super) struct Steering {
+    pub seed: u32,
+    pub rate_scale: f32,
+    pub properties: Vec<Vec4>,
+    /// How often it has jumped or started again.
+    pub breaks: u32,
 }
 
 /// What a reset starts afresh.
@@ -37,6 +47,8 @@ pub(super) struct Run {
     pub fired_until: f64,
     /// The time at which spawning ends.
     pub end: f64,
+    /// The same for a restart, which waits for the next step.
+    pub next_end: Option<f64>,
     pub steps: u32,
     pub prewarm: f64,
     pub layers: Vec<LayerRun>,
@@ -64,10 +76,11 @@ const FIRST_OWED: f64 = 0.5;
 
 impl Run {
     pub fn new(plan: &Plan, plays_once: bool) -> Self {
-        let mut run = Self {
+        Self {
             time: 0.0,
             fired_until: 0.0,
-            end: 0.0,
+            end: natural_end(plan, plays_once),
+            next_end: None,
             steps: 0,
             prewarm: 0.0,
             layers: vec![
@@ -79,16 +92,7 @@ impl Run {
             flags: 0,
             first_step: None,
             last_birth: 0,
-        };
-        run.restart(plan, plays_once);
-        run
-    }
-
-    pub fn restart(&mut self, plan: &Plan, plays_once: bool) {
-        (self.time, self.fired_until) = (0.0, 0.0);
-        self.sleep.forget_missed();
-        self.end = natural_end(plan, plays_once);
-        self.layers.iter_mut().for_each(|layer| layer.owed = FIRST_OWED);
+        }
     }
 
     fn has_bursts_waiting(&self) -> bool {
@@ -97,12 +101,12 @@ impl Run {
 
     /// Whether only a call of the host's could bring another birth by order.
     pub fn has_ended(&self) -> bool {
-        self.time >= self.end && !self.has_bursts_waiting()
+        self.time >= self.end && self.next_end.is_none() && !self.has_bursts_waiting()
     }
 }
 
 /// The time at which spawning ends, unless the host stops it.
-fn natural_end(plan: &Plan, plays_once: bool) -> f64 {
+pub(super) fn natural_end(plan: &Plan, plays_once: bool) -> f64 {
     if plan.effect.r#loop && !plays_once { f64::INFINITY } else { plan.lap_end }
 }
 
@@ -123,11 +127,15 @@ impl Emitter {
             carried: (transform, false),
             given_velocity: None,
             measured_velocity: Vec3::ZERO,
-            seed,
-            rate_scale: 1.0,
+            steering: Steering {
+                seed,
+                rate_scale: 1.0,
+                properties: plan.effect.properties.iter().map(|it| it.value.padded()).collect(),
+                breaks: 0,
+            },
+            slept_with: None,
             paused: false,
             bodies: plan.bodies.clone(),
-            properties: plan.effect.properties.iter().map(|it| it.value.padded()).collect(),
             run: Run::new(plan, plays_once),
         })
     }
@@ -139,23 +147,29 @@ impl Emitter {
             .iter()
             .map(|it| it.map_or(&fresh, |at| &self.run.layers[at]).clone())
             .collect();
-        if self.run.end == natural_end(old, self.plays_once) {
-            self.run.end = natural_end(new, self.plays_once);
-        }
-        if new.effect.culling.is_none() {
-            self.run.sleep = Sleep::default();
+        // One that plays once must still come to an end.
+        let new_end =
+            Some(natural_end(new, self.plays_once)).filter(|it| it.is_finite() || !self.plays_once);
+        for end in [&mut self.run.end].into_iter().chain(&mut self.run.next_end) {
+            *end = new_end.filter(|_| *end == natural_end(old, self.plays_once)).unwrap_or(*end);
         }
         self.bodies = Body::carried_over(&self.bodies, &new.bodies);
-        let value_of = |property: &Property| {
-            let mut earlier = old.effect.properties.iter().zip(&self.properties);
-            let is_set = |(it, value): &(&Property, &Vec4)| {
-                it.name == property.name
-                    && it.value.kind() == property.value.kind()
-                    && it.value.padded() != **value
+        for steering in [&mut self.steering].into_iter().chain(&mut self.slept_with) {
+            let value_of = |property: &Property| {
+                let mut earlier = old.effect.properties.iter().zip(&steering.properties);
+                let is_set = |(it, value): &(&Property, &Vec4)| {
+                    it.name == property.name
+                        && it.value.kind() == property.value.kind()
+                        && it.value.padded() != **value
+                };
+                earlier.find(is_set).map_or(property.value.padded(), |(_, value)| *value)
             };
-            earlier.find(is_set).map_or(property.value.padded(), |(_, value)| *value)
-        };
-        self.properties = new.effect.properties.iter().map(value_of).collect();
+            steering.properties = new.effect.properties.iter().map(value_of).collect();
+        }
+    }
+
+    pub(super) fn break_ribbons(&mut self) {
+        self.steering.breaks = self.steering.breaks.wrapping_add(1);
     }
 
     pub(super) fn velocity(&self) -> Vec3 {
@@ -175,30 +189,48 @@ impl Emitter {
             self.measured_velocity =
                 (travel / dt).clamp(Vec3::splat(-LARGEST as f32), Vec3::splat(LARGEST as f32));
         }
-        if let Some(ball) = &plan.effect.culling
-            && !self.paused
-        {
-            let life = plan.lineage.longest_life;
-            // Only its steps can tell when such a one has finished.
-            let must_run = (self.plays_once && life.is_infinite()) || self.run.prewarm > 0.0;
-            let is_seen =
-                must_run || self.run.has_bursts_waiting() || watchers.see(ball, self.transform);
-            let skipped = self.run.sleep.update(is_seen, dt.into(), life);
-            if skipped > 0.0 {
-                self.run.time += skipped;
-                self.run.fired_until = self.run.time;
-                for (layer, run) in plan.effect.layers.iter().zip(&mut self.run.layers) {
-                    run.owed = (run.owed + f64::from(layer.spawn.rate * self.rate_scale) * skipped)
-                        .fract();
-                }
+        if plan.effect.culling.is_some() || self.slept_with.is_some() {
+            self.sleep_or_wake(plan, watchers, dt);
+        }
+    }
+
+    /// What the host changes applies from now on, so the emitter first makes up for the time before.
+    fn sleep_or_wake(&mut self, plan: &Plan, watchers: &Watchers, dt: f32) {
+        let (life, run) = (plan.lineage.longest_life, &mut self.run);
+        let is_seen = self.paused
+            || plan.effect.culling.as_ref().is_none_or(|ball| watchers.see(ball, self.transform));
+        let is_steered = run.next_end.is_some()
+            || run.has_bursts_waiting()
+            || self.slept_with.as_ref().is_some_and(|it| *it != self.steering);
+        // Only its steps can tell when such a one has finished.
+        let must_run = is_steered || run.prewarm > 0.0 || (self.plays_once && life.is_infinite());
+        let skipped = run.sleep.update(is_seen, must_run, dt.into(), life);
+        if skipped > 0.0 {
+            let rate_scale = self.slept_with.as_ref().unwrap_or(&self.steering).rate_scale;
+            run.time += skipped;
+            run.fired_until = run.time;
+            for (layer, run) in plan.effect.layers.iter().zip(&mut run.layers) {
+                run.owed = (run.owed + f64::from(layer.spawn.rate * rate_scale) * skipped).fract();
             }
-            self.run.catch_up = self.run.sleep.take_catch_up();
-            if self.run.catch_up.0 > 0 {
-                self.last_transform =
-                    self.earlier(self.run.catch_up.0 as f32 * self.run.catch_up.1 + dt);
-            }
-        } else if self.paused {
-            self.run.sleep.show();
+        }
+        run.catch_up = run.sleep.take_catch_up();
+        let (steps, seconds) = run.catch_up;
+        if run.sleep.is_asleep {
+            self.slept_with.get_or_insert_with(|| self.steering.clone());
+        } else if let Some(earlier) = &mut self.slept_with {
+            std::mem::swap(earlier, &mut self.steering);
+            self.last_transform = self.earlier(steps as f32 * seconds + dt);
+        }
+    }
+
+    /// After any catching up, and before the step itself.
+    pub(super) fn reach_present(&mut self) {
+        if let Some(present) = self.slept_with.take_if(|_| !self.run.sleep.is_asleep) {
+            self.steering = present;
+        }
+        if let Some(end) = self.run.next_end.take() {
+            (self.run.time, self.run.fired_until, self.run.end) = (0.0, 0.0, end);
+            self.run.layers.iter_mut().for_each(|layer| layer.owed = FIRST_OWED);
         }
         if self.paused || self.run.sleep.is_asleep {
             // It must not strew births along the way that it came meanwhile.

@@ -227,6 +227,7 @@ impl Pool {
                 }
             });
         }
+        self.emitters.iter_mut().flatten().for_each(Emitter::reach_present);
         while std::mem::take(&mut prewarms) {
             self.step(simulator, compiled, encoder, step, None, |emitter| {
                 let dt = emitter.run.prewarm.min(PREWARM_STEP);

@@ -131,6 +131,11 @@ fn pushed_to(contact: Contact) -> vec3f {
     return hit.point - along_surface(way, hit.normal);
 }
 
+// Along its normal, while the particle crosses `path`.
+fn speed_of_surface(contact: Contact) -> f32 {
+    return dot(contact.drift, contact.hit.normal) / max(path.seconds, 1e-20);
+}
+
 // Replaces `path` with the bounce or the slide that follows a contact on it.
 fn respond(contact: Contact) {
     let hit = contact.hit;
@@ -168,8 +173,10 @@ fn respond(contact: Contact) {
     let lands = hit.t > 0.0 && !in_corner;
     var rebound = max(-approach, 0.0);
     velocity = along_surface(velocity, hit.normal);
+    // A collider that runs into a particle strikes it once, and from then on only pushes.
+    let closing = approach + speed_of_surface(contact);
+    let is_struck = moving && lands && closing >= least_hop && !(p.touching && approach < -REST_SPEED);
     if !resting {
-        count_contact(contact.collider);
         rebound = approach * contact.bounce;
         velocity *= 1.0 - contact.friction;
     } else if lands {
@@ -181,7 +188,11 @@ fn respond(contact: Contact) {
     }
     if !resting {
         redirect_pull(velocity - arrival);
-        impact(Waypoint(landing, velocity, overtime + seconds_left), arrival, hit.normal, approach);
+    }
+    if !resting || is_struck {
+        count_contact(contact.collider);
+        let met_at = select(landing, hit.point - contact.drift * (1.0 - hit.t), moving);
+        impact(Waypoint(met_at, velocity, overtime + seconds_left), arrival, hit.normal, max(closing, 0.0));
     }
 
     if lands || !resting || rebound > least_hop {

@@ -17,6 +17,7 @@ const MAX_BY_RATE: u32 = 1 << 30;
 const FLAGS_QUAD: usize = 4;
 const IS_ASLEEP: u32 = 1;
 const HAS_EMPTIED: u32 = 2;
+const BREAKS_SHIFT: u32 = 2;
 
 #[derive(Default)]
 pub(super) struct Inputs {
@@ -105,7 +106,7 @@ impl Inputs {
         let sleep = &emitter.run.sleep;
         let flags =
             IS_ASLEEP * u32::from(sleep.is_asleep) + HAS_EMPTIED * u32::from(sleep.has_emptied);
-        self.quads[record + FLAGS_QUAD][3] = flags;
+        self.quads[record + FLAGS_QUAD][3] = flags | emitter.steering.breaks << BREAKS_SHIFT;
         self.has_work |= std::mem::replace(&mut emitter.run.flags, flags) != flags;
         has_births
     }
@@ -138,8 +139,8 @@ impl Inputs {
             firing: fired..run.fired_until.min(run.end),
             from: last.translation.into(),
             to: to.translation.into(),
-            rate_scale: emitter.rate_scale,
-            seed: emitter.seed,
+            rate_scale: emitter.steering.rate_scale,
+            seed: emitter.steering.seed,
             is_present,
         };
 
@@ -149,7 +150,7 @@ impl Inputs {
         let head: [Quad; RECORD_HEAD_QUADS] = [
             quad(span.to, dt.to_bits()),
             quad(span.to - span.from, 0),
-            quad(axes.x_axis.into(), emitter.seed),
+            quad(axes.x_axis.into(), emitter.steering.seed),
             quad(axes.y_axis.into(), run.steps),
             quad(axes.z_axis.into(), 0),
             bytemuck::cast(turn_back),
@@ -168,7 +169,7 @@ impl Inputs {
         for body in &mut emitter.bodies {
             body.advance(|quads| self.put(&mut at, bytemuck::cast_slice(quads)));
         }
-        self.put(&mut at, bytemuck::cast_slice::<Vec4, _>(&emitter.properties));
+        self.put(&mut at, bytemuck::cast_slice::<Vec4, _>(&emitter.steering.properties));
         for frequency in &compiled.layout.frequencies {
             self.put(&mut at, &phase(frequency * run.time));
         }

@@ -92,8 +92,8 @@ pub(super) struct Sleep {
 
 impl Sleep {
     /// Decides whether it takes a step of `dt`. Gives the seconds that its clock is to skip.
-    pub fn update(&mut self, is_seen: bool, dt: f64, longest_life: f64) -> f64 {
-        self.is_asleep = !is_seen && self.unseen >= GRACE;
+    pub fn update(&mut self, is_seen: bool, must_run: bool, dt: f64, longest_life: f64) -> f64 {
+        self.is_asleep = !is_seen && !must_run && self.unseen >= GRACE;
         self.unseen = if is_seen { 0.0 } else { self.unseen + dt };
         if !self.is_asleep {
             self.has_emptied = false;
@@ -114,15 +114,6 @@ impl Sleep {
     /// Seconds by which its clock is behind.
     pub fn missed(&self) -> f64 {
         self.missed
-    }
-
-    pub fn forget_missed(&mut self) {
-        self.missed = 0.0;
-    }
-
-    /// Lets it be drawn as it is, while it is paused.
-    pub fn show(&mut self) {
-        (self.is_asleep, self.has_emptied, self.unseen) = (false, false, 0.0);
     }
 
     /// The steps that make up for what it has missed, if it is awake: how many, and their seconds.

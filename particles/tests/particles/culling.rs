@@ -88,3 +88,32 @@ fn a_burst_of_the_hosts_wakes_it() {
     rig.play(2.0, 30).emitter().burst("a", Vec3::ZERO, 1).unwrap();
     assert_near(rig.run(1, DT).only("a").age, DT, 1e-6);
 }
+
+#[test]
+fn what_the_host_changes_during_a_sleep_applies_from_then_on() {
+    let changes: [fn(&mut EmitterMut); 4] = [
+        |it| it.set_paused(true),
+        |it| it.restart(),
+        |it| it.set_rate_scale(0.0).unwrap(),
+        |it| it.stop(),
+    ];
+    for (nth, change) in changes.into_iter().enumerate() {
+        let [culled, plain] = [json!({ "radius": 3 }), Value::Null].map(|culling| {
+            let mut rig = Rig::new(fountain(culling));
+            rig.particles.expect_view(&looking_away()).unwrap();
+            change(&mut rig.play(5.0, 30).emitter());
+            rig.play(0.4, 30).particles.expect_view(&Canvas::new().view).unwrap();
+            rig.run(1, DT).by_age("a")
+        });
+        assert!(
+            culled.len() == plain.len() && plain.len() > 25,
+            "change {nth}: {} of {}",
+            culled.len(),
+            plain.len()
+        );
+        culled
+            .iter()
+            .zip(plain)
+            .for_each(|(culled, plain)| assert_near(culled.age, plain.age, 1e-3));
+    }
+}

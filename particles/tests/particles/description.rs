@@ -127,7 +127,9 @@ fn complete(file: &mut Value) {
         rule.insert(other.into(), 1.into());
     }
     if let Some(Value::Object(burst)) = layer.pointer_mut("/spawn/bursts/0") {
-        burst.entry("interval").or_insert(1.into());
+        if burst.contains_key("cycles") || burst.contains_key("interval") {
+            burst.extend([("cycles".into(), 2.into()), ("interval".into(), 1.into())]);
+        }
     }
     for graph in ["/modifiers/0/graph", "/on_spawn", "/before_death"] {
         let Some(Value::Array(nodes)) = layer.pointer_mut(&format!("{graph}/nodes")) else {

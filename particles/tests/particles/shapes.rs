@@ -219,3 +219,25 @@ fn a_sprite_can_face_the_way_of_its_shape_through_turns_and_rebases() {
         assert_near(shown(space, turn), share, 0.02);
     }
 }
+
+#[test]
+fn keys_that_could_never_show_are_refused() {
+    let with = |changes: Value| parse(json!([layer(1, changes)]));
+    assert_refused(
+        with(json!({ "shape": { "type": "ring", "radius": 1, "thickness": 5 } })),
+        &["shape.thickness"],
+    );
+    assert_refused(
+        with(json!({ "initial": { "spin": 1 }, "render": { "geometry": "trail" } })),
+        &["initial.spin"],
+    );
+    assert_refused(
+        with(json!({ "spawn": { "bursts": [{ "time": 0, "count": 1, "interval": 1 }] } })),
+        &["interval", "cycles"],
+    );
+    let fade = json!([{ "type": "color_over_lifetime", "start_color": [1, 1, 1, 1], "end_color": [1, 1, 1, 0] }]);
+    assert_refused(
+        with(json!({ "initial": { "second_color": [1, 0, 0, 1] }, "modifiers": fade })),
+        &["initial.second_color"],
+    );
+}

@@ -157,7 +157,39 @@ fn a_settled_particle_lies_along_the_surface_and_spins_no_more() {
         assert!(
             landed.stuck && (landed.position, landed.rotation) == (later.position, later.rotation)
         );
+        assert_near(landed.rotation, 2.0 / 3.0, 1e-3);
         assert_close(landed.velocity, [-0.6, -0.8, 0.0], 1e-5);
         assert_close(landed.position, Vec3::new(0.6, 0.8, 0.0) * 0.02, 1e-4);
+    }
+}
+
+#[test]
+fn a_moving_collider_strikes_a_particle_once_at_their_closing_speed() {
+    let plough = json!([{ "type": "box_collision", "half_extents": [0, 0, 0], "dynamic": true, "bounce": 0.5 }]);
+    for (drift, min_speed, puffs) in [(0.0, 9.9, 1), (0.0, 10.1, 0), (-1.0, 10.9, 1), (1.0, 8.9, 1)]
+    {
+        let rule = json!([{ "into": "b", "min_speed": min_speed }]);
+        let mote = layer(
+            1,
+            json!({ "initial": { "velocity": [drift, 0, 0] }, "modifiers": plough, "on_contact": rule }),
+        );
+        for rate in RATES {
+            let mut rig = Rig::new(json!([mote, nursery("b", 50, json!({}))]));
+            let place = |emitter: &mut particles::EmitterMut, time: f32| {
+                emitter
+                    .set_box(0, Vec3::X * (10.0 * time - 3.1), Quat::IDENTITY, Vec3::ONE)
+                    .unwrap();
+            };
+            place(&mut rig.emitter(), 0.0);
+            let children = rig.run(1, 0.0).follow(1.0, rate, place).read("b");
+            assert_eq!(
+                (rig.latest("a").contacts, children.len()),
+                (vec![1], puffs),
+                "{drift} at {rate} Hz"
+            );
+            children
+                .iter()
+                .for_each(|it| assert_near(it.position.x, drift * 2.1 / (10.0 - drift), 1e-3));
+        }
     }
 }

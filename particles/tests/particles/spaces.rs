@@ -4,6 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use particles::glam::{DAffine3, DQuat, DVec3, Mat4, Quat, Vec3};
 
+use crate::canvas::Canvas;
 use crate::rig::*;
 
 /// A car that speeds up, turns and grows.
@@ -130,4 +131,28 @@ fn the_children_of_a_local_parent_stay_behind_in_the_world() {
             .iter()
             .for_each(|it| assert_close(it.position, [20.0 * (1.0 - it.age), 1.0, 0.0], 2e-3));
     }
+}
+
+#[test]
+fn a_ribbon_does_not_bridge_a_teleport_or_a_stop() {
+    let marks = json!([layer(
+        100,
+        json!({ "spawn": { "per_metre": 10 }, "initial": { "size": 0.3 }, "render": { "geometry": "ribbon" } })
+    )]);
+    let mut rig = Rig::new(marks).placed(at(-3.5, 0.0, 0.0));
+    let drive = |rig: &mut Rig, from: f32| {
+        rig.follow(0.2, 30, |it, time| it.set_transform(at(from + 5.0 * time, 0.0, 0.0)).unwrap());
+    };
+    drive(&mut rig, -3.5);
+    rig.emitter().teleport(at(-1.5, 0.0, 0.0)).unwrap();
+    drive(&mut rig, -1.5);
+    rig.emitter().stop();
+    drive(&mut rig, -0.5);
+    rig.emitter().restart();
+    drive(&mut rig, 0.5);
+    let picture = Canvas::new().draw(&mut rig);
+    assert_eq!(
+        [-3.0, -2.0, -1.0, 0.0, 1.0].map(|x| picture.at(x, 0.0).x > 0.1),
+        [true, false, true, false, true]
+    );
 }

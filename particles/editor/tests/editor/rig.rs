@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use effect_editor::{Desktop, Dialogs, Editor, Gpu};
 use eframe::egui::{DroppedFile, mutex::RwLock};
-pub use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, pos2, vec2};
+pub use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
 use egui_kittest::kittest::Queryable;
 use egui_kittest::{Harness, Node};
 pub use serde_json::{Value, json};
