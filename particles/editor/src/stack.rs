@@ -169,9 +169,12 @@ impl Stack {
 
     fn layer(&mut self, ui: &mut Ui, rows: &mut Rows, index: usize, name: &str) {
         let (path, is_shown) = (Path::layer(index), self.is_shown(name));
+        // Two layers of one name are a problem, and must still fold apart.
+        let is_first =
+            entries(&rows.effect["layers"]).iter().position(|it| it["name"] == name) == Some(index);
         let mut fold = CollapsingState::load_with_default_open(
             ui.ctx(),
-            Id::unique(("layer", name)),
+            Id::unique(("layer", name, (!is_first).then_some(index))),
             index < 2,
         );
         if rows.selected.is_within(&path) && *rows.selected != path {

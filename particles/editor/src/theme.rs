@@ -21,6 +21,7 @@ pub fn apply(context: &egui::Context) {
     context.style_mut_of(Theme::Dark, |style| {
         (style.spacing.item_spacing, style.spacing.button_padding) =
             (vec2(5.0, 4.0), vec2(5.0, 2.0));
+        style.scroll_animation = egui::style::ScrollAnimation::none();
         style.spacing.tooltip_width = 340.0;
         style.interaction.selectable_labels = false;
         let visuals = &mut style.visuals;

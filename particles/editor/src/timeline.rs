@@ -9,7 +9,8 @@ use particles::Effect;
 use crate::document::Path;
 use crate::preview::Preview;
 use crate::preview::clock::{LONGEST, STEP};
-use crate::{theme, widgets};
+use crate::theme;
+use crate::widgets::{self, Icon};
 
 const SPEEDS: [f32; 6] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0];
 const RULER_HEIGHT: f32 = 34.0;
@@ -30,20 +31,19 @@ pub fn show(ui: &mut Ui, preview: &mut Preview) -> Option<Path> {
 fn transport(ui: &mut Ui, Preview { clock, player, .. }: &mut Preview) {
     // A focused widget has its own uses for these keys.
     let is_free = ui.memory(|it| it.focused().is_none());
-    let mut button = |glyph: &str, name: &str, key: Key| {
-        let button =
-            ui.add_sized([26.0, 22.0], eframe::egui::Button::new(glyph)).accessible_name(name);
+    let mut button = |icon: Icon, name: &str, key: Key| {
+        let button = icon.large(ui, name);
         button.on_hover_text(format!("{name} ({})", key.name())).clicked()
             | (is_free && ui.input_mut(|it| it.consume_key(Modifiers::NONE, key)))
     };
-    if button("⏮", "Restart", Key::Home) {
+    if button(Icon::Restart, "Restart", Key::Home) {
         clock.seek(0.0);
     }
-    if button("⏴", "Step back", Key::ArrowLeft) {
+    if button(Icon::Back, "Step back", Key::ArrowLeft) {
         clock.step_by(player, -1.0);
     }
-    let (glyph, name) = if clock.is_playing { ("⏸", "Pause") } else { ("▶", "Play") };
-    if button(glyph, name, Key::Space) {
+    let (icon, name) = if clock.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
+    if button(icon, name, Key::Space) {
         clock.is_playing ^= true;
         let has_ended = clock.end.map_or_else(
             || player.particles.is_finished(player.emitter).unwrap_or(false),
@@ -53,7 +53,7 @@ fn transport(ui: &mut Ui, Preview { clock, player, .. }: &mut Preview) {
             clock.seek(0.0);
         }
     }
-    if button("⏵", "Step forward", Key::ArrowRight) {
+    if button(Icon::Forward, "Step forward", Key::ArrowRight) {
         clock.step_by(player, 1.0);
     }
     let mut time = clock.time(player);

@@ -1,6 +1,6 @@
 //! The panels around an open effect.
 
-use eframe::egui::{Align, CentralPanel, Frame, Layout, Panel, RichText, Ui};
+use eframe::egui::{Align, CentralPanel, Frame, Layout, Panel, RichText, Ui, UiBuilder};
 
 use crate::document::Path;
 use crate::insight::{self, Insight};
@@ -36,9 +36,17 @@ impl Workspace {
         session: &mut Session,
         preview: &mut Result<Preview, String>,
     ) {
+        if let Ok(preview) = preview {
+            preview.is_timed = self.tab == Some(Tab::Insight);
+            let burst = Panel::bottom("timeline")
+                .exact_size(42.0)
+                .show(ui, |ui| timeline::show(ui, preview))
+                .inner;
+            burst.into_iter().for_each(|path| session.reveal(path));
+        }
         session.settle_selection();
         Panel::left("stack").default_size(220.0).size_range(160.0..=420.0).show(ui, |ui| {
-            ui.add_space(4.0);
+            let ui = &mut filling(ui);
             session.stack.show(
                 ui,
                 &mut session.document.effect,
@@ -54,7 +62,7 @@ impl Workspace {
         }
         self.selected.clone_from(&session.selected);
         Panel::right("inspector").default_size(350.0).size_range(280.0..=620.0).show(ui, |ui| {
-            ui.add_space(4.0);
+            let ui = &mut filling(ui);
             session.fields.show(ui, &mut session.document.effect, &session.selected);
         });
         session.fields.revealed = None;
@@ -70,12 +78,6 @@ impl Workspace {
         dock.show(ui, |ui| self.dock(ui, session, preview.as_ref().ok()));
         match preview {
             Ok(preview) => {
-                preview.is_timed = self.tab == Some(Tab::Insight);
-                let burst = Panel::bottom("timeline")
-                    .exact_size(42.0)
-                    .show(ui, |ui| timeline::show(ui, preview))
-                    .inner;
-                burst.into_iter().for_each(|path| session.reveal(path));
                 CentralPanel::no_frame().show(ui, |ui| preview.show(ui, session));
             }
             Err(cause) => {
@@ -145,4 +147,10 @@ impl Workspace {
         }
         ui.take_available_space();
     }
+}
+
+/// One that takes all of a panel, and that no content can widen.
+fn filling(ui: &mut Ui) -> Ui {
+    let (_, rect) = ui.allocate_space(ui.available_size());
+    ui.new_child(UiBuilder::new().max_rect(rect.with_min_y(rect.top() + 4.0)))
 }

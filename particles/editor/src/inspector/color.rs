@@ -1,8 +1,9 @@
 //! Linear colours that may be brighter than white.
 
-use eframe::egui::color_picker::{Alpha, color_picker_hsva_2d, show_color_at};
+use eframe::egui::color_picker::show_color_at;
 use eframe::egui::{
-    Color32, Popup, PopupCloseBehavior, Rgba, Sense, Slider, StrokeKind, Ui, Vec2, ecolor::Hsva,
+    Color32, Mesh, Popup, PopupCloseBehavior, Rgba, Sense, Slider, SliderClamping, StrokeKind, Ui,
+    Vec2, ecolor::Hsva, vec2,
 };
 use serde_json::Value;
 
@@ -12,6 +13,11 @@ use crate::document::format::{self, Slot, number};
 use crate::widgets;
 
 const BRIGHTEST: f32 = 200.0;
+const PICKER_WIDTH: f32 = 232.0;
+/// Cells along each side of a pad.
+const PAD_CELLS: u32 = 18;
+/// A pad is even to the eye, and the colour is linear.
+const GAMMA: f32 = 2.2;
 
 /// As a screen can show it, with its hue kept.
 pub fn displayed(color: &[f64]) -> Color32 {
@@ -42,14 +48,28 @@ pub fn swatch(ui: &mut Ui, value: &mut Value, path: &Path) {
             .data(|data| data.get_temp::<(Value, Hsva, f32)>(button.id))
             .filter(|it| it.0 == *value);
         let (mut picked, mut intensity) = kept.map_or_else(|| split(&color), |it| (it.1, it.2));
-        ui.spacing_mut().slider_width = 220.0;
-        let mut changed = color_picker_hsva_2d(ui, &mut picked, Alpha::OnlyBlend);
-        ui.spacing_mut().slider_width = 110.0;
+        let mut shade = vec2(picked.s, 1.0 - picked.v);
+        let mut hue = vec2(picked.h, 0.5);
+        let mut changed =
+            pad(ui, "Shade", 150.0, &mut shade, |at| Hsva::new(picked.h, at.x, 1.0 - at.y, 1.0));
+        changed |= pad(ui, "Hue", 16.0, &mut hue, |at| Hsva::new(at.x, 1.0, 1.0, 1.0));
+        (picked.h, picked.s, picked.v) = (hue.x.min(0.9999), shade.x, 1.0 - shade.y);
+        ui.spacing_mut().slider_width = 120.0;
         changed |= ui
-            .add(Slider::new(&mut intensity, 1.0..=BRIGHTEST).logarithmic(true).text("Intensity"))
+            .add(
+                Slider::new(&mut picked.a, 0.0..=1.0).clamping(SliderClamping::Edits).text("Alpha"),
+            )
+            .changed();
+        changed |= ui
+            .add(
+                Slider::new(&mut intensity, 1.0..=BRIGHTEST)
+                    .clamping(SliderClamping::Edits)
+                    .logarithmic(true)
+                    .text("Intensity"),
+            )
             .changed();
         if changed {
-            let [r, g, b] = picked.to_rgb().map(|it| it * intensity);
+            let [r, g, b] = picked.to_rgb().map(|it| it.powf(GAMMA) * intensity);
             *value = [r, g, b, picked.a]
                 .map(|it| number((f64::from(it) * 1e4).round() / 1e4))
                 .into_iter()
@@ -59,8 +79,42 @@ pub fn swatch(ui: &mut Ui, value: &mut Value, path: &Path) {
     });
 }
 
+/// A rectangle of colours, with a mark `at` a place from 0 to 1. Gives whether that was moved.
+fn pad(
+    ui: &mut Ui,
+    name: &str,
+    height: f32,
+    at: &mut Vec2,
+    color_at: impl Fn(Vec2) -> Hsva,
+) -> bool {
+    let (rect, area) = ui.allocate_exact_size(vec2(PICKER_WIDTH, height), Sense::click_and_drag());
+    let pointer = widgets::named(area, name).interact_pointer_pos();
+    *at = pointer.map_or(*at, |pointer| (rect.clamp(pointer) - rect.min) / rect.size());
+    let (mut mesh, side) = (Mesh::default(), PAD_CELLS + 1);
+    for corner in 0..side * side {
+        let place = vec2((corner % side) as f32, (corner / side) as f32) / PAD_CELLS as f32;
+        let [r, g, b] = color_at(place).to_rgb().map(|it| (255.0 * it) as u8);
+        mesh.colored_vertex(rect.lerp_inside(place), Color32::from_rgb(r, g, b));
+        if place.max_elem() < 1.0 {
+            mesh.add_triangle(corner, corner + 1, corner + side);
+            mesh.add_triangle(corner + 1, corner + side, corner + side + 1);
+        }
+    }
+    ui.painter().add(mesh);
+    for (radius, color) in [(5.0, Color32::WHITE), (6.5, Color32::BLACK)] {
+        ui.painter().circle_stroke(rect.lerp_inside(*at), radius, (1.5, color));
+    }
+    pointer.is_some()
+}
+
 fn split(color: &[f64]) -> (Hsva, f32) {
     let [r, g, b, a] = [0, 1, 2, 3].map(|nth| color[nth].max(0.0) as f32);
     let intensity = r.max(g).max(b).max(1.0);
-    (Hsva { a: a.min(1.0), ..Hsva::from_rgb([r, g, b].map(|it| it / intensity)) }, intensity)
+    (
+        Hsva {
+            a: a.min(1.0),
+            ..Hsva::from_rgb([r, g, b].map(|it| (it / intensity).powf(1.0 / GAMMA)))
+        },
+        intensity,
+    )
 }

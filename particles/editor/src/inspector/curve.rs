@@ -231,7 +231,8 @@ impl Fields {
         for (index, point) in list.iter_mut().enumerate() {
             let own = path.index(index);
             ui.horizontal(|ui| {
-                removed = removed.or(widgets::icon(ui, "🗑", &format!("Remove {own}"), "Remove")
+                removed = removed.or(widgets::Icon::Remove
+                    .small(ui, &format!("Remove {own}"), "Remove")
                     .clicked()
                     .then_some(index));
                 if !point[keys[0].name].is_number()

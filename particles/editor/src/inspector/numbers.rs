@@ -66,6 +66,7 @@ impl Number<'_> {
 pub fn share(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() + ui.spacing().item_spacing.x) / count as f32
         - ui.spacing().item_spacing.x)
+        .floor()
         .max(12.0)
 }
 
@@ -87,12 +88,12 @@ pub fn vector(ui: &mut Ui, slot: Slot, width: usize, value: &mut Value, path: &P
 /// One number, or two ends, which push each other along.
 pub fn range(ui: &mut Ui, slot: Slot, value: &mut Value, path: &Path) -> Option<()> {
     let ends = numbers(value).filter(|it| it.len() == 1 + usize::from(value.is_array()))?;
-    let (glyph, tip) = if ends.len() == 1 {
-        ("=", "One value. Click for a random one between two")
+    let (icon, tip) = if ends.len() == 1 {
+        (widgets::Icon::One, "One value. Click for a random one between two")
     } else {
-        ("↔", "Random between two. Click for one value")
+        (widgets::Icon::Between, "Random between two. Click for one value")
     };
-    let toggles = widgets::icon(ui, glyph, &format!("Range of {path}"), tip).clicked();
+    let toggles = icon.small(ui, &format!("Range of {path}"), tip).clicked();
     let each = share(ui, ends.len());
     if let Value::Array(both) = value {
         for (nth, other) in [(0, 1), (1, 0)] {

@@ -12,7 +12,6 @@ use crate::document::format::{Slot, default_of, record_of, text, title};
 use crate::{stack, theme, widgets};
 
 const LABEL_WIDTH: f32 = 108.0;
-const RESET_WIDTH: f32 = 22.0;
 
 /// Whether it takes more than a row.
 fn is_nested(kind: &Kind) -> bool {
@@ -105,7 +104,8 @@ impl Fields {
     fn stray_key(&self, ui: &mut Ui, value: &mut Value, path: &Path) -> bool {
         let row = ui.horizontal(|ui| {
             label(ui, path.last_key().unwrap_or(""), true);
-            let removes = widgets::icon(ui, "🗑", &format!("Remove {path}"), "Remove").clicked();
+            let removes =
+                widgets::Icon::Remove.small(ui, &format!("Remove {path}"), "Remove").clicked();
             texts::json(ui, value, path);
             removes
         });
@@ -122,7 +122,11 @@ impl Fields {
 
         let row = ui.horizontal(|ui| {
             label(ui, &title(key.name), is_given).on_hover_ui(|ui| explain(ui, key));
-            ui.allocate_ui(vec2(ui.available_width() - RESET_WIDTH, 0.0), |ui| {
+            // The reset button is square.
+            let height = ui.spacing().interact_size.y;
+            let room =
+                vec2(ui.available_width() - height - ui.spacing().item_spacing.x - 1.0, height);
+            ui.allocate_ui(room, |ui| {
                 ui.take_available_width();
                 if let Kind::Optional(_) = slot.kind {
                     let mut is_on = !value.is_null();
@@ -138,7 +142,8 @@ impl Fields {
                 }
             });
             if default.is_some() && is_given {
-                resets = widgets::icon(ui, "⟲", &format!("Reset {path}"), "Back to the default")
+                resets = widgets::Icon::Reset
+                    .small(ui, &format!("Reset {path}"), "Back to the default")
                     .clicked();
             }
         });
@@ -201,10 +206,11 @@ impl Fields {
         for (index, item) in list.iter_mut().enumerate() {
             let own = path.index(index);
             let mut buttons = |ui: &mut Ui| {
-                if widgets::icon(ui, "🗑", &format!("Remove {own}"), "Remove").clicked() {
+                if widgets::Icon::Remove.small(ui, &format!("Remove {own}"), "Remove").clicked() {
                     removed = Some(index);
                 }
-                if index > 0 && widgets::icon(ui, "⏶", &format!("Raise {own}"), "Move up").clicked()
+                if index > 0
+                    && widgets::Icon::Raise.small(ui, &format!("Raise {own}"), "Move up").clicked()
                 {
                     raised = Some(index);
                 }

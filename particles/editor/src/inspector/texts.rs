@@ -59,7 +59,7 @@ fn typed(
         .id(id)
         .font(style)
         .text_color(color)
-        .desired_width(ui.available_width() - 8.0);
+        .desired_width(ui.available_width());
     let has_focus = ui.add(field).accessible_name(path.to_string()).has_focus();
     let is_dropped = ui.input(|it| it.key_pressed(Key::Escape));
     // What is not sound stays in the field, to be mended.

@@ -152,13 +152,13 @@ impl Settings {
             ui.horizontal(|ui| {
                 ui.label(&property.name);
                 if numbers != first
-                    && widgets::icon(
-                        ui,
-                        "⟲",
-                        &format!("Reset {}", property.name),
-                        "Back to the effect's value",
-                    )
-                    .clicked()
+                    && widgets::Icon::Reset
+                        .small(
+                            ui,
+                            &format!("Reset {}", property.name),
+                            "Back to the effect's value",
+                        )
+                        .clicked()
                 {
                     numbers.clone_from(&first);
                 }

@@ -1,10 +1,12 @@
 //! Small parts that several panels use.
 
+mod icon;
 pub mod picker;
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Button, Color32, Response, Role, TextFormat, TextStyle, Ui, WidgetInfo};
+use eframe::egui::{Color32, Response, Role, TextFormat, TextStyle, Ui, WidgetInfo};
 
+pub use self::icon::Icon;
 use crate::theme;
 
 /// Text in which `code` stands between backticks.
@@ -29,13 +31,6 @@ pub fn help(ui: &mut Ui, text: &str) {
 pub fn named(response: Response, name: &str) -> Response {
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, name));
     response
-}
-
-/// A button with no frame until the pointer is on it.
-pub fn icon(ui: &mut Ui, glyph: &str, name: &str, tip: &str) -> Response {
-    ui.add(Button::new(glyph).frame_when_inactive(false).small())
-        .accessible_name(name)
-        .on_hover_text(tip)
 }
 
 /// `950`, `12.3 k`, `1.20 M`.

@@ -1,8 +1,6 @@
 //! A list to choose from, which typing narrows.
 
-use eframe::egui::{
-    Area, Button, Frame, Id, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui,
-};
+use eframe::egui::{Area, Button, Frame, Key, Modifiers, Order, Pos2, ScrollArea, TextEdit, Ui};
 
 use crate::theme;
 
@@ -63,7 +61,7 @@ impl Picker {
             .min(matches.len().saturating_sub(1));
         let mut chosen = Some(self.current).filter(|_| enter && !matches.is_empty());
 
-        let area = Area::new(Id::unique("picker"))
+        let area = Area::new(ui.scope_id().with("picker"))
             .order(Order::Foreground)
             .fixed_pos(self.corner)
             .constrain(true)

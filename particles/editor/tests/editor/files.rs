@@ -55,7 +55,12 @@ fn opening_and_saving_changes_no_meaning_and_drops_no_key() {
                     &serde_json::from_str(fixture).unwrap()
                 )
         );
-        assert_eq!(Effect::from_json(&saved).unwrap(), Effect::from_json(fixture).unwrap());
+        // The order of the keys in a node's `editor` means nothing.
+        let meaning = |text| {
+            serde_json::from_str::<Value>(&Effect::from_json(text).unwrap().to_json().unwrap())
+                .unwrap()
+        };
+        assert_eq!(meaning(&saved), meaning(fixture));
     }
 }
 

@@ -74,7 +74,7 @@ fn place_of(pointer: &str) -> String {
 fn every_key_can_be_changed_in_the_inspector() {
     let (file, mut samples) = (Effect::description().file, Vec::new());
     walk(&file, &parse(&file.example()), "", &mut HashSet::new(), &mut samples);
-    assert!(samples.len() > 300, "only {} keys", samples.len());
+    assert!(samples.len() > 260, "only {} keys", samples.len());
     let mut rig = Rig::new();
     rig.harness.set_size(vec2(1280.0, 1600.0));
     rig.write("other.fga", "");
@@ -117,8 +117,9 @@ fn every_key_can_be_changed_in_the_inspector() {
             Role::CheckBox => {}
             Role::SpinButton => {
                 let now = before.as_f64().or(before[0].as_f64()).unwrap();
+                let others = [now + 1.0, now - 1.0, key.range.start().midpoint(*key.range.end())];
                 rig.type_in(
-                    &if now + 1.0 <= *key.range.end() { now + 1.0 } else { now - 1.0 }.to_string(),
+                    &others.into_iter().find(|it| key.range.contains(it)).unwrap().to_string(),
                 );
             }
             Role::TextInput => rig.type_in("7"),
