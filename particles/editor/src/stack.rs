@@ -65,7 +65,7 @@ pub fn label(effect: &Value, path: &Path) -> String {
         _ if path.0.len() == 2 => text(&value["name"]).into(),
         (Some(key), Some(kind)) => format!("{}: {}", title(key), kind.replace('_', " ")),
         (Some(key), None) => title(key),
-        (None, Some(kind)) => title(kind),
+        (None, Some(kind)) => title(value["op"].as_str().unwrap_or(kind)),
         (None, None) => {
             format!("{}: {}", title(path.parent().last_key().unwrap_or("")), text(&value["into"]))
         }

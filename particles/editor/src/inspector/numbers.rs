@@ -41,6 +41,7 @@ impl Number<'_> {
         let mut dragged = before;
         let field = DragValue::new(&mut dragged)
             .speed(speed)
+            .min_size(vec2(self.width, 0.0))
             .range(self.range)
             .clamp_existing_to_range(false)
             .update_while_editing(false)
@@ -50,7 +51,10 @@ impl Number<'_> {
             .custom_parser(|text| {
                 text.trim().replace(',', ".").parse().ok().filter(|it: &f64| it.is_finite())
             })
-            .suffix(self.unit.map_or_else(String::new, |unit| format!(" {unit}")))
+            .suffix(
+                self.unit
+                    .map_or_else(String::new, |unit| format!(" {}", unit.trim_start_matches('1'))),
+            )
             .clip_text(true);
         let response = ui
             .add_sized(vec2(self.width, ui.spacing().interact_size.y), field)

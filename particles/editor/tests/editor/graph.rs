@@ -35,6 +35,7 @@ fn add(rig: &mut Rig, query: &str, offset: Vec2) {
     rig.hover(rig.center("Graph canvas") + offset);
     rig.press(Modifiers::NONE, Key::Tab);
     rig.type_in(query);
+    assert!(!rig.has("Quit"), "Tab has moved the focus to the menu");
 }
 
 fn wire(rig: &mut Rig, from: &str, to: &str) {
