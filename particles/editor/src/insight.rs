@@ -85,7 +85,11 @@ impl Insight {
             }
         };
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            Grid::new("layers").striped(true).min_col_width(70.0).show(ui, table);
+            Grid::new("layers")
+                .striped(true)
+                .min_col_width(60.0)
+                .spacing([18.0, 4.0])
+                .show(ui, table);
             if !Meter::can_time(&preview.player) {
                 ui.weak("This device gives no timestamps, so there are no times.");
             }

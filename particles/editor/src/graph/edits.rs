@@ -6,7 +6,7 @@ use eframe::egui::Pos2;
 use particles::description::{Port, Type};
 use serde_json::{Value, json};
 
-use super::model::{Model, Socket, accepts, sockets_of};
+use super::model::{Model, Socket, accepts, operation_of, sockets_of};
 use crate::document::edits::unique_name;
 use crate::document::format::{entries, number, numbers, text};
 
@@ -98,8 +98,30 @@ pub fn connect(
         Some(source) => set_wire(&mut nodes[index], socket, Some(&model.nodes[source].id)),
         None => fill(nodes, index, socket),
     }
+    if let (Some(source), Port::Exactly(Type::Float(width @ 2..))) = (source, socket.port) {
+        widen(nodes, model, source, width);
+    }
     if let Some(unused) = socket.source.filter(|&it| model.nodes[it].is_inline) {
         nodes.remove(unused);
+    }
+}
+
+/// Makes a node that gives a scalar give a vector, if its own constants can decide that. So a new `mix`
+/// that is wired to a colour mixes colours.
+fn widen(nodes: &mut [Value], model: &Model, index: usize, width: usize) {
+    let node = &model.nodes[index];
+    let follows_arguments =
+        operation_of(&nodes[index]).is_some_and(|it| it.result == Port::Numbers);
+    let own = node
+        .inputs
+        .iter()
+        .filter(|it| follows_arguments && it.port == Port::Numbers)
+        .filter_map(|it| it.source);
+    let constants = own.filter(|&it| model.nodes[it].is_inline).take(2).chain([index]);
+    for constant in constants.filter(|_| node.output == Some(Type::SCALAR)) {
+        if let Some(value) = nodes[constant].get_mut("value").filter(|it| it.is_number()) {
+            *value = vec![value.clone(); width].into();
+        }
     }
 }
 

@@ -13,7 +13,7 @@ pub fn items(effect: &Value, nodes: &[Value], textures: &[String]) -> Vec<Item<V
     };
     let help = |kind: &str| DESCRIPTION.nodes.variant(kind).map_or("", |it| &it.record.help);
     for (name, value) in
-        [("Number", json!(1)), ("Vector", json!([0, 1, 0])), ("Colour", json!([1, 1, 1, 1]))]
+        [("Number", json!(1)), ("Vector", json!([0, 1, 0])), ("Color", json!([1, 1, 1, 1]))]
     {
         add("Values", name.into(), help("constant"), json!({ "type": "constant", "value": value }));
     }

@@ -160,3 +160,14 @@ fn a_box_of_nodes_is_copied_with_its_wires_and_constants() {
     rig.press(Modifiers::NONE, Key::Delete);
     assert_eq!((nodes(&mut rig).len(), shader(&rig.text())), (4, shader_of(grow())));
 }
+
+#[test]
+fn a_new_mix_takes_the_width_of_what_it_is_wired_to() {
+    let mut rig = with_graph(json!({ "nodes": [] }));
+    add(&mut rig, "set color", vec2(80.0, 0.0));
+    add(&mut rig, "mix", vec2(-300.0, 0.0));
+    wire(&mut rig, "mix", "value of set");
+    let white = json!([1, 1, 1, 1]);
+    let mix = json!([{ "type": "set", "attribute": "color", "value": ["mix", white, white, 1] }]);
+    assert_eq!(shader(&rig.text()), shader_of(mix));
+}

@@ -90,3 +90,19 @@ fn every_card_of_the_gallery_opens_its_effect_with_no_problem() {
     rig.click("Empty effect");
     assert!(Effect::from_json(&rig.text()).unwrap().layers[0].spawn.rate > 0.0);
 }
+
+#[test]
+fn a_name_and_enter_in_one_frame_choose_by_that_name() {
+    let mut rig = Rig::with(&one_layer(json!({})));
+    rig.click("Add to a");
+    let enter = Event::Key {
+        key: Key::Enter,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    rig.harness.input_mut().events.extend([Event::Text("attractor".into()), enter]);
+    rig.steps(2);
+    assert_eq!(types(&mut rig, 0), ["attractor"]);
+}
