@@ -30,7 +30,7 @@ fn loaded_world() -> World {
 /// The plain way to a node's height: convert it, query the ground, and convert back.
 fn cell_by_cell(world: &World, at: Vec2) -> f32 {
     let Geodetic { lon, lat, .. } = world.land.frame.to_geodetic(Vec3::new(at.x, 0.0, at.y));
-    let height = world.land.scene.height_at(lon, lat).unwrap().height;
+    let height = world.land.scene.height_at(lon, lat).unwrap().ellipsoidal_height;
     world.land.frame.to_world(Geodetic::new(lon, lat, height)).y
 }
 

@@ -20,8 +20,8 @@ fn start(script: &str, seconds: &str) -> Headless<FoxInTheRain> {
         CommandLine::parse_from(line.into_iter().chain(["--script", script, "--seconds", seconds]));
     let data = std::env::var("FOXRAIN_TEST_DATA").ok();
     let pyramid = |name| data.as_ref().map(|data| format!("{data}/mather-point/{name}"));
-    flags.terrain = pyramid("terrain").or(Some("generated".into()));
-    flags.imagery = pyramid("imagery");
+    flags.terrain = vec![pyramid("terrain").unwrap_or("generated".into())];
+    flags.imagery = pyramid("imagery").into_iter().collect();
     Headless::timed(flags, &game).unwrap()
 }
 

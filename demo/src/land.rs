@@ -105,5 +105,5 @@ impl Land {
 
 fn ground_under(scene: &GeoScene, frame: &GeoFrame, point: Vec3) -> Option<f32> {
     let Geodetic { lon, lat, height } = frame.to_geodetic(point);
-    Some(point.y + (scene.height_at(lon, lat)?.height - height) as f32)
+    Some(point.y + (scene.height_at(lon, lat)?.ellipsoidal_height - height) as f32)
 }

@@ -189,7 +189,7 @@ fn scene(c: &mut Criterion) {
                 ));
                 *y = frame
                     .to_world(Geodetic {
-                        height: scene.height_at(place.lon, place.lat).unwrap().height,
+                        height: scene.height_at(place.lon, place.lat).unwrap().ellipsoidal_height,
                         ..place
                     })
                     .y;

@@ -61,7 +61,7 @@ fn run() -> Fallible<()> {
     let ground = service.request(lon, lat).wait()?.ok_or_else(|| {
         service.error().map_or("the source has no data there".into(), |fault| fault.to_string())
     })?;
-    let frame = GeoFrame::new(Geodetic::new(lon, lat, ground.height + camera[2]));
+    let frame = GeoFrame::new(Geodetic::new(lon, lat, ground.ellipsoidal_height + camera[2]));
     let axes = Mat3::from_rotation_y(-camera[0].to_radians() as f32)
         * Mat3::from_rotation_x(camera[1].to_radians() as f32);
     let view = View::new(&frame, Vec3::ZERO, -axes.z_axis, axes.y_axis, FOV_Y, SIZE);

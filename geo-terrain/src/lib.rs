@@ -14,6 +14,8 @@ mod lattice;
 mod mesh;
 mod net;
 mod noise;
+#[cfg(feature = "rasters")]
+mod raster;
 mod scene;
 mod source;
 mod sources;
@@ -40,8 +42,8 @@ pub use scene::{
     SceneEvent, SceneSettings, SceneStats, SurfaceTile, View,
 };
 pub use source::{
-    AsyncTileSource, Datum, ImagerySource, RangeReader, Reach, SourceInfo, SourceOptions,
-    TerrainSource, TerrainTile, TileSource,
+    AsyncTileSource, Datum, ImagerySource, Placement, RangeReader, Reach, SourceInfo,
+    SourceOptions, TerrainSource, TerrainTile, TileSource,
 };
 pub use sources::Sources;
 pub use task::{Completion, Continuation, Deferred};

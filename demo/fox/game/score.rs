@@ -71,18 +71,20 @@ impl Score {
             world.cast.as_ref().context("the world had not loaded, so there is no report")?;
         let (fox, ball) = (physics.body(cast.fox.body)?, physics.body(cast.ball.body)?);
         let (fox_at, ball_at) = (frame.to_geodetic(fox.position), frame.to_geodetic(ball.position));
+        let in_datum =
+            |at: geo_terrain::Geodetic| at.height - world.land.scene.datum_height(at.lon, at.lat);
         let Counts { drops, splashes, .. } = counts;
         Ok(json!({
             "gate": {
                 "releases": self.releases, "waited_s": world.gate.waited(), "wall_s": loaded_after_s,
             },
             "fox": {
-                "lon": fox_at.lon, "lat": fox_at.lat, "height_m": fox_at.height - f64::from(Fox::RADIUS),
+                "lon": fox_at.lon, "lat": fox_at.lat, "height_m": in_datum(fox_at) - f64::from(Fox::RADIUS),
                 "distance_m": self.distance, "jumps": self.jumps,
                 "min_clearance_m": self.clearances[0], "rescues": fox.rescues,
             },
             "ball": {
-                "lon": ball_at.lon, "lat": ball_at.lat, "height_m": ball_at.height - f64::from(Ball::RADIUS),
+                "lon": ball_at.lon, "lat": ball_at.lat, "height_m": in_datum(ball_at) - f64::from(Ball::RADIUS),
                 "descent_m": cast.ball.home.height - ball_at.height,
                 "moved_m": frame.to_world(cast.ball.home).distance(ball.position),
                 "pushes": self.pushes,

@@ -12,6 +12,9 @@ const DOWNLOAD = 0.3;
 /** @type {WebAssembly.Module | undefined} */
 let compiled;
 
+/** @type {File[]} */
+let dropped = [];
+
 /** @param {string} id @returns {HTMLElement} */
 function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -97,6 +100,31 @@ export async function download(url) {
   return response.arrayBuffer();
 }
 
+/** Takes the files that are dropped anywhere on the page, before eframe or the browser does. */
+export function acceptDrops() {
+  addEventListener("dragover", event => event.preventDefault(), true);
+  addEventListener("drop", event => {
+    event.preventDefault();
+    event.stopPropagation();
+    dropped = Array.from(event.dataTransfer?.files ?? []);
+  }, true);
+}
+
+/** @returns {File[]} The game starts again with these, so they end any error. */
+export function takeDropped() {
+  if (dropped.length > 0) {
+    Object.assign(foxrain, { state: "loading", error: undefined, report: undefined });
+    for (const id of ["error", "again"]) element(id).hidden = true;
+    for (const id of ["progress", "status"]) element(id).hidden = false;
+  }
+  return dropped.splice(0);
+}
+
+/** @param {File} file @returns {string} */
+export function nameOf(file) {
+  return file.name;
+}
+
 /** @param {number} share Of the whole bar. @param {string} text */
 function showProgress(share, text) {
   if (foxrain.state === "failed") return;
@@ -124,7 +152,7 @@ export function showGame() {
 }
 
 /**
- * Covers the game for good. Only the first error is shown: the rest follow from it.
+ * Covers the game. Only the first error is shown: the rest follow from it.
  * @param {string} text
  */
 export function showError(text) {

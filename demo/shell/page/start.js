@@ -1,7 +1,7 @@
 // Makes sure of WebGPU, downloads the game and starts it.
 
 import init from "./game.js";
-import { canvas, foxrain, setModule, showDownload, showError, sleep } from "./page.js";
+import { acceptDrops, canvas, foxrain, setModule, showDownload, showError, sleep } from "./page.js";
 
 const BROWSERS = "WebGPU is in Chrome and Edge from version 113 (on Android from 121), Safari from 26, and Firefox from 141 "
   + "on Windows. On Linux it may have to be turned on in the browser's flags.";
@@ -56,4 +56,5 @@ async function start() {
 }
 
 Object.assign(window, { foxrain });
+acceptDrops();
 start().catch(error => showError(`The game did not load: ${error.message}`));

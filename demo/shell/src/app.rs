@@ -9,7 +9,7 @@ use crate::canvas::Canvas;
 use crate::captions::{Captioner, Captions};
 use crate::gpu_clock::GpuClock;
 use crate::times::{FrameTimes, Stopwatch};
-use crate::{Controls, Flags, Game, Gpu, Opening, Profile};
+use crate::{Controls, Flags, Game, Gpu, Opening, Profile, sources};
 
 /// What has to be fetched before a game can be built.
 pub struct Supplies {
@@ -55,7 +55,7 @@ impl<G: Game> App<G> {
         Supplies { sources, download, started }: Supplies,
     ) -> Result<Self> {
         sources.notices().iter().for_each(|notice| warn!("{notice}"));
-        let (at, download) = (flags.at.unwrap_or(G::HOME), download.as_deref());
+        let (at, download) = (sources::start(&flags, G::HOME, &sources), download.as_deref());
         let opening =
             Opening { gpu: &gpu, flags: &flags, profile, sources: &sources, download, at };
         let saves_pictures = flags.headless || flags.screenshot.is_some() || flags.frames.is_some();
@@ -153,7 +153,7 @@ impl<G: Game> App<G> {
         self.game.stream(self.size)?;
         let scene = self.game.scene();
         // Imagery that the user named has to work. The default may fail, and the ground is coloured.
-        if let Some(error) = scene.imagery_error().filter(|_| self.flags.imagery.is_some()) {
+        if let Some(error) = scene.imagery_error().filter(|_| !self.flags.imagery.is_empty()) {
             bail!("--imagery: {error}");
         }
         self.sources.check(scene, self.game.has_ground()).context("cannot load the terrain")?;

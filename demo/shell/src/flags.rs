@@ -3,33 +3,39 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use geo_terrain::Placement;
 
-/// A place on Earth, in degrees.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Place {
-    /// East of Greenwich.
-    pub lon: f64,
-    /// North of the equator.
-    pub lat: f64,
-}
+use crate::place::{self, Place};
 
 /// The terrain, the picture, the length of the run and its outputs.
 #[derive(Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct Flags {
-    /// `aws`, `generated`, a tile folder, a {z}/{x}/{y} template, or the path or URL of a TileJSON
-    /// or layer.json [default: aws, or generated when that is out of reach]
+    /// `aws`, `generated`, or the path or URL of a GeoTIFF, .hgt, .asc, heightmap, PMTiles, MBTiles, folder, template or
+    /// TileJSON. Repeat it for layers, the top one first [default: aws, or generated when that is out of reach]
     #[arg(long, value_name = "SOURCE")]
-    pub terrain: Option<String>,
-    /// `usgs`, `esri`, `none`, or a folder, template or TileJSON [default with aws: esri if ARCGIS_API_KEY is
+    pub terrain: Vec<String>,
+    /// `usgs`, `esri`, `none`, or a source of those kinds. Repeat it for layers [default with aws: esri if ARCGIS_API_KEY is
     /// set, else usgs; otherwise none]
     #[arg(long, value_name = "SOURCE")]
-    pub imagery: Option<String>,
+    pub imagery: Vec<String>,
+    /// The coordinate system of a file that names none, such as EPSG:32612
+    #[arg(long, value_name = "SYSTEM")]
+    pub crs: Option<String>,
+    /// The middle and the size in metres of a heightmap that does not say where it lies
+    #[arg(long, value_name = "LON,LAT,WIDTH[,LENGTH]", allow_hyphen_values = true, value_parser = placement)]
+    pub placement: Option<Placement>,
+    /// The metres that a heightmap's black and white stand for
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = height_range)]
+    pub height_range: Option<[f64; 2]>,
+    /// Metres in the unit of a file's heights, if it names none: 0.3048 for feet [default: 1]
+    #[arg(long, value_name = "METRES", value_parser = height_unit)]
+    pub height_unit: Option<f64>,
     /// Contact no host but loopback: use the cache, else the generated canyon
     #[arg(long)]
     pub offline: bool,
-    /// Start near this place
-    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true, value_parser = place)]
+    /// Start near this place, which may also be written as 36.06N 112.11W [default: the game's home, or the terrain's middle]
+    #[arg(long, value_name = "LON,LAT", allow_hyphen_values = true, value_parser = place::parse)]
     pub at: Option<Place>,
     /// [default: what the GPU can hold at a steady rate]
     #[arg(long, ignore_case = true)]
@@ -61,6 +67,9 @@ pub struct Flags {
     /// Write a JSON report at the end
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// The URLs of files that were dropped on the page. Each is terrain or imagery, in place of the flag's.
+    #[arg(skip)]
+    pub dropped: Vec<String>,
 }
 
 impl Flags {
@@ -88,15 +97,26 @@ pub fn numbers<const N: usize>(text: &str, form: &str) -> Result<[f64; N], Strin
     parts.and_then(|parts| parts.try_into().ok()).ok_or_else(|| format!("expected {form}"))
 }
 
-fn place(text: &str) -> Result<Place, String> {
-    let [lon, lat] = numbers(text, "longitude and latitude in degrees, such as -112.1071,36.0608")?;
-    if lat.abs() > 90.0 {
-        return Err(format!("latitude {lat} is not within -90 to 90; longitude comes first"));
-    }
-    if lon.abs() > 180.0 {
-        return Err(format!("longitude {lon} is not within -180 to 180"));
-    }
-    Ok(Place { lon, lat })
+fn placement(text: &str) -> Result<Placement, String> {
+    let form =
+        "a longitude, a latitude, a width in metres and perhaps a length, such as 7.66,45.98,4000";
+    let square = numbers(text, form).map(|[lon, lat, width]| Placement::new(lon, lat, width));
+    square.or_else(|_| {
+        let [lon, lat, width, length] = numbers(text, form)?;
+        let mut placement = Placement::new(lon, lat, width);
+        placement.length = Some(length);
+        Ok(placement)
+    })
+}
+
+fn height_range(text: &str) -> Result<[f64; 2], String> {
+    numbers(text, "the lowest and the highest height in metres, such as 1200,2600")
+}
+
+fn height_unit(text: &str) -> Result<f64, String> {
+    let form = "the metres in a unit, such as 0.3048";
+    numbers(text, form)
+        .and_then(|[unit]| if unit > 0.0 { Ok(unit) } else { Err(format!("expected {form}")) })
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {

@@ -13,6 +13,7 @@ mod game;
 mod gpu;
 mod gpu_clock;
 mod log;
+mod place;
 mod profile;
 #[cfg(any(test, target_family = "wasm"))]
 mod query;
@@ -26,9 +27,10 @@ mod window;
 
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::{Headless, main};
-pub use flags::{Flags, Place, Quality, numbers};
+pub use flags::{Flags, Quality, numbers};
 pub use game::{Controls, Game, Guide, Marker, Opening, STEP, Weather};
 pub use gpu::Gpu;
+pub use place::Place;
 pub use profile::Profile;
 pub use times::{FrameTimes, JOBS, percentile};
 #[cfg(target_family = "wasm")]

@@ -22,7 +22,7 @@ fn is_tracker(name: &str) -> bool {
     name.starts_with("utm_") || name.ends_with("clid") || others.contains(&name)
 }
 
-/// Names count in any letter case, and of two that are the same, the later. An empty value is as none.
+/// Names count in any letter case, and of two that are the same, the later, unless they are layers. An empty value is as none.
 pub fn parse<Line: clap::Parser>(pairs: &[(String, String)]) -> Result<Line> {
     let mut command = Line::command().args_override_self(true);
     command.build();
@@ -100,7 +100,8 @@ mod tests {
         assert_eq!(at, Some(Place { lon: -112.1, lat: 36.06 }));
         assert_eq!((quality, offline, seconds), (Some(Quality::Low), true, None));
         assert!(!flags("offline=false").unwrap().offline);
-        assert_eq!(flags("terrain=--offline").unwrap().terrain.unwrap(), "--offline");
+        assert_eq!(flags("terrain=--offline").unwrap().terrain, ["--offline"]);
+        assert_eq!(flags("terrain=a.tif&terrain=aws").unwrap().terrain, ["a.tif", "aws"]);
     }
 
     #[test]

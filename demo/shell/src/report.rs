@@ -18,6 +18,7 @@ pub fn to_json<G: Game>(app: &mut App<G>) -> Result<Value> {
     let mut report = json!({
         "adapter": app.gpu.name(),
         "terrain": app.sources.terrain.info().name,
+        "imagery": app.sources.imagery.as_ref().map(|imagery| &imagery.info().name),
         "frames": app.frames,
         "frames_drawn": app.frames_drawn,
         "tiles": {

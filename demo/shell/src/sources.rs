@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Poll, Waker};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use geo_terrain::{Deferred, Error, ImagerySource, SourceOptions, Sources, TerrainSource};
 use tracing::info;
 
@@ -39,46 +39,135 @@ pub async fn open(flags: &Flags, home: Place, mut options: SourceOptions) -> Res
     }
 }
 
+/// Where the game starts.
+pub fn start(flags: &Flags, home: Place, sources: &Sources) -> Place {
+    let (lon, lat) = sources.terrain.info().start_near(home.lon, home.lat);
+    flags.at.unwrap_or(Place { lon, lat })
+}
+
 async fn open_with(flags: &Flags, home: Place, mut options: SourceOptions) -> Result<Sources> {
     let at = flags.at.unwrap_or(home);
     options.offline = flags.offline;
     options.generated_at = generated_rim(at, home);
+    (options.crs, options.placement) = (flags.crs.clone(), flags.placement);
+    (options.height_range, options.height_unit) = (flags.height_range, flags.height_unit);
     let has_key = options.api_key.is_some();
+    let (dropped_terrain, dropped_imagery) = open_dropped(&flags.dropped, &options).await?;
 
-    let name = flags.terrain.as_deref().unwrap_or("aws");
-    let sources = if name == "aws" {
+    let is_aws =
+        dropped_terrain.is_empty() && (flags.terrain.is_empty() || flags.terrain == ["aws"]);
+    let mut sources = if is_aws {
         // A source that the user named never falls back.
-        let fallback = flags.terrain.is_none().then_some("generated");
-        result_of(Sources::start_reach(name, fallback, (at.lon, at.lat), options)).await
+        let fallback = flags.terrain.is_empty().then_some("generated");
+        let sources =
+            result_of(Sources::start_reach("aws", fallback, (at.lon, at.lat), options)).await;
+        sources.with_context(|| {
+            flags.at.map_or("--terrain aws".into(), |at| {
+                format!("--terrain aws, at {},{}", at.lon, at.lat)
+            })
+        })?
     } else {
-        let terrain = result_of(TerrainSource::start_open(name, &options)).await;
-        terrain.map(|terrain| Sources::new(terrain, options))
+        let layers = match dropped_terrain.is_empty() {
+            true => {
+                open_each("--terrain", &flags.terrain, |name| {
+                    TerrainSource::start_open(name, &options)
+                })
+                .await?
+            }
+            false => dropped_terrain,
+        };
+        Sources::new(TerrainSource::layered(layers).context("--terrain")?, options)
     };
-    let mut sources = sources.with_context(|| {
-        // Any other name may hold a key.
-        let flag = if name == "aws" { "--terrain aws" } else { "--terrain" };
-        flags.at.map_or(flag.into(), |at| format!("{flag}, at {},{}", at.lon, at.lat))
-    })?;
+    flags
+        .at
+        .map_or(Ok(()), |at| sources.terrain.info().check_place(at.lon, at.lat))
+        .context("--at")?;
     if let Some(cause) = sources.last_failure().filter(|_| sources.is_fallback()) {
         info!("The default terrain is not to be had: {cause}");
     }
 
-    let default = match (name == "aws" && !sources.is_fallback(), has_key) {
-        (true, true) => "esri",
-        (true, false) => "usgs",
-        (false, _) => "none",
+    let has_aws = if is_aws {
+        !sources.is_fallback()
+    } else {
+        flags.dropped.is_empty() && flags.terrain.iter().any(|name| name == "aws")
     };
-    match flags.imagery.as_deref().unwrap_or(default) {
-        "none" => {}
-        imagery => {
-            let imagery = result_of(ImagerySource::start_open(imagery, sources.options())).await;
-            sources.set_imagery(imagery.context("--imagery")?);
+    let mut names = flags.imagery.clone();
+    if names.is_empty() && has_aws {
+        names.push(if has_key { "esri" } else { "usgs" }.into());
+    }
+    names.retain(|name| name != "none");
+    let layers = match dropped_imagery.is_empty() {
+        true => {
+            open_each("--imagery", &names, |name| {
+                ImagerySource::start_open(name, sources.options())
+            })
+            .await?
         }
+        false => dropped_imagery,
+    };
+    if !layers.is_empty() {
+        sources.set_imagery(ImagerySource::layered(layers).context("--imagery")?);
     }
     let imagery = sources.imagery.as_ref().map(|imagery| imagery.info().name.as_str());
     let imagery = imagery.unwrap_or("none, so colour comes from height and slope");
     info!("Terrain: {}. Imagery: {imagery}.", sources.terrain.info().name);
     Ok(sources)
+}
+
+/// An error names the flag and not its value, which may hold a key.
+async fn open_each<T: Send + 'static>(
+    flag: &str,
+    names: &[String],
+    start: impl Fn(&str) -> Deferred<T>,
+) -> Result<Vec<T>> {
+    let mut layers = Vec::new();
+    for (nth, call) in (1..).zip(names.iter().map(|name| start(name)).collect::<Vec<_>>()) {
+        let which = || if names.len() == 1 { flag.into() } else { format!("{flag} number {nth}") };
+        layers.push(result_of(call).await.map_err(with_remedy).with_context(which)?);
+    }
+    Ok(layers)
+}
+
+/// Names the flag that gives what a file lacks.
+fn with_remedy(fault: Error) -> anyhow::Error {
+    match &fault {
+        Error::Invalid { field, cause, .. }
+            if ["crs", "placement", "height_range"].contains(&&**field) =>
+        {
+            anyhow!("{cause} (see --{})", field.replace('_', "-"))
+        }
+        _ => fault.into(),
+    }
+}
+
+/// Each file is terrain unless it is a picture. The notes beside a raster are found by its name.
+async fn open_dropped(
+    urls: &[String],
+    options: &SourceOptions,
+) -> Result<(Vec<TerrainSource>, Vec<ImagerySource>)> {
+    let is_note = |url: &&String| {
+        let ending = url.rsplit('.').next().unwrap_or_default().to_lowercase();
+        ["prj", "xml", "ovr", "wld", "tfw", "tifw", "pgw", "pngw", "jgw", "jpgw"]
+            .contains(&&*ending)
+    };
+    let (mut terrain, mut imagery) = (Vec::new(), Vec::new());
+    for url in urls.iter().filter(|url| !is_note(url)) {
+        match result_of(TerrainSource::start_open(url, options)).await {
+            Err(Error::Invalid { field, .. }) if field == "terrain" => {
+                imagery.push(
+                    result_of(ImagerySource::start_open(url, options))
+                        .await
+                        .map_err(with_remedy)?,
+                );
+            }
+            opened => terrain.push(opened.map_err(with_remedy)?),
+        }
+    }
+    ensure!(
+        urls.is_empty() || terrain.len() + imagery.len() > 0,
+        "drop such a note together with its raster"
+    );
+    Ok((terrain, imagery))
 }
 
 /// The generated canyon stays at the game's home for every start within a degree of it, so that a

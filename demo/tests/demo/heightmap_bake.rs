@@ -10,7 +10,7 @@ fn spread(world: &World, bake: &HeightmapBake, at: Vec2) -> f32 {
     let ray =
         world.land.physics.cast_ray(vec3(at.x, 2000.0, at.y), Vec3::NEG_Y, 5000.0).unwrap().point;
     let Geodetic { lon, lat, .. } = world.land.frame.to_geodetic(ray);
-    let height = world.land.scene.height_at(lon, lat).unwrap().height;
+    let height = world.land.scene.height_at(lon, lat).unwrap().ellipsoidal_height;
     let heights = [
         ray.y,
         world.land.frame.to_world(Geodetic::new(lon, lat, height)).y,

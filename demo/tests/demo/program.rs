@@ -173,3 +173,43 @@ fn a_mistake_gets_one_line_that_names_it() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn the_tour_plays_on_layers_of_a_users_own_files() {
+    let [sheets, cell, picture] = ["two-sheets", "N36W113.hgt.zip", "imagery-utm-jpeg.tif"]
+        .map(|name| rig::data(&format!("own-files/{name}")));
+    let log = tour(&["--terrain", &sheets, "--terrain", &cell, "--imagery", &picture]);
+    assert!(log.contains("two-sheets over") && !log.contains("failed"), "{log}");
+}
+
+#[test]
+fn a_heightmap_starts_at_its_own_middle_and_a_place_outside_it_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let file = folder.path().join("hill.r16").to_str().unwrap().to_owned();
+    std::fs::write(
+        &file,
+        (0..65 * 65).flat_map(|at: u16| (at % 65 * 1000).to_le_bytes()).collect::<Vec<_>>(),
+    )
+    .unwrap();
+    let run = |more: &[&str]| {
+        demo(
+            &[&["--terrain", &file, "--script", "idle", "--seconds", "0.1", "--headless"], more]
+                .concat(),
+        )
+    };
+    assert!(log(&run(&[]).0).contains("--placement"));
+    let placed = ["--placement", "7.6,45.9,2000", "--height-range", "1000,1100"];
+    let (output, _) = run(&[&placed[..], &["--at", "45.9,", "7.6"]].concat());
+    assert!(!output.status.success() && log(&output).contains("look swapped"), "{}", log(&output));
+
+    let (output, folder) = run(&[&placed[..], &["--report", "report.json"]].concat());
+    assert!(output.status.success(), "{}", log(&output));
+    let report: Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+    let [lon, height] = ["lon", "height_m"].map(|key| report["fox"][key].as_f64().unwrap());
+    assert!(
+        (lon - 7.6).abs() < 0.01 && (height - 1048.8 - (lon - 7.6) * 3790.0).abs() < 0.5,
+        "{lon}, {height}"
+    );
+}

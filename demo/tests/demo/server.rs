@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Request, Response, Server};
 
 use crate::rig::Dice;
 
@@ -45,6 +45,9 @@ impl TileServer {
                     let body = std::fs::read(file).ok().filter(|_| !missing);
                     let status = if body.is_some() { 200 } else { 404 };
                     // The client may have lost interest.
+                    if let Some(part) = body.as_ref().and_then(|body| part_of(body, &request)) {
+                        return drop(request.respond(part));
+                    }
                     let headers = [CORS, ("content-type", kind)];
                     drop(request.respond(response(status, &headers, body.unwrap_or_default())));
                 });
@@ -68,6 +71,23 @@ impl TileServer {
     pub fn url(&self, path: &str) -> String {
         format!("http://{}/{path}", self.0.server_addr())
     }
+}
+
+/// `None` unless the request is for a range.
+fn part_of(file: &[u8], request: &Request) -> Option<Response<Cursor<Vec<u8>>>> {
+    let range = request.headers().iter().find(|header| header.field.equiv("range"))?;
+    let (first, last) = range.value.as_str().strip_prefix("bytes=")?.split_once('-')?;
+    let (first, last) =
+        (first.parse().ok()?, last.parse::<usize>().ok()?.min(file.len().checked_sub(1)?));
+    let Some(part) = file.get(first..=last).filter(|part| !part.is_empty()) else {
+        return Some(response(416, &[CORS], Vec::new()));
+    };
+    let range = format!("bytes {first}-{last}/{}", file.len());
+    Some(response(
+        206,
+        &[CORS, ("access-control-expose-headers", "content-range"), ("content-range", &range)],
+        part.into(),
+    ))
 }
 
 fn response(status: u16, headers: &[(&str, &str)], body: Vec<u8>) -> Response<Cursor<Vec<u8>>> {

@@ -1,10 +1,11 @@
-//! Reads `lon,lat` lines on standard input and prints `lon,lat,height_m,zoom` from the finest data of a source.
+//! Reads a list of places on standard input, and prints `lon,lat,height_m,zoom` and the list's other columns, from the
+//! finest data of a source or of several layers.
 //!
 //! `echo -112.1071,36.0608 | cargo run -p geo-terrain --example elevation -- generated`
 
 mod points;
 
-use geo_terrain::{ElevationService, SourceOptions, TerrainSource};
+use geo_terrain::{ElevationService, Placement, SourceOptions, TerrainSource};
 use points::{Point, Points};
 use std::error::Error;
 use std::io::{self, Write};
@@ -13,8 +14,8 @@ use std::sync::{Arc, mpsc};
 
 /// Points that may wait for their answers.
 const READ_AHEAD: usize = 65_536;
-const USAGE: &str =
-    "usage: elevation SOURCE [--encoding terrarium|terrain-rgb] [--offline] [--cache DIR]";
+const USAGE: &str = "usage: elevation SOURCE... [--encoding terrarium|terrain-rgb] [--offline] [--cache DIR]
+       [--crs EPSG:CODE] [--placement LON,LAT,WIDTH[,LENGTH]] [--height-range LOW,HIGH] [--height-unit METRES]";
 
 fn main() -> ExitCode {
     match run() {
@@ -30,19 +31,53 @@ fn main() -> ExitCode {
     }
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
-    let (mut source, mut options, mut arguments) =
-        (None, SourceOptions::default(), std::env::args().skip(1));
+fn open() -> Result<TerrainSource, Box<dyn Error>> {
+    let (mut sources, mut options, mut arguments) =
+        (Vec::new(), SourceOptions::default(), std::env::args().skip(1));
+    let numbers = |text: String| {
+        text.split(',').map(|it| it.trim().parse()).collect::<Result<Vec<f64>, _>>().or(Err(USAGE))
+    };
     while let Some(argument) = arguments.next() {
+        let mut value = || arguments.next().ok_or(USAGE);
         match argument.as_str() {
-            "--encoding" => options.encoding = Some(arguments.next().ok_or(USAGE)?.parse()?),
-            "--cache" => options.cache_dir = Some(arguments.next().ok_or(USAGE)?.into()),
+            "--encoding" => options.encoding = Some(value()?.parse()?),
+            "--cache" => options.cache_dir = Some(value()?.into()),
             "--offline" => options.offline = true,
-            flag if flag.starts_with("--") || source.is_some() => return Err(USAGE.into()),
-            _ => source = Some(argument),
+            "--crs" => options.crs = Some(value()?),
+            "--placement" => {
+                let [lon, lat, width, ref rest @ ..] = numbers(value()?)?[..] else {
+                    return Err(USAGE.into());
+                };
+                options.placement.insert(Placement::new(lon, lat, width)).length =
+                    rest.first().copied();
+            }
+            "--height-range" => {
+                options.height_range = Some(numbers(value()?)?.try_into().or(Err(USAGE))?)
+            }
+            "--height-unit" => options.height_unit = Some(value()?.parse().or(Err(USAGE))?),
+            flag if flag.starts_with("--") => return Err(USAGE.into()),
+            _ => sources.push(argument),
         }
     }
-    let source = TerrainSource::open(&source.ok_or(USAGE)?, &options)?;
+    if sources.is_empty() {
+        return Err(USAGE.into());
+    }
+    let layers = sources.iter().map(|source| TerrainSource::open(source, &options));
+    Ok(TerrainSource::layered(layers.collect::<Result<Vec<_>, _>>()?)?)
+}
+
+/// Each after a comma, and quoted if need be.
+fn other_columns(fields: &[String]) -> Result<Vec<u8>, Box<dyn Error>> {
+    if fields.is_empty() {
+        return Ok(b"\n".into());
+    }
+    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    writer.write_record([""].into_iter().chain(fields.iter().map(String::as_str)))?;
+    Ok(writer.into_inner()?)
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
+    let source = open()?;
     if let Some(notice) = &source.info().notice {
         eprintln!("elevation: notice: {notice}");
     }
@@ -53,27 +88,40 @@ fn run() -> Result<(), Box<dyn Error>> {
     let asker = service.clone();
     std::thread::spawn(move || {
         let ask = |point: Point| (asker.request(point.lon, point.lat), point);
-        for query in Points::new(io::stdin().lock()).map(|point| point.map(ask)) {
-            let is_last = query.is_err();
-            if asked.send(query).is_err() || is_last {
-                break;
-            }
-        }
+        Points::new(io::stdin().lock()).try_for_each(|point| asked.send(point.map(ask)).or(Err(())))
     });
+    let mut bad_rows = 0;
+    let mut refuse = |cause: String| {
+        eprintln!("elevation: {cause}");
+        bad_rows += 1;
+    };
     for query in queries {
-        let (answer, Point { line, text, .. }) = query?;
-        match answer.wait().map_err(|fault| format!("line {line}: {fault}"))? {
-            Some(found) => {
-                if let Some(fault) = &found.fault {
-                    eprintln!("elevation: warning: line {line} has coarser data: {fault}");
-                }
-                writeln!(io::stdout(), "{text},{:.3},{}", found.height, found.zoom)?
+        let Ok((answer, Point { line, text, others, .. })) = query.map_err(&mut refuse) else {
+            continue;
+        };
+        let found = match answer.wait() {
+            Ok(found) => found,
+            Err(fault @ geo_terrain::Error::Invalid { .. }) => {
+                refuse(format!("line {line}: {fault}"));
+                continue;
             }
-            None => writeln!(io::stdout(), "{text},,")?,
+            Err(fault) => return Err(format!("line {line}: {fault}").into()),
+        };
+        if let Some(fault) = found.as_ref().and_then(|found| found.fault.as_ref()) {
+            eprintln!("elevation: warning: line {line} has coarser data: {fault}");
         }
+        let height =
+            found.map_or(",".into(), |found| format!("{:.3},{}", found.height, found.zoom));
+        io::stdout().write_all(
+            &[format!("{text},{height}").into_bytes(), other_columns(&others)?].concat(),
+        )?;
     }
     if let Some(emptiness) = service.error() {
         eprintln!("elevation: warning: {emptiness}");
     }
-    Ok(())
+    match bad_rows {
+        0 => Ok(()),
+        1 => Err("1 row was left out".into()),
+        count => Err(format!("{count} rows were left out").into()),
+    }
 }

@@ -28,9 +28,22 @@ extern "C" {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BrowserFetcher;
 
+impl BrowserFetcher {
+    /// Gives a URL for each file that the user has picked or dropped, from its name and its content.
+    ///
+    /// A source with this fetcher opens that URL, and reads only the parts that it needs. Files that are added
+    /// together lie in one folder, so a raster finds its `.prj` and its world file. The URLs last as long as the page.
+    pub fn add_files(files: impl IntoIterator<Item = (String, web_sys::Blob)>) -> Vec<String> {
+        super::blobs::add(files.into_iter().collect())
+    }
+}
+
 impl Fetcher for BrowserFetcher {
     fn fetch(&self, request: FetchRequest, done: Completion<FetchResult>) {
         spawn_local(async move {
+            if let Some(result) = super::blobs::answer(&request).await {
+                return done.complete(result);
+            }
             let milliseconds = request.timeout.as_millis().try_into().unwrap_or(u32::MAX);
             let deadline = AbortSignal::timeout_with_u32(milliseconds);
             let result = exchange(&request, &deadline, &done).await;

@@ -1,5 +1,6 @@
 //! A web page's own `fetch` and Web Workers, as a [`Fetcher`](crate::Fetcher) and a [`JobRunner`](crate::JobRunner).
 
+mod blobs;
 mod fetcher;
 mod workers;
 

@@ -15,4 +15,6 @@ pub use pixels::ImageTile;
 pub use quantized_mesh::QuantizedMesh;
 pub(crate) use quantized_mesh::{QUANTIZED_MAX, TileRange};
 pub use raster::{Encoding, HeightRaster};
+#[cfg(feature = "rasters")]
+pub(crate) use repair::EARTH;
 pub(crate) use repair::{Question, contradicts_sea_level, shares_placeholder};

@@ -20,6 +20,8 @@ use worker::Worker;
 pub struct Elevation {
     /// Metres, in the source's datum.
     pub height: f64,
+    /// Metres above the WGS84 ellipsoid, as a [`Geodetic`](crate::Geodetic) and a satellite receiver have them.
+    pub ellipsoidal_height: f64,
     /// The zoom of the tile that it came from.
     pub zoom: u8,
     /// Why a tile that might have given a finer answer could not be had. `None` if this is the best that the source has.

@@ -5,7 +5,7 @@ use super::{Answer, Elevation, Query};
 use crate::decode::shares_placeholder;
 use crate::lattice::{Gathered, Heights, Rect, resolve};
 use crate::stream::{Lookup, Stored};
-use crate::task::yield_now;
+use crate::task::{catch_panic, yield_now};
 use crate::{Error, SourceInfo, TileId};
 use glam::DVec2;
 use std::time::Duration;
@@ -63,6 +63,13 @@ impl Sampler<'_> {
             if self.missing.is_some() {
                 return Ok(None);
             }
+            // A coarser level of such a source can stand in for a tile that failed, but not for a void.
+            if info.has_exact_voids
+                && tile.zoom < self.tiles.source.deepest_zoom
+                && self.fault.is_none()
+            {
+                break;
+            }
             in_bounds |= info.overlaps(tile);
             let Lookup::Ready(heights) = resolve(&info, tile, &mut |tile| self.load(tile, None))
             else {
@@ -88,7 +95,14 @@ impl Sampler<'_> {
             if let Some(height) =
                 height.filter(|_| !self.fault.as_ref().is_some_and(Error::is_fatal))
             {
-                return Ok(Some(Elevation { height, zoom: tile.zoom, fault: self.fault.take() }));
+                let ellipsoidal_height =
+                    height + catch_panic("the geoid", || self.tiles.source.datum_height(lon, lat))?;
+                return Ok(Some(Elevation {
+                    height,
+                    ellipsoidal_height,
+                    zoom: tile.zoom,
+                    fault: self.fault.take(),
+                }));
             }
         }
         self.fault.take().map_or(Ok(()), Err)?;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-const HAS_FILES: bool = cfg!(all(feature = "fs", not(target_family = "wasm")));
+pub(crate) const HAS_FILES: bool = cfg!(all(feature = "fs", not(target_family = "wasm")));
 
 /// Refuses the setting `field` if the crate may not touch files. A source checks this before it looks at any path.
 pub(crate) fn require(field: &str) -> Result<(), Error> {

@@ -46,8 +46,8 @@ impl Compute for RasterJob {
     type Output = Option<DecodedRaster>;
     const VERB: &str = "decoding";
 
-    fn tile(&self) -> TileId {
-        self.file.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.file.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
@@ -69,8 +69,8 @@ impl Compute for EncodingJob {
     type Output = Option<Encoding>;
     const VERB: &str = "examining";
 
-    fn tile(&self) -> TileId {
-        self.file.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.file.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
@@ -94,8 +94,8 @@ impl Compute for QuantizedMeshJob {
     type Output = DecodedMesh;
     const VERB: &str = "decoding";
 
-    fn tile(&self) -> TileId {
-        self.file.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.file.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
@@ -117,8 +117,8 @@ impl Compute for ImageJob {
     type Output = Option<ImageTile>;
     const VERB: &str = "decoding";
 
-    fn tile(&self) -> TileId {
-        self.file.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.file.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
@@ -139,8 +139,8 @@ impl Compute for GenerateJob {
     type Output = Option<Heights>;
     const VERB: &str = "generating";
 
-    fn tile(&self) -> TileId {
-        self.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {

@@ -20,8 +20,8 @@ impl Compute for DrapeJob {
     type Output = Option<Texture>;
     const VERB: &str = "draping";
 
-    fn tile(&self) -> TileId {
-        self.drape.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.drape.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {

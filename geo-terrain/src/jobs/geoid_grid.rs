@@ -1,6 +1,6 @@
 //! A geoid over one tile. The host's function cannot cross to a worker, so samples of it do.
 
-use crate::source::Geoid;
+use crate::geodesy::Geoid;
 use crate::task::catch_panic;
 use crate::{TileId, Tiling};
 use glam::DVec2;
@@ -29,7 +29,7 @@ impl TileGeoid {
 struct GeoidGrid {
     #[serde(with = "crate::wire::plain")]
     corners: [DVec2; 2],
-    /// In rows from the north, evenly spaced in degrees.
+    /// In rows from the north, evenly spaced in degrees. EGM96 needs none, since every worker has it.
     #[serde(with = "crate::wire::bulk")]
     heights: Vec<f64>,
 }
@@ -37,6 +37,7 @@ struct GeoidGrid {
 impl From<TileGeoid> for GeoidGrid {
     /// A geoid that panics gives NaN, which the job reports.
     fn from(TileGeoid { height, corners }: TileGeoid) -> Self {
+        let Geoid::Own(height) = height else { return Self { corners, heights: Vec::new() } };
         let at = |index: usize| {
             let share = DVec2::new((index % (CELLS + 1)) as f64, (index / (CELLS + 1)) as f64)
                 / CELLS as f64;
@@ -52,6 +53,9 @@ impl From<TileGeoid> for GeoidGrid {
 impl From<GeoidGrid> for TileGeoid {
     /// Bilinear between the samples.
     fn from(GeoidGrid { corners, heights }: GeoidGrid) -> Self {
+        if heights.is_empty() {
+            return Self { height: Geoid::Egm96, corners };
+        }
         let [first, last] = corners;
         let height = move |lon, lat| {
             let at = (DVec2::new(lon, lat) - first) / (last - first) * CELLS as f64;
@@ -61,6 +65,6 @@ impl From<GeoidGrid> for TileGeoid {
                 |left: usize| heights[left] * (1.0 - share.x) + heights[left + 1] * share.x;
             across(corner) * (1.0 - share.y) + across(corner + CELLS + 1) * share.y
         };
-        Self { height: Arc::new(height), corners }
+        Self { height: Geoid::Own(Arc::new(height)), corners }
     }
 }

@@ -15,7 +15,8 @@ pub(crate) trait Compute: Send + Sync + 'static {
     /// What it does to its tile, as in "meshing".
     const VERB: &str;
 
-    fn tile(&self) -> TileId;
+    /// `None` for a part of a file, which serves many.
+    fn tile(&self) -> Option<TileId>;
     fn run(&self) -> Result<Self::Output, Error>;
 }
 
@@ -26,32 +27,32 @@ pub(crate) trait Kind: Compute {
 }
 
 macro_rules! kinds {
-    ($($name:ident($input:ty)),*) => {
+    ($($(#[$only:meta])? $name:ident($input:ty)),*) => {
         #[derive(Serialize, Deserialize)]
         pub(crate) enum Input {
-            $($name(Box<$input>)),*
+            $($(#[$only])? $name(Box<$input>)),*
         }
 
         #[derive(Serialize, Deserialize)]
         pub(crate) enum Output {
-            $($name(Box<<$input as Compute>::Output>)),*
+            $($(#[$only])? $name(Box<<$input as Compute>::Output>)),*
         }
 
         impl Input {
             fn run(&self) -> Result<Output, Error> {
                 match self {
-                    $(Self::$name(input) => input.run().map(Box::new).map(Output::$name)),*
+                    $($(#[$only])? Self::$name(input) => input.run().map(Box::new).map(Output::$name)),*
                 }
             }
 
-            fn subject(&self) -> (&'static str, TileId) {
+            fn subject(&self) -> (&'static str, Option<TileId>) {
                 match self {
-                    $(Self::$name(input) => (<$input>::VERB, input.tile())),*
+                    $($(#[$only])? Self::$name(input) => (<$input>::VERB, input.tile())),*
                 }
             }
         }
 
-        $(impl Kind for $input {
+        $($(#[$only])? impl Kind for $input {
             fn wrap(self) -> Input {
                 Input::$name(Box::new(self))
             }
@@ -70,13 +71,19 @@ kinds!(
     Image(ImageJob),
     Generate(GenerateJob),
     Mesh(Meshing),
-    Drape(DrapeJob)
+    Drape(DrapeJob),
+    #[cfg(feature = "rasters")]
+    Unpack(crate::raster::UnpackJob),
+    #[cfg(feature = "rasters")]
+    Block(crate::raster::BlockJob),
+    #[cfg(feature = "rasters")]
+    Warp(crate::raster::WarpJob)
 );
 
 const JOB: &str = "a job";
 const OUTPUT: &str = "a job's output";
 
-/// The decoding, generating, meshing or draping of one tile. It reads no file, sends no request and never waits.
+/// The decoding, generating, warping, meshing or draping of one tile, or the decoding of a part of a file. It reads no file, sends no request and never waits.
 ///
 /// A thread can take it as it is. For a Web Worker or another process, it and its output cross as bytes:
 ///
@@ -109,7 +116,7 @@ impl Job {
     }
 
     /// All that the job needs, and no key. Only the same build of this crate can read it, so do not store it.
-    /// A geoid crosses as 33 × 33 samples over the tile.
+    /// A geoid of the host's crosses as 33 × 33 samples over the tile.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.encode(Checksum::Crc32)
     }
@@ -156,8 +163,10 @@ impl JobOutput {
 /// As in `meshing tile 12/772/1607`.
 impl fmt::Display for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (verb, tile) = self.input.subject();
-        write!(f, "{verb} tile {tile}")
+        match self.input.subject() {
+            (verb, Some(tile)) => write!(f, "{verb} tile {tile}"),
+            (verb, None) => write!(f, "{verb} a part of a file"),
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use super::Finest;
 use super::geoid_grid::TileGeoid;
 use super::job::Compute;
+use crate::geodesy::Geoid;
 use crate::lattice::{Gathered, Patch, Window};
 use crate::mesh::{self, MeshTarget};
-use crate::source::Geoid;
 use crate::texture::{normal_texture, paint, tile_normals};
 use crate::{Aabb, Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
 use serde::{Deserialize, Serialize, Serializer};
@@ -206,8 +206,8 @@ impl Compute for Meshing {
     type Output = Option<Surface>;
     const VERB: &str = "meshing";
 
-    fn tile(&self) -> TileId {
-        self.tile
+    fn tile(&self) -> Option<TileId> {
+        Some(self.tile)
     }
 
     fn run(&self) -> Result<Self::Output, Error> {

@@ -14,6 +14,8 @@ pub(crate) use decode::{
 };
 pub(crate) use drape::DrapeJob;
 pub(crate) use finest::Finest;
+#[cfg(feature = "rasters")]
+pub(crate) use job::Compute;
 pub(crate) use job::Kind;
 pub use job::{Job, JobOutput};
 pub(crate) use mesh::{MeshJob, Recipe, Surface};

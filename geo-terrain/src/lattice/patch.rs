@@ -21,8 +21,7 @@ pub(crate) struct Patch {
 impl Patch {
     /// The pixels around those corners: the tile's own and one more on every side.
     pub fn rect(tile: TileId, cells: usize) -> Rect {
-        let start = |index: u32| i64::from(index) * cells as i64 - 1;
-        Rect { x: start(tile.x), y: start(tile.y), width: cells + 2, height: cells + 2 }
+        Rect::of_tile(tile, cells).grown(1)
     }
 
     pub fn new(tile: TileId, tiling: Tiling, cells: usize, window: &Window) -> Self {

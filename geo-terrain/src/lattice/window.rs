@@ -18,8 +18,20 @@ pub(crate) struct Rect {
 }
 
 impl Rect {
+    /// A tile's pixels, if it has `size` along a side.
+    pub fn of_tile(tile: TileId, size: usize) -> Self {
+        let [x, y] = [tile.x, tile.y].map(|index| i64::from(index) * size as i64);
+        Self { x, y, width: size, height: size }
+    }
+
+    /// With more pixels on every side.
+    pub fn grown(self, by: usize) -> Self {
+        let Self { x, y, width, height } = self;
+        Self { x: x - by as i64, y: y - by as i64, width: width + 2 * by, height: height + 2 * by }
+    }
+
     /// The pixels of the next coarser lattice that these are interpolated from.
-    fn coarser(self) -> Self {
+    pub fn coarser(self) -> Self {
         let span = |start: i64, length: usize| {
             let first = (start - 1) >> 1;
             (first, (((start + length as i64) >> 1) - first + 1) as usize)
@@ -105,7 +117,7 @@ impl Gathered {
                 touched().find(|(_, local)| local.fits(-1, (1 << (bits - zoom)) + 1))
             {
                 match lookup(tile) {
-                    Lookup::Ready(heights) if matches!(&*heights, Heights::Raster(r) if r.border > 0 && r.complete) =>
+                    Lookup::Ready(heights) if matches!(&*heights, Heights::Raster(r) if r.border > 0 && (r.complete || info.has_exact_voids)) =>
                     {
                         levels.push(Level {
                             rect,
@@ -115,6 +127,7 @@ impl Gathered {
                         break;
                     }
                     Lookup::Pending if info.bordered => return None,
+                    Lookup::Absent if info.has_exact_voids && zoom <= info.max_zoom => break,
                     _ => {}
                 }
             }
@@ -132,7 +145,7 @@ impl Gathered {
                 return None;
             }
             levels.push(Level { rect, bits, tiles });
-            if complete {
+            if complete || info.has_exact_voids && zoom <= info.max_zoom {
                 break;
             }
             if !info.meshes {

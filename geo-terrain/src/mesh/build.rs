@@ -5,9 +5,9 @@ use super::intersect::CHUNK;
 use super::rtin::{Demand, MeshTarget};
 use super::split_tree::SplitTree;
 use super::{HeightIndex, MeshId, TileMesh, Triangulation};
+use crate::geodesy::Geoid;
 use crate::geodesy::{EQUATORIAL_RADIUS, Meridian, Parallel};
 use crate::lattice::Patch;
-use crate::source::Geoid;
 use crate::{Aabb, GeoFrame, Geodetic, TileId, Tiling};
 use glam::Vec3;
 
@@ -32,7 +32,7 @@ pub(crate) fn tile_bounds(
     let points = (0..=steps).flat_map(|i| (0..=steps).map(move |j| (i, j))).flat_map(|(i, j)| {
         let [u, v] = [i, j].map(|step| f64::from(step) / f64::from(steps));
         let (lon, lat) = tiling.lon_lat(tile, u, v);
-        let sea_level = geoid.map_or(0.0, |geoid| geoid(lon, lat));
+        let sea_level = geoid.map_or(0.0, |geoid| geoid.height(lon, lat));
         let place = Geodetic::new(lon, lat, f64::from(heights[0]) + sea_level);
         let low = place.to_ecef();
         [low, low + place.up() * f64::from(heights[1] - heights[0])]
@@ -59,7 +59,7 @@ pub(crate) fn build(
     let parallels: Vec<_> = patch.lats.iter().map(|&lat| Parallel::new(lat)).collect();
     let position = |[x, y]: [u16; 2], drop: f32| {
         let (x, y) = (usize::from(x), usize::from(y));
-        let sea_level = geoid.map_or(0.0, |geoid| geoid(patch.lons[x], patch.lats[y]));
+        let sea_level = geoid.map_or(0.0, |geoid| geoid.height(patch.lons[x], patch.lats[y]));
         let height = f64::from(patch.heights[y * side + x] - drop) + sea_level;
         frame.ecef_to_world(parallels[y].point(meridians[x], height)).as_vec3().to_array()
     };

@@ -9,6 +9,9 @@ use url::{Host, Url};
 /// The most bytes in a URL or a template.
 pub(crate) const LONGEST_URL: usize = 16 << 10;
 
+/// Starts the URL of a file that the user has given to a web page. No server has port 0.
+pub(crate) const BLOB_ROOT: &str = "http://localhost:0/";
+
 pub(crate) fn is_url(place: &str) -> bool {
     place
         .split_once("://")
@@ -24,13 +27,13 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub(super) fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     const RESERVED: &AsciiSet =
         &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
-pub(super) fn unescape(text: &str) -> Cow<'_, str> {
+pub(crate) fn unescape(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
 }
 

@@ -19,6 +19,8 @@ const EARTH_DEPTH: f64 = 6.4e6;
 pub struct Ground {
     /// Metres, in the source's datum.
     pub height: f64,
+    /// Metres above the WGS84 ellipsoid, as a [`Geodetic`](crate::Geodetic) and a satellite receiver have them.
+    pub ellipsoidal_height: f64,
     /// The zoom of the source's tile that answered.
     pub zoom: u8,
     /// The triangle's steepness, in degrees from level.
@@ -90,7 +92,8 @@ impl GeoScene {
         let tile = self.drawn.locator.tile_at(place)?;
         let footing = self.footing(tile, place, Meridian::new(lon), Parallel::new(lat))?;
         Some(Ground {
-            height: footing.height - self.sea_level(lon, lat),
+            height: footing.height - self.datum_height(lon, lat),
+            ellipsoidal_height: footing.height,
             zoom: tile.source_zoom,
             slope: arc_cosine(footing.level),
         })
@@ -129,7 +132,7 @@ impl GeoScene {
                 {
                     rest = later;
                     if let Some(footing) = self.footing(tile, [x, y], meridian, parallel) {
-                        row[column] = (footing.height - self.sea_level(lon, lat)) as f32;
+                        row[column] = (footing.height - self.datum_height(lon, lat)) as f32;
                     }
                 }
             }
@@ -277,9 +280,10 @@ impl GeoScene {
         Some(Footing { height: SKY - distance, level: normal.dot(up) })
     }
 
+    /// As [`TerrainSource::datum_height`](crate::TerrainSource::datum_height): metres from the ellipsoid up to where the source's heights are 0.
     #[inline]
-    fn sea_level(&self, lon: f64, lat: f64) -> f64 {
-        self.recipe.geoid.as_ref().map_or(0.0, |geoid| geoid(wrap_longitude(lon), lat))
+    pub fn datum_height(&self, lon: f64, lat: f64) -> f64 {
+        self.recipe.geoid.as_ref().map_or(0.0, |geoid| geoid.height(wrap_longitude(lon), lat))
     }
 
     /// The distance and the world normal of the first hit.

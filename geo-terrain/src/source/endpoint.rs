@@ -1,8 +1,10 @@
 //! The URLs or paths of a source's tiles, and the reading of one.
 
+use super::archive::Archive;
 use super::manifest::Manifest;
 use super::{SourceOptions, local, stored};
 use crate::fetch::{self, files};
+use crate::geodesy::EQUATORIAL_RADIUS;
 use crate::jobs::TileFile;
 use crate::net::url::{self, Parts, is_url};
 use crate::net::{
@@ -18,8 +20,10 @@ use web_time::Instant;
 const TILE_EXTENSIONS: [&str; 5] = ["png", "webp", "jpg", "jpeg", "terrain"];
 
 pub(super) struct Endpoint {
-    /// With `{z}`, `{x}`, `{y}` or `{-y}`, and `{key}`. Several URLs are mirrors; several paths are tried in turn.
+    /// With `{z}`, `{x}`, `{y}` or `{-y}`, or else `{bbox-epsg-3857}`, and `{key}`. Several URLs are mirrors; several paths are tried in turn.
     pub templates: Vec<Place>,
+    /// The file that holds all tiles, and its name. The one template is then its URL or path.
+    pub archive: Option<(Box<dyn Archive>, String)>,
     /// Whether `{y}` counts from the south.
     pub tms: bool,
     /// See [`Manifest::rows_from_above_pole`].
@@ -43,6 +47,7 @@ impl Endpoint {
         };
         Ok(Self {
             templates: Vec::new(),
+            archive: None,
             tms: false,
             rows_from_above_pole: false,
             zoom_offset: 0,
@@ -80,7 +85,11 @@ impl Endpoint {
     /// What may be shown of a prepared URL, which is its scheme and host, or of a path that exists.
     pub fn name_of(&self, place: &str) -> String {
         let secrets = &self.http.secrets;
-        if is_url(place) { secrets.origin(place) } else { secrets.hide(local::shown(place)) }
+        match place.strip_prefix(url::BLOB_ROOT) {
+            Some(path) => url::unescape(path.rsplit('/').next().unwrap_or_default()).into_owned(),
+            None if is_url(place) => secrets.origin(place),
+            None => secrets.hide(local::shown(place)),
+        }
     }
 
     pub fn is_remote(&self) -> bool {
@@ -95,6 +104,7 @@ impl Endpoint {
                 .replace("{x}", &tile.x.to_string())
                 .replace("{y}", &if self.tms { tile.tms_row() } else { above + tile.y }.to_string())
                 .replace("{-y}", &tile.tms_row().to_string())
+                .replace(local::BBOX, &mercator_box(tile))
         };
         let (text, place) = (&template.text, template.map(fill));
         if !is_url(text) {
@@ -119,6 +129,11 @@ impl Endpoint {
     ) -> Result<Option<F::Value>, Error> {
         if tile.zoom.checked_add_signed(self.zoom_offset).is_none() {
             return Ok(None);
+        }
+        if let Some((archive, name)) = &self.archive {
+            let Some(bytes) = archive.read(tile).await? else { return Ok(None) };
+            let decoded = format.decode(bytes.into()).await;
+            return decoded.map(Some).map_err(|fault| fault.at(&format!("tile {tile} of {name}")));
         }
         if self.is_remote() {
             return self.read(&self.mirror(tile), format, patience).await;
@@ -188,7 +203,8 @@ impl Endpoint {
     /// Tries until the server answers or the time is up.
     pub async fn ping(&self, tile: TileId, within: Duration) -> Result<(), Error> {
         const PAUSE: Duration = Duration::from_millis(200);
-        if !self.is_remote() {
+        // An archive has answered when it was opened.
+        if !self.is_remote() || self.archive.is_some() {
             return Ok(());
         }
         let (start, address) = (Instant::now(), self.mirror(tile));
@@ -226,10 +242,22 @@ impl Endpoint {
 
     /// Whether this is a folder whose rows are taken to count from the north.
     pub fn may_count_rows_wrongly(&self) -> bool {
-        !self.is_remote() && !self.tms && !self.templates[0].text.contains("{-y}")
+        !self.is_remote()
+            && self.archive.is_none()
+            && !self.tms
+            && !self.templates[0].text.contains("{-y}")
     }
 
     pub fn is_cut_off(&self) -> bool {
         self.is_remote() && self.http.is_cut_off(&self.templates[0].text)
     }
+}
+
+/// West, south, east and north in metres of EPSG:3857, as WMS takes them.
+fn mercator_box(tile: TileId) -> String {
+    let metres = |index: u32| {
+        (f64::from(index) * tile.span() - 0.5) * std::f64::consts::TAU * EQUATORIAL_RADIUS
+    };
+    let row = tile.tms_row();
+    format!("{},{},{},{}", metres(tile.x), metres(row), metres(tile.x + 1), metres(row + 1))
 }

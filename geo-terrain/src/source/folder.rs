@@ -63,6 +63,28 @@ pub(super) fn successive_rows(folder: &Path) -> impl Iterator<Item = [PathBuf; 2
     })
 }
 
+/// The bounds of a folder's coarsest tiles, and a place in the middle of its finest.
+pub(super) fn whereabouts(folder: &Path, manifest: &Manifest) -> Option<(Bounds, (f64, f64))> {
+    let ((least, greatest), tiling) = (zooms(folder)?, manifest.tiling());
+    let spread: fn(&[Column]) -> Option<Vec<&Column>> = |columns| {
+        Some(columns.iter().step_by(columns.len() / SAMPLE + 1).chain(columns.last()).collect())
+    };
+    let coarsest = Sample::at(folder, least, spread)?.tiles(manifest)?;
+    let corners =
+        coarsest.into_iter().map(|tile| [0.0, 1.0].map(|end| tiling.lon_lat(tile, end, end)));
+    let bounds = corners.map(|[(west, north), (east, south)]| [west, south, east, north]);
+    let bounds =
+        bounds.reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])])?;
+    let mut column =
+        Sample::at(folder, greatest, |columns| Some(vec![columns.get(columns.len() / 2)?]))?
+            .tiles(manifest)?;
+    column.sort();
+    Some((bounds, tiling.lon_lat(*column.get(column.len() / 2)?, 0.5, 0.5)))
+}
+
+/// Its number and its folder.
+type Column = (u32, PathBuf);
+
 /// The numbers of some files at a folder's finest zoom, from its first column and its last.
 pub(super) struct Sample {
     level: u8,
@@ -71,11 +93,19 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn of(folder: &Path) -> Option<Self> {
-        let (_, level) = zooms(folder)?;
-        let columns: Vec<_> =
+        Self::at(folder, zooms(folder)?.1, |columns| {
+            Some([columns.first()?, columns.last()?].into())
+        })
+    }
+
+    /// From the columns of a zoom that `choose` picks out of all, which are in order.
+    fn at(folder: &Path, level: u8, choose: fn(&[Column]) -> Option<Vec<&Column>>) -> Option<Self> {
+        let mut columns: Vec<_> =
             numbered(&folder.join(level.to_string())).filter(|(_, path)| path.is_dir()).collect();
-        let ends = [columns.iter().min()?, columns.iter().max()?];
-        let files = ends.into_iter().flat_map(|(x, column)| numbered(column).map(|(y, _)| [*x, y]));
+        columns.sort();
+        let files = choose(&columns)?
+            .into_iter()
+            .flat_map(|(x, column)| numbered(column).map(|(y, _)| [*x, y]));
         let files: Vec<_> = files.collect();
         (!files.is_empty()).then_some(Self { level, files })
     }

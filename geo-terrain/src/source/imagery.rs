@@ -2,7 +2,8 @@
 
 use super::custom::{AsyncTileSource, Blocking, Custom};
 use super::endpoint::Endpoint;
-use super::open::open;
+use super::stack::{self, ImageStack};
+use super::target::{self, Role, Target};
 use super::{Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
 use crate::jobs::{ImageJob, Runner};
 use crate::net::Patience;
@@ -12,8 +13,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-const DEFAULT_MAX_ZOOM: u8 = 19;
-
 /// An open source of imagery. Clones share its connections and cache.
 #[derive(Clone)]
 pub struct ImagerySource {
@@ -21,8 +20,9 @@ pub struct ImagerySource {
 }
 
 impl ImagerySource {
-    /// Opens `usgs`, `esri`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON or `tilemapresource.xml`.
-    /// It blocks while it reads that manifest, and requests no tile.
+    /// Opens `usgs`, `esri`, a `{z}/{x}/{y}` or WMS template, a folder of tiles or of sheets, or the path or URL of a GeoTIFF
+    /// or another raster, a PMTiles or MBTiles archive, a TileJSON or a `tilemapresource.xml`.
+    /// It blocks while it reads headers and manifests, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
         block_on(Self::opening(source, options))?
     }
@@ -37,7 +37,13 @@ impl ImagerySource {
         let layer = match source {
             "usgs" => presets::usgs(options).await?,
             "esri" => presets::esri(options).await?,
-            place => open(place, options, DEFAULT_MAX_ZOOM).await?.top,
+            place => match target::open(place, Role::Imagery, options).await? {
+                Target::Tiles(opened) => opened.top,
+                #[cfg(feature = "rasters")]
+                Target::Rasters(mosaic) => {
+                    return Ok(Self { feed: Feed::of_mosaic(*mosaic, options)? });
+                }
+            },
         };
         if layer.info.meshes {
             let cause = format!("{} holds quantized meshes, not pictures", layer.info.name);
@@ -51,6 +57,15 @@ impl ImagerySource {
             white_is_absent: source == "usgs",
         };
         Ok(Self { feed: Feed::new(layer.info, pictures)?.served_by(vec![endpoint], options) })
+    }
+
+    /// Up to eight sources as one, in the order of [`TerrainSource::layered`](crate::TerrainSource::layered).
+    /// Each shows where those above it have no imagery.
+    pub fn layered(layers: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
+        match &*stack::arrange(layers, Self::info)? {
+            [only] => Ok(only.clone()),
+            layers => ImageStack::source(layers),
+        }
     }
 
     /// Wraps a source of your own.

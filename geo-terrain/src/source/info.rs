@@ -7,7 +7,7 @@ use crate::{Error, Palette, TileId, Tiling};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Datum {
-    /// Mean sea level. See [`TerrainSource::with_geoid`](crate::TerrainSource::with_geoid).
+    /// Mean sea level, which is taken to be the EGM96 geoid. See [`TerrainSource::with_geoid`](crate::TerrainSource::with_geoid).
     #[default]
     SeaLevel,
     /// The WGS84 ellipsoid.
@@ -40,6 +40,12 @@ pub struct SourceInfo {
     pub bordered: bool,
     /// The colours that suit this ground where it has no imagery.
     pub palette: Palette,
+    /// Whether every level is cut from the same data, so that a coarser one knows nothing of a void.
+    pub(crate) has_exact_voids: bool,
+    /// A better middle than that of the bounds.
+    pub(crate) middle: Option<(f64, f64)>,
+    /// The bounds of what the user came to see, if they are not those of the whole source.
+    pub(crate) focus: Option<[f64; 4]>,
 }
 
 impl SourceInfo {
@@ -57,6 +63,9 @@ impl SourceInfo {
             meshes: false,
             bordered: false,
             palette: Palette::default(),
+            has_exact_voids: false,
+            middle: None,
+            focus: None,
         }
     }
 
@@ -82,16 +91,9 @@ impl SourceInfo {
 
     /// Whether any of the tile lies within the bounds.
     pub(crate) fn overlaps(&self, tile: TileId) -> bool {
-        let [west, south, east, north] = self.bounds;
-        let span = tile.span();
-        let (left, right) = (
-            self.tiling.lon(f64::from(tile.x) * span),
-            self.tiling.lon(f64::from(tile.x + 1) * span),
-        );
-        let east = if east < west { east + 360.0 } else { east };
-        [-360.0, 0.0, 360.0].iter().any(|turn| left + turn < east && right + turn > west)
-            && (south <= -90.0 || self.tiling.lat(f64::from(tile.y) * span) > south)
-            && (north >= 90.0 || self.tiling.lat(f64::from(tile.y + 1) * span) < north)
+        let [(west, north), (east, south)] =
+            [0.0, 1.0].map(|end| self.tiling.lon_lat(tile, end, end));
+        self.overlaps_area([west, south, east, north])
     }
 
     /// Whether the tile is worth asking for.

@@ -3,7 +3,9 @@
 use crate::Error;
 use std::path::{Path, PathBuf, is_separator};
 
-const TILE_PLACEHOLDERS: [&str; 4] = ["{z}", "{x}", "{y}", "{-y}"];
+/// A tile's extent, for WMS, under MapLibre's name.
+pub(super) const BBOX: &str = "{bbox-epsg-3857}";
+const TILE_PLACEHOLDERS: [&str; 5] = ["{z}", "{x}", "{y}", "{-y}", BBOX];
 
 /// Where a template's first `{z}`, `{x}` or `{y}` is, if it has one.
 pub(super) fn first_placeholder(template: &str) -> Option<usize> {

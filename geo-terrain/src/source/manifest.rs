@@ -78,11 +78,15 @@ impl Manifest {
     pub fn check_templates(&self) -> Result<(), Error> {
         let has_all = |t: &String| {
             t.contains("{z}") && t.contains("{x}") && (t.contains("{y}") || t.contains("{-y}"))
+                || t.contains(super::local::BBOX)
         };
         if self.templates.iter().all(has_all) {
             return Ok(());
         }
-        Err(Error::malformed(WHAT, "a tile template needs {z}, {x} and {y}"))
+        Err(Error::malformed(
+            WHAT,
+            "a tile template needs {z}, {x} and {y}, or for WMS {bbox-epsg-3857}",
+        ))
     }
 
     /// Its templates, and its parent's URL.

@@ -1,9 +1,12 @@
 //! Where tiles come from.
 
+mod archive;
 mod availability;
 mod custom;
 mod discover;
 mod endpoint;
+mod extent;
+mod file_kind;
 mod folder;
 mod imagery;
 mod info;
@@ -18,7 +21,9 @@ mod presets;
 mod range_reader;
 mod rasters;
 mod seams;
+mod stack;
 mod stored;
+mod target;
 mod terrain;
 mod tile_map;
 mod tilejson;
@@ -27,10 +32,14 @@ mod viewer;
 pub use custom::{AsyncTileSource, TileSource};
 pub use imagery::ImagerySource;
 pub use info::{Datum, SourceInfo};
-pub use options::SourceOptions;
+pub use options::{Placement, SourceOptions};
 pub use range_reader::RangeReader;
-pub(crate) use terrain::Geoid;
 pub use terrain::{TerrainSource, TerrainTile};
+#[cfg(feature = "rasters")]
+pub(crate) use {
+    file_kind::{FileKind, SIGNATURE_BYTES},
+    target::Role,
+};
 
 use crate::jobs::Runner;
 use crate::net::Patience;
@@ -53,10 +62,10 @@ pub enum Reach {
 }
 
 /// A tile on its way. `None` if it does not exist.
-type Loaded<'a, T> = BoxFuture<'a, Result<Option<T>, Error>>;
+pub(crate) type Loaded<'a, T> = BoxFuture<'a, Result<Option<T>, Error>>;
 
 /// One kind of source. It gets bytes from an [`Endpoint`], and leaves the heavy work to jobs.
-trait Loader<T>: Send + Sync + 'static {
+pub(crate) trait Loader<T>: Send + Sync + 'static {
     fn load<'a>(
         &'a self,
         tile: TileId,
@@ -106,11 +115,23 @@ impl<T: 'static> Feed<T> {
     }
 
     fn served_by(self, endpoints: Vec<Arc<Endpoint>>, options: &SourceOptions) -> Self {
-        let waits = endpoints.iter().any(|endpoint| endpoint.is_remote());
+        let is_remote = endpoints.iter().any(|endpoint| endpoint.is_remote());
+        Self { endpoints, ..self.opened_with(options, is_remote) }
+    }
+
+    #[cfg(feature = "rasters")]
+    fn of_mosaic(mosaic: crate::raster::Mosaic, options: &SourceOptions) -> Result<Self, Error>
+    where
+        crate::raster::Mosaic: Loader<T>,
+    {
+        let is_remote = mosaic.is_remote;
+        Ok(Self::new(mosaic.info.clone(), mosaic)?.opened_with(options, is_remote))
+    }
+
+    fn opened_with(self, options: &SourceOptions, is_remote: bool) -> Self {
         Self {
-            waits,
-            may_block: !waits || options.fetcher.is_none(),
-            endpoints,
+            waits: is_remote,
+            may_block: !is_remote || options.fetcher.is_none(),
             retry: options.retry,
             runner: options.runner(),
             ..self

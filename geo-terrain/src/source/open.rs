@@ -133,14 +133,18 @@ async fn open_layer(
     let listed = manifest.available.as_ref().and_then(|levels| levels.len().checked_sub(1));
     let declared = manifest.maxzoom.or(listed.map(|deepest| deepest.min(MAX_ZOOM.into()) as u8));
     let max_zoom = declared.into_iter().chain(options.max_zoom).min();
-    let info = describe(&manifest, name, max_zoom, default_max_zoom, options);
+    let mut info = describe(&manifest, name, max_zoom, default_max_zoom, options);
+    if manifest.bounds.is_none() {
+        (info.focus, info.middle) =
+            folder.and_then(|folder| folder::whereabouts(folder, &manifest)).unzip();
+    }
     (endpoint.tms, endpoint.zoom_offset) = (manifest.rows_from_south, manifest.zoom_offset);
     endpoint.rows_from_above_pole = manifest.rows_from_above_pole;
     endpoint.templates = templates;
     Ok((Layer { endpoint, manifest, info, open_ended: max_zoom.is_none() }, parent))
 }
 
-fn describe(
+pub(super) fn describe(
     manifest: &Manifest,
     name: String,
     max_zoom: Option<u8>,

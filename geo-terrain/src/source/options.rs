@@ -8,6 +8,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// Where a heightmap or a picture lies that does not say so itself. North is at its top.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The longitude of its middle.
+    pub lon: f64,
+    /// The latitude of its middle.
+    pub lat: f64,
+    /// Metres from its western edge to its eastern. A heightmap's outer samples lie on its edges.
+    pub width: f64,
+    /// Metres from its northern edge to its southern. Default: what makes its pixels square.
+    pub length: Option<f64>,
+}
+
+impl Placement {
+    /// With square pixels.
+    pub fn new(lon: f64, lat: f64, width: f64) -> Self {
+        Self { lon, lat, width, length: None }
+    }
+}
+
 /// How a source is opened and read.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -25,8 +46,17 @@ pub struct SourceOptions {
     pub root_certificates: Option<String>,
     /// How rasters spell heights. Default: as the TileJSON says, else as the pixels show.
     pub encoding: Option<Encoding>,
-    /// What heights are measured from. Default: the ellipsoid for quantized meshes, else sea level.
+    /// What heights are measured from. Default: as a GeoTIFF says, the ellipsoid for quantized meshes, else sea level.
     pub datum: Option<Datum>,
+    /// The coordinate system of a raster that names none, or none that is known: `EPSG:32612`, WKT or a PROJ string.
+    pub crs: Option<String>,
+    /// Where a raster lies that does not say.
+    pub placement: Option<Placement>,
+    /// The metres that black and white stand for in a PNG or raw heightmap; in one of floats, 0 and 1.
+    /// Default: with a world file, its numbers are heights.
+    pub height_range: Option<[f64; 2]>,
+    /// Metres in the unit of a raster's heights, if it names none. Default: 1.
+    pub height_unit: Option<f64>,
     /// The finest zoom to ask for. Default: as the source says; for a bare URL, 15 for heights and 19 for imagery.
     pub max_zoom: Option<u8>,
     /// How long one request may take. Default: 10 s.
@@ -67,6 +97,10 @@ impl Default for SourceOptions {
             root_certificates: None,
             encoding: None,
             datum: None,
+            crs: None,
+            placement: None,
+            height_range: None,
+            height_unit: None,
             max_zoom: None,
             timeout: Duration::from_secs(10),
             retry: Retry::default(),

@@ -39,6 +39,30 @@ impl RangeReader {
         Ok(Self { endpoint: Arc::new(endpoint), place, retry, runner: options.runner() })
     }
 
+    /// What may be shown of it.
+    pub(crate) fn name(&self) -> String {
+        self.endpoint.name_of(&self.place)
+    }
+
+    /// Its URL or path, which may hold a key.
+    pub(crate) fn place(&self) -> &str {
+        &self.place
+    }
+
+    pub(crate) fn is_remote(&self) -> bool {
+        is_url(&self.place)
+    }
+
+    #[cfg(feature = "rasters")]
+    pub(crate) fn longest_range(&self) -> u64 {
+        self.endpoint.limits.bytes as u64
+    }
+
+    /// For a text that the file holds.
+    pub(super) fn without_keys(&self, text: &str) -> String {
+        self.endpoint.http.secrets.hide(text)
+    }
+
     /// Blocks until it has the bytes, which are fewer than asked for only at the end of the file.
     /// A range may be as long as [`Limits::bytes`](crate::Limits::bytes).
     pub fn read(&self, range: Range<u64>) -> Result<Vec<u8>, Error> {

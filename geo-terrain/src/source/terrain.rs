@@ -2,10 +2,13 @@
 
 use super::custom::{AsyncTileSource, Blocking, Custom};
 use super::layers::{self, Layers};
-use super::open::{Layer, Opened, open};
+use super::open::{Layer, Opened};
 use super::rasters::Rasters;
+use super::stack::{self, HeightStack, SeaFloor};
+use super::target::{self, Role, Target};
 use super::{Datum, Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
 use crate::generated::Canyon;
+use crate::geodesy::{Geoid, wrap_longitude};
 use crate::jobs::{GenerateJob, Runner, prepare_raster};
 use crate::lattice::{Heights, Tin};
 use crate::net::Patience;
@@ -15,12 +18,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-const DEFAULT_MAX_ZOOM: u8 = 15;
 /// Where a query for the finest data starts in a source that does not say how deep it goes.
 const DEEPEST_GUESS: u8 = 20;
-
-/// Metres from the ellipsoid up to sea level, at a longitude and latitude.
-pub(crate) type Geoid = Arc<dyn Fn(f64, f64) -> f64 + Send + Sync>;
 
 /// One tile of a terrain source.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,8 +41,9 @@ pub struct TerrainSource {
 }
 
 impl TerrainSource {
-    /// Opens `aws`, `generated`, a tile folder, a `{z}/{x}/{y}` template, or the path or URL of a TileJSON,
-    /// `layer.json` or `tilemapresource.xml`. It blocks while it reads that manifest, and requests no tile.
+    /// Opens `aws`, `generated`, a `{z}/{x}/{y}` or WMS template, a folder of tiles or of sheets, or the path or URL of
+    /// a GeoTIFF or another raster, a PMTiles or MBTiles archive, a TileJSON, a `layer.json` or a `tilemapresource.xml`.
+    /// It blocks while it reads headers and manifests, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
         block_on(Self::opening(source, options))?
     }
@@ -62,8 +62,30 @@ impl TerrainSource {
                 (source.feed.waits, source.feed.runner) = (false, options.runner());
                 Ok(source)
             }
-            "aws" => Self::of_rasters(presets::aws(options).await?, options),
-            place => Self::from_layers(open(place, options, DEFAULT_MAX_ZOOM).await?, options),
+            "aws" => {
+                let source = Self::of_rasters(presets::aws(options).await?, options)?;
+                Ok(Self { feed: SeaFloor::restore(source.feed), ..source })
+            }
+            place => match target::open(place, Role::Terrain, options).await? {
+                Target::Tiles(opened) => Self::from_layers(*opened, options),
+                #[cfg(feature = "rasters")]
+                Target::Rasters(mosaic) => Ok(Self {
+                    deepest_zoom: mosaic.deepest_zoom,
+                    ..Self::of(Feed::of_mosaic(*mosaic, options)?)
+                }),
+            },
+        }
+    }
+
+    /// Up to eight sources as one, the top one first: a lidar patch, say, over a national model, over `aws`.
+    ///
+    /// Each shows, unchanged, where those above it have no data, except that within about 200 m of their edge it is bent
+    /// to meet them. A source that would lie hidden within a wider and coarser one, or a worldwide one, is put over it.
+    /// Heights are above sea level, unless all are above the ellipsoid.
+    pub fn layered(layers: impl IntoIterator<Item = Self>) -> Result<Self, Error> {
+        match &*stack::arrange(layers, Self::info)? {
+            [only] => Ok(only.clone()),
+            layers => HeightStack::source(layers),
         }
     }
 
@@ -90,13 +112,18 @@ impl TerrainSource {
         self
     }
 
-    /// Places the ground at its true height above the ellipsoid. `geoid(lon, lat)` gives the metres from the
-    /// ellipsoid up to sea level. Without it, sea level is drawn on the ellipsoid, up to 110 m from where it is.
+    /// Sets another geoid than EGM96. `geoid(lon, lat)` gives the metres from the ellipsoid up to sea level,
+    /// so `|_, _| 0.0` draws sea level on the ellipsoid.
     ///
     /// Heights that queries return stay in the source's datum. It has no effect on a source of [`Datum::Ellipsoid`].
     pub fn with_geoid(mut self, geoid: impl Fn(f64, f64) -> f64 + Send + Sync + 'static) -> Self {
-        self.geoid = (self.info().datum == Datum::SeaLevel).then(|| Arc::new(geoid) as Geoid);
+        self.geoid = (self.info().datum == Datum::SeaLevel).then(|| Geoid::Own(Arc::new(geoid)));
         self
+    }
+
+    /// Metres from the ellipsoid up to where the source's heights are 0. Add it to one of them for a [`Geodetic`](crate::Geodetic).
+    pub fn datum_height(&self, lon: f64, lat: f64) -> f64 {
+        self.geoid.as_ref().map_or(0.0, |geoid| geoid.height(wrap_longitude(lon), lat))
     }
 
     /// Its name, credit, datum and extent.
@@ -153,7 +180,12 @@ impl TerrainSource {
     }
 
     fn from_loader(info: SourceInfo, loader: impl Loader<Heights>) -> Result<Self, Error> {
-        Ok(Self { deepest_zoom: info.max_zoom, feed: Feed::new(info, loader)?, geoid: None })
+        Feed::new(info, loader).map(Self::of)
+    }
+
+    fn of(feed: Feed<Heights>) -> Self {
+        let geoid = (feed.info.datum == Datum::SeaLevel).then_some(Geoid::Egm96);
+        Self { deepest_zoom: feed.info.max_zoom, feed, geoid }
     }
 }
 

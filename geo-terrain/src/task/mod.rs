@@ -5,7 +5,9 @@
 mod completion;
 mod deferred;
 mod driver;
+mod join;
 mod panic;
+mod shared_cache;
 mod thread;
 mod timer;
 
@@ -14,7 +16,11 @@ pub(crate) use completion::completion;
 pub use deferred::Deferred;
 pub use driver::Continuation;
 pub(crate) use driver::Task;
+pub(crate) use join::try_join;
 pub(crate) use panic::{catch_async_panic, catch_panic};
+pub(crate) use shared_cache::SharedCache;
+#[cfg(feature = "rasters")]
+pub(crate) use shared_cache::{Claim, Ticket};
 pub(crate) use thread::{HAS_THREADS, block_on};
 pub(crate) use timer::{sleep, timeout, yield_now};
 

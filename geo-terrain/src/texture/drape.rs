@@ -55,6 +55,7 @@ impl Drape {
                     }
                 };
                 if !covered
+                    && !info.has_exact_voids
                     && tile.zoom > info.min_zoom
                     && !parents.contains(&tile.ancestor(tile.zoom - 1))
                 {
@@ -72,13 +73,25 @@ impl Drape {
         if self.images.is_empty() {
             return None;
         }
+        let mut pixels = vec![[0; 4]; size * size];
+        self.paint(&mut pixels, size);
+        let centre = |index: usize| (index as f64 + 0.5) / size as f64;
+        let side = painted.width() as usize;
+        let taps: Vec<_> = (0..size)
+            .map(|index| Tap::new(index, centre(index) * (side - 1) as f64, side))
+            .collect();
+        fill(&mut pixels, size, painted.pixels(), side, &taps, &taps);
+        Some(Texture::new(size, pixels, true))
+    }
+
+    /// Fills those of `size²` pixels over the tile that are clear and have imagery.
+    pub fn paint(&self, pixels: &mut [[u8; 4]], size: usize) {
         let centre = |index: usize| (index as f64 + 0.5) / size as f64;
         let on_map: Vec<_> = (0..size)
             .map(|i| {
                 project(self.tile, self.ground_tiling, self.imagery_tiling, DVec2::splat(centre(i)))
             })
             .collect();
-        let mut pixels = vec![[0; 4]; size * size];
         for (tile, image) in &self.images {
             let taps = |axis: usize| -> Vec<_> {
                 let inside = on_map
@@ -90,14 +103,8 @@ impl Drape {
                     .map(|(index, at)| Tap::new(index, at * image.size as f64 - 0.5, image.size))
                     .collect()
             };
-            fill(&mut pixels, size, image.pixels(), image.size, &taps(0), &taps(1));
+            fill(pixels, size, image.pixels(), image.size, &taps(0), &taps(1));
         }
-        let side = painted.width() as usize;
-        let taps: Vec<_> = (0..size)
-            .map(|index| Tap::new(index, centre(index) * (side - 1) as f64, side))
-            .collect();
-        fill(&mut pixels, size, painted.pixels(), side, &taps, &taps);
-        Some(Texture::new(size, pixels, true))
     }
 }
 

@@ -180,7 +180,7 @@ fn quantized_meshes_cross_to_a_worker() {
         parts.concat()
     }
     let mut info = SourceInfo::new("ramps", 6);
-    (info.meshes, info.tiling) = (true, Tiling::Geographic);
+    (info.meshes, info.tiling, info.datum) = (true, Tiling::Geographic, Datum::Ellipsoid);
     let (reference, _) = fake(info, |_| {
         Ok(Some(TerrainTile::Mesh(QuantizedMesh::decode(&ramp(), &Limits::default())?)))
     });

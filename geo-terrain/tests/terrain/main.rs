@@ -1,6 +1,7 @@
 //! The crate from outside, against fake sources, temporary folders and loopback servers.
 
 mod api;
+mod archives;
 mod budgets;
 mod cache;
 mod cache_folder;
@@ -10,6 +11,7 @@ mod encodings;
 mod events;
 mod fixtures;
 mod geodesy;
+mod geotiffs;
 mod host;
 mod https;
 mod imagery;
@@ -33,9 +35,12 @@ mod rasters;
 mod real_data;
 mod selection;
 mod server;
+mod sheets;
 mod sources;
+mod stacks;
 mod stored_entries;
 mod surface;
+mod tiff_writer;
 mod tms;
 mod undecodable;
 mod views;

@@ -56,3 +56,20 @@ fn a_line_that_is_unclear_is_named() {
     let endless = Points::new(BufReader::new(std::io::repeat(b'7'))).next().unwrap();
     assert!(endless.unwrap_err().contains("limit of 1048576 bytes"));
 }
+
+#[test]
+fn other_columns_are_kept_and_a_bad_row_costs_only_itself() {
+    let text = "Peaks\n\nname;Y;note;X\n\"Rim;\nsouth\";36,5;;-112\n\n\nlost;north;;7\nCol;45;\"a \"\"b\"\"\";8;\n";
+    let rows: Vec<_> = Points::new(text.as_bytes())
+        .map(|row| row.map(|it| (it.line, it.text, it.others)))
+        .collect();
+    let point = |line, text: &str, others: [&str; 2]| {
+        Ok((line, text.into(), others.map(String::from).into()))
+    };
+    let bad = Err("line 8: `lost;north;;7` is not lon,lat".into());
+    assert_eq!(
+        rows,
+        [point(4, "-112,36.5", ["Rim;\nsouth", ""]), bad, point(9, "8,45", ["Col", "a \"b\""])]
+    );
+    assert!(read("lon,lat\n7,5,45,25\n").unwrap_err().contains("a decimal comma needs"));
+}

@@ -29,7 +29,7 @@ fn every_query_answers_from_the_drawn_triangles() {
             let (point, normal) = (a * 0.2 + b * 0.3 + c * 0.5, (b - a).cross(c - a).normalize());
             let place = frame.to_geodetic(point);
             let ground = scene.height_at(place.lon, place.lat).unwrap();
-            assert!((ground.height - place.height).abs() < 0.003);
+            assert!((ground.ellipsoidal_height - place.height).abs() < 0.003);
             assert!(
                 (ground.slope - normal.angle_between(frame.up_at(point)).to_degrees()).abs() < 0.1
             );
@@ -247,8 +247,12 @@ fn heights_around_the_poles_are_those_of_the_drawn_triangles() {
         for (at, filled) in nodes(grid).zip(out) {
             let frame = GeoFrame::new(Geodetic::new(at.x, at.y, 0.0));
             let drawn = scene.ground_y(&frame, 0.0, 0.0).unwrap();
-            let height = scene.height_at(at.x, at.y).unwrap().height as f32;
-            assert!((height - drawn).abs() < 0.01 && filled == height, "{height}, not {drawn}");
+            let ground = scene.height_at(at.x, at.y).unwrap();
+            let height = ground.ellipsoidal_height as f32;
+            assert!(
+                (height - drawn).abs() < 0.01 && filled == ground.height as f32,
+                "{height}, not {drawn}"
+            );
         }
     }
 }
@@ -353,8 +357,9 @@ fn heights_on_coarse_tiles_are_those_of_the_drawn_triangles_at_any_latitude() {
         for (index, filled) in filled.into_iter().enumerate() {
             let at =
                 grid.origin + grid.step * glam::dvec2((index % 80) as f64, (index / 80) as f64);
-            let height = scene.height_at(at.x, at.y).unwrap().height as f32;
-            assert_eq!(height, filled);
+            let ground = scene.height_at(at.x, at.y).unwrap();
+            let height = ground.ellipsoidal_height as f32;
+            assert_eq!(ground.height as f32, filled);
             // Between levels there are slits, which only the skirts close.
             let drawn = scene.ground_y(&GeoFrame::new(Geodetic::new(at.x, at.y, 0.0)), 0.0, 0.0);
             worst = worst.max(drawn.map_or(0.0, |drawn| (height - drawn).abs()));

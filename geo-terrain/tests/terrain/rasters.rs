@@ -135,7 +135,9 @@ fn spikes_voids_and_black_tiles_never_reach_the_surface() {
             let place = host
                 .frame
                 .to_geodetic(tile.mesh.placement(&host.frame).transform_point(position.into()));
-            assert!((place.height - 500.0).abs() < 0.01);
+            assert!(
+                (place.height - host.scene.datum_height(place.lon, place.lat) - 500.0).abs() < 0.01
+            );
         }
     }
     for (u, v) in (0..32 * 32).map(|i| (f64::from(i % 32) / 32.0, f64::from(i / 32) / 32.0)) {

@@ -181,3 +181,27 @@ fn the_real_canyon_flooded_to_any_height_keeps_its_sea() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs FOXRAIN_TEST_DATA"]
+fn files_from_gdal_give_its_heights_with_no_bias() {
+    let text = std::fs::read_to_string(data("own-files/expected.csv")).unwrap();
+    let rows: Vec<Vec<_>> = text.lines().skip(1).map(|line| line.split(',').collect()).collect();
+    assert!(rows.len() > 100);
+    for rows in rows.chunk_by(|a, b| a[0] == b[0]) {
+        let service =
+            ElevationService::new(open(&data(&format!("own-files/{}", rows[0][0]))).unwrap())
+                .unwrap();
+        let miss = |row: &Vec<&str>| {
+            let [lon, lat, expected] = [1, 2, 3].map(|column| row[column].parse().unwrap());
+            service.request(lon, lat).wait().unwrap().unwrap().height - expected
+        };
+        let misses: Vec<_> = rows.iter().map(miss).collect();
+        let (worst, bias) = (
+            misses.iter().fold(0.0, |worst, miss| miss.abs().max(worst)),
+            misses.iter().sum::<f64>() / misses.len() as f64,
+        );
+        println!("{}: {worst:.2} m at worst, {bias:.2} m on average", rows[0][0]);
+        assert!(worst < 1.5 && bias.abs() < 0.25, "{}: {misses:?}", rows[0][0]);
+    }
+}

@@ -114,7 +114,8 @@ fn the_horizon_hides_nothing_that_can_be_seen_and_all_that_lies_well_beyond_it()
 #[test]
 fn whatever_a_pixel_shows_is_flagged_visible_and_what_lies_behind_is_not() {
     let mut host = Host::of(hill_source());
-    host.look(Geodetic::new(LON, LAT, 1900.0), Vec3::NEG_Z).settle();
+    let eye = Geodetic::new(LON, LAT, 1900.0 + host.scene.datum_height(LON, LAT));
+    host.look(eye, Vec3::NEG_Z).settle();
     for (x, y) in (-9..=9).flat_map(|x| (1..=9).map(move |y| (x as f32 / 9.0, y as f32 / 9.0))) {
         let hit = host
             .scene

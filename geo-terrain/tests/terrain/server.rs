@@ -41,6 +41,26 @@ pub fn reply(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
     .concat()
 }
 
+/// The part of a file that a request asks for.
+pub fn ranged(request: &Request, file: &[u8]) -> Vec<u8> {
+    let Some(range) = request
+        .headers
+        .lines()
+        .find_map(|line| line.strip_prefix("range: bytes=")?.split_once('-'))
+    else {
+        return reply(200, "", file);
+    };
+    let (first, last): (usize, usize) = (range.0.parse().unwrap(), range.1.parse().unwrap());
+    match file.get(first..=last.min(file.len() - 1)).filter(|part| !part.is_empty()) {
+        Some(part) => reply(
+            206,
+            &format!("Content-Range: bytes {first}-{}/{}\r\n", first + part.len() - 1, file.len()),
+            part,
+        ),
+        None => reply(416, "", b""),
+    }
+}
+
 pub const FRESH: &str = "Cache-Control: max-age=3600\r\n";
 
 fn receive(stream: impl Read, earlier: &Mutex<Vec<Request>>) -> Option<Request> {

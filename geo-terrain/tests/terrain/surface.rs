@@ -194,7 +194,7 @@ fn the_antimeridian_and_high_latitudes_are_like_anywhere_else() {
                 0.0,
             ));
             let ground = host.scene.height_at(place.lon, place.lat).unwrap();
-            assert!(ground.zoom == 17 && (ground.height - place.height).abs() < 0.01);
+            assert!(ground.zoom == 17 && (ground.ellipsoidal_height - place.height).abs() < 0.01);
         }
     }
 }

@@ -262,6 +262,7 @@ impl Session {
             }
         };
         if text::write(&effect) == text::write(&self.document.saved) {
+            self.outside_change = None;
             return None;
         }
         if self.document.is_changed() {

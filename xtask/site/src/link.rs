@@ -44,7 +44,12 @@ impl Link {
             };
             link.query += if link.query.is_empty() { "?" } else { "&" };
             link.query += &escape(name);
-            let Some(value) = value else { continue };
+            let Some(mut value) = value.map(str::to_owned) else { continue };
+            // A shell splits a place at its spaces.
+            while let Some(more) = words.next_if(|next| name == "at" && !next.starts_with("--")) {
+                value = format!("{value} {more}");
+            }
+            let value = &*value;
             let is_path = ["terrain", "imagery", "fox"].contains(&name)
                 && !NAMES.contains(&value)
                 && !value.contains("://");
@@ -54,7 +59,7 @@ impl Link {
         Ok(link)
     }
 
-    /// The address of a path. With a manifest or a template, its tiles are served too.
+    /// The address of a path. With a manifest or a template, its tiles are served too, and with a raster the notes beside it.
     fn serve(&mut self, path: &str, is_alone: bool) -> Result<String> {
         let fixed = path.split('{').next().unwrap_or_default();
         let is_whole = fixed == path && (is_alone || Path::new(path).is_dir());
@@ -94,6 +99,7 @@ mod tests {
         let line = "--offline --at -112.1,36 --time=17:40 --terrain http://a/{z}.png?b=c&d=%20";
         let query = "?offline&at=-112.1,36&time=17:40&terrain=http://a/%7Bz%7D.png%3Fb=c%26d=%2520";
         assert_eq!(link(line).unwrap().query, query);
+        assert_eq!(link("--at 36N 112W --offline").unwrap().query, "?at=36N%20112W&offline");
         assert!(link("tour").unwrap_err().to_string().contains("`tour` is no flag"));
     }
 

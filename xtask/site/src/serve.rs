@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -26,6 +27,12 @@ const TYPES: [(&str, &str); 10] = [
     ("json", "application/json"),
     ("xml", "application/xml"),
     ("terrain", "application/vnd.quantized-mesh"),
+];
+
+/// Rasters, archives of tiles, and the notes beside a raster, which are served as plain bytes.
+const RASTERS: [&str; 16] = [
+    "tif", "tiff", "pmtiles", "mbtiles", "hgt", "asc", "raw", "r16", "r32", "zip", "gz", "prj",
+    "tfw", "pgw", "jgw", "wld",
 ];
 
 /// `page` is the folder of the site that is opened.
@@ -60,12 +67,39 @@ fn answer(request: Request, site: &Path, local: &[PathBuf]) -> std::io::Result<(
         return request.respond(Response::from_string(manifest));
     }
     match found.and_then(|(path, kind)| Some((File::open(path).ok()?, kind))) {
-        Some((file, kind)) => {
+        Some((mut file, kind)) => {
             let kind = Header::from_bytes("content-type", kind).expect("the types are ASCII");
-            request.respond(Response::from_file(file).with_header(kind))
+            let range = request.headers().iter().find(|header| header.field.equiv("range"));
+            let Some((first, last)) = range.and_then(|header| parse_range(header.value.as_str()))
+            else {
+                return request.respond(Response::from_file(file).with_header(kind));
+            };
+            let size = file.metadata()?.len();
+            let Some(last) =
+                size.checked_sub(1).map(|end| end.min(last)).filter(|&last| first <= last)
+            else {
+                return request.respond(Response::empty(416));
+            };
+            let part = Header::from_bytes("content-range", format!("bytes {first}-{last}/{size}"))
+                .expect("it is ASCII");
+            let length = last - first + 1;
+            file.seek(SeekFrom::Start(first))?;
+            request.respond(Response::new(
+                206.into(),
+                vec![kind, part],
+                file.take(length),
+                Some(length as usize),
+                None,
+            ))
         }
         None => request.respond(Response::empty(404)),
     }
+}
+
+/// The first and the last byte. Any other form of the header may be ignored.
+fn parse_range(header: &str) -> Option<(u64, u64)> {
+    let (first, last) = header.strip_prefix("bytes=")?.split_once('-')?;
+    Some((first.parse().ok()?, if last.is_empty() { u64::MAX } else { last.parse().ok()? }))
 }
 
 /// The file behind a URL, and its type.
@@ -85,8 +119,10 @@ fn find(host: &str, url: &str, site: &Path, local: &[PathBuf]) -> Option<(PathBu
     let path = Path::new(path);
     let stays_inside = path.components().all(|step| matches!(step, Component::Normal(_)));
     let extension = path.extension()?;
-    let (_, kind) = TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known))?;
-    Some((root.join(path), *kind)).filter(|(path, _)| stays_inside && !path.is_dir())
+    let mut kinds =
+        TYPES.into_iter().chain(RASTERS.map(|known| (known, "application/octet-stream")));
+    let (_, kind) = kinds.find(|(known, _)| extension.eq_ignore_ascii_case(known))?;
+    Some((root.join(path), kind)).filter(|(path, _)| stays_inside && !path.is_dir())
 }
 
 #[cfg(test)]

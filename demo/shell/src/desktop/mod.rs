@@ -15,11 +15,11 @@ use tracing::info;
 
 pub use headless::Headless;
 
-use crate::{Flags, Game, log};
+use crate::{Flags, Game, log, place};
 
 /// Runs a game to its end, with its log and any error on the terminal. `split` takes the command line apart.
 pub fn main<G: Game, Line: clap::Parser>(split: fn(Line) -> (Flags, G::Flags)) -> ExitCode {
-    let (flags, own_flags) = split(Line::parse());
+    let (flags, own_flags) = split(Line::parse_from(place::rejoin(std::env::args_os())));
     let asked = std::env::var("FOXRAIN_LOG").ok().and_then(|text| text.parse().ok());
     log::start::<G>(asked, std::io::stderr);
     match run::<G>(flags, &own_flags) {

@@ -53,7 +53,7 @@ async fn start<G: Game, Line: clap::Parser>(split: fn(Line) -> (Flags, G::Flags)
         words.as_chunks().0.iter().cloned().map(|[name, value]| (name, value)).collect();
     let (mut flags, own_flags) = split(query::parse(&pairs)?);
     // Tiles may lie beside the page.
-    for source in [&mut flags.terrain, &mut flags.imagery].into_iter().flatten() {
+    for source in flags.terrain.iter_mut().chain(&mut flags.imagery) {
         if SOURCE_NAMES.contains(&source.to_lowercase().as_str()) {
             source.make_ascii_lowercase();
         } else if !source.contains("://") {
@@ -106,6 +106,15 @@ impl Host for Page {
             let bytes = page::download(&url).await.map_err(page::error)?;
             Ok(Some(js_sys::Uint8Array::new(&bytes).to_vec()))
         }
+    }
+
+    fn take_dropped(&mut self) -> Vec<String> {
+        let files = page::take_dropped();
+        if files.is_empty() {
+            return Vec::new();
+        }
+        self.shown = None;
+        BrowserFetcher::add_files(files.into_iter().map(|file| (page::name_of(&file), file)))
     }
 
     fn check(&self) -> Result<()> {

@@ -25,6 +25,10 @@ extern "C" {
     pub fn absolute_url(reference: &str) -> String;
     #[wasm_bindgen(catch)]
     pub async fn download(url: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = takeDropped)]
+    pub fn take_dropped() -> Vec<web_sys::Blob>;
+    #[wasm_bindgen(js_name = nameOf)]
+    pub fn name_of(file: &web_sys::Blob) -> String;
 
     #[wasm_bindgen(js_name = showLoading)]
     pub fn show_loading(share: f32, text: &str);

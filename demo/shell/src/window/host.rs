@@ -21,6 +21,10 @@ pub trait Host: 'static {
     fn download(&self, _file: &Path) -> impl Future<Output = Result<Option<Vec<u8>>>> + 'static {
         async { Ok(None) }
     }
+    /// The URLs of the files that have been dropped on it since the last call.
+    fn take_dropped(&mut self) -> Vec<String> {
+        Vec::new()
+    }
     /// Fails once something of its own has.
     fn check(&self) -> Result<()> {
         Ok(())

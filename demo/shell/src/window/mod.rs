@@ -100,6 +100,7 @@ impl<G: Game, H: Host> Window<G, H> {
     /// Does what needs no frame. A page calls it between frames, since even an empty one can cost its
     /// software GPU a tenth of a second.
     pub fn work(&mut self) -> Need {
+        self.open_dropped();
         if matches!(self.phase, Phase::Failed) {
             return Need::Nothing;
         }
@@ -113,6 +114,21 @@ impl<G: Game, H: Host> Window<G, H> {
             self.recover(error);
         }
         self.report()
+    }
+
+    /// Files that cannot be played must not end the game, and ones that can start it again after an error.
+    fn open_dropped(&mut self) {
+        let dropped = self.host.take_dropped();
+        if dropped.is_empty() {
+            return;
+        }
+        let mut next = self.journey.clone();
+        (next.flags.dropped, next.flags.at) = (dropped, None);
+        if let Phase::Playing(session) = &self.phase {
+            next.own_flags = session.playback.app.game.flags_elsewhere();
+            self.way_back = Some(self.journey.clone());
+        }
+        self.set_out(next);
     }
 
     fn move_on(&mut self) -> Result<()> {

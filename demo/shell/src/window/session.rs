@@ -187,7 +187,11 @@ impl<G: Game> Session<G> {
             quality: self.quality,
             size: screen.size(),
             fps: self.hud.fps(),
-            at: self.playback.app.flags.at.unwrap_or(G::HOME),
+            at: crate::sources::start(
+                &self.playback.app.flags,
+                G::HOME,
+                &self.playback.app.sources,
+            ),
             is_paused: status.is_paused,
         };
         commands.extend(self.panel.show(ui, &settings));

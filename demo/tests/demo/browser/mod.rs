@@ -2,5 +2,6 @@
 
 mod controls;
 mod faults;
+mod own_files;
 mod tab;
 mod whole_game;

@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// From below the Challenger Deep to above Everest, in metres.
-pub(super) const EARTH: RangeInclusive<f32> = -11_500.0..=9_000.0;
+pub(crate) const EARTH: RangeInclusive<f32> = -11_500.0..=9_000.0;
 
 // Rises from one pixel to the next, in metres.
 /// More than a beach or a bank has.

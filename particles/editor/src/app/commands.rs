@@ -118,16 +118,14 @@ impl Editor {
         match arrival {
             Arrival::File(path, bytes) => self.receive_file(path, bytes),
             Arrival::Destination(path) => match (self.saving.take(), path) {
-                (Some(Saving::Effect(then)), Some(path)) => {
-                    self.save(with_ending(path, "json"), then)
-                }
+                (Some(Saving::Effect(then)), Some(path)) => match with_ending(path, "json") {
+                    Ok(path) => self.save(path, then),
+                    Err(cause) => self.complain(cause),
+                },
                 (Some(Saving::Picture(bytes)), Some(path)) => {
-                    let path = with_ending(path, "png");
-                    self.report(
-                        self.system
-                            .store(&path, &bytes)
-                            .map(|()| format!("Exported {}.", name_of(&path))),
-                    );
+                    let stored = with_ending(path, "png")
+                        .and_then(|path| self.system.store(&path, &bytes).map(|()| path));
+                    self.report(stored.map(|path| format!("Exported {}.", name_of(&path))));
                 }
                 _ => {}
             },
@@ -178,6 +176,12 @@ impl Editor {
 
     fn save(&mut self, file: PathBuf, then: Option<Departure>) {
         let Some(session) = &mut self.session else { return };
+        if session.outside_change.is_some() && session.document.file.as_ref() == Some(&file) {
+            return self.complain(
+                "Not saved: the file has changed outside the editor. Choose which to keep first."
+                    .into(),
+            );
+        }
         if let Err(cause) = session.save_to(&*self.system, file) {
             return self.complain(format!("Not saved: {cause}"));
         }
@@ -266,9 +270,13 @@ impl Editor {
     }
 }
 
-/// A name that was typed without an ending gets one, unless a file has that name: the dialog has not asked about it.
-fn with_ending(path: PathBuf, ending: &str) -> PathBuf {
-    Some(path.with_extension(ending))
-        .filter(|it| path.extension().is_none() && !it.exists())
-        .unwrap_or(path)
+/// A name that was typed without an ending gets one. The dialog has not asked about replacing a file of that name.
+fn with_ending(path: PathBuf, ending: &str) -> Result<PathBuf, String> {
+    match path.with_extension(ending) {
+        _ if path.extension().is_some() => Ok(path),
+        full if full.exists() => {
+            Err(format!("Not saved: {} exists. To replace it, give its full name.", name_of(&full)))
+        }
+        full => Ok(full),
+    }
 }

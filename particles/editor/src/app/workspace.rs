@@ -36,6 +36,7 @@ impl Workspace {
         session: &mut Session,
         preview: &mut Result<Preview, String>,
     ) {
+        leave_field_on_press(ui);
         if let Ok(preview) = preview {
             preview.is_timed = self.tab == Some(Tab::Insight);
             let burst = Panel::bottom("timeline")
@@ -45,6 +46,14 @@ impl Workspace {
             burst.into_iter().for_each(|path| session.reveal(path));
         }
         session.settle_selection();
+        // First, so that what has been typed is taken in before a click selects something else.
+        let inspected = session.selected.clone();
+        Panel::right("inspector").default_size(350.0).size_range(280.0..=620.0).show(ui, |ui| {
+            let ui = &mut filling(ui);
+            session.fields.show(ui, &mut session.document.effect, &session.selected);
+        });
+        session.fields.revealed = None;
+        session.apply_rename();
         Panel::left("stack").default_size(220.0).size_range(160.0..=420.0).show(ui, |ui| {
             let ui = &mut filling(ui);
             session.stack.show(
@@ -61,11 +70,6 @@ impl Workspace {
             self.tab = Some(Tab::Graph);
         }
         self.selected.clone_from(&session.selected);
-        Panel::right("inspector").default_size(350.0).size_range(280.0..=620.0).show(ui, |ui| {
-            let ui = &mut filling(ui);
-            session.fields.show(ui, &mut session.document.effect, &session.selected);
-        });
-        session.fields.revealed = None;
 
         let height = ui.available_height();
         let dock = match self.tab {
@@ -88,6 +92,9 @@ impl Workspace {
             }
         }
         session.apply_rename();
+        if session.selected != inspected {
+            ui.request_repaint();
+        }
     }
 
     fn dock(&mut self, ui: &mut Ui, session: &mut Session, preview: Option<&Preview>) {
@@ -153,4 +160,17 @@ impl Workspace {
 fn filling(ui: &mut Ui) -> Ui {
     let (_, rect) = ui.allocate_space(ui.available_size());
     ui.new_child(UiBuilder::new().max_rect(rect.with_min_y(rect.top() + 4.0)))
+}
+
+/// egui waits for the click's end, and a drag has none. By then the field may no longer be shown.
+fn leave_field_on_press(ui: &Ui) {
+    let press = ui.input(|it| it.pointer.interact_pos().filter(|_| it.pointer.any_pressed()));
+    if let Some((press, id)) = press.zip(ui.memory(|it| it.focused()))
+        && ui.text_edit_focused()
+        && ui
+            .read_response(id)
+            .is_some_and(|it| it.layer_id == ui.layer_id() && !it.rect.contains(press))
+    {
+        ui.memory_mut(|it| it.surrender_focus(id));
+    }
 }

@@ -75,18 +75,29 @@ pub struct DraftKeeper {
     pub id: String,
     /// The effect that the draft holds, if there is a draft.
     kept: Option<Value>,
+    /// Whether writing that succeeded.
+    is_written: bool,
     assets_revision: Option<u64>,
+    /// The draft that it was recovered from, which goes once this one is written.
+    origin: Option<String>,
 }
 
 impl DraftKeeper {
     pub fn new() -> Self {
         // A browser's `RandomState` is the same in every page.
         let unique = RandomState::new().hash_one(web_time::SystemTime::now());
-        Self { id: format!("{unique:016x}"), kept: None, assets_revision: None }
+        Self {
+            id: format!("{unique:016x}"),
+            kept: None,
+            is_written: false,
+            assets_revision: None,
+            origin: None,
+        }
     }
 
+    /// It takes an id of its own, since the draft's editor may still be running.
     pub fn adopt(draft: &Draft) -> Self {
-        Self { id: draft.id.clone(), kept: Some(draft.effect.clone()), assets_revision: None }
+        Self { origin: Some(draft.id.clone()), ..Self::new() }
     }
 
     pub fn has_draft(&self) -> bool {
@@ -94,6 +105,7 @@ impl DraftKeeper {
     }
 
     pub fn discard(&mut self, system: &dyn System) {
+        self.origin.take().iter().for_each(|origin| Draft::discard(system, origin));
         if self.kept.take().is_some() {
             Draft::discard(system, &self.id);
             self.assets_revision = None;
@@ -111,8 +123,12 @@ impl DraftKeeper {
             self.discard(system);
             return Ok(());
         }
+        // Another editor has taken it for the remains of a crash.
+        if self.is_written && !system.kept_keys().contains(&self.id) {
+            (self.kept, self.assets_revision) = (None, None);
+        }
         if self.kept.as_ref() != Some(&document.effect) {
-            self.kept = Some(document.effect.clone());
+            (self.kept, self.is_written) = (Some(document.effect.clone()), false);
             // As text within the text, so that a draft nests no deeper than its effect.
             let (effect, saved, file) = (
                 document.effect.to_string(),
@@ -120,6 +136,7 @@ impl DraftKeeper {
                 document.file.as_ref().map(|it| it.to_string_lossy()),
             );
             system.keep(&self.id, Some(&json!({ "name": document.name, "file": file, "effect": effect, "saved": saved }).to_string()))?;
+            self.is_written = true;
         }
         if self.assets_revision.replace(files.revision) != Some(files.revision)
             && !files.held.is_empty()
@@ -132,6 +149,10 @@ impl DraftKeeper {
             );
             system.keep(&format!("{}{ASSETS}", self.id), Some(&held.to_string()))?;
         }
+        self.origin
+            .take_if(|_| self.is_written)
+            .iter()
+            .for_each(|origin| Draft::discard(system, origin));
         Ok(())
     }
 }

@@ -106,7 +106,7 @@ pub fn connect(
     }
 }
 
-/// Makes a node that gives a scalar give a vector, if its own constants can decide that. So a new `mix`
+/// Makes a node give a vector of this width, if its own constants can decide that. So a new `mix`
 /// that is wired to a colour mixes colours.
 fn widen(nodes: &mut [Value], model: &Model, index: usize, width: usize) {
     let node = &model.nodes[index];
@@ -118,9 +118,13 @@ fn widen(nodes: &mut [Value], model: &Model, index: usize, width: usize) {
         .filter(|it| follows_arguments && it.port == Port::Numbers)
         .filter_map(|it| it.source);
     let constants = own.filter(|&it| model.nodes[it].is_inline).take(2).chain([index]);
-    for constant in constants.filter(|_| node.output == Some(Type::SCALAR)) {
-        if let Some(value) = nodes[constant].get_mut("value").filter(|it| it.is_number()) {
-            *value = vec![value.clone(); width].into();
+    for constant in
+        constants.filter(|_| matches!(node.output, Some(Type::Float(given)) if given != width))
+    {
+        let Some(value) = nodes[constant].get_mut("value") else { continue };
+        if let Some(mut parts) = numbers(value).filter(|it| !it.is_empty()) {
+            parts.resize(width, if let [only] = parts[..] { only } else { 1.0 });
+            *value = parts.into_iter().map(number).collect();
         }
     }
 }
@@ -128,7 +132,15 @@ fn widen(nodes: &mut [Value], model: &Model, index: usize, width: usize) {
 /// After a node's setting has changed, gives its own constants the widths that it now takes.
 pub fn refit(nodes: &mut [Value], model: &Model, index: usize) {
     for (socket, before) in sockets_of(&nodes[index]).iter().zip(&model.nodes[index].inputs) {
-        let Some(own) = before.source.filter(|&it| model.nodes[it].is_inline) else { continue };
+        let Some(own) = before.source else { continue };
+        if !model.nodes[own].is_inline {
+            if let Port::Exactly(Type::Float(width @ 2..)) = socket.port
+                && socket.port != before.port
+            {
+                widen(nodes, model, own, width);
+            }
+            continue;
+        }
         let old = numbers(&nodes[own]["value"]).unwrap_or_default();
         if let Port::Exactly(Type::Float(width)) = socket.port
             && !accepts(socket.port, Type::Float(old.len()))
@@ -198,5 +210,24 @@ pub fn paste(nodes: &mut Vec<Value>, copied: &str, at: Pos2) -> Vec<String> {
             }
         }
     }
+    rename_pasted_variables(nodes, first);
     new_ids.into_values().collect()
+}
+
+/// Gives each `let` from `first` on a name that is free, and the nodes from there on that read it the same.
+fn rename_pasted_variables(nodes: &mut [Value], first: usize) {
+    let defines = |node: &Value, name: &str| node["type"] == "let" && node["name"] == name;
+    for index in first..nodes.len() {
+        let old = text(&nodes[index]["name"]).to_owned();
+        if defines(&nodes[index], &old) && nodes[..first].iter().any(|it| defines(it, &old)) {
+            let new = unique_name(&old, |name| nodes.iter().any(|it| defines(it, name)));
+            let names_it = |it: &&mut Value| {
+                matches!(text(&it["type"]), "let" | "variable") && it["name"] == *old
+            };
+            nodes[first..]
+                .iter_mut()
+                .filter(names_it)
+                .for_each(|it| it["name"] = new.as_str().into());
+        }
+    }
 }

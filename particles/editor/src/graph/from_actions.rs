@@ -52,3 +52,40 @@ fn add(stem: &str, mut node: Map<String, Value>, nodes: &mut Vec<Value>) -> Stri
     nodes.push(node.into());
     id
 }
+
+/// The actions with the constants of `edited`, if that is all in which it differs from `before`, which was made from them.
+pub fn with_constants_of(actions: &Value, before: &[Value], edited: &[Value]) -> Option<Value> {
+    let is_constant = |node: &Value| node["type"] == "constant";
+    let is_alike = |(a, b): (&Value, &Value)| {
+        a == b || is_constant(a) && a["id"] == b["id"] && a["editor"] == b["editor"]
+    };
+    if before.len() != edited.len() || !before.iter().zip(edited).all(is_alike) {
+        return None;
+    }
+    let (mut actions, mut constants) =
+        (actions.clone(), edited.iter().filter(|it| is_constant(it)).map(|it| &it["value"]));
+    for action in actions.as_array_mut()? {
+        for port in ["value", "when"] {
+            action
+                .get_mut(port)
+                .filter(|it| !it.is_null())
+                .into_iter()
+                .for_each(|it| set_constants(it, &mut constants));
+        }
+    }
+    Some(actions)
+}
+
+/// In the order of [`add_expression`].
+fn set_constants(expression: &mut Value, constants: &mut dyn Iterator<Item = &Value>) {
+    match expression {
+        Value::String(_) => {}
+        Value::Array(parts) if parts.first().is_some_and(Value::is_string) => {
+            parts[1..].iter_mut().for_each(|part| set_constants(part, constants))
+        }
+        Value::Object(object) => {
+            object.get_mut("at").into_iter().for_each(|at| set_constants(at, constants))
+        }
+        constant => constants.next().into_iter().for_each(|value| constant.clone_from(value)),
+    }
+}

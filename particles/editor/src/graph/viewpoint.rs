@@ -2,7 +2,7 @@
 
 use eframe::egui::{Pos2, Rect, Response, Ui, Vec2, emath::TSTransform};
 
-const ZOOMS: [f32; 2] = [0.05, 2.0];
+const ZOOMS: [f32; 2] = [0.005, 2.0];
 /// Points of scrolling that double the zoom.
 const SCROLL_TO_DOUBLE: f32 = 300.0;
 /// Points around a framed graph.

@@ -183,6 +183,7 @@ impl Curve {
                 );
                 let grip = widgets::named(grip, &format!("Point {}", path.index(index)));
                 let fill = if is_gradient { color::displayed(&value[..3]) } else { tint(channel) };
+                painter.circle_filled(center, GRIP + 0.5, theme::CANVAS);
                 painter.circle(
                     center,
                     if grip.hovered() { GRIP - 1.0 } else { GRIP - 2.0 },

@@ -52,8 +52,10 @@ fn typed(
     is_sound: impl Fn(&str) -> bool,
 ) -> Option<String> {
     let id = ui.scope_id().with(Id::unique(path));
-    let kept = ui.data(|data| data.get_temp::<String>(id));
-    let mut text = kept.clone().unwrap_or_else(|| shown.into());
+    // A text from before the last frame was typed for something else that had this path.
+    let (pass, kept) =
+        (ui.cumulative_pass_nr(), ui.data(|data| data.get_temp::<(u64, String)>(id)));
+    let mut text = kept.filter(|it| it.0 + 1 >= pass).map_or_else(|| shown.into(), |it| it.1);
     let color = if is_sound(&text) { theme::TEXT } else { theme::FAULT };
     let field = TextEdit::singleline(&mut text)
         .id(id)
@@ -64,10 +66,10 @@ fn typed(
     let is_dropped = ui.input(|it| it.key_pressed(Key::Escape));
     // What is not sound stays in the field, to be mended.
     if text != shown && !is_dropped && (has_focus || !is_sound(&text)) {
-        ui.data_mut(|data| data.insert_temp(id, text));
+        ui.data_mut(|data| data.insert_temp(id, (pass, text)));
         return None;
     }
-    ui.data_mut(|data| data.remove::<String>(id));
+    ui.data_mut(|data| data.remove::<(u64, String)>(id));
     (text != shown && !is_dropped).then_some(text)
 }
 

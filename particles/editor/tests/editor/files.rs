@@ -252,3 +252,42 @@ fn a_save_keeps_a_link_and_the_files_permissions() {
     assert!(link.is_symlink() && capacity(&rig.read("real.json")) == 77);
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn what_is_being_typed_is_taken_when_another_row_is_clicked() {
+    for (field, typed) in [("layers[0].name", "embers"), ("layers[0].capacity", "4321")] {
+        let mut rig =
+            Rig::with(&one_layer(json!({ "modifiers": [{ "type": "drag", "coefficient": 1 }] })));
+        rig.click(field);
+        rig.press(Modifiers::COMMAND, Key::A);
+        rig.harness.event(Event::Text(typed.into()));
+        rig.click("Select layers[0].modifiers[0]");
+        assert!(rig.text().contains(typed), "{typed}");
+    }
+}
+
+#[test]
+fn a_second_editor_does_not_cost_the_first_its_draft() {
+    let mut first = changed();
+    let mut second = first.restarted();
+    second.editor().open_file(&first.path("effect.json"));
+    second.steps(2);
+    second.undo();
+    first.steps(2);
+    let mut later = first.restarted();
+    later.click("Recover");
+    assert_eq!(capacity(&later.text()), 77);
+}
+
+#[test]
+fn a_change_outside_is_not_saved_over_unasked_and_is_forgotten_once_taken_back() {
+    let mut rig = changed();
+    let before = rig.read("effect.json");
+    rig.write("effect.json", one_layer(json!({ "capacity": 1234 })).to_string());
+    rig.steps(20);
+    save(&mut rig);
+    assert!(capacity(&rig.read("effect.json")) == 1234 && rig.says("Not saved"));
+    rig.write("effect.json", before);
+    rig.steps(20);
+    assert!(!rig.has("Load the file"));
+}

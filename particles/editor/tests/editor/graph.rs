@@ -171,3 +171,23 @@ fn a_new_mix_takes_the_width_of_what_it_is_wired_to() {
     let mix = json!([{ "type": "set", "attribute": "color", "value": ["mix", white, white, 1] }]);
     assert_eq!(shader(&rig.text()), shader_of(mix));
 }
+
+#[test]
+fn a_number_in_a_graph_of_actions_changes_only_itself() {
+    let mut rig = with_graph(json!({ "actions": grow() }));
+    let before = rig.text();
+    rig.enter("layers[0].modifiers[0].graph.nodes[1].value", "0.25");
+    assert_eq!(rig.text(), before.replace("0.5", "0.25"));
+}
+
+#[test]
+fn a_pasted_variable_gets_a_name_of_its_own() {
+    let mut rig = with_graph(json!({ "nodes": [] }));
+    add(&mut rig, "let", vec2(0.0, 0.0));
+    let copied = json!({ "nodes": nodes(&mut rig) }).to_string();
+    rig.hover(rig.center("Graph canvas") + vec2(-200.0, 100.0));
+    rig.harness.event(Event::Paste(copied));
+    rig.steps(2);
+    assert_eq!(nodes(&mut rig).iter().filter(|it| it["type"] == "let").count(), 2);
+    Effect::from_json(&rig.text()).unwrap();
+}

@@ -14,9 +14,9 @@ use self::frame::{Frame, REACH};
 use self::keys::Palette;
 use self::pointer::Gesture;
 use self::shown::Shown;
-use super::edits;
 use super::node_view::{NodeView, READABLE_ZOOM, type_color, wire};
 use super::viewpoint::Viewpoint;
+use super::{edits, from_actions};
 use crate::document::format::entries;
 use crate::document::{Path, Problem};
 use crate::inspector::Fields;
@@ -31,6 +31,8 @@ pub struct Canvas {
     shown: Option<Shown>,
     /// Ids.
     selected: BTreeSet<String>,
+    /// Where the only one of them was in the list.
+    selected_index: Option<usize>,
     gesture: Option<Gesture>,
     palette: Option<Palette>,
 }
@@ -60,7 +62,7 @@ impl Canvas {
         let mut shown = self.shown.take();
         if shown.as_ref().is_none_or(|it| it.path != *path || it.source.each_ref() != source) {
             if shown.is_none_or(|it| it.path != *path) {
-                (self.gesture, self.palette) = (None, None);
+                (self.gesture, self.palette, self.selected_index) = (None, None, None);
             }
             shown = Some(Shown::new(effect, path.clone(), source.map(Value::clone)));
         }
@@ -111,19 +113,26 @@ impl Canvas {
 
         if frame.nodes != shown.nodes {
             let mut graph = shown.source[0].as_object().cloned().unwrap_or_default();
-            graph.remove("actions");
-            graph.insert("nodes".into(), frame.nodes.into());
+            // A graph stays in the form that its author wrote for as long as that can hold it.
+            let actions = graph.remove("actions").filter(|_| !graph.contains_key("nodes"));
+            match actions
+                .and_then(|it| from_actions::with_constants_of(&it, &shown.nodes, &frame.nodes))
+            {
+                Some(actions) => graph.insert("actions".into(), actions),
+                None => graph.insert("nodes".into(), frame.nodes.into()),
+            };
             path.set(effect, json!(graph));
         }
         self.shown = Some(shown);
-        let only = self
-            .selected
-            .first()
-            .filter(|_| self.selected.len() == 1 && self.selected != selected_before);
+        let only = self.selected.first().filter(|_| self.selected.len() == 1);
         let index = only.and_then(|id| {
             entries(path.key("nodes").get(effect)?).iter().position(|node| node["id"] == **id)
         });
-        (self.selected != selected_before)
+        // An edit moves the nodes after it along the list.
+        let has_moved = std::mem::replace(&mut self.selected_index, index)
+            .zip(index)
+            .is_some_and(|(a, b)| a != b);
+        (self.selected != selected_before || has_moved)
             .then(|| index.map_or(path.clone(), |index| path.key("nodes").index(index)))
     }
 
