@@ -33,7 +33,7 @@ pub fn build(pages: &[Page], install: bool) -> Result<PathBuf, Failure> {
     if pages.contains(&DEMO) {
         run(site("write").args([
             &modules.join("demo.wasm"),
-            &root().join("docs/foxrain.jpg"),
+            &root().join("demo/shell/page/picture.jpg"),
             &folder,
         ]))?;
     }

@@ -64,7 +64,8 @@ impl Codec {
                 output.into()
             }
             Self::Jpeg { tables, is_ycbcr } => {
-                decode_jpeg(input, tables, *is_ycbcr, wanted)?.into()
+                decode_image(&whole_jpeg(input, tables, wanted.bands == 3 && !is_ycbcr), wanted)?
+                    .into()
             }
             Self::Image => decode_image(input, wanted)?.into(),
             Self::AsciiGrid => Cow::Owned(ascii_grid::values(input, wanted.width * wanted.height)?),
@@ -114,41 +115,19 @@ fn unpack_bits(mut input: &[u8], length: usize) -> Vec<u8> {
     output
 }
 
-fn decode_jpeg(
-    input: &[u8],
-    tables: &[u8],
-    is_ycbcr: bool,
-    wanted: Wanted,
-) -> Result<Vec<u8>, String> {
-    use zune_jpeg::zune_core::{
-        bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions,
-    };
-    // The tables lose their end marker, and the block its start marker.
-    let file = match tables.split_last_chunk::<2>() {
-        Some((tables, _)) => [tables, input.get(2..).ok_or(CUT_OFF)?].concat(),
-        None => input.to_vec(),
-    };
-    let fail = |cause| format!("JPEG: {cause}");
-    let options = DecoderOptions::default()
-        .set_max_width(wanted.width)
-        .set_max_height(wanted.height.next_multiple_of(16));
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(file), options);
-    decoder.decode_headers().map_err(fail)?;
-    // Only the TIFF knows what the components are.
-    let space = decoder.input_colorspace().filter(|_| !is_ycbcr).unwrap_or(ColorSpace::RGB);
-    if decoder.dimensions().is_none_or(|(width, _)| width != wanted.width)
-        || space.num_components() != wanted.bands
-    {
-        return Err("its JPEG has another size or other bands than the file states".into());
-    }
-    decoder.set_options(options.jpeg_set_out_colorspace(space));
-    decoder.decode().map_err(fail)
+/// A block of a TIFF as a whole JPEG file.
+fn whole_jpeg(block: &[u8], tables: &[u8], is_rgb: bool) -> Vec<u8> {
+    // Only the TIFF knows that three components are not YCbCr. Adobe's marker says so to a decoder.
+    let marker = if is_rgb { &b"\xff\xee\0\x0eAdobe\0\x64\0\0\0\0\0"[..] } else { &[] };
+    // Both have a start marker, and the tables an end marker too.
+    let tables = tables.get(2..tables.len().saturating_sub(2)).unwrap_or_default();
+    [&b"\xff\xd8"[..], marker, tables, block.get(2..).unwrap_or_default()].concat()
 }
 
 fn decode_image(input: &[u8], wanted: Wanted) -> Result<Vec<u8>, String> {
     let mut limits = image::Limits::no_limits();
     (limits.max_image_width, limits.max_image_height) =
-        (Some(wanted.width as u32), Some(wanted.height as u32));
+        (Some(wanted.width as u32), Some(wanted.height.next_multiple_of(16) as u32));
     limits.max_alloc =
         Some(2 * (wanted.row_bytes * wanted.height + input.len()) as u64 + (4 << 20));
     let mut reader = image::ImageReader::new(Cursor::new(input))

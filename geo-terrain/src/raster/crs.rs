@@ -11,11 +11,13 @@ use proj_core::{
 const WGS84: u32 = 4326;
 
 /// Where ESRI's WKT differs from the standard's, and the parser knows only that.
-const ESRI_NAMES: [(&str, &str); 7] = [
+const ESRI_NAMES: [(&str, &str); 9] = [
     ("Albers", "Albers_Equal_Area"),
     ("Gauss_Kruger", "Transverse_Mercator"),
     ("Hotine_Oblique_Mercator_Azimuth_Center", "Hotine_Oblique_Mercator_Variant_B"),
     ("Hotine_Oblique_Mercator_Azimuth_Natural_Origin", "Hotine_Oblique_Mercator_Variant_A"),
+    ("Rectified_Skew_Orthomorphic_Center", "Hotine_Oblique_Mercator_Variant_B"),
+    ("Rectified_Skew_Orthomorphic_Natural_Origin", "Hotine_Oblique_Mercator_Variant_A"),
     ("Stereographic_North_Pole", "Polar_Stereographic"),
     ("Stereographic_South_Pole", "Polar_Stereographic"),
     ("XY_Plane_Rotation", "Rectified_Grid_Angle"),

@@ -26,8 +26,10 @@ const GRID: &str =
     "make a grid of heights from it, as with PDAL or QGIS, and save that as a GeoTIFF";
 const UNPACK: &str = "unpack it, and open what is in it";
 
-/// Each with its signatures and its extensions.
-const KINDS: [(FileKind, &[&[u8]], &[&str]); 24] = [
+/// With its signatures and its extensions.
+type Entry = (FileKind, &'static [&'static [u8]], &'static [&'static str]);
+
+const KINDS: [Entry; 24] = [
     (FileKind::Tiff, &[b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"], &["tif", "tiff", "geotiff", "cog"]),
     (FileKind::Hgt, &[], &["hgt"]),
     (FileKind::AsciiGrid, &[b"ncols", b"NCOLS", b"nrows", b"NROWS"], &["asc"]),

@@ -76,7 +76,9 @@ async function run() {
   if (!response.ok || !response.body) throw new Error(`its server answers with status ${response.status}`);
   const inflated = response.body.pipeThrough(new DecompressionStream("gzip"));
   await init({ module_or_path: new Response(inflated, { headers: { "content-type": "application/wasm" } }) });
-  await start(/** @type {HTMLCanvasElement} */ (document.querySelector("canvas")), page);
+  const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
+  await start(canvas, page);
+  canvas.focus();
   status.hidden = true;
 }
 

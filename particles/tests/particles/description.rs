@@ -126,10 +126,10 @@ fn complete(file: &mut Value) {
         let other = if rule.contains_key("rate") { "per_metre" } else { "rate" };
         rule.insert(other.into(), 1.into());
     }
-    if let Some(Value::Object(burst)) = layer.pointer_mut("/spawn/bursts/0") {
-        if burst.contains_key("cycles") || burst.contains_key("interval") {
-            burst.extend([("cycles".into(), 2.into()), ("interval".into(), 1.into())]);
-        }
+    if let Some(Value::Object(burst)) = layer.pointer_mut("/spawn/bursts/0")
+        && (burst.contains_key("cycles") || burst.contains_key("interval"))
+    {
+        burst.extend([("cycles".into(), 2.into()), ("interval".into(), 1.into())]);
     }
     for graph in ["/modifiers/0/graph", "/on_spawn", "/before_death"] {
         let Some(Value::Array(nodes)) = layer.pointer_mut(&format!("{graph}/nodes")) else {

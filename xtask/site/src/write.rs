@@ -3,6 +3,7 @@
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
+use std::num::NonZeroU64;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -23,7 +24,11 @@ const BUILD: &str = "build-";
 
 /// Replaces an earlier build in `folder`, and leaves whatever else is there, such as tiles.
 pub fn site(module: &Path, picture: &Path, folder: &Path) -> Result<()> {
-    let (packed, script) = bind(module)?;
+    let (module, script) = bind(module)?;
+    // This takes some 20 s, and saves a twenty-fifth of a download that has a limit.
+    let (mut packed, options) =
+        (Vec::new(), zopfli::Options { iteration_count: NonZeroU64::MIN, ..Default::default() });
+    zopfli::compress(options, zopfli::Format::Gzip, &*module, &mut packed)?;
     let picture =
         fs::read(picture).with_context(|| format!("cannot read {}", picture.display()))?;
     let mut files =
@@ -34,27 +39,27 @@ pub fn site(module: &Path, picture: &Path, folder: &Path) -> Result<()> {
 
 /// As [`site`], for the effect editor.
 pub fn editor(module: &Path, folder: &Path) -> Result<()> {
-    let (packed, script) = bind(module)?;
+    let ((module, script), mut packed) =
+        (bind(module)?, GzEncoder::new(Vec::new(), Compression::best()));
+    packed.write_all(&module)?;
     publish(
         folder,
         EDITOR_PAGE,
         &[
-            ("editor.bin", &packed),
+            ("editor.bin", &packed.finish()?),
             ("editor.js", script.as_bytes()),
             ("start.js", EDITOR_SCRIPT.as_bytes()),
         ],
     )
 }
 
-/// The compressed module, and the script that starts it.
+/// The module, and the script that starts it. The page inflates the module, since not every host compresses.
+/// A name in .gz would make some inflate it first.
 fn bind(module: &Path) -> Result<(Vec<u8>, String)> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).web(true)?.remove_name_section(true).remove_producers_section(true);
     let mut bound = bindgen.omit_default_module_path(true).generate_output()?;
-    // The page inflates it, since not every host compresses. A name in .gz would make some inflate it first.
-    let mut packed = GzEncoder::new(Vec::new(), Compression::best());
-    packed.write_all(&bound.wasm_mut().emit_wasm())?;
-    Ok((packed.finish()?, bound.js().to_owned()))
+    Ok((bound.wasm_mut().emit_wasm(), bound.js().to_owned()))
 }
 
 fn publish(folder: &Path, page: &str, files: &[(&str, &[u8])]) -> Result<()> {

@@ -225,6 +225,9 @@ fn coding(directory: &Directory, bands: u16) -> Result<Coding, Error> {
         }
     };
     let bits = directory.integer(tag::BITS).unwrap_or(1).min(255) as u8;
+    if matches!(codec, Codec::Jpeg { .. }) && !matches!(bands, 1 | 3) {
+        return refuse(&format!("JPEG with {bands} bands"));
+    }
     let is_image = matches!(codec, Codec::Jpeg { .. } | Codec::Image);
     let coding =
         Coding { codec, predictor, number, bits, bands, is_big_endian: directory.is_big_endian };

@@ -214,7 +214,7 @@ impl Editor {
         let mut problems = session.problems.clone();
         if let Ok(preview) = &mut self.preview {
             checked.into_iter().for_each(|effect| preview.player.want(effect));
-            preview.render(session, ui.input(|it| it.stable_dt));
+            preview.render(ui, session, ui.input(|it| it.stable_dt));
             picture = preview.take_export();
             let refusal =
                 preview.player.refusal.as_ref().filter(|_| problems.is_empty()).map(|error| {
@@ -230,7 +230,6 @@ impl Editor {
             problems.extend(refusal.into_iter().chain(
                 preview.fault.clone().map(|message| Problem { path: Path::default(), message }),
             ));
-            (preview.clock.is_playing || preview.is_busy()).then(|| ui.request_repaint());
         }
         if problems != session.fields.problems {
             session.fields.problems = problems;

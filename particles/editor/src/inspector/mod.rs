@@ -109,7 +109,10 @@ impl Fields {
             Kind::Vector(width) => numbers::vector(ui, slot, *width, value, path),
             Kind::Constant => numbers::constant(ui, slot, value, path),
             Kind::Range(_) => numbers::range(ui, slot, value, path),
-            Kind::Choice(choice) => Some(texts::choice(ui, choice, value, path)),
+            Kind::Choice(choice) => {
+                texts::choice(ui, choice, value, path);
+                Some(())
+            }
             Kind::Text => self.text(ui, slot, value, path),
             _ => None,
         };

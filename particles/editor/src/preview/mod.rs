@@ -51,6 +51,9 @@ impl From<&RenderState> for Gpu {
     }
 }
 
+/// A fast GPU is told of as done a frame or two late.
+const MOST_IN_FLIGHT: usize = 3;
+
 /// For a device on which the largest layers fit, and can be timed.
 pub fn wgpu_options() -> WgpuConfiguration {
     let device_descriptor = Arc::new(|adapter: &wgpu::Adapter| wgpu::DeviceDescriptor {
@@ -86,6 +89,10 @@ pub struct Preview {
     framing: Option<Framing>,
     /// With egui's name for it.
     picture: Option<(wgpu::TextureView, TextureId)>,
+    /// Each frame that the GPU has yet to finish holds a clone.
+    in_flight: Arc<()>,
+    /// Seconds of the frames that were left out.
+    skipped: f32,
 }
 
 impl Preview {
@@ -103,6 +110,8 @@ impl Preview {
             wants_framing: true,
             framing: None,
             picture: None,
+            in_flight: Arc::default(),
+            skipped: 0.0,
         })
     }
 
@@ -158,12 +167,24 @@ impl Preview {
     }
 
     /// Takes the effect through a frame of `dt` seconds, and draws it. It comes after the frame's edits.
-    pub fn render(&mut self, session: &Session, dt: f32) {
+    /// While it plays or is busy, it asks for another frame.
+    pub fn render(&mut self, context: &eframe::egui::Context, session: &Session, dt: f32) {
+        // A browser queues work for the GPU without limit, so on a slow one the editor would answer ever later.
+        if cfg!(target_family = "wasm") && Arc::strong_count(&self.in_flight) > MOST_IN_FLIGHT {
+            self.skipped += dt;
+            return context.request_repaint_after_secs(0.05);
+        }
+        let dt = dt + std::mem::take(&mut self.skipped);
         let Gpu { device, queue, .. } = self.player.gpu.clone();
         drop(device.poll(wgpu::PollType::Poll));
         let mut encoder = device.create_command_encoder(&Default::default());
         self.fault = self.record(&mut encoder, session, dt).err().map(|it| it.to_string());
         queue.submit([encoder.finish()]);
+        let frame = self.in_flight.clone();
+        queue.on_submitted_work_done(|| drop(frame));
+        if self.clock.is_playing || self.is_busy() {
+            context.request_repaint();
+        }
     }
 
     fn record(

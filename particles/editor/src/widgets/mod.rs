@@ -37,7 +37,7 @@ pub fn named(response: Response, name: &str) -> Response {
 pub fn count(count: u64) -> String {
     match count {
         ..10_000 => count.to_string(),
-        ..1_000_000 => format!("{:.1} k", count as f64 / 1e3),
+        10_000..1_000_000 => format!("{:.1} k", count as f64 / 1e3),
         _ => format!("{:.2} M", count as f64 / 1e6),
     }
 }
