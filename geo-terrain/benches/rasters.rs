@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 const SYSTEM: &str = "EPSG:32612";
 /// The files' north-west corner.
 const CORNER: DVec2 = DVec2::new(390_000.0, 4_000_000.0);
-const ZOOM: u8 = 15;
 /// Along a side of what is warped.
 const TILES: u32 = 16;
 const RUNS: usize = 7;
@@ -75,11 +74,10 @@ fn open(file: &Path, max_zoom: Option<u8>) -> TerrainSource {
 }
 
 /// Both start from the file. GDAL makes all tiles in one call, which is its best case, and its time to start is taken off.
-fn warp(folder: &Path) {
-    write_geotiff(folder, "utm.tif", 4096, 5.0);
+fn warp(folder: &Path, zoom: u8) {
     let (lon, lat) = open(&folder.join("utm.tif"), None).info().middle();
-    let middle = Tiling::WebMercator.tile_at(lon, lat, ZOOM).unwrap();
-    let first = TileId::new(ZOOM, middle.x - TILES / 2, middle.y - TILES / 2);
+    let middle = Tiling::WebMercator.tile_at(lon, lat, zoom).unwrap();
+    let first = TileId::new(zoom, middle.x - TILES / 2, middle.y - TILES / 2);
     // One pixel of each tile.
     let pixels: Vec<_> = (0..TILES * TILES)
         .map(|nth| [nth % TILES * 256 + 1 + nth * 37 % 254, nth / TILES * 256 + 1 + nth * 91 % 254])
@@ -92,7 +90,7 @@ fn warp(folder: &Path) {
         )
     };
 
-    let metres = |index: u32| (f64::from(index) / f64::from(1 << ZOOM) - 0.5) * WORLD;
+    let metres = |index: u32| (f64::from(index) / f64::from(1 << zoom) - 0.5) * WORLD;
     let area = format!(
         "-te {} {} {} {}",
         metres(first.x),
@@ -110,7 +108,7 @@ fn warp(folder: &Path) {
     let tolerance = "-et 0.001";
     for _ in 0..RUNS {
         let began = Instant::now();
-        let service = ElevationService::new(open(&folder.join("utm.tif"), Some(ZOOM))).unwrap();
+        let service = ElevationService::new(open(&folder.join("utm.tif"), Some(zoom))).unwrap();
         let height = |&pixel: &[u32; 2]| {
             service.request(place(pixel).0, place(pixel).1).wait().unwrap().unwrap().height
         };
@@ -140,7 +138,7 @@ fn warp(folder: &Path) {
             (squares / pixels.len() as f64).sqrt(),
         );
         println!(
-            "warp/{name}: {each:.2} ms a tile, {:.1} times ours; {error:.3} m RMS from the true ground",
+            "warp/zoom {zoom}/{name}: {each:.2} ms a tile, {:.1} times ours; {error:.3} m RMS from the true ground",
             time.div_duration_f64(ours)
         );
     };
@@ -193,7 +191,9 @@ fn main() {
     let folder = tempfile::tempdir().unwrap();
     let (folder, side) =
         (folder.path(), std::env::var("FOXRAIN_SIDE").map_or(20_000, |text| text.parse().unwrap()));
-    warp(folder);
+    write_geotiff(folder, "utm.tif", 4096, 5.0);
+    // Their pixels are 3.9 and 1.9 m wide.
+    [15, 16].into_iter().for_each(|zoom| warp(folder, zoom));
     write_geotiff(folder, "tiles.tif", side, 1.0);
     view(&folder.join("tiles.tif"), "tiles, no overviews");
     for (name, format) in [

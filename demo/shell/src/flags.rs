@@ -31,6 +31,9 @@ pub struct Flags {
     /// Metres in the unit of a file's heights, if it names none: 0.3048 for feet [default: 1]
     #[arg(long, value_name = "METRES", value_parser = height_unit)]
     pub height_unit: Option<f64>,
+    /// The number that stands for no data in a file that declares none
+    #[arg(long, value_name = "NUMBER", allow_hyphen_values = true)]
+    pub no_data: Option<f64>,
     /// Contact no host but loopback: use the cache, else the generated canyon
     #[arg(long)]
     pub offline: bool,

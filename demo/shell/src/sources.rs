@@ -51,6 +51,7 @@ async fn open_with(flags: &Flags, home: Place, mut options: SourceOptions) -> Re
     options.generated_at = generated_rim(at, home);
     (options.crs, options.placement) = (flags.crs.clone(), flags.placement);
     (options.height_range, options.height_unit) = (flags.height_range, flags.height_unit);
+    options.no_data = flags.no_data;
     let has_key = options.api_key.is_some();
     let (dropped_terrain, dropped_imagery) = open_dropped(&flags.dropped, &options).await?;
 

@@ -15,7 +15,7 @@ use std::sync::{Arc, mpsc};
 /// Points that may wait for their answers.
 const READ_AHEAD: usize = 65_536;
 const USAGE: &str = "usage: elevation SOURCE... [--encoding terrarium|terrain-rgb] [--offline] [--cache DIR]
-       [--crs EPSG:CODE] [--placement LON,LAT,WIDTH[,LENGTH]] [--height-range LOW,HIGH] [--height-unit METRES]";
+       [--crs EPSG:CODE] [--placement LON,LAT,WIDTH[,LENGTH]] [--height-range LOW,HIGH] [--height-unit METRES] [--no-data NUMBER]";
 
 fn main() -> ExitCode {
     match run() {
@@ -55,6 +55,7 @@ fn open() -> Result<TerrainSource, Box<dyn Error>> {
                 options.height_range = Some(numbers(value()?)?.try_into().or(Err(USAGE))?)
             }
             "--height-unit" => options.height_unit = Some(value()?.parse().or(Err(USAGE))?),
+            "--no-data" => options.no_data = Some(value()?.parse().or(Err(USAGE))?),
             flag if flag.starts_with("--") => return Err(USAGE.into()),
             _ => sources.push(argument),
         }

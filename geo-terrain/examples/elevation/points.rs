@@ -184,7 +184,7 @@ impl<'a> Points<'a> {
     /// Reads up to the header or the first point. `None` if there is neither.
     fn find_table(&mut self, mut lines: Lines<'a>) -> Result<Option<State<'a>>, String> {
         // What may be a header in other words, whose columns could stand in any order.
-        let mut unknown_header = None;
+        let (mut unknown_header, mut has_text) = (None, false);
         loop {
             let mut line = String::new();
             (lines.row, self.lines) = (0, self.lines + 1);
@@ -193,9 +193,14 @@ impl<'a> Points<'a> {
                 .map_err(|fault| fault.to_string())?
                 == 0
             {
-                return Ok(None);
+                return if has_text {
+                    Err("the list ends without a header or a point".into())
+                } else {
+                    Ok(None)
+                };
             }
             let (separator, fields) = split(&line);
+            has_text |= fields.iter().any(|field| !field.is_empty());
             // A title is a phrase, in which a year may stand.
             let is_phrase =
                 separator == b' ' && fields.first().is_some_and(|word| !is_meant_as_number(word));

@@ -26,8 +26,21 @@ fn name(bytes: &[u8]) -> Option<&'static str> {
     })
 }
 
+/// A WMS server sends its errors as XML, with the status of success. A word that may be a URL or a key is left out.
+fn wms_complaint(bytes: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)])
+        .replace("<![CDATA[", "")
+        .replace("]]>", "");
+    let (_, complaint) = text.split_once("</ServiceException>")?.0.rsplit_once('>')?;
+    let is_plain = |word: &&str| word.len() <= 20 && !word.contains(['/', '=']);
+    Some(complaint.split_whitespace().filter(is_plain).take(40).collect::<Vec<_>>().join(" "))
+}
+
 /// The error for bytes of a known format that is not `expected`. Asking again cannot help with those.
 pub(super) fn refusal(what: &str, bytes: &[u8], expected: &str) -> Option<Error> {
+    if let Some(complaint) = wms_complaint(bytes) {
+        return Some(Error::unreadable(what, format!("the WMS server says: {complaint}")));
+    }
     let cause = format!("its format is {}, and not {expected}", name(bytes)?);
     Some(Error::unreadable(what, cause))
 }

@@ -146,11 +146,14 @@ impl HeightRaster {
                 format!("{} heights are not {side} × {side}", heights.len()),
             ));
         }
-        for height in &mut heights {
+        // Without a branch, the usual tile is checked several heights at a time.
+        let (low, high) = (*repair::EARTH.start(), *repair::EARTH.end());
+        let complete =
+            heights.iter().fold(true, |all, &height| all & (low <= height) & (height <= high));
+        for height in heights.iter_mut().take_while(|_| !complete) {
             let is_kept = repair::EARTH.contains(height) || height.is_nan();
             *height = if is_kept { *height } else { PLACEHOLDER };
         }
-        let complete = !heights.iter().any(|height| height.is_nan());
         Ok(Self {
             size,
             border,

@@ -63,9 +63,15 @@ impl Meaning {
                     remove_sentinels(&mut first);
                 }
                 let no_data = no_data.unwrap_or(f32::NAN);
+                let (low, high, is_scaled) =
+                    (*EARTH.start(), *EARTH.end(), (scale, offset) != (1.0, 0.0));
                 for number in &mut first {
-                    let height = (f64::from(*number) * scale + offset) as f32;
-                    *number = if *number != no_data && EARTH.contains(&height) {
+                    let height = if is_scaled {
+                        (f64::from(*number) * scale + offset) as f32
+                    } else {
+                        *number
+                    };
+                    *number = if (*number != no_data) & (low <= height) & (height <= high) {
                         height
                     } else {
                         f32::NAN

@@ -63,6 +63,10 @@ impl Codec {
                 stream.read_to_end(&mut output).map_err(|cause| format!("zstd: {cause}"))?;
                 output.into()
             }
+            #[cfg(not(target_family = "wasm"))]
+            Self::Jpeg { tables, .. } if wanted.bands == 4 => {
+                decode_four_bands(&whole_jpeg(input, tables, true), wanted)?.into()
+            }
             Self::Jpeg { tables, is_ycbcr } => {
                 decode_image(&whole_jpeg(input, tables, wanted.bands == 3 && !is_ycbcr), wanted)?
                     .into()
@@ -122,6 +126,30 @@ fn whole_jpeg(block: &[u8], tables: &[u8], is_rgb: bool) -> Vec<u8> {
     // Both have a start marker, and the tables an end marker too.
     let tables = tables.get(2..tables.len().saturating_sub(2)).unwrap_or_default();
     [&b"\xff\xd8"[..], marker, tables, block.get(2..).unwrap_or_default()].concat()
+}
+
+/// `image` would take them for CMYK. A web page does without, since this is a second copy of the decoder: 0.1 MB.
+#[cfg(not(target_family = "wasm"))]
+fn decode_four_bands(file: &[u8], wanted: Wanted) -> Result<Vec<u8>, String> {
+    use zune_jpeg::zune_core::{
+        bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions,
+    };
+    let options = DecoderOptions::default()
+        .set_max_width(wanted.width)
+        .set_max_height(wanted.height.next_multiple_of(16));
+    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(
+        ZCursor::new(file),
+        options.jpeg_set_out_colorspace(ColorSpace::CMYK),
+    );
+    let pixels = decoder.decode().map_err(|cause| format!("JPEG: {cause}"))?;
+    let fits = decoder
+        .info()
+        .is_some_and(|info| usize::from(info.width) == wanted.width && info.components == 4);
+    if fits {
+        Ok(pixels)
+    } else {
+        Err("its JPEG has another size or other bands than the file states".into())
+    }
 }
 
 fn decode_image(input: &[u8], wanted: Wanted) -> Result<Vec<u8>, String> {

@@ -93,7 +93,7 @@ impl Mosaic {
         Ok(())
     }
 
-    /// A place with data, well inside the sheet that is nearest to the middle of all.
+    /// The middle of all sheets if it has data, or else that of the data in the nearest sheet.
     async fn find_middle(&self, runner: &Runner) -> Result<(f64, f64), Error> {
         let middle = DVec2::from(self.info.middle());
         let distance = |&index: &usize| {
@@ -101,9 +101,25 @@ impl Mosaic {
             offset.with_x(wrap_longitude(offset.x)).length().to_bits()
         };
         let index = (0..self.sheets.len()).min_by_key(distance).unwrap_or(0);
-        let (sheet, grid) = (&self.sheets[index], self.thumbnail(index));
-        let (size, void) = (grid.size(), sheet.meaning.void());
-        let window = grid.read(IVec2::ZERO, size, &self.blocks, runner).await?;
+        let sheet = &self.sheets[index];
+        let (whole, void) = (sheet.levels[0].size.as_dvec2(), sheet.meaning.void());
+        let place = |pixel: DVec2| {
+            let place = sheet.crs.unproject(sheet.crs_from_pixel.transform_point2(pixel));
+            if place.is_finite() { (wrap_longitude(place.x), place.y) } else { middle.into() }
+        };
+        let own = sheet.crs_from_pixel.inverse().transform_point2(sheet.crs.project(middle));
+        let pixel =
+            if own.cmpge(DVec2::ZERO).all() && own.cmple(whole).all() { own } else { whole / 2.0 };
+        let around = self
+            .grid(index, 1.0)
+            .read(pixel.as_ivec2() - 1, UVec2::splat(2), &self.blocks, runner)
+            .await?;
+        if around.cells.iter().any(|&cell| cell != void) {
+            return Ok(place(pixel));
+        }
+        let grid = self.thumbnail(index);
+        let (size, window) =
+            (grid.size(), grid.read(IVec2::ZERO, grid.size(), &self.blocks, runner).await?);
         let pixels =
             (0..size.y).flat_map(|y| (0..size.x).map(move |x| UVec2::new(x, y).as_dvec2()));
         let known: Vec<_> = pixels
@@ -111,24 +127,11 @@ impl Mosaic {
             .filter(|(_, cell)| **cell != void)
             .map(|(pixel, _)| pixel)
             .collect();
-        let whole = sheet.levels[0].size.as_dvec2();
         let mean = known.iter().sum::<DVec2>() / known.len() as f64;
-        let pixel = match known.iter().min_by_key(|pixel| pixel.distance(mean).to_bits()) {
-            Some(nearest) if known.len() < window.cells.len() => {
-                (nearest * grid.step.as_dvec2() + 0.5) * whole / grid.level.size.as_dvec2()
-            }
-            _ => whole / 2.0,
-        };
-        let place = sheet.crs.unproject(sheet.crs_from_pixel.transform_point2(pixel));
-        // The middle of all the sheets is better still, if it has data for sure.
-        let [west, south, east, north] = sheet.bounds;
-        let is_inside = (west..=east).contains(&middle.x) && (south..=north).contains(&middle.y);
-        let is_whole = known.len() == window.cells.len();
-        Ok(if is_inside && is_whole || !place.is_finite() {
-            middle.into()
-        } else {
-            (wrap_longitude(place.x), place.y)
-        })
+        let nearest = known.iter().min_by_key(|pixel| pixel.distance(mean).to_bits());
+        Ok(place(nearest.map_or(pixel, |it| {
+            (it * grid.step.as_dvec2() + 0.5) * whole / grid.level.size.as_dvec2()
+        })))
     }
 
     fn thumbnail(&self, index: usize) -> Grid<'_> {

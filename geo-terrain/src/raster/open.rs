@@ -12,6 +12,7 @@ use crate::source::{FileKind, Role, SIGNATURE_BYTES};
 use crate::task::BoxFuture;
 use crate::{Error, Placement, RangeReader, SourceOptions};
 use glam::{DAffine2, DVec2};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,6 +22,29 @@ const DEPTH: u32 = 4;
 const MOST_PACKINGS: u32 = 3;
 /// Bytes of unpacked files that are kept: five 1″ cells.
 const UNPACKED_BYTES: usize = 128 << 20;
+
+/// Whether a file's name ends in a word for what surveys and GIS tools put beside heights. ASTER has `num`, Copernicus `hem`.
+fn is_by_product(name: &str) -> bool {
+    let words = [
+        "aspect",
+        "count",
+        "curvature",
+        "err",
+        "error",
+        "hem",
+        "hillshade",
+        "intensity",
+        "mad",
+        "num",
+        "roughness",
+        "slope",
+        "std",
+        "tpi",
+        "tri",
+    ];
+    let stem = name.trim_end_matches(".gz").rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem.rsplit(['_', '-', '.', ' ']).next().is_some_and(|word| words.contains(&word))
+}
 
 pub(crate) async fn open_file(
     reader: RangeReader,
@@ -90,6 +114,18 @@ impl<'a> Search<'a> {
         if self.sheets.is_empty() {
             return self.passed_over.map_or(Ok(None), Err);
         }
+        let mut footprints = HashMap::new();
+        let twins = self.sheets.iter().find_map(|(sheet, _)| {
+            let first = footprints.insert(
+                sheet.bounds.map(|degrees| (degrees * 1e6).round() as i64),
+                sheet.shown(),
+            )?;
+            Some(format!(
+                "{first} and {} cover the same ground, and one hides the other",
+                sheet.shown()
+            ))
+        });
+        self.notices.extend(twins);
         let mut mosaic = Mosaic::new(
             name,
             self.sheets.into_iter().map(|(sheet, _)| sheet).collect(),
@@ -101,14 +137,16 @@ impl<'a> Search<'a> {
     }
 
     async fn visit_all(&mut self, folder: &Folder<'_>, packings: u32) -> Result<(), Error> {
-        // ASTER's `_num` files count its scenes.
-        let files = folder.files().into_iter().filter(|(_, file)| {
-            FileKind::of_name(&file.name).is_some() && !file.name.ends_with("_num.tif")
-        });
-        let files: Vec<_> = files.collect();
+        let mut files = folder.files();
+        files.retain(|(_, file)| FileKind::of_name(&file.name).is_some());
         let is_sheet =
             |file: &File| !matches!(FileKind::of_name(&file.name), Some(FileKind::Foreign(..)));
         let is_alone = files.iter().filter(|(_, file)| is_sheet(file)).count() == 1;
+        if self.role == Role::Terrain
+            && files.iter().any(|(_, file)| is_sheet(file) && !is_by_product(&file.name))
+        {
+            files.retain(|(_, file)| !is_by_product(&file.name));
+        }
         for (path, file) in files {
             self.visit(file.clone(), path, folder, packings, is_alone).await?;
         }
@@ -161,7 +199,8 @@ impl<'a> Search<'a> {
             if !self.suits(&raster) {
                 return self.pass_over(self.role.mismatch(&shown));
             }
-            let raster = sidecar::complete(raster, path, folder).await?;
+            let mut raster = sidecar::complete(raster, path, folder).await?;
+            raster.facts.no_data = raster.facts.no_data.or(self.options.no_data);
             let is_bare = raster.facts.crs_from_pixel.is_none();
             if is_bare && !(is_alone && self.options.placement.is_some()) {
                 let cause = format!(

@@ -79,11 +79,22 @@ impl Coding {
         if self.predictor == Predictor::FloatingPoint {
             // The most significant bytes of all words come first, whatever the file's byte order.
             planes.copy_from_slice(row);
-            accumulate::<1>(planes.as_chunks_mut().0, bands);
+            if bands == 1 {
+                accumulate_bytes(planes)
+            } else {
+                accumulate::<1>(planes.as_chunks_mut().0, bands)
+            }
             let words = restored.as_chunks_mut::<N>().0;
             let count = words.len();
             let planes: [&[u8]; N] =
                 std::array::from_fn(|byte| &planes[(N - 1 - byte) * count..][..count]);
+            if let [a, b, c, d] = planes[..] {
+                // Spelled out, the usual case is vectorised.
+                for ((((word, &a), &b), &c), &d) in words.iter_mut().zip(a).zip(b).zip(c).zip(d) {
+                    word.copy_from_slice(&[a, b, c, d]);
+                }
+                return;
+            }
             for (index, word) in words.iter_mut().enumerate() {
                 *word = std::array::from_fn(|byte| planes[byte][index]);
             }
@@ -130,6 +141,24 @@ fn accumulate<const N: usize>(words: &mut [[u8; N]], bands: usize) {
             sum = sum.wrapping_add(u64::from_le_bytes(wide));
             pixel[0].copy_from_slice(&sum.to_le_bytes()[..N]);
         }
+    }
+}
+
+/// [`accumulate`] for one band of bytes, eight at a time: a multiplication sums four pairs of them, 16 bits apart.
+fn accumulate_bytes(bytes: &mut [u8]) {
+    const ONES: u64 = 0x0001_0001_0001_0001;
+    const LOW: u64 = 0xff * ONES;
+    let ((words, rest), mut sum) = (bytes.as_chunks_mut::<8>(), 0u8);
+    for word in words {
+        let [even, odd] = [0, 8].map(|shift| u64::from_le_bytes(*word) >> shift & LOW);
+        let own = (even + odd).wrapping_mul(ONES);
+        let sums = own + u64::from(sum) * ONES;
+        *word = ((sums - odd) & LOW | (sums & LOW) << 8).to_le_bytes();
+        sum = sum.wrapping_add((own >> 48) as u8);
+    }
+    for byte in rest {
+        sum = sum.wrapping_add(*byte);
+        *byte = sum;
     }
 }
 

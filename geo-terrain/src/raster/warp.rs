@@ -8,7 +8,7 @@ use super::window::Window;
 use crate::jobs::Compute;
 use crate::wire::Bulk;
 use crate::{Error, TileId};
-use glam::{DVec2, IVec2, Vec4};
+use glam::{DVec2, IVec2, UVec2, Vec4};
 use serde::{Deserialize, Serialize};
 use std::ops::{Add, Mul, Sub};
 
@@ -169,48 +169,85 @@ impl Value for Vec4 {
     }
 }
 
-/// Sums of values times weights, and of the weights. Sheets that meet each bring their share of a pixel.
-struct Canvas<V> {
-    area: Area,
-    pixels: Vec<(V, f32)>,
+impl Piece {
+    /// For each run of pixels in a row of a tile's `area`: where it starts in that, and where its pixels lie in the window.
+    fn runs(&self, area: Area) -> impl Iterator<Item = (usize, Run)> {
+        let (side, corner) = (area.end.x - area.first.x, self.window.corner);
+        self.mesh.quads(self.area).flat_map(move |quad| {
+            let Area { first, end } = quad.area;
+            (first.y..end.y).map(move |y| {
+                let ((start, step), offset) =
+                    (quad.at(first.with_y(y)), first.with_y(y) - area.first);
+                let start = [0, 1].map(|axis| start[axis] - (i64::from(corner[axis]) << 32));
+                (
+                    (offset.y * side + offset.x) as usize,
+                    Run { start, step, length: (end.x - first.x) as usize },
+                )
+            })
+        })
+    }
 }
 
-impl<V: Value> Canvas<V> {
-    fn paint(&mut self, piece: &Piece, cells: &[Cell]) {
-        let (side, Window { corner, size, .. }) =
-            (self.area.end.x - self.area.first.x, &piece.window);
-        let (width, last) = (size.x as usize, (size - 1).to_array().map(u64::from));
-        for quad in piece.mesh.quads(piece.area) {
-            let Area { first, end } = quad.area;
-            for y in first.y..end.y {
-                let (start, step) = quad.at(first.with_y(y));
-                let mut next = [0, 1].map(|axis| start[axis] - (i64::from(corner[axis]) << 32));
-                let offset = first.with_y(y) - self.area.first;
-                for pixel in &mut self.pixels[(offset.y * side + offset.x) as usize..]
-                    [..(end.x - first.x) as usize]
-                {
-                    let (at, column, row) = (next, (next[0] >> 32) as u64, (next[1] >> 32) as u64);
-                    next = [at[0] + step[0], at[1] + step[1]];
-                    if pixel.1 >= FULL_WEIGHT || column >= last[0] || row >= last[1] {
-                        continue;
-                    }
-                    let around = &cells[row as usize * width + column as usize..][..width + 2];
-                    let [a, b, c, d] =
-                        [around[0], around[1], around[width], around[width + 1]].map(V::of);
-                    let [x, y] = at.map(|at| (at as u32 >> 8) as i32 as f32 / (1 << 24) as f32);
-                    let (above, below) = (a + (b - a) * x, c + (d - c) * x);
-                    let value = above + (below - above) * y;
-                    if value.is_void() {
-                        Self::add_known(pixel, [a, b, c, d], x, y);
-                    } else {
-                        *pixel = (value, 1.0);
-                    }
-                }
-            }
-        }
+/// Places at even steps, in 2⁻³²ths of a window's pixels.
+#[derive(Clone, Copy)]
+struct Run {
+    start: [i64; 2],
+    step: [i64; 2],
+    length: usize,
+}
+
+impl Run {
+    #[inline]
+    fn at(&self, nth: usize) -> [i64; 2] {
+        [0, 1].map(|axis| self.start[axis] + self.step[axis] * nth as i64)
+    }
+}
+
+/// From 0 to 1, for a number of 2⁻³²ths.
+#[inline(always)]
+fn share(fraction: u32) -> f32 {
+    (fraction >> 8) as i32 as f32 / (1 << 24) as f32
+}
+
+/// NaN if any of the four is a void.
+#[inline(always)]
+fn bilinear<V: Value>([a, b, c, d]: [V; 4], [x, y]: [f32; 2]) -> V {
+    let (above, below) = (a + (b - a) * x, c + (d - c) * x);
+    above + (below - above) * y
+}
+
+/// A window's cells, to be read between their centres.
+#[derive(Clone, Copy)]
+struct Sampler<'a> {
+    cells: &'a [Cell],
+    size: UVec2,
+}
+
+impl Sampler<'_> {
+    fn holds(&self, at: [i64; 2]) -> bool {
+        (0..2).all(|axis| (0..i64::from(self.size[axis]) - 1).contains(&(at[axis] >> 32)))
     }
 
-    fn add_known(pixel: &mut (V, f32), values: [V; 4], x: f32, y: f32) {
+    /// The four cells around a place that it holds.
+    #[inline(always)]
+    fn around(&self, at: [i64; 2]) -> [Cell; 4] {
+        let width = self.size.x as usize;
+        let first = (at[1] >> 32) as usize * width + (at[0] >> 32) as usize;
+        let cells = &self.cells[first..first + width + 2];
+        [cells[0], cells[1], cells[width], cells[width + 1]]
+    }
+
+    /// A pixel is a sum of values times weights, and the sum of the weights. Sheets that meet each bring their share of it.
+    fn add_to<V: Value>(&self, pixel: &mut (V, f32), at: [i64; 2]) {
+        if pixel.1 >= FULL_WEIGHT || !self.holds(at) {
+            return;
+        }
+        let (values, [x, y]) = (self.around(at).map(V::of), at.map(|at| share(at as u32)));
+        let value = bilinear(values, [x, y]);
+        if !value.is_void() {
+            *pixel = (value, 1.0);
+            return;
+        }
         let weights = [(1.0 - x) * (1.0 - y), x * (1.0 - y), (1.0 - x) * y, x * y];
         for (value, weight) in values.into_iter().zip(weights).filter(|(value, _)| !value.is_void())
         {
@@ -219,10 +256,9 @@ impl<V: Value> Canvas<V> {
     }
 }
 
-/// The window's heights with their narrow voids bridged, along rows and then along columns. `None` if it has no void.
-fn without_gaps(window: &Window) -> Option<Vec<Cell>> {
-    let has_void = window.cells.iter().fold(false, |any, &cell| any | f32::of(cell).is_nan());
-    let mut cells = has_void.then(|| window.cells.clone())?;
+/// The window's heights with their narrow voids bridged, along rows and then along columns.
+fn without_gaps(window: &Window) -> Vec<Cell> {
+    let mut cells = window.cells.clone();
     let [width, height] = window.size.to_array().map(|side| side as usize);
     for (lines, between, length, step) in [(height, width, width, 1), (width, 1, height, width)] {
         for start in (0..lines).map(|line| line * between) {
@@ -240,26 +276,66 @@ fn without_gaps(window: &Window) -> Option<Vec<Cell>> {
             }
         }
     }
-    Some(cells)
+    cells
 }
 
 impl WarpJob {
     fn warp<V: Value>(&self) -> Option<Bulk<Cell>> {
         let area = tile_area(self.is_colour);
-        let mut canvas = Canvas {
-            area,
-            pixels: vec![(V::default(), 0.0); (area.end - area.first).element_product() as usize],
-        };
+        let count = (area.end - area.first).element_product() as usize;
+        if let Some(cells) =
+            self.pieces.first().and_then(|piece| warp_whole::<V>(piece, area, count))
+        {
+            return Some(Bulk(cells));
+        }
+        let mut pixels = vec![(V::default(), 0.0); count];
         for piece in &self.pieces {
-            let bridged = if self.is_colour { None } else { without_gaps(&piece.window) };
-            canvas.paint(piece, bridged.as_ref().unwrap_or(&piece.window.cells));
+            let bridged = (!self.is_colour).then(|| without_gaps(&piece.window));
+            let sampler = Sampler {
+                cells: bridged.as_ref().unwrap_or(&piece.window.cells),
+                size: piece.window.size,
+            };
+            for (first, run) in piece.runs(area) {
+                (0..run.length)
+                    .for_each(|nth| sampler.add_to(&mut pixels[first + nth], run.at(nth)));
+            }
         }
         let cell = |&(sum, weight): &(V, f32)| {
             if weight < LEAST_WEIGHT { V::VOID } else { (sum * weight.recip()).cell() }
         };
-        let cells: Vec<_> = canvas.pixels.iter().map(cell).collect();
+        let cells: Vec<_> = pixels.iter().map(cell).collect();
         cells.iter().any(|&cell| cell != V::VOID).then_some(Bulk(cells))
     }
+}
+
+/// The same, sooner, for the usual tile: one that lies within a sheet, and has no void.
+fn warp_whole<V: Value>(piece: &Piece, area: Area, count: usize) -> Option<Vec<Cell>> {
+    let sampler = Sampler { cells: &piece.window.cells, size: piece.window.size };
+    if sampler.cells.iter().fold(false, |any, &cell| any | (cell == V::VOID)) {
+        return None;
+    }
+    let (mut cells, mut done) = (vec![0; count], 0);
+    for (first, run) in piece.runs(area) {
+        if !(sampler.holds(run.start) && sampler.holds(run.at(run.length - 1))) {
+            return None;
+        }
+        // In two passes, so that the arithmetic is done on several pixels at once.
+        let mut around = [[0; SPACING as usize]; 4];
+        for nth in 0..run.length.min(SPACING as usize) {
+            [around[0][nth], around[1][nth], around[2][nth], around[3][nth]] =
+                sampler.around(run.at(nth));
+        }
+        let [start, step] = [run.start, run.step].map(|pair| pair.map(|at| at as u32));
+        for (nth, cell) in (0..SPACING as u32).zip(&mut cells[first..][..run.length]) {
+            let shares =
+                [0, 1].map(|axis| share(start[axis].wrapping_add(step[axis].wrapping_mul(nth))));
+            *cell =
+                bilinear([0, 1, 2, 3].map(|corner| V::of(around[corner][nth as usize])), shares)
+                    .cell();
+        }
+        done += run.length;
+    }
+    (done == count).then_some(cells)
 }
 
 impl Compute for WarpJob {

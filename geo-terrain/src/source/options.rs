@@ -57,6 +57,8 @@ pub struct SourceOptions {
     pub height_range: Option<[f64; 2]>,
     /// Metres in the unit of a raster's heights, if it names none. Default: 1.
     pub height_unit: Option<f64>,
+    /// The number that stands for no data in a raster that declares none, such as the 0 of a black collar.
+    pub no_data: Option<f64>,
     /// The finest zoom to ask for. Default: as the source says; for a bare URL, 15 for heights and 19 for imagery.
     pub max_zoom: Option<u8>,
     /// How long one request may take. Default: 10 s.
@@ -101,6 +103,7 @@ impl Default for SourceOptions {
             placement: None,
             height_range: None,
             height_unit: None,
+            no_data: None,
             max_zoom: None,
             timeout: Duration::from_secs(10),
             retry: Retry::default(),

@@ -127,3 +127,18 @@ fn a_wms_template_is_given_each_tiles_box_in_metres() {
     .unwrap();
     assert_eq!(height(&source, LON, LAT), Some(9.0));
 }
+
+#[test]
+fn a_wms_servers_complaint_is_passed_on() {
+    let xml = r#"<?xml version="1.0"?><ServiceExceptionReport><ServiceException code="A">Unknown layer dem in map=SECRET</ServiceException>"#;
+    let server = Server::new(move |_| reply(200, "", xml.as_bytes()));
+    let source =
+        TerrainSource::open(&format!("{}/wms?BBOX={{bbox-epsg-3857}}", server.url), &options())
+            .unwrap();
+    assert!(
+        elevation(&source, LON, LAT)
+            .unwrap_err()
+            .to_string()
+            .ends_with("the WMS server says: Unknown layer dem in")
+    );
+}

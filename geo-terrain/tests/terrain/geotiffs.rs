@@ -296,3 +296,18 @@ fn what_cannot_be_read_is_named_with_what_to_do() {
     options.crs = Some("epsg:32612".into());
     assert_eq!(height(&TerrainSource::open(&path, &options).unwrap(), -112.108, 36.047), Some(5.0));
 }
+
+#[test]
+fn the_user_can_declare_a_collar_and_a_mask_in_another_file_is_not_ignored() {
+    let (folder, path) =
+        saved("a.tif", Tiff::new(40).bytes(|lon, _, _| if lon < LON { 0.0 } else { 900.0 }));
+    let mut options = options();
+    options.no_data = Some(0.0);
+    let source = TerrainSource::open(&path, &options).unwrap();
+    assert_eq!(
+        [-1.0, 1.0].map(|pixels| height(&source, LON + pixels * PIXEL, LAT)),
+        [None, Some(900.0)]
+    );
+    write(folder.path(), "a.tif.msk", "");
+    assert!(open(path.as_ref()).unwrap_err().to_string().contains(".msk file, which is not read"));
+}

@@ -44,6 +44,7 @@ fn utf_16_is_read_and_a_name_in_another_encoding_does_no_harm() {
 fn a_line_that_is_unclear_is_named() {
     for (text, cause) in [
         ("7,45\nsummit\n", "line 2: `summit`"),
+        ("hello\nworld\n", "without a header or a point"),
         ("7.o,45\n", "line 1: `7.o,45`"),
         ("112°W,36°N\n7°E,45°N\n", "line 1: `112°W"),
         ("name,lon,lat\nrim,,\nb,7,45\n", "line 2: `rim,,`"),

@@ -63,6 +63,11 @@ fn sheets_that_meet_leave_no_seam_and_what_else_lies_in_their_folder_is_passed_o
         "0-hillshade.tif",
         Tiff { number: (1, 8), ..Tiff::new(80) }.bytes(|_, _, _| 200.0),
     );
+    write(
+        folder.path(),
+        "AUXFILES/00_HEM.tif",
+        Tiff { place: [LON, LAT, PIXEL / 4.0], ..Tiff::new(80) }.bytes(|_, _, _| 1.3),
+    );
     write(folder.path(), "preview.png", png(&[[9; 4]; 16]));
     write(folder.path(), "index.shp", "");
     let source = open(folder.path()).unwrap();
@@ -71,6 +76,17 @@ fn sheets_that_meet_leave_no_seam_and_what_else_lies_in_their_folder_is_passed_o
         let (lon, lat) = (LON + f64::from(step) * 0.15 * PIXEL, LAT + 0.2 * PIXEL);
         assert!((height(&source, lon, lat).unwrap() - slope(lon, lat)).abs() < 0.01, "{step}");
     }
+    assert_eq!(source.info().notice, None);
+    std::fs::copy(folder.path().join("0.tif"), folder.path().join("0-dsm.tif")).unwrap();
+    assert!(
+        open(folder.path())
+            .unwrap()
+            .info()
+            .notice
+            .as_ref()
+            .unwrap()
+            .contains("cover the same ground")
+    );
     write(folder.path(), "4.tif", b"II*\0\xff\xff\0\0");
     assert!(open(folder.path()).unwrap_err().to_string().contains("4.tif"));
 }

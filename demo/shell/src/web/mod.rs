@@ -12,6 +12,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
+use eframe::egui::{FontData, FontDefinitions, FontFamily};
 use geo_terrain::{BrowserFetcher, SourceOptions, WebWorkers};
 
 use crate::app::App;
@@ -68,7 +69,7 @@ async fn start<G: Game, Line: clap::Parser>(split: fn(Line) -> (Flags, G::Flags)
     let (runner, context) = (eframe::WebRunner::new(), Rc::new(OnceCell::new()));
     let own_context = context.clone();
     let open: eframe::AppCreator = Box::new(move |creation| {
-        own_context.get_or_init(|| creation.egui_ctx.clone());
+        own_context.get_or_init(|| creation.egui_ctx.clone()).set_fonts(fonts());
         Ok(Box::new(Window::<G, _>::open(creation, host, flags, own_flags)?))
     });
     runner.start(page::canvas(), options, open).await.map_err(page::error)?;
@@ -82,6 +83,18 @@ async fn start<G: Game, Line: clap::Parser>(split: fn(Line) -> (Flags, G::Flags)
         page::sleep(pause).await;
     }
     Ok(())
+}
+
+/// One font for all text, since egui's monospaced one is 0.15 MB of the download.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::empty();
+    fonts
+        .font_data
+        .insert("text".into(), FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.families = [FontFamily::Proportional, FontFamily::Monospace]
+        .map(|family| (family, vec!["text".into()]))
+        .into();
+    fonts
 }
 
 struct Page {

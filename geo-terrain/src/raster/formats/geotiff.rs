@@ -33,11 +33,19 @@ pub(in crate::raster) async fn read(
     let main = &directories[0];
     let mut levels = vec![level(&file, main, &directories)?];
     levels.extend(overviews(&file, &directories[1..]));
+    let beside = |ending: &str| {
+        folder
+            .beside(path, |path| format!("{path}.{ending}"))
+            .filter(|_| matches!(folder, Folder::Listed(_)))
+    };
+    if beside("msk").is_some() {
+        return Err(Error::unreadable(
+            &file.shown,
+            format!("its mask is in a .msk file, which is not read; {RECOMPRESS}"),
+        ));
+    }
     // `gdaladdo -ro` and QGIS put overviews in a file of their own.
-    if let Some(external) = folder
-        .beside(path, |path| format!("{path}.ovr"))
-        .filter(|_| matches!(folder, Folder::Listed(_)))
-    {
+    if let Some(external) = beside("ovr") {
         levels.extend(overviews(&external, &tiff_tags::read(&external).await.unwrap_or_default()));
     }
     let (size, bands) = (levels[0].size, levels[0].bands.len());
@@ -225,7 +233,10 @@ fn coding(directory: &Directory, bands: u16) -> Result<Coding, Error> {
         }
     };
     let bits = directory.integer(tag::BITS).unwrap_or(1).min(255) as u8;
-    if matches!(codec, Codec::Jpeg { .. }) && !matches!(bands, 1 | 3) {
+    if matches!(codec, Codec::Jpeg { .. })
+        && !matches!(bands, 1 | 3)
+        && (bands != 4 || cfg!(target_family = "wasm"))
+    {
         return refuse(&format!("JPEG with {bands} bands"));
     }
     let is_image = matches!(codec, Codec::Jpeg { .. } | Codec::Image);

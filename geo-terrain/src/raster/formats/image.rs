@@ -12,8 +12,8 @@ const HEADER_BYTES: u64 = 1 << 20;
 
 pub(in crate::raster) async fn read(file: File) -> Result<Raster, Error> {
     let (file, length) = file.measured_whole().await?;
-    let start = std::io::Cursor::new(file.read(0..HEADER_BYTES).await?);
-    let reader = image::ImageReader::new(start)
+    let start = file.read(0..HEADER_BYTES).await?;
+    let reader = image::ImageReader::new(std::io::Cursor::new(&*start))
         .with_guessed_format()
         .map_err(|cause| Error::malformed(&file.shown, cause))?;
     let decoder = reader.into_decoder().map_err(|cause| Error::malformed(&file.shown, cause))?;

@@ -40,11 +40,25 @@ pub fn report_panics() {
     std::panic::set_hook(Box::new(|panic| report_error(&panic.to_string())));
 }
 
+/// Those that egui has by default. That feature is off here, since the demo shares this build and has no room for them all.
+fn fonts() -> eframe::egui::FontDefinitions {
+    use eframe::egui::{FontData, FontDefinitions, FontFamily};
+    use epaint_default_fonts::{EGUI_ICONS, HACK_REGULAR, UBUNTU_LIGHT};
+    let files = [("code", HACK_REGULAR), ("text", UBUNTU_LIGHT), ("icons", EGUI_ICONS)];
+    let from = |first: usize| files[first..].iter().map(|file| file.0.into()).collect();
+    let mut fonts = FontDefinitions::empty();
+    fonts.font_data =
+        files.map(|(name, bytes)| (name.into(), FontData::from_static(bytes).into())).into();
+    fonts.families = [(FontFamily::Monospace, from(0)), (FontFamily::Proportional, from(1))].into();
+    fonts
+}
+
 /// Runs the editor on a canvas.
 #[wasm_bindgen]
 pub async fn start(canvas: web_sys::HtmlCanvasElement, page: Page) -> Result<(), JsValue> {
     let options = eframe::WebOptions { wgpu_options: crate::wgpu_options(), ..Default::default() };
     let create = Box::new(|creation: &eframe::CreationContext| {
+        creation.egui_ctx.set_fonts(fonts());
         let [draft, link, effect] = ["draft", "e", "effect"].map(|name| page.parameter(name));
         let mut editor = Editor::new(
             &creation.egui_ctx,
