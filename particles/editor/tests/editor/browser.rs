@@ -69,6 +69,9 @@ fn a_shipped_effect_plays_and_an_edit_outlasts_a_reload_and_is_downloaded() {
         "Emulation.setDeviceMetricsOverride",
         json!({ "width": 1000, "height": 560, "deviceScaleFactor": 1, "mobile": false }),
     );
+    // The question about unsaved work would hold up the reload.
+    let source = "addEventListener('beforeunload', it => it.stopImmediatePropagation())";
+    browser.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
     browser.open(&format!("{address}?effect=fire"));
     wait_for(&mut browser, "document.title.startsWith('fire.json')");
     let start = Instant::now();
@@ -78,8 +81,7 @@ fn a_shipped_effect_plays_and_an_edit_outlasts_a_reload_and_is_downloaded() {
 
     press_with_control(&mut browser, "d");
     wait_for(&mut browser, "location.hash.startsWith('#draft=')");
-    // By way of a blank page, and with no question asked.
-    let draft = browser.eval("addEventListener('beforeunload', it => it.stopImmediatePropagation(), true), location.href");
+    let draft = browser.eval("location.href");
     browser.open("about:blank");
     browser.open(draft.as_str().unwrap());
     wait_for(&mut browser, "document.title.startsWith('*fire.json')");
