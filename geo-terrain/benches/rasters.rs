@@ -1,5 +1,5 @@
 //! Tiles from a GeoTIFF in UTM beside GDAL's bilinear warp, and a whole view from a large file. It needs `gdalwarp` and
-//! `gdal_translate`, and 3 GB of disk. `FOXRAIN_SIDE` is the large file's side in pixels, if not 20,000.
+//! `gdal_translate`, and 3 GB of disk. `FOXRAIN_SIDE` is the large file's side in pixels, if not 20,000; 0 leaves it out.
 
 use geo_terrain::glam::{DVec2, Vec3};
 use geo_terrain::*;
@@ -194,6 +194,9 @@ fn main() {
     write_geotiff(folder, "utm.tif", 4096, 5.0);
     // Their pixels are 3.9 and 1.9 m wide.
     [15, 16].into_iter().for_each(|zoom| warp(folder, zoom));
+    if side == 0 {
+        return;
+    }
     write_geotiff(folder, "tiles.tif", side, 1.0);
     view(&folder.join("tiles.tif"), "tiles, no overviews");
     for (name, format) in [

@@ -237,6 +237,28 @@ impl Sampler<'_> {
         [cells[0], cells[1], cells[width], cells[width + 1]]
     }
 
+    /// A run that it holds, in two passes, so that the arithmetic is done on several pixels at once.
+    #[inline(never)]
+    fn fill<V: Value>(&self, out: &mut [Cell], Run { start, step, .. }: Run) {
+        let width = self.size.x as usize;
+        let lower = &self.cells[width..];
+        let upper = &self.cells[..lower.len()];
+        // Clamping to it spares each pixel its bounds checks.
+        let Some(last) = lower.len().checked_sub(2) else { return };
+        let [mut above, mut below] = [[[0; 2]; SPACING as usize]; 2];
+        let [mut x, mut y] = start;
+        for nth in 0..out.len().min(above.len()) {
+            let at = ((y >> 32) as usize * width + (x >> 32) as usize).min(last);
+            (above[nth], below[nth]) = ([upper[at], upper[at + 1]], [lower[at], lower[at + 1]]);
+            (x, y) = (x + step[0], y + step[1]);
+        }
+        let (mut x, mut y) = (start[0] as u32, start[1] as u32);
+        for ((cell, &[a, b]), &[c, d]) in out.iter_mut().zip(&above).zip(&below) {
+            *cell = bilinear([V::of(a), V::of(b), V::of(c), V::of(d)], [share(x), share(y)]).cell();
+            (x, y) = (x.wrapping_add(step[0] as u32), y.wrapping_add(step[1] as u32));
+        }
+    }
+
     /// A pixel is a sum of values times weights, and the sum of the weights. Sheets that meet each bring their share of it.
     fn add_to<V: Value>(&self, pixel: &mut (V, f32), at: [i64; 2]) {
         if pixel.1 >= FULL_WEIGHT || !self.holds(at) {
@@ -319,20 +341,7 @@ fn warp_whole<V: Value>(piece: &Piece, area: Area, count: usize) -> Option<Vec<C
         if !(sampler.holds(run.start) && sampler.holds(run.at(run.length - 1))) {
             return None;
         }
-        // In two passes, so that the arithmetic is done on several pixels at once.
-        let mut around = [[0; SPACING as usize]; 4];
-        for nth in 0..run.length.min(SPACING as usize) {
-            [around[0][nth], around[1][nth], around[2][nth], around[3][nth]] =
-                sampler.around(run.at(nth));
-        }
-        let [start, step] = [run.start, run.step].map(|pair| pair.map(|at| at as u32));
-        for (nth, cell) in (0..SPACING as u32).zip(&mut cells[first..][..run.length]) {
-            let shares =
-                [0, 1].map(|axis| share(start[axis].wrapping_add(step[axis].wrapping_mul(nth))));
-            *cell =
-                bilinear([0, 1, 2, 3].map(|corner| V::of(around[corner][nth as usize])), shares)
-                    .cell();
-        }
+        sampler.fill::<V>(&mut cells[first..][..run.length], run);
         done += run.length;
     }
     (done == count).then_some(cells)
