@@ -4,6 +4,7 @@
 mod browser;
 mod crc;
 mod decode;
+mod edits;
 mod elevation;
 mod error;
 mod fetch;
@@ -16,6 +17,7 @@ mod net;
 mod noise;
 #[cfg(feature = "rasters")]
 mod raster;
+mod scatter;
 mod scene;
 mod source;
 mod sources;
@@ -30,6 +32,7 @@ pub use glam;
 #[cfg(all(feature = "browser", target_family = "wasm"))]
 pub use browser::{BrowserFetcher, WebWorkers};
 pub use decode::{Encoding, HeightRaster, ImageTile, Limits, QuantizedMesh};
+pub use edits::{EditId, HeightEdit};
 pub use elevation::{Elevation, ElevationService, PendingElevation};
 pub use error::Error;
 pub use fetch::{FetchError, FetchRequest, FetchResponse, FetchResult, Fetcher};
@@ -37,6 +40,7 @@ pub use geodesy::{Aabb, GeoFrame, Geodetic, Rigid};
 pub use jobs::{Job, JobOutput, JobRunner};
 pub use mesh::{MeshId, TileMesh, Triangulation};
 pub use net::{LogEntry, NetworkLog, Outcome, Retry};
+pub use scatter::{Cover, ScatterPoint, ScatterRule};
 pub use scene::{
     Built, DrawnTile, GeoScene, Grid, Ground, PointOfInterest, Proposal, ProposalId, RayHit,
     SceneEvent, SceneSettings, SceneStats, SurfaceTile, View,

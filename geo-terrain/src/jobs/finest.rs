@@ -19,6 +19,9 @@ pub(crate) struct Finest {
 }
 
 impl Finest {
+    /// None is wider, in metres.
+    pub const WIDEST: f32 = 310.0;
+
     pub fn new(info: &SourceInfo) -> Self {
         // Tiles end up at most 300 m wide, so that colliders are quick to build and imagery has small tiles to lie on.
         let small = if info.tiling == Tiling::WebMercator { 17 } else { 16 };

@@ -3,12 +3,17 @@
 use super::Finest;
 use super::geoid_grid::TileGeoid;
 use super::job::Compute;
+use crate::edits::{Edits, Placed};
 use crate::geodesy::Geoid;
-use crate::lattice::{Gathered, Patch, Window};
+use crate::lattice::{Gathered, Patch, Samples};
 use crate::mesh::{self, MeshTarget};
+use crate::scatter::{Plot, Site};
 use crate::texture::{normal_texture, paint, tile_normals};
+use crate::wire::Bulk;
 use crate::{Aabb, Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
-use serde::{Deserialize, Serialize, Serializer};
+use crate::{ScatterRule, SceneSettings};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 /// The error of the finest tiles, in metres, where their share of triangles allows.
@@ -18,6 +23,8 @@ const TILES_IN_VIEW: usize = 100;
 /// The largest share. Selection judges a tile by its error with this many triangles, whatever its own share: a tighter
 /// budget makes rougher meshes, and their errors would call for more tiles.
 const FULL_SHARE: usize = 16_384;
+/// Cells along the side of a finest tile that has an edit. They are then 1.2 m wide at most.
+const EDITED_CELLS: usize = 256;
 
 /// What the meshes of one scene have in common.
 #[derive(Clone)]
@@ -29,22 +36,23 @@ pub(crate) struct Recipe {
     paint_cells: usize,
     /// A tile's share of the triangle budget.
     pub most_triangles: usize,
+    pub scatter: Vec<ScatterRule>,
+    pub edits: Edits,
 }
 
 impl Recipe {
-    pub fn new(
-        terrain: &TerrainSource,
-        palette: Option<&Palette>,
-        triangle_budget: usize,
-        has_imagery: bool,
-    ) -> Self {
+    pub fn new(terrain: &TerrainSource, settings: &SceneSettings, has_imagery: bool) -> Self {
+        let widest_scattered =
+            settings.scatter.iter().map(ScatterRule::widest_tile).fold(0.0, f32::max);
         let info = terrain.info().clone();
         Self {
             finest: Finest::new(&info),
             geoid: terrain.geoid.clone(),
-            palette: palette.unwrap_or(&info.palette).clone(),
+            palette: settings.palette.as_ref().unwrap_or(&info.palette).clone(),
             paint_cells: if has_imagery { 128 } else { 256 },
-            most_triangles: Self::share_of(triangle_budget),
+            most_triangles: Self::share_of(settings.triangle_budget),
+            scatter: settings.scatter.clone(),
+            edits: Edits::new(info.tiling, widest_scattered.into()),
             info,
         }
     }
@@ -60,6 +68,12 @@ impl Recipe {
             true => own.clamp(32, if self.finest.includes(tile) { 64 } else { 256 }),
             false => own.max(source_size.min(32)),
         }
+    }
+
+    /// The greatest reach of the scatter rules for which a tile is too coarse, or 0.
+    pub fn lacking_reach(&self, tile: TileId) -> f32 {
+        let lacks = |rule: &&ScatterRule| rule.home(tile, self.info.tiling, self.finest).is_none();
+        self.scatter.iter().filter(lacks).map(|rule| rule.reach).fold(0.0, f32::max)
     }
 
     /// The error that keeps a tile's texels small on the screen, however well its triangles fit.
@@ -94,6 +108,8 @@ pub(crate) struct MeshJob {
     /// Pixels along a side of the source's tiles.
     pub source_size: usize,
     pub tiles: Gathered,
+    /// For each scatter rule, unless the tile is too coarse for it.
+    pub plots: Vec<Option<Plot>>,
 }
 
 /// A tile's mesh and textures, with what selection needs to know of them.
@@ -113,30 +129,8 @@ pub(crate) struct Surface {
     pub error: f32,
     /// What the triangle budget sets aside for it: no fewer than it has, and never a smaller share of a tighter budget.
     pub budgeted_triangles: u32,
-}
-
-/// The heights that a tile is meshed from.
-#[derive(Deserialize)]
-enum Samples {
-    Tiles(Gathered),
-    Window(Option<Window>),
-}
-
-impl Serialize for Samples {
-    /// Rasters cross as the pixels that are used, since a tile's eight neighbours give only a margin of one.
-    /// Triangles cross whole: sampling them is work for the job.
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        enum Sent<'a> {
-            Tiles(&'a Gathered),
-            Window(&'a Option<Window>),
-        }
-        match self {
-            Self::Tiles(tiles) if tiles.meshes => Sent::Tiles(tiles).serialize(to),
-            Self::Tiles(tiles) => Sent::Window(&tiles.window()).serialize(to),
-            Self::Window(window) => Sent::Window(window).serialize(to),
-        }
-    }
+    /// The longitude and latitude of each scatter point, until the host's cover has had its say.
+    pub scattered_at: Vec<Bulk<DVec2>>,
 }
 
 /// A [`MeshJob`] with only what its one tile needs of the recipe.
@@ -153,20 +147,30 @@ pub(crate) struct Meshing {
     geoid: Option<TileGeoid>,
     palette: Palette,
     paint_cells: usize,
+    edits: Vec<Placed>,
+    /// What the heights are refined to, before the edits are made.
+    edited_cells: usize,
+    plots: Vec<Option<Plot>>,
 }
 
 impl From<MeshJob> for Meshing {
-    fn from(MeshJob { recipe, tile, source_size, tiles }: MeshJob) -> Self {
+    fn from(MeshJob { recipe, tile, source_size, tiles, plots }: MeshJob) -> Self {
         let (tiling, cells) = (recipe.info.tiling, recipe.cells(tile, source_size));
         let nominal_error = recipe.nominal_error(tile, source_size);
+        let edits: Vec<_> = recipe.edits.on(tile).map(|(_, edit)| Placed::clone(edit)).collect();
+        let is_refined = !edits.is_empty() && recipe.finest.includes(tile);
+        let edited_cells = if is_refined { cells.max(EDITED_CELLS) } else { cells };
         Self {
+            edits,
+            edited_cells,
+            plots,
             tile,
             tiling,
             source_zoom: tiles.zoom_under(tile),
             samples: Samples::Tiles(tiles),
             cells,
             nominal_error,
-            target: recipe.target(tile, cells, nominal_error),
+            target: recipe.target(tile, edited_cells, nominal_error),
             geoid: recipe.geoid.clone().map(|geoid| TileGeoid::new(geoid, tile, tiling)),
             palette: recipe.palette.clone(),
             paint_cells: recipe.paint_cells.min(8 * cells),
@@ -176,21 +180,30 @@ impl From<MeshJob> for Meshing {
 
 impl Meshing {
     fn surface(&self) -> Option<Surface> {
-        let Self { tile, tiling, cells, target, .. } = *self;
+        let Self { tile, tiling, edited_cells: cells, target, .. } = *self;
         let geoid = self.geoid.as_ref().map(|geoid| &geoid.height);
-        let patch = match &self.samples {
-            Samples::Tiles(tiles) => Patch::new(tile, tiling, cells, &tiles.window()?),
-            Samples::Window(window) => Patch::new(tile, tiling, cells, window.as_ref()?),
-        };
+        let mut patch = Patch::new(tile, tiling, self.cells, &*self.samples.window()?);
+        if cells > self.cells {
+            patch = patch.refined(cells);
+        }
+        self.edits.iter().for_each(|edit| edit.apply(&mut patch));
         let heights = patch.range()?;
         let frame = mesh::tile_frame(tile, tiling, heights);
         let normals = tile_normals(&patch, &frame);
-        let (mesh, demand) =
+        let (mut mesh, demand) =
             mesh::build(&patch, frame, &normals, self.source_zoom?, target, geoid)?;
         let (all, own) =
             (mesh::tile_bounds(tile, tiling, heights, &frame, 8, geoid), mesh.surface_bounds);
         let triangles = mesh.indices().len() / 3;
+        let site = Site { mesh: &mesh, tiling, normals: &normals, cells, edits: &self.edits };
+        let points = |plot: &Option<Plot>| {
+            let (points, places) = plot.as_ref().map(|plot| plot.points(&site)).unwrap_or_default();
+            (Bulk(points), Bulk(places))
+        };
+        let (scatter, scattered_at) = self.plots.iter().map(points).unzip();
+        mesh.scatter = scatter;
         Some(Surface {
+            scattered_at,
             mesh: Arc::new(mesh),
             normals: Arc::new(normal_texture(&normals, cells + 1)),
             painted: Arc::new(paint(&patch, &self.palette, self.paint_cells)),

@@ -7,11 +7,13 @@
 mod box_tree;
 mod doubt;
 mod patch;
+mod samples;
 mod tin;
 mod window;
 
 pub(crate) use doubt::resolve;
 pub(crate) use patch::Patch;
+pub(crate) use samples::Samples;
 pub(crate) use tin::Tin;
 pub(crate) use window::{Gathered, Rect, Window};
 

@@ -3,6 +3,7 @@
 use super::{Rect, Window};
 use crate::{TileId, Tiling};
 use glam::{DVec2, Vec2};
+use std::ops::{Add, Mul, Sub};
 
 /// `(cells + 1)²` samples whose outermost lie on the tile's edges, and are those of its neighbours.
 pub(crate) struct Patch {
@@ -25,9 +26,7 @@ impl Patch {
     }
 
     pub fn new(tile: TileId, tiling: Tiling, cells: usize, window: &Window) -> Self {
-        let map = |index: usize| tile.to_map(DVec2::splat(index as f64 / cells as f64));
-        let lons = (0..=cells).map(|index| tiling.lon(map(index).x)).collect();
-        let lats: Vec<f64> = (0..=cells).map(|index| tiling.lat(map(index).y)).collect();
+        let (lons, lats) = graticule(tile, tiling, cells);
         let (stride, count) = (cells + 2, (cells + 1).pow(2));
         let (mut heights, mut slopes) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for (y, &lat) in lats.iter().enumerate() {
@@ -57,6 +56,15 @@ impl Patch {
         Self { tile, tiling, cells, heights, slopes, lons, lats }
     }
 
+    /// The same ground in `cells`, which is a multiple of its own.
+    pub fn refined(&self, cells: usize) -> Self {
+        let ratio = cells / self.cells;
+        let (lons, lats) = graticule(self.tile, self.tiling, cells);
+        let (heights, slopes) =
+            (upsample(&self.heights, self.cells, ratio), upsample(&self.slopes, self.cells, ratio));
+        Self { cells, heights, slopes, lons, lats, ..*self }
+    }
+
     /// The least and greatest height, if there is any.
     pub fn range(&self) -> Option<[f32; 2]> {
         let widen = |[low, high]: [f32; 2], &height: &f32| [low.min(height), high.max(height)];
@@ -68,4 +76,29 @@ impl Patch {
 fn mean_of_known(heights: [f32; 4]) -> f32 {
     let known = || heights.iter().filter(|height| !height.is_nan());
     known().sum::<f32>() / known().count() as f32
+}
+
+/// The longitude of each column, and the latitude of each row.
+fn graticule(tile: TileId, tiling: Tiling, cells: usize) -> (Vec<f64>, Vec<f64>) {
+    let map = |index: usize| tile.to_map(DVec2::splat(index as f64 / cells as f64));
+    (0..=cells).map(map).map(|at| (tiling.lon(at.x), tiling.lat(at.y))).unzip()
+}
+
+/// Bilinear. A sample on a cell's edge depends on that edge alone.
+fn upsample<T>(samples: &[T], cells: usize, ratio: usize) -> Vec<T>
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
+{
+    let along =
+        |index: usize, sample: &dyn Fn(usize) -> T| match (sample(index / ratio), index % ratio) {
+            (first, 0) => first,
+            (first, step) => {
+                first + (sample(index / ratio + 1) - first) * (step as f32 / ratio as f32)
+            }
+        };
+    let at = |x, y| along(y, &|row| along(x, &|column| samples[row * (cells + 1) + column]));
+    (0..=cells * ratio)
+        .flat_map(|y| (0..=cells * ratio).map(move |x| (x, y)))
+        .map(|(x, y)| at(x, y))
+        .collect()
 }

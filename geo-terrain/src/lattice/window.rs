@@ -63,7 +63,7 @@ impl Rect {
 }
 
 /// The heights of a rectangle, NaN where no level has any.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Window {
     #[serde(with = "crate::wire::bulk")]
     pub heights: Vec<f32>,

@@ -115,6 +115,7 @@ pub(crate) fn build(
         holes,
         drift,
         chunks,
+        scatter: Vec::new(),
     };
     Some((mesh, demand))
 }

@@ -2,7 +2,8 @@
 
 use super::HeightIndex;
 use super::drift::Drift;
-use crate::{Aabb, GeoFrame, Rigid, TileId};
+use crate::wire::Bulk;
+use crate::{Aabb, GeoFrame, Rigid, ScatterPoint, TileId};
 use glam::Mat4;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -54,6 +55,8 @@ pub struct TileMesh {
     pub(crate) drift: Drift,
     /// Around each run of [`CHUNK`](super::intersect::CHUNK) surface triangles, which lie close together.
     pub(super) chunks: Vec<Aabb>,
+    /// For each rule.
+    pub(crate) scatter: Vec<Bulk<ScatterPoint>>,
 }
 
 impl TileMesh {
@@ -114,6 +117,12 @@ impl TileMesh {
         &self.triangles[..self.surface_triangles]
     }
 
+    /// The places of the rule with this index in [`SceneSettings::scatter`](crate::SceneSettings::scatter).
+    /// A tile that is wider than the rule's reach has none.
+    pub fn scatter(&self, rule: usize) -> &[ScatterPoint] {
+        self.scatter.get(rule).map_or(&[], |points| points)
+    }
+
     /// The box around all vertices, in the tile's own axes.
     pub fn bounds(&self) -> Aabb {
         self.bounds
@@ -140,6 +149,7 @@ impl TileMesh {
             + self.heights.bytes()
             + size_of_val(&*self.holes)
             + size_of_val(&*self.chunks)
+            + self.scatter.iter().map(|points| size_of_val(&**points)).sum::<usize>()
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the workers make for a tile.
 
 use super::metrics::Metrics;
+use crate::edits::Edits;
 use crate::jobs::{Recipe, Surface};
 use crate::{Texture, TileId};
 use std::sync::Arc;
@@ -12,19 +13,41 @@ pub(super) struct Content {
     pub metrics: Metrics,
     /// Source tiles that had failed when this was made, and may yet come. With any, it is a *fallback*.
     pub lacking: Vec<TileId>,
+    tile: TileId,
     /// The share of triangles that it was meshed for. Under any other, it is *outdated*.
     pub share: usize,
+    /// The fingerprint of the edits that it shows. Likewise.
+    edits: u64,
 }
 
 impl Content {
     pub fn empty(recipe: &Recipe, tile: TileId, lacking: Vec<TileId>) -> Self {
-        let metrics = Metrics::of_empty(tile, recipe);
-        Self { surface: None, metrics, lacking, share: recipe.most_triangles }
+        Self {
+            surface: None,
+            metrics: Metrics::of_empty(tile, recipe),
+            lacking,
+            tile,
+            share: recipe.most_triangles,
+            edits: recipe.edits.fingerprint(tile),
+        }
     }
 
     pub fn of(recipe: &Recipe, surface: Surface, lacking: Vec<TileId>) -> Self {
-        let metrics = Metrics::of(&surface);
-        Self { surface: Some(surface), metrics, lacking, share: recipe.most_triangles }
+        let empty = Self::empty(recipe, surface.mesh.tile(), lacking);
+        Self { metrics: Metrics::of(&surface), surface: Some(surface), ..empty }
+    }
+
+    pub fn is_touched_by(&self, edits: &Edits) -> bool {
+        edits.on(self.tile).next().is_some()
+    }
+
+    pub fn lacks_edits_of(&self, recipe: &Recipe) -> bool {
+        self.edits != recipe.edits.fingerprint(self.tile)
+    }
+
+    /// Whether it was made from the same tiles, share and edits.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.lacking, self.share, self.edits) == (&other.lacking, other.share, other.edits)
     }
 
     pub fn bytes(&self) -> usize {

@@ -9,10 +9,11 @@ use super::selection::Selection;
 use super::settings::Share;
 use super::tree::Tree;
 use super::{SceneSettings, Snapshot};
-use crate::jobs::{MeshJob, Recipe, Runner};
-use crate::lattice::{Gathered, Heights, Patch};
-use crate::stream::{Lookup, Pool, Store, Work};
-use crate::{Error, ImagerySource, TerrainSource, TileId};
+use crate::jobs::{MeshJob, Recipe, Runner, Surface};
+use crate::lattice::{Gathered, Heights, Patch, Samples};
+use crate::scatter::Plot;
+use crate::stream::{Lookup, Pool, Store, Work, catch_panic};
+use crate::{Cover, Error, ImagerySource, ScatterRule, TerrainSource, TileId};
 use std::sync::Arc;
 
 /// Jobs of one kind handed to the workers in one frame. The rest wait for the next.
@@ -163,7 +164,9 @@ impl Loader {
         for &id in &selection.needs.load {
             // A fallback is made again only when something that it lacked has come.
             let is_as_good = |old: &Content| {
-                old.share == self.recipe.most_triangles && !self.terrain.has_recovered(&old.lacking)
+                old.share == self.recipe.most_triangles
+                    && !resident.states()[id].lacks_edits
+                    && !self.terrain.has_recovered(&old.lacking)
             };
             if resident.content(id).is_some_and(is_as_good) {
                 continue;
@@ -179,8 +182,7 @@ impl Loader {
                     let content = Content::empty(&self.recipe, tile, lacking);
                     resident.insert(tree, id, self.events.track(content, false));
                 }
-                Some(Some((source_size, tiles))) => {
-                    let job = MeshJob { recipe: self.recipe.clone(), tile, source_size, tiles };
+                Some(Some(job)) => {
                     let work = Box::pin(mesh(self.runner.clone(), job, lacking));
                     jobs.push((
                         selection.ratings[id].priority,
@@ -197,20 +199,40 @@ impl Loader {
 async fn mesh(runner: Runner, job: MeshJob, lacking: Vec<TileId>) -> Finished {
     let (recipe, tile) = (job.recipe.clone(), job.tile);
     let (content, fault) = match runner.mesh(job).await {
-        Ok(Some(surface)) => (Content::of(&recipe, surface, lacking), None),
+        Ok(Some(mut surface)) => {
+            let fault =
+                catch_panic("a scatter rule's cover", || thin_by_cover(&mut surface, &recipe))
+                    .err();
+            (Content::of(&recipe, surface, lacking), fault)
+        }
         Ok(None) => (Content::empty(&recipe, tile, lacking), None),
         Err(fault) => (Content::empty(&recipe, tile, Vec::new()), Some(fault)),
     };
     Finished { product: Product::Content(Box::new(content)), fault }
 }
 
-/// The source's tile size and the tiles for a node: `None` while any is pending, `Some(None)` if it has no ground.
+/// A host's function cannot cross to where a job runs, so it comes after.
+fn thin_by_cover(surface: &mut Surface, recipe: &Recipe) {
+    let places = std::mem::take(&mut surface.scattered_at);
+    let mesh = Arc::get_mut(&mut surface.mesh).expect("nothing else has seen the mesh");
+    for ((points, places), rule) in mesh.scatter.iter_mut().zip(places).zip(&recipe.scatter) {
+        if let Some(Cover(share)) = &rule.cover {
+            let mut shares = places.iter().map(|place| share(place.x, place.y));
+            points
+                .0
+                .retain(|point| shares.next().is_some_and(|share| point.random(u32::MAX) < share));
+        }
+        points.0.shrink_to_fit();
+    }
+}
+
+/// The job for a node: `None` while any of its source tiles is pending, `Some(None)` if it has no ground.
 fn gather(
     tile: TileId,
     store: &mut Store<Heights>,
-    recipe: &Recipe,
+    recipe: &Arc<Recipe>,
     lacking: &mut Vec<TileId>,
-) -> Option<Option<(usize, Gathered)>> {
+) -> Option<Option<MeshJob>> {
     let info = &recipe.info;
     let Some(size) = store.size else {
         // No tile has arrived yet to tell the size, so this node's own ancestors are all there is to ask for.
@@ -220,11 +242,28 @@ fn gather(
             .all(|ancestor| matches!(store.lookup(ancestor, lacking), Lookup::Absent))
             .then_some(None);
     };
-    let cells = recipe.cells(tile, size);
-    let bits = tile.zoom + cells.ilog2() as u8;
-    let zoom = if info.meshes { tile.zoom.min(info.max_zoom) } else { bits - size.ilog2() as u8 };
-    let tiles = Gathered::new(info, Patch::rect(tile, cells), bits, zoom, &mut |tile| {
-        store.lookup(tile, lacking)
-    })?;
-    Some(tiles.zoom_under(tile).map(|_| (size, tiles)))
+    // The pixels of a rectangle, at the level at which `level` is meshed.
+    let mut heights = |level: TileId, rect| {
+        let bits = level.zoom + recipe.cells(level, size).ilog2() as u8;
+        let zoom =
+            if info.meshes { level.zoom.min(info.max_zoom) } else { bits - size.ilog2() as u8 };
+        Gathered::new(info, rect, bits, zoom, &mut |tile| store.lookup(tile, lacking))
+    };
+    let tiles = heights(tile, Patch::rect(tile, recipe.cells(tile, size)))?;
+    if tiles.zoom_under(tile).is_none() {
+        return Some(None);
+    }
+    let plot = |(index, rule): (usize, &ScatterRule)| {
+        let Some(home) = rule.home(tile, info.tiling, recipe.finest) else { return Some(None) };
+        let pixels = recipe.cells(home, size);
+        let rect = Plot::rect(tile, home, pixels);
+        Some(Some(Plot::new(
+            (index, rule),
+            (home, pixels),
+            rect,
+            Samples::Tiles(heights(home, rect)?),
+        )))
+    };
+    let plots = recipe.scatter.iter().enumerate().map(plot).collect::<Option<_>>()?;
+    Some(Some(MeshJob { recipe: recipe.clone(), tile, source_size: size, tiles, plots }))
 }

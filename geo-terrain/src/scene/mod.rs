@@ -8,6 +8,7 @@ mod colliders;
 mod content;
 mod cut;
 mod drawn;
+mod editing;
 mod events;
 mod imagery;
 mod inputs;
@@ -34,6 +35,7 @@ pub use settings::SceneSettings;
 pub use stats::SceneStats;
 pub use view::{PointOfInterest, View};
 
+use crate::edits::Edits;
 use crate::jobs::Recipe;
 use crate::{Error, ImagerySource, TerrainSource, TileMesh};
 use colliders::Colliders;
@@ -52,6 +54,8 @@ use tree::Tree;
 pub struct GeoScene {
     settings: SceneSettings,
     recipe: Arc<Recipe>,
+    /// What the next update puts in the place of the recipe's.
+    new_edits: Option<Edits>,
     inputs: Inputs,
     tree: Tree,
     /// The latest, with the swaps of the proposals that have been accepted since.
@@ -84,19 +88,15 @@ impl GeoScene {
         settings: SceneSettings,
     ) -> Result<Self, Error> {
         settings.validate()?;
-        let recipe = Arc::new(Recipe::new(
-            &terrain,
-            settings.palette.as_ref(),
-            settings.triangle_budget,
-            imagery.is_some(),
-        ));
+        let recipe = Arc::new(Recipe::new(&terrain, &settings, imagery.is_some()));
         let tree = Tree::new(&recipe);
         Ok(Self {
             loader: Loader::new(&terrain, imagery, recipe.clone(), &settings)?,
             inputs: Inputs::default(),
             selection: Selection::of_roots(&tree),
             recycled: Selection::default(),
-            resident: Resident::new(recipe.most_triangles),
+            resident: Resident::new(recipe.clone()),
+            new_edits: None,
             colliders: Colliders::default(),
             drawn: Drawn::default(),
             frame: 0,
@@ -120,7 +120,7 @@ impl GeoScene {
         if share != self.recipe.most_triangles {
             Arc::make_mut(&mut self.recipe).most_triangles = share;
             self.loader.recipe = self.recipe.clone();
-            self.resident.set_share(&mut self.tree, share);
+            self.resident.set_share(&mut self.tree, self.recipe.clone());
         }
         Ok(())
     }

@@ -200,10 +200,10 @@ impl GeoScene {
     /// Ground that is absent or has failed counts as settled. It takes a point of interest that covers the circle.
     pub fn is_settled_around(&self, lon: f64, lat: f64, radius: f64) -> bool {
         let Some(disc) = Disc::new(self.recipe.info.tiling, lon, lat, radius) else { return true };
-        let mut settled = true;
+        let mut settled = self.new_edits.is_none();
         let is_within = |id| disc.distance(self.tree[id].tile) <= radius.max(0.0);
         self.selection.cut.walk(&self.tree, self.tree.roots(), &is_within, &mut |id| {
-            settled &= !self.tree[id].is_refinable();
+            settled &= !self.tree[id].is_refinable() && !self.resident.states()[id].lacks_edits;
             settled &= match self.resident.states()[id].loaded {
                 Loaded::Nothing => false,
                 Loaded::Empty => true,

@@ -6,7 +6,7 @@ use super::per_node::PerNode;
 use super::selection::{Loaded, TileState};
 use super::tree::{NodeId, Tree};
 use crate::TileMesh;
-use crate::jobs::Surface;
+use crate::jobs::{Recipe, Surface};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -30,19 +30,20 @@ pub(super) struct Resident {
     bytes: usize,
     /// The tiles that have a replacement. There seldom are any.
     replaceable: BTreeSet<NodeId>,
-    /// The [`Content::share`] that is wanted.
-    share: usize,
+    /// It has the share and the edits that are wanted.
+    recipe: Arc<Recipe>,
 }
 
 impl Resident {
-    pub fn new(share: usize) -> Self {
+    pub fn new(recipe: Arc<Recipe>) -> Self {
         let (slots, states, replaceable) = Default::default();
-        Self { slots, states, bytes: 0, replaceable, share }
+        Self { slots, states, bytes: 0, replaceable, recipe }
     }
 
     /// Makes all content of another share a fallback, so that it is made again where it is needed.
-    pub fn set_share(&mut self, tree: &mut Tree, share: usize) {
-        self.share = share;
+    pub fn set_share(&mut self, tree: &mut Tree, recipe: Arc<Recipe>) {
+        let share = recipe.most_triangles;
+        self.recipe = recipe;
         tree.doubt_costs(share, |id| self.states[id].is_loaded());
         let filled = self.slots.iter().filter(|(_, slot)| slot.content.is_some());
         for id in filled.map(|(id, _)| id).collect::<Vec<_>>() {
@@ -50,6 +51,18 @@ impl Resident {
                 let current = slot.content.iter().filter(|content| content.share == share);
                 current.for_each(|content| tree.set_metrics(id, content.metrics));
             });
+        }
+    }
+
+    /// The same for the content that an edit has come to or gone from.
+    pub fn set_edits(&mut self, recipe: Arc<Recipe>) {
+        let changed = recipe.edits.difference(&self.recipe.edits);
+        self.recipe = recipe;
+        let is_touched =
+            |slot: &Slot| slot.content.as_ref().is_some_and(|it| it.is_touched_by(&changed));
+        let touched = self.slots.iter().filter(|(_, slot)| is_touched(slot));
+        for id in touched.map(|(id, _)| id).collect::<Vec<_>>() {
+            self.edit(id, |_| {});
         }
     }
 
@@ -93,8 +106,7 @@ impl Resident {
                 tree.set_metrics(id, content.metrics);
                 slot.content = Some(content);
             } else if slot.replacement.is_none()
-                && (slot.content.as_ref())
-                    .is_none_or(|old| old.lacking != content.lacking || old.share != content.share)
+                && slot.content.as_ref().is_none_or(|old| !old.is_like(&content))
             {
                 slot.replacement = Some(content);
             }
@@ -171,14 +183,19 @@ impl Resident {
         } else {
             self.replaceable.remove(&id);
         }
+        let content = slot.content.as_ref();
+        let lacks_edits = content.is_some_and(|content| content.lacks_edits_of(&self.recipe));
         self.states[id] = TileState {
+            lacks_edits,
             loaded: match &slot.content {
                 None => Loaded::Nothing,
                 Some(content) if content.surface.is_none() => Loaded::Empty,
                 Some(_) => Loaded::Mesh,
             },
-            is_fallback: (slot.content.as_ref())
-                .is_some_and(|content| !content.lacking.is_empty() || content.share != self.share),
+            is_fallback: lacks_edits
+                || content.is_some_and(|it| {
+                    !it.lacking.is_empty() || it.share != self.recipe.most_triangles
+                }),
             has_replacement: slot.replacement.is_some(),
         };
     }

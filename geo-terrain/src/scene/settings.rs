@@ -1,6 +1,6 @@
 //! How much detail a scene shows, and at what cost.
 
-use crate::{Error, Palette};
+use crate::{Error, Palette, ScatterRule};
 
 /// The settings of a [`GeoScene`](crate::GeoScene).
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub struct SceneSettings {
     pub connections: usize,
     /// The colours of ground without imagery. Default: the source's.
     pub palette: Option<Palette>,
+    /// Where plants and rocks stand. Each tile has its places in [`TileMesh::scatter`](crate::TileMesh::scatter). Default: none.
+    pub scatter: Vec<ScatterRule>,
 }
 
 impl Default for SceneSettings {
@@ -40,12 +42,14 @@ impl Default for SceneSettings {
                 .map_or(2, |cores| (cores.get() - 1).clamp(2, 6)),
             connections: 12,
             palette: None,
+            scatter: Vec::new(),
         }
     }
 }
 
 impl SceneSettings {
     pub(super) fn validate(&self) -> Result<(), Error> {
+        ScatterRule::validate_all(&self.scatter)?;
         let checks = [
             ("triangle_budget", self.triangle_budget >= 1000, "at least 1,000"),
             ("max_screen_error", self.max_screen_error >= 0.01, "at least 0.01"),

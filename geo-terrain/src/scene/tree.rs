@@ -14,6 +14,8 @@ pub(super) struct Node {
     pub parent: Option<NodeId>,
     pub first_child: Option<NodeId>,
     pub metrics: Metrics,
+    /// Within this many metres of a view it is refined, so that its descendants bring their scatter.
+    pub scatter_reach: f32,
     /// Whether refinement ends with it.
     is_finest: bool,
     /// The latest update whose selection looked at it.
@@ -27,6 +29,7 @@ impl Node {
             parent: parent.map(|(id, _)| id),
             first_child: None,
             metrics: Metrics::estimate(tile, &recipe.info, parent.map(|(_, node)| &node.metrics)),
+            scatter_reach: recipe.lacking_reach(tile),
             is_finest: recipe.finest.includes(tile),
             last_visited: 0,
         }

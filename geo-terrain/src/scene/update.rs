@@ -13,6 +13,7 @@ impl GeoScene {
     pub(super) fn advance(&mut self) {
         self.frame += 1;
         let was_idle = self.is_idle();
+        self.take_in_edits();
         let has_received = self.loader.receive(&mut self.tree, &mut self.resident);
         self.replace_unseen_content();
         self.select();

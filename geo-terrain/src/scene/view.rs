@@ -3,7 +3,7 @@
 use crate::{GeoFrame, Geodetic};
 use glam::{DVec3, Vec3, Vec4};
 
-/// A perspective camera. It has no near or far plane: the horizon ends the view.
+/// A camera. It has no near or far plane: the horizon ends the view.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     pub(super) eye: DVec3,
@@ -11,12 +11,14 @@ pub struct View {
     pub(super) forward: Vec3,
     /// The x, y and z of the inward normals of the four side planes, in ECEF.
     pub(super) planes: [Vec4; 3],
+    /// Metres from the eye out to each of those planes. Zero in perspective.
+    pub(super) half_extents: Vec4,
     /// Pixels covered by one metre at a distance of one metre.
-    pub(super) focal_length: f32,
+    focal_length: f32,
 }
 
 impl View {
-    /// A camera in a frame's world space. `fov_y` is in radians and `viewport` in pixels.
+    /// A perspective camera in a frame's world space. `fov_y` is in radians and `viewport` in pixels.
     pub fn new(
         frame: &GeoFrame,
         eye: Vec3,
@@ -53,8 +55,36 @@ impl View {
             place: Geodetic::from_ecef(eye),
             forward,
             planes,
+            half_extents: Vec4::ZERO,
             focal_length: height / (2.0 * tan_y),
         }
+    }
+
+    /// An orthographic camera in a frame's world space, such as a map's, whose picture is `height` metres high.
+    pub fn orthographic(
+        frame: &GeoFrame,
+        eye: Vec3,
+        forward: Vec3,
+        up: Vec3,
+        height: f32,
+        viewport: [u32; 2],
+    ) -> Self {
+        let (across, down) = (height * viewport[0] as f32 / viewport[1] as f32, height);
+        Self {
+            half_extents: Vec4::new(across, across, down, down) / 2.0,
+            focal_length: viewport[1] as f32 / height,
+            ..Self::new(frame, eye, forward, up, 0.0, viewport)
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_orthographic(&self) -> bool {
+        self.half_extents.w > 0.0
+    }
+
+    #[inline]
+    pub(super) fn pixels_per_metre(&self, distance: f32) -> f32 {
+        self.focal_length / if self.is_orthographic() { 1.0 } else { distance.max(1.0) }
     }
 
     pub(super) fn is_valid(&self) -> bool {

@@ -54,7 +54,7 @@ impl Volume {
         let reach = along(self.axes.x_axis).abs() * self.half.x
             + up.abs() * self.half.y
             + along(self.axes.z_axis).abs() * self.half.z;
-        let inside = along(offset) + reach;
+        let inside = along(offset) + reach + view.half_extents;
         [inside + margin, inside + (-up * skirt).max(Vec4::ZERO)]
             .map(|by| by.cmpge(Vec4::ZERO).all())
     }

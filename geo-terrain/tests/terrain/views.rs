@@ -131,3 +131,25 @@ fn views_past_the_32nd_are_counted_and_ignored() {
     assert_eq!(shown_in(&host, 31), shown_in(&host, 0));
     assert!(zoom_at(&host, THERE) < 5 && zoom_at(&host, HERE) > 10);
 }
+
+#[test]
+fn an_orthographic_view_shows_its_rectangle_at_one_scale_from_any_height() {
+    let frame = GeoFrame::new(HERE);
+    let [low, high] = [2000.0, 60_000.0].map(|height| {
+        let map = View::orthographic(
+            &frame,
+            Vec3::Y * height,
+            Vec3::NEG_Y,
+            Vec3::NEG_Z,
+            1000.0,
+            [800, 400],
+        );
+        let mut host = host_with(&[map], settings());
+        for tile in host.settle().scene.tiles().filter(|tile| tile.visible) {
+            let Aabb { min, max } = tile.mesh.world_bounds(&frame);
+            assert!(min.x < 1010.0 && max.x > -1010.0 && min.z < 510.0 && max.z > -510.0);
+        }
+        shown_in(&host, 0)
+    });
+    assert!(low == high && low.len() >= 2 && low.iter().all(|tile| tile.zoom >= 12), "{low:?}");
+}

@@ -167,7 +167,9 @@ impl Walk<'_> {
         } else if is_near {
             ScreenError::FORCED
         } else if node.metrics.cost.is_measured {
-            ScreenError::from_ratio(sight.error / settings.max_screen_error).min(parent_error)
+            let for_scatter = leeway.error_factor * node.scatter_reach / sight.distance.max(1.0);
+            let ratio = (sight.error / settings.max_screen_error).max(for_scatter);
+            ScreenError::from_ratio(ratio).min(parent_error)
         } else {
             ScreenError::ACCEPTABLE
         };
@@ -244,6 +246,8 @@ impl Leeway {
 struct Sight {
     /// In pixels.
     error: f32,
+    /// In metres.
+    distance: f32,
     visible_in: ViewMask,
     pixels_per_metre: f32,
     priority: f32,
@@ -252,8 +256,13 @@ struct Sight {
 impl Sight {
     #[inline]
     fn from_all(views: &[Option<View>], metrics: &Metrics, leeway: Leeway) -> Self {
-        let mut sight =
-            Self { error: 0.0, visible_in: 0, pixels_per_metre: 0.0, priority: f32::INFINITY };
+        let mut sight = Self {
+            error: 0.0,
+            distance: f32::INFINITY,
+            visible_in: 0,
+            pixels_per_metre: 0.0,
+            priority: f32::INFINITY,
+        };
         for (index, view) in views.iter().enumerate() {
             if let Some(view) = view {
                 sight.add(view, 1 << index, metrics, leeway);
@@ -268,14 +277,17 @@ impl Sight {
         let volume = &metrics.volume;
         let offset = volume.offset_from(view.eye);
         let distance = volume.distance(offset);
+        self.distance = self.distance.min(distance);
         let mut delay = OUT_OF_VIEW_DELAY;
         if distance <= NEAREST_HORIZON || distance <= horizon_distance(view, metrics) {
             let margin = leeway.view_margin.map_or(0.0, |angle| angle * volume.furthest(offset));
             let [ground_in_view, is_visible] =
                 volume.in_frustum(offset, margin, metrics.skirt, view);
-            let weight = if ground_in_view { 1.0 } else { OUT_OF_VIEW_WEIGHT };
+            // An orthographic view's scale would hold for the whole Earth around it.
+            let outside = if view.is_orthographic() { 0.0 } else { OUT_OF_VIEW_WEIGHT };
+            let weight = if ground_in_view { 1.0 } else { outside };
             let error = weight * leeway.error_factor * metrics.geometric_error;
-            let pixels_per_metre = view.focal_length / distance.max(1.0);
+            let pixels_per_metre = view.pixels_per_metre(distance);
             self.error = self.error.max(error * pixels_per_metre);
             if is_visible {
                 self.visible_in |= bit;

@@ -13,8 +13,10 @@ pub(in crate::scene) enum Loaded {
 #[derive(Clone, Copy, Default)]
 pub(in crate::scene) struct TileState {
     pub loaded: Loaded,
-    /// Its content was made without a source tile that may yet come, or for another triangle budget.
+    /// Its content was made without a source tile that may yet come, for another triangle budget, or with other edits.
     pub is_fallback: bool,
+    /// For the last of those reasons.
+    pub lacks_edits: bool,
     /// Newer content has come, and waits to be swapped in.
     pub has_replacement: bool,
 }

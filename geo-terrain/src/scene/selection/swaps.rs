@@ -57,6 +57,12 @@ pub(super) fn near(
     let Selection { ref cut, ref ratings, ref needs, thresholds, .. } = *selection;
     let is_near = |id: &NodeId| ratings[*id].is_near;
     let mut queue: VecDeque<_> = needs.ready.iter().copied().filter(is_near).collect();
+    let awaits_edits =
+        |&id: &NodeId| is_near(&id) && states[id].lacks_edits && cut.place(id) == Place::On;
+    // An edit across a border must come to both sides together.
+    if needs.load.iter().any(awaits_edits) {
+        return Vec::new();
+    }
     let (mut swaps, mut new_meshes) = (Vec::new(), 0);
     while let Some(id) = queue.pop_front() {
         if states[id].has_replacement {
