@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use glam::{DAffine3, DMat3, DQuat, Vec3};
 use rapier3d::prelude::RigidBodyHandle;
 
-use crate::{BodyHandle, GroundHandle};
+use crate::{BodyHandle, GroundHandle, ObstaclesHandle, SensorHandle};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Debug, thiserror::Error)]
@@ -96,6 +96,15 @@ pub enum Error {
     /// A call for characters was given another kind of body.
     #[error("{0:?} is not a character")]
     NotACharacter(BodyHandle),
+    /// A call for vehicles was given another kind of body.
+    #[error("{0:?} is not a vehicle")]
+    NotAVehicle(BodyHandle),
+    /// The sensor was removed earlier, or is another world's.
+    #[error("{0:?} is not in this world")]
+    StaleSensor(SensorHandle),
+    /// The obstacles were removed earlier, or are another world's.
+    #[error("{0:?} is not in this world")]
+    StaleObstacles(ObstaclesHandle),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;

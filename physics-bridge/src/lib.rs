@@ -1,6 +1,6 @@
 //! Rapier physics on ground that streams in and out.
 //!
-//! A [`PhysicsWorld`] keeps balls and characters on top of triangle meshes that arrive, change and
+//! A [`PhysicsWorld`] keeps balls, characters and vehicles on top of triangle meshes that arrive, change and
 //! leave while it runs. A body that new ground buries is lifted onto it, and one with no ground
 //! waits for some.
 //!
@@ -39,10 +39,14 @@ mod limits;
 mod parking;
 mod settings;
 mod solver;
+mod volume;
 mod world;
 mod world_id;
 
-pub use body::{Activity, Ball, BodyHandle, BodyState, Character, CharacterState};
+pub use body::{
+    Activity, Ball, BodyHandle, BodyState, Character, CharacterState, Vehicle, VehicleState, Wheel,
+    WheelContact, WheelState,
+};
 pub use camera::{FollowCamera, Framing, Orbit, Subject, bearing, direction};
 pub use error::Error;
 pub use events::{ContactEvent, ContactPhase, Touched};
@@ -52,7 +56,8 @@ pub use parking::Parking;
 pub use rapier3d;
 pub use rapier3d::math::Pose;
 pub use settings::Settings;
-pub use world::PhysicsWorld;
+pub use volume::Volume;
+pub use world::{Crossing, ObstaclesHandle, PhysicsWorld, SensorEvent, SensorHandle};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

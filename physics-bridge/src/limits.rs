@@ -11,7 +11,9 @@ pub(crate) const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
 /// Ground meshes in one world.
 pub(crate) const MAX_MESHES: usize = 100_000;
 
-/// Balls, characters and adopted bodies in one world.
+/// In one group of them.
+pub(crate) const MAX_OBSTACLES: usize = 1_000_000;
+/// Balls, characters, vehicles and adopted bodies in one world.
 pub(crate) const MAX_BODIES: usize = 100_000;
 
 /// In m/s. With the lowest step rate, it bounds the work of retracing a step.

@@ -19,6 +19,8 @@ pub struct Character {
     pub forward_offset: f32,
     /// The steepest slope that it stands on or climbs, in radians. Default: 50°.
     pub max_slope: f32,
+    /// The highest step that it walks up, in metres. It rolls over what its sphere can in any case. Default: 0.25.
+    pub step_height: f32,
     /// How fast it reaches the wanted velocity on the ground, in m/s². With the mass, this limits
     /// how hard it pushes. Default: 30.
     pub acceleration: f32,
@@ -35,6 +37,7 @@ impl Default for Character {
             mass: 10.0,
             forward_offset: 0.3,
             max_slope: 50f32.to_radians(),
+            step_height: 0.25,
             acceleration: 30.0,
             air_acceleration: 5.0,
             turn_rate: 10.0,
@@ -49,6 +52,7 @@ impl Character {
         not_negative("forward_offset", self.forward_offset)?;
         let slope = self.max_slope;
         require((0.01..=1.5).contains(&slope), "max_slope", "0.01 to 1.5 radians", slope)?;
+        not_negative("step_height", self.step_height)?;
         positive("acceleration", self.acceleration)?;
         not_negative("air_acceleration", self.air_acceleration)?;
         not_negative("turn_rate", self.turn_rate)

@@ -35,7 +35,7 @@ impl Body {
 
     /// The same, after the body or the ground was changed between steps.
     pub fn resettle(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
-        let lifted = self.tend(rigid, around);
+        let lifted = self.tend(rigid, around) | self.seat_wheels(rigid, around);
         let mut motion = self.current_motion(rigid);
         let Kind::Character(walker) = &mut self.kind else { return lifted };
         let lost = walker.has_lost_ground(&self.touches, around.up);
@@ -56,7 +56,11 @@ impl Body {
     pub fn place(&mut self, rigid: &mut RigidBody, center: Vec3, around: Surroundings) {
         rigid.set_translation(center, true);
         self.set_motion(rigid, Motion::default());
+        if let Kind::Vehicle(chassis) = &mut self.kind {
+            chassis.relax();
+        }
         self.tend(rigid, around);
+        self.seat_wheels(rigid, around);
         self.previous = *rigid.position();
         (self.placed, self.bounced) = (true, false);
         self.props.clear();
@@ -65,6 +69,18 @@ impl Body {
             walker.find_support(&self.touches, around.up);
             walker.plant_feet(rigid.translation(), &[], around, true);
         }
+    }
+
+    /// Lifts a vehicle until new ground presses no spring harder than the old did, which would throw it.
+    fn seat_wheels(&mut self, rigid: &mut RigidBody, around: Surroundings) -> bool {
+        let Kind::Vehicle(chassis) = &self.kind else { return false };
+        // Its hull is clear of the ground, so nothing else would wake it.
+        rigid.wake_up(true);
+        let Some(lift) = chassis.burial(rigid.position(), around) else { return false };
+        self.unshared_lift += lift;
+        self.shift(rigid, rigid.translation() + lift);
+        self.find_touches(rigid, around);
+        true
     }
 
     pub fn find_touches(&mut self, rigid: &RigidBody, around: Surroundings) {

@@ -6,6 +6,7 @@ mod guard;
 mod linkage;
 mod spin;
 mod state;
+mod vehicle;
 mod walker;
 
 pub use ball::Ball;
@@ -17,6 +18,8 @@ use rapier3d::prelude::{
     ColliderHandle, ColliderSet, RigidBody, RigidBodyHandle, RigidBodySet, RigidBodyType,
 };
 pub use state::{Activity, BodyHandle, BodyState};
+pub(crate) use vehicle::{Chassis, Footing};
+pub use vehicle::{Vehicle, VehicleState, Wheel, WheelContact, WheelState};
 pub(crate) use walker::Walker;
 
 use crate::ground::{Ground, Sphere, Touch};
@@ -79,9 +82,15 @@ pub(crate) struct Prop {
     pub retreat: f32,
 }
 
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a box would cost each character an indirection in every step"
+)]
 pub(crate) enum Kind {
     Ball(Ball),
     Character(Walker),
+    /// Rapier finds its hull's contacts.
+    Vehicle(Box<Chassis>),
     /// A body of the host's, of any shape. Rapier finds its contacts.
     Adopted,
 }

@@ -61,8 +61,7 @@ impl Tile {
     }
 
     pub fn pose(&self) -> Pose {
-        let rotation = DQuat::from_mat3(&self.world_from_local.matrix3).as_quat().normalize();
-        Pose::from_parts(self.world_from_local.translation.as_vec3(), rotation)
+        rounded_pose(self.world_from_local)
     }
 
     /// A box around it in the world, with room for a seam and for rounding.
@@ -128,6 +127,12 @@ impl Ground {
             self.tree.insert(tile.bounds(), slot);
         }
     }
+}
+
+/// A rigid transform, in rapier's precision.
+pub(crate) fn rounded_pose(transform: DAffine3) -> Pose {
+    let rotation = DQuat::from_mat3(&transform.matrix3).as_quat().normalize();
+    Pose::from_parts(transform.translation.as_vec3(), rotation)
 }
 
 fn slot(collider: ColliderHandle) -> u32 {

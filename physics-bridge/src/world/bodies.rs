@@ -45,7 +45,7 @@ impl PhysicsWorld {
         Ok(handle)
     }
 
-    fn require_room(&mut self) -> Result<()> {
+    pub(super) fn require_room(&mut self) -> Result<()> {
         if self.bodies.len() >= MAX_BODIES && self.changes.by_host {
             self.review_bodies();
         }

@@ -3,7 +3,7 @@
 //! An update of rapier visits the whole world, so one for each change would make many changes
 //! quadratic. A change only puts its colliders where queries look, and the next step does the rest.
 
-use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use rapier3d::prelude::{ColliderBuilder, ColliderHandle, RigidBodyHandle};
 
 use super::PhysicsWorld;
 use crate::solver::Hooks;
@@ -50,6 +50,19 @@ impl PhysicsWorld {
         if collider.is_enabled() && bounds.mins.is_finite() && bounds.maxs.is_finite() {
             rapier.broad_phase.set_aabb(parameters, handle, bounds);
         }
+    }
+
+    /// Adds a collider that has no body.
+    pub(super) fn insert_scenery(&mut self, collider: ColliderBuilder) -> ColliderHandle {
+        let collider = self.rapier.colliders.insert(collider);
+        self.note_inserted(collider);
+        self.publish_collider(collider);
+        collider
+    }
+
+    pub(super) fn remove_scenery(&mut self, collider: ColliderHandle) {
+        self.rapier.remove_collider(collider);
+        self.note_removed(collider);
     }
 
     /// To be told of a new collider before it is published: it may have the slot of one that the

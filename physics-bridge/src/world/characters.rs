@@ -79,7 +79,7 @@ impl PhysicsWorld {
         }
     }
 
-    fn heading(&self, facing: Vec3) -> Result<Vec3> {
+    pub(super) fn heading(&self, facing: Vec3) -> Result<Vec3> {
         let level = facing.normalize_or_zero().reject_from_normalized(self.up());
         require(level.length() > 1e-3, "facing", "finite and not vertical or zero", facing)?;
         Ok(level.normalize())

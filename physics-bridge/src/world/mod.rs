@@ -8,10 +8,13 @@ mod contacts;
 mod joints;
 mod lifting;
 mod long_steps;
+mod obstacles;
 mod queries;
 mod rebase;
+mod sensors;
 mod step;
 mod streaming;
+mod vehicles;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -21,6 +24,10 @@ use rapier3d::pipeline::PhysicsWorld as Rapier;
 use rapier3d::prelude::{RigidBody, RigidBodyHandle};
 
 use self::changes::Changes;
+use self::obstacles::Obstacles;
+pub use self::obstacles::ObstaclesHandle;
+use self::sensors::SensorLog;
+pub use self::sensors::{Crossing, SensorEvent, SensorHandle};
 use crate::body::{Body, Linkage, Motion, Surroundings};
 use crate::clock::Clock;
 use crate::error::{Error, Result, finite};
@@ -54,6 +61,8 @@ pub struct PhysicsWorld {
     spare_updates_taken: u32,
     plan: ContactPlan,
     contacts: ContactLog,
+    sensors: SensorLog,
+    obstacles: Obstacles,
     clock: Clock,
     steps: u64,
 }
@@ -99,6 +108,8 @@ impl PhysicsWorld {
             ground: Ground::default(),
             bodies: BTreeMap::new(),
             contacts: ContactLog::default(),
+            sensors: SensorLog::default(),
+            obstacles: Obstacles::default(),
             clock: Clock::new(settings.step_rate, settings.max_catch_up),
             steps: 0,
         })

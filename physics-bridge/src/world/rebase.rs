@@ -52,6 +52,7 @@ impl PhysicsWorld {
             collider.set_position(carry(collider.position()));
         }
         self.ground.rebase(new_from_old);
+        self.obstacles.rebase(new_from_old);
         for tile in self.ground.tiles() {
             if let Some(collider) = self.rapier.colliders.get_mut(tile.handle.0) {
                 collider.set_position(tile.pose());
@@ -62,8 +63,10 @@ impl PhysicsWorld {
             body.previous = carry(&body.previous);
             body.motion = turned(body.motion);
             body.find_touches(&self.rapier.bodies[handle.rapier()], around);
-            if let Kind::Character(walker) = &mut body.kind {
-                walker.turn_frame(turn);
+            match &mut body.kind {
+                Kind::Character(walker) => walker.turn_frame(turn),
+                Kind::Vehicle(chassis) => chassis.turn_frame(turn),
+                _ => {}
             }
         }
         self.flush_quietly();

@@ -32,6 +32,7 @@ impl PhysicsWorld {
     ) -> Result<u32> {
         not_negative("seconds", seconds)?;
         self.contacts.events.clear();
+        self.sensors.events.clear();
         let due = self.clock.advance(seconds);
         for _ in 0..due {
             before_step(self);
@@ -58,15 +59,19 @@ impl PhysicsWorld {
         let _span = tracing::trace_span!("physics step").entered();
         self.review_bodies();
         self.notice_host_moves();
+        self.tend_obstacles();
         self.prepare_step();
         self.free_spins();
         self.begin_step();
+        self.drive_vehicles();
         let starts = self.starts();
         self.run_rapier(self.dt);
         self.restore_bodies();
         let bounces = self.resolve_impacts(&starts);
         self.follow_step();
+        self.follow_wheels();
         self.log_contacts(&bounces);
+        self.log_sensors();
     }
 
     /// Tends the bodies that the host moved through rapier, and those that a change of ground
@@ -156,7 +161,7 @@ impl PhysicsWorld {
                     let is_jointed = body.linkage != Linkage::Free;
                     walker.drive(rigid, &body.touches, &body.props, is_jointed, around)
                 }
-                Kind::Adopted => continue,
+                Kind::Vehicle(_) | Kind::Adopted => continue,
             };
             body.motion = body.current_motion(rigid);
             body.host_load = Some(Load { force: rigid.user_force(), torque: rigid.user_torque() });
@@ -194,7 +199,12 @@ impl PhysicsWorld {
             rigid.reset_torques(false);
             add_load(rigid, load);
             body.restore_spin(rigid, dt);
-            if body.is_airborne() && body.linkage == Linkage::Free && !rigid.is_sleeping() {
+            let is_sphere = body.collider.is_some();
+            if is_sphere
+                && body.is_airborne()
+                && body.linkage == Linkage::Free
+                && !rigid.is_sleeping()
+            {
                 // Rapier moves a body at the velocity with which it ends each substep. That would
                 // make every jump and bounce lower, and more so at a lower rate.
                 let change = (rigid.linvel() - body.motion.linear).clamp_length_max(fall);
@@ -258,7 +268,7 @@ impl PhysicsWorld {
     }
 }
 
-fn add_load(rigid: &mut RigidBody, load: Load) {
+pub(super) fn add_load(rigid: &mut RigidBody, load: Load) {
     rigid.add_force(load.force, false);
     rigid.add_torque(load.torque, false);
 }

@@ -78,8 +78,7 @@ impl PhysicsWorld {
         }
         // Last, since a collider that takes a freed slot costs rapier two more updates.
         for tile in &removed {
-            self.rapier.remove_collider(tile.handle.0);
-            self.note_removed(tile.handle.0);
+            self.remove_scenery(tile.handle.0);
             self.plan.remove_mesh(&tile.shape);
             self.disturb(tile, &mut affected);
             self.changes.ground_left = true;

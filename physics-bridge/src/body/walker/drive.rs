@@ -33,6 +33,16 @@ impl Walker {
     ) -> Load {
         let Surroundings { up, dt, .. } = around;
         let wanted = level(self.wanted, up);
+        let was_climbing = self.stair.is_some();
+        if let Some(velocity) = self.climb(rigid.translation(), touches, props, around) {
+            self.turn(wanted, around);
+            self.brace.expect(None);
+            rigid.set_linvel(self.carried + velocity, false);
+            return Load { force: -around.gravity * self.settings.mass, ..Load::default() };
+        }
+        if was_climbing {
+            rigid.set_linvel(self.carried + wanted, false);
+        }
         self.rising &= (rigid.linvel() - self.carried).dot(up) > RISING_SPEED;
         let min_rise = self.min_rise();
         let rising = self.rising;

@@ -3,6 +3,7 @@
 mod brace;
 mod drive;
 mod feet;
+mod stairs;
 mod wedge;
 
 use glam::{DVec3, Quat, Vec3};
@@ -10,6 +11,7 @@ use rapier3d::prelude::{ColliderHandle, RigidBody};
 
 use self::brace::Brace;
 use self::feet::Floors;
+use self::stairs::Stair;
 use super::{Character, CharacterState, Prop, Surroundings, resting};
 use crate::ground::{Column, OnImpact, Sphere, Touch};
 
@@ -43,6 +45,7 @@ pub(crate) struct Walker {
     /// How much less it moves in this step than its velocity says, for having had to reach it.
     lag: Vec3,
     brace: Brace,
+    stair: Option<Stair>,
 }
 
 #[derive(Clone, Copy)]
@@ -70,6 +73,7 @@ impl Walker {
             platform: None,
             lag: Vec3::ZERO,
             brace: Brace::default(),
+            stair: None,
         }
     }
 
@@ -100,7 +104,7 @@ impl Walker {
     pub fn stop(&mut self) {
         self.call_off_jump();
         (self.carried, self.platform, self.on_prop) = (Vec3::ZERO, None, false);
-        self.brace = Brace::default();
+        (self.brace, self.stair) = (Brace::default(), None);
     }
 
     /// From the sphere's centre to the vertical through the feet.
@@ -111,7 +115,7 @@ impl Walker {
     /// Lets go of the ground, as when the host throws it.
     pub fn take_off(&mut self) {
         self.rising = true;
-        self.support = None;
+        (self.support, self.stair) = (None, None);
     }
 
     pub fn turn_frame(&mut self, rotation: Quat) {
@@ -121,6 +125,7 @@ impl Walker {
             *vector = rotation * *vector;
         }
         self.brace.turn_frame(rotation);
+        self.stair = None;
     }
 
     /// Begins a step in which it may not move. Returns whether it has a reason to.
@@ -162,7 +167,10 @@ impl Walker {
         };
         let mut center = ground.sweep(start, goal, OnImpact::Slide, way);
 
-        if self.support.is_some() {
+        let is_on_riser = self
+            .stair
+            .is_some_and(|stair| stair.rise(center.as_vec3(), around.up) < self.min_rise());
+        if self.support.is_some() && !is_on_riser {
             // Over a crest, the ground may rise by the steepest slope and then fall by it.
             let travel = (goal - start.center).reject_from_normalized(up).length();
             let reach = 2.0 * travel * f64::from(self.settings.max_slope.tan()) + STANDING_REACH;
@@ -190,7 +198,10 @@ impl Walker {
 
     /// Whether it stood on the ground, and now has none to stand on.
     pub fn has_lost_ground(&self, touches: &[Touch], up: Vec3) -> bool {
-        self.support.is_some() && !self.on_prop && self.floor(touches, up).is_none()
+        self.support.is_some()
+            && !self.on_prop
+            && self.stair.is_none()
+            && self.floor(touches, up).is_none()
     }
 
     fn floor(&self, touches: &[Touch], up: Vec3) -> Option<Vec3> {
