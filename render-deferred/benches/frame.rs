@@ -90,15 +90,43 @@ impl Bench {
         }
     }
 
-    /// CPU time to record all four stages, without finishing the encoder.
-    fn record(&mut self) -> Duration {
+    /// CPU time to record all four stages, and then to finish the encoder, in which wgpu does most of its work.
+    fn record(&mut self) -> [Duration; 2] {
         self.scene.draws[canyon::BALL].transform.w_axis.x *= -1.0;
-        self.gpu.run(|encoder| {
-            let start = Instant::now();
-            self.renderer.render(encoder, &self.scene, &self.output).unwrap();
-            start.elapsed()
-        })
+        let start = Instant::now();
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.render(&mut encoder, &self.scene, &self.output).unwrap();
+        let recorded = start.elapsed();
+        let (commands, elapsed) = (encoder.finish(), start.elapsed());
+        self.gpu.queue.submit([commands]);
+        self.gpu.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        [recorded, elapsed - recorded]
     }
+}
+
+/// A million swaying cones, 5 m apart and all around the camera, with two levels and an impostor.
+fn forest(assets: &Assets) -> InstanceDraw {
+    let material = assets.material(&MaterialData::default()).unwrap();
+    let level = |segments| {
+        vec![Draw::new(
+            &assets.mesh(&MeshData::cone(1.0, 6.0, segments)).unwrap(),
+            &material,
+            Mat4::from_translation(Vec3::Y * 3.0),
+        )]
+    };
+    let mut tree =
+        PrototypeData::new(4000.0).with_level(level(128), 60.0).with_level(level(12), 200.0);
+    tree.sway = 0.05;
+    let one = |at: u32| {
+        Instance::new(
+            (Vec3::new((at % 1000) as f32, 499.0, (at / 1000) as f32) - 499.5) * 5.0,
+            Quat::from_rotation_y(at as f32),
+            1.0,
+        )
+    };
+    let set = assets
+        .instances(&assets.prototype(&tree).unwrap(), &(0..1_000_000).map(one).collect::<Vec<_>>());
+    InstanceDraw::new(&set.unwrap(), Mat4::IDENTITY)
 }
 
 fn frame(criterion: &mut Criterion) {
@@ -111,6 +139,19 @@ fn frame(criterion: &mut Criterion) {
     bench.scene.camera = vista;
 
     let assets = bench.renderer.assets().clone();
+    bench.scene.environment.wind = Vec3::X * 5.0;
+    for (name, instances) in
+        [("a million instances", vec![forest(&assets)]), ("no instances", Vec::new())]
+    {
+        bench.scene.instances = instances;
+        bench.print_passes(name);
+        println!("  {} instances were culled on the GPU", bench.renderer.stats().instances);
+        for (nth, stage) in ["record", "finish"].into_iter().enumerate() {
+            criterion.bench_function(&format!("cpu/{stage} with {name}"), |b| {
+                b.iter_custom(|n| (0..n).map(|_| bench.record()[nth]).sum());
+            });
+        }
+    }
     bench.scene.draws.extend((0..500).map(|index| {
         let mesh = assets.mesh(&MeshData::uv_sphere(0.1, 4, 2)).unwrap();
         let material = assets.material(&MaterialData::default()).unwrap();
@@ -119,7 +160,7 @@ fn frame(criterion: &mut Criterion) {
         Draw::new(&mesh, &material, Mat4::from_translation(place))
     }));
     criterion.bench_function("cpu/record 500 distinct draws", |b| {
-        b.iter_custom(|n| (0..n).map(|_| bench.record()).sum());
+        b.iter_custom(|n| (0..n).map(|_| bench.record()[0]).sum());
     });
 }
 

@@ -40,6 +40,12 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// The distances from a point to the nearest and the farthest point of the box.
+    pub(crate) fn distances_from(&self, point: Vec3) -> [f32; 2] {
+        let (low, high) = (self.min - point, point - self.max);
+        [low.max(high).max(Vec3::ZERO).length(), low.min(high).length()]
+    }
+
     pub(crate) fn transformed(&self, matrix: &Mat4) -> Self {
         let center = matrix.transform_point3(self.center());
         let half = matrix.abs().transform_vector3(self.size() * 0.5);
@@ -48,7 +54,7 @@ impl Bounds {
 }
 
 /// The six planes of a clip volume, after Gribb and Hartmann (2001).
-pub(crate) struct Frustum([Vec4; 6]);
+pub(crate) struct Frustum(pub [Vec4; 6]);
 
 impl Frustum {
     /// `clip` takes positions relative to `origin`; the planes take world positions.

@@ -1,6 +1,6 @@
 //! The values that hold for a whole frame: the shaders' uniform and the host's summary.
 
-use glam::{DMat4, DVec3, Mat3A, Mat4, UVec2, Vec2, Vec3};
+use glam::{DMat4, DVec3, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::gpu::shared_struct;
 use crate::sky::Daylight;
@@ -78,6 +78,17 @@ shared_struct! {
         vignette: f32,
         sharpen: f32,
         fog_patchiness: f32,
+        /// What lies on its negative side is not drawn.
+        clip_plane: Vec4,
+        wind: Vec3,
+        /// The lights with beams, which come first.
+        beam_count: u32,
+        /// Of an orthographic picture, in metres; otherwise zero.
+        half_extent: Vec2,
+        /// Zero in perspective.
+        far: f32,
+        /// Whether noise is averaged over frames.
+        has_taa: u32,
     }
 }
 
@@ -140,7 +151,7 @@ impl Timeline {
         self.detail_from_world *= old_from_new;
     }
 
-    /// Describes the next frame. The caller fills in `light_count`.
+    /// Describes the next frame. The caller fills in the counts of lights.
     pub fn advance(
         &mut self,
         scene: &Scene,
@@ -221,6 +232,12 @@ impl Timeline {
             vignette: look.vignette,
             sharpen: look.sharpen,
             fog_patchiness: environment.fog.patchiness,
+            clip_plane: camera.relative_clip_plane().unwrap_or(Vec4::W),
+            wind: environment.wind,
+            beam_count: 0,
+            half_extent: camera.half_extent(size.x / size.y),
+            far: camera.orthographic.map_or(0.0, |it| it.far),
+            has_taa: settings.taa.into(),
         };
         (frame, info)
     }

@@ -16,6 +16,8 @@ const FLAG_EMISSIVE = 2u;
 const FLAG_PUDDLES = 4u;
 // Puddles without wetness mean nothing, so that pattern marks a surface that only emits.
 const FLAGS_UNLIT = FLAG_EMISSIVE | FLAG_PUDDLES;
+// Over the seven bits of detail strength: the extra target holds the weights of ground layers.
+const HAS_LAYER_WEIGHTS = 128u;
 
 fn square(x: f32) -> f32 {
     return x * x;
@@ -58,9 +60,34 @@ fn sample_ray(pixel: vec2i) -> vec3f {
     return view_ray(vec2f(pixel) + 0.5 - frame.jitter);
 }
 
+fn is_orthographic() -> bool {
+    return frame.far > 0.0;
+}
+
+// Where that ray starts, which in perspective is at the camera.
+fn view_origin(point: vec2f) -> vec3f {
+    let ndc = point * frame.texel * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    return vec3f(ndc * frame.half_extent, 0.0);
+}
+
+// Metres along the camera's axis, for a value of the depth target.
+fn view_depth(depth: f32) -> f32 {
+    return select(frame.near / depth, mix(frame.far, frame.near, depth), is_orthographic());
+}
+
+// Where the G-buffer sampled a pixel, in view space.
+fn sample_position(pixel: vec2i, depth: f32) -> vec3f {
+    return view_origin(vec2f(pixel) + 0.5 - frame.jitter) + sample_ray(pixel) * view_depth(depth);
+}
+
+// Metres that a pixel spans at a distance.
+fn pixel_span(distance: f32) -> f32 {
+    return 2.0 * (frame.tan_half_fov.y * distance + frame.half_extent.y) * frame.texel.y;
+}
+
 // Radians that a pixel spans at the picture's centre.
 fn pixel_angle() -> f32 {
-    return 2.0 * frame.tan_half_fov.y * frame.texel.y;
+    return max(2.0 * frame.tan_half_fov.y * frame.texel.y, 1e-9);
 }
 
 // Maps [0, 1] onto the span from a table's first texel centre to its last.
@@ -78,7 +105,11 @@ fn pixel_motion(pixel: vec2i, depth: f32, flags: u32, stored: u32) -> vec2f {
     if (flags & FLAG_MOVING) != 0u {
         return unpack2x16float(stored);
     }
-    let homogeneous = vec4f(frame.world_from_view * sample_ray(pixel), depth / frame.near);
+    var seen = vec4f(sample_ray(pixel), depth / frame.near);
+    if is_orthographic() {
+        seen = vec4f(sample_position(pixel, depth), 1.0);
+    }
+    let homogeneous = vec4f(frame.world_from_view * seen.xyz, seen.w);
     let now = (vec2f(pixel) + 0.5 - frame.jitter) * frame.texel;
     return now - uv_from_clip(frame.previous_clip_from_relative * homogeneous);
 }
@@ -119,6 +150,10 @@ fn unpack_emission(flags: u32, packed: u32) -> vec3f {
     let code = (vec3u(packed) >> vec3u(0u, 9u, 18u)) & vec3u(511u);
     let color = vec3f(code) * exp2(f32(packed >> 27u) - 24.0);
     return select(vec3f(0.0), color, (flags & FLAG_EMISSIVE) != 0u);
+}
+
+fn rotate(quaternion: vec4f, v: vec3f) -> vec3f {
+    return v + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, v) + quaternion.w * v);
 }
 
 // Two unit vectors and `z`, at right angles (Duff et al. 2017).

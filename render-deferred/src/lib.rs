@@ -57,8 +57,9 @@ mod targets;
 
 pub use animation::{Clip, ClipSample, CrossFade, Figure, Footing, Gait, Pose};
 pub use assets::{
-    AlphaMode, AssetData, Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, NormalSpace,
-    Texture, TextureData, TextureMap, UploadQueue,
+    AlphaMode, AssetData, Assets, ColorSpace, Instance, InstanceSet, Level, Material, MaterialData,
+    Mesh, MeshData, MorphTarget, NormalSpace, Prototype, PrototypeData, Texture, TextureData,
+    TextureMap, UploadQueue,
 };
 pub use bounds::Bounds;
 pub use error::Error;
@@ -70,7 +71,8 @@ pub use model::{Ignored, Model, ModelError, ModelMeshes};
 pub use prelude::shader_sources;
 pub use renderer::{FrameStats, Renderer};
 pub use scene::{
-    Atmosphere, Camera, Draw, Environment, Exposure, Fog, Light, Look, Scene, SkyLight, TimeOfDay,
+    Atmosphere, Camera, Draw, Environment, Exposure, Fog, Ground, GroundLayer, GroundTexture,
+    InstanceDraw, Light, Look, Orthographic, Scene, SkyLight, TimeOfDay,
 };
 pub use settings::{DebugView, Quality, Settings};
 pub use targets::Targets;

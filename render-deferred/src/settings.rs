@@ -3,6 +3,7 @@
 use crate::error::{Result, fits, within};
 
 pub(crate) const MAX_CASCADES: usize = 6;
+pub(crate) const MAX_LIGHT_MAPS: usize = 48;
 
 /// A starting point for [`Settings`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +22,7 @@ pub enum Quality {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DebugView {
-    /// Base colour, before the detail layer, wetness and decals.
+    /// Base colour, before ground layers, wetness and decals.
     Albedo,
     /// World normals.
     Normal,
@@ -73,6 +74,12 @@ pub struct Settings {
     pub shadow_near: f32,
     /// Metres that the last cascade reaches.
     pub shadow_far: f32,
+    /// Shadow maps for point and spot lights, up to 48. The nearest lights in view get them, and they take no memory until then.
+    pub light_shadow_maps: u32,
+    /// Texels along the side of each.
+    pub light_shadow_resolution: u32,
+    /// Multiplies the distances at which instances change their level of detail, 0.01 to 100.
+    pub instance_detail: f32,
     /// Directions that ambient occlusion searches for each pixel, up to 8. Zero turns it off.
     pub occlusion_slices: u32,
     /// Metres within which geometry occludes. Far away it grows, to span some pixels still.
@@ -88,7 +95,7 @@ pub struct Settings {
     pub bloom: bool,
     /// The most samples that texture filtering takes on a slanted surface, 1 to 16.
     pub anisotropy: u16,
-    /// How finely the detail layer, puddles, clouds and the sky's tables are computed.
+    /// How finely ground layers, puddles, clouds and the sky's tables are computed.
     pub shading: Quality,
     /// Bytes that [`Assets::budget_left`](crate::Assets::budget_left) starts each frame with.
     pub upload_budget: u64,
@@ -105,6 +112,9 @@ impl Settings {
             shadow_taps: 8,
             shadow_near: 12.0,
             shadow_far: 16_000.0,
+            light_shadow_maps: 16,
+            light_shadow_resolution: 768,
+            instance_detail: 1.0,
             occlusion_slices: 3,
             occlusion_radius: 0.8,
             reflection_steps: 12,
@@ -123,6 +133,8 @@ impl Settings {
                 shadow_resolution: 1024,
                 shadow_taps: 4,
                 shadow_far: 8000.0,
+                light_shadow_resolution: 512,
+                instance_detail: 0.7,
                 occlusion_slices: 2,
                 reflection_steps: 8,
                 fog_steps: 4,
@@ -134,6 +146,9 @@ impl Settings {
                 shadow_resolution: 512,
                 shadow_taps: 1,
                 shadow_far: 2500.0,
+                light_shadow_maps: 8,
+                light_shadow_resolution: 256,
+                instance_detail: 0.35,
                 occlusion_slices: 0,
                 reflection_steps: 0,
                 fog_steps: 0,
@@ -153,6 +168,10 @@ impl Settings {
         within("shadow_taps", self.shadow_taps, 1, 32)?;
         within("shadow_near", self.shadow_near, 0.001, 1e6)?;
         within("shadow_far", self.shadow_far, self.shadow_near, 1e6)?;
+        within("light_shadow_maps", self.light_shadow_maps, 0, MAX_LIGHT_MAPS as u32)?;
+        fits("light_shadow_resolution", self.light_shadow_resolution.into(), largest)?;
+        within("light_shadow_resolution", self.light_shadow_resolution, 64, 4096)?;
+        within("instance_detail", self.instance_detail, 0.01, 100.0)?;
         within("occlusion_slices", self.occlusion_slices, 0, 8)?;
         within("occlusion_radius", self.occlusion_radius, 0.001, 1e4)?;
         within("reflection_steps", self.reflection_steps, 0, 64)?;

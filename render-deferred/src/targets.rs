@@ -27,6 +27,7 @@ pub struct Targets {
     /// Width and height in pixels, each at least 1.
     pub size: UVec2,
     /// [`Self::DEPTH_FORMAT`], reversed: the near plane's distance over the surface's, 0 at the sky.
+    /// For an orthographic camera it falls evenly from 1 at the near plane to 0 at the far one.
     pub depth: wgpu::TextureView,
     /// `Rgba16Float`: the signed world normal, then perceptual roughness. Stale at the sky.
     pub normal: wgpu::TextureView,
@@ -41,8 +42,10 @@ pub struct Targets {
     pub resolved: wgpu::TextureView,
     /// Base colour, then baked occlusion.
     pub(crate) albedo: wgpu::TextureView,
-    /// Motion and emission, valid only where the material's flags say so.
+    /// Motion, and emission or ground layers' weights, valid only where the material's flags say so.
     pub(crate) extra: wgpu::TextureView,
+    /// The surface under its ground layers, water and decals, as `surface.wgsl` packs it.
+    pub(crate) surfaces: wgpu::TextureView,
 }
 
 impl Targets {
@@ -55,7 +58,7 @@ impl Targets {
         let size = size.max(UVec2::ONE);
         let attachment =
             |label, format| Image::new(label, format, size).attachment().create(device);
-        let hdr = |label| Image::hdr(label, size).attachment().create(device);
+        let hdr = |label| Image::hdr(label, size).attachment().uploaded().create(device);
         let [albedo, normal, material, extra] = GBUFFER_FORMATS;
         let occlusion = Image::new("occlusion", TextureFormat::R32Float, size).storage();
         let lit = hdr("lit");
@@ -67,6 +70,9 @@ impl Targets {
             occlusion: (settings.occlusion_slices > 0).then(|| occlusion.create(device)),
             resolved: if settings.taa { hdr("resolved") } else { lit.clone() },
             lit,
+            surfaces: Image::new("surfaces", TextureFormat::Rgba32Uint, size)
+                .storage()
+                .create(device),
             albedo: attachment("albedo", albedo),
             extra: attachment("motion and emission", extra),
         }

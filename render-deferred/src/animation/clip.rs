@@ -5,12 +5,15 @@ use std::sync::Arc;
 use glam::{Quat, Vec4};
 
 use super::Transform;
+use super::skeleton::MorphWeights;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Property {
     Translation,
     Rotation,
     Scale,
+    /// Each value has one morph weight in its `x`, and a key has a value for each target.
+    Weights,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,17 +35,22 @@ pub(crate) struct Channel {
 }
 
 impl Channel {
-    fn key(&self, index: usize) -> Vec4 {
-        let is_spline = self.interpolation == Interpolation::CubicSpline;
-        self.values[if is_spline { index * 3 + 1 } else { index }]
+    /// The values in a key, or in one of its tangents.
+    fn lanes(&self) -> usize {
+        self.values.len()
+            / self.times.len()
+            / if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 }
     }
 
-    fn sample(&self, time: f32) -> Vec4 {
+    fn sample(&self, time: f32, lane: usize) -> Vec4 {
+        let (is_spline, lanes) = (self.interpolation == Interpolation::CubicSpline, self.lanes());
+        let value = |slot: usize| self.values[slot * lanes + lane];
+        let key = |index: usize| value(if is_spline { index * 3 + 1 } else { index });
         let next = self.times.partition_point(|&key| key <= time);
         if next == 0 || next == self.times.len() {
-            return self.key(next.saturating_sub(1));
+            return key(next.saturating_sub(1));
         }
-        let (from, to) = (self.key(next - 1), self.key(next));
+        let (from, to) = (key(next - 1), key(next));
         let span = self.times[next] - self.times[next - 1];
         let t = (time - self.times[next - 1]) / span;
         match self.interpolation {
@@ -52,7 +60,7 @@ impl Channel {
             }
             Interpolation::Linear => from.lerp(to, t),
             Interpolation::CubicSpline => {
-                let (leaving, arriving) = (self.values[next * 3 - 1], self.values[next * 3]);
+                let (leaving, arriving) = (value(next * 3 - 1), value(next * 3));
                 let tangents = (leaving * (1.0 - t) - arriving * t) * t * (1.0 - t) * span;
                 from.lerp(to, t * t * (3.0 - 2.0 * t)) + tangents
             }
@@ -93,13 +101,20 @@ impl Clip {
         self.duration
     }
 
-    pub(super) fn apply(&self, time: f32, locals: &mut [Transform]) {
+    pub(super) fn apply(&self, time: f32, locals: &mut [Transform], weights: &mut MorphWeights) {
         for channel in &self.channels {
-            let (value, local) = (channel.sample(self.start + time), &mut locals[channel.node]);
+            let (value, local) = (channel.sample(self.start + time, 0), &mut locals[channel.node]);
             match channel.property {
                 Property::Translation => local.translation = value.truncate(),
                 Property::Rotation => local.rotation = unit_rotation(value),
                 Property::Scale => local.scale = value.truncate(),
+                Property::Weights => {
+                    for (lane, weight) in (0..channel.lanes())
+                        .zip(weights.get_mut(&channel.node).into_iter().flatten())
+                    {
+                        *weight = channel.sample(self.start + time, lane).x;
+                    }
+                }
             }
         }
     }

@@ -1,10 +1,15 @@
 //! The node hierarchy, and poses of it.
 
+use std::collections::BTreeMap;
+
 use glam::{Mat4, Quat, Vec3, Vec4};
 
 use super::clip::unit_rotation;
 use super::{Clip, ClipSample};
 use crate::error::{Result, invalid, within};
+
+/// By node.
+pub(super) type MorphWeights = BTreeMap<usize, Vec<f32>>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Transform {
@@ -22,12 +27,14 @@ pub(crate) struct Skeleton {
     pub fixed: Vec<Option<Mat4>>,
     /// Every node, each after its parent.
     pub order: Vec<usize>,
+    pub morph_weights: MorphWeights,
 }
 
-/// Where each of a model's nodes is, in the model's space.
+/// Where each of a model's nodes is, in the model's space, and how it is morphed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pose {
     pub(crate) matrices: Vec<Mat4>,
+    morph_weights: MorphWeights,
 }
 
 impl Pose {
@@ -41,6 +48,16 @@ impl Pose {
         Some(self.matrix(node)?.w_axis.truncate())
     }
 
+    /// The weight of each morph target of a node's mesh.
+    pub fn morph_weights(&self, node: usize) -> &[f32] {
+        self.morph_weights.get(&node).map_or(&[], |weights| weights)
+    }
+
+    /// The same, for the host to set.
+    pub fn morph_weights_mut(&mut self, node: usize) -> &mut [f32] {
+        self.morph_weights.get_mut(&node).map_or(&mut [], |weights| weights)
+    }
+
     pub(crate) fn check_node_count(&self, count: usize) -> Result {
         if self.matrices.len() == count {
             return Ok(());
@@ -50,7 +67,11 @@ impl Pose {
 }
 
 impl Skeleton {
-    pub fn pose(&self, locals: &[Transform]) -> Pose {
+    pub fn rest_pose(&self) -> Pose {
+        self.pose(&self.rest, self.morph_weights.clone())
+    }
+
+    fn pose(&self, locals: &[Transform], morph_weights: MorphWeights) -> Pose {
         let mut matrices = vec![Mat4::IDENTITY; locals.len()];
         for &node in &self.order {
             let Transform { translation, rotation, scale } = locals[node];
@@ -59,7 +80,7 @@ impl Skeleton {
             });
             matrices[node] = self.parents[node].map_or(local, |parent| matrices[parent] * local);
         }
-        Pose { matrices }
+        Pose { matrices, morph_weights }
     }
 
     /// The weighted mean of the samples' local transforms; the rest pose if they weigh nothing.
@@ -72,13 +93,20 @@ impl Skeleton {
         }
         let total: f32 = samples.iter().map(|sample| sample.weight).sum();
         if total == 0.0 {
-            return Ok(self.pose(&self.rest));
+            return Ok(self.rest_pose());
         }
         let mut sums = vec![(Vec3::ZERO, Vec4::ZERO, Vec3::ZERO); self.rest.len()];
+        let mut mean_weights = self.morph_weights.clone();
+        mean_weights.values_mut().for_each(|weights| weights.fill(0.0));
         for sample in samples.iter().filter(|sample| sample.weight > 0.0) {
-            let mut locals = self.rest.clone();
-            clips[sample.clip].apply(sample.time, &mut locals);
+            let (mut locals, mut weights) = (self.rest.clone(), self.morph_weights.clone());
+            clips[sample.clip].apply(sample.time, &mut locals, &mut weights);
             let share = sample.weight / total;
+            mean_weights
+                .values_mut()
+                .flatten()
+                .zip(weights.values().flatten())
+                .for_each(|(sum, weight)| *sum += weight * share);
             for (sum, local) in sums.iter_mut().zip(locals) {
                 // A rotation and its negative are the same; add the one on the sum's side.
                 let rotation = Vec4::from(local.rotation);
@@ -92,7 +120,7 @@ impl Skeleton {
             rotation: unit_rotation(sum),
             scale,
         };
-        Ok(self.pose(&sums.into_iter().map(mean).collect::<Vec<_>>()))
+        Ok(self.pose(&sums.into_iter().map(mean).collect::<Vec<_>>(), mean_weights))
     }
 
     pub fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {

@@ -112,12 +112,18 @@ impl Page {
         Some(Block { page: self.clone(), vertices, indices })
     }
 
+    /// What a draw adds to a block's indices. The whole buffer is bound for them, since Mesa 22's software GPU ignores
+    /// an index buffer's offset in indirect draws.
+    pub fn first_index(&self) -> u32 {
+        (self.sections[3].start / self.strides[3]) as u32
+    }
+
     pub fn bind(&self, pass: &mut wgpu::RenderPass) {
-        let [streams @ .., indices] = &self.sections;
+        let [streams @ .., _] = &self.sections;
         for (slot, stream) in (0..).zip(streams).filter(|(_, stream)| !stream.is_empty()) {
             pass.set_vertex_buffer(slot, self.buffer.slice(stream.clone()));
         }
-        pass.set_index_buffer(self.buffer.slice(indices.clone()), wgpu::IndexFormat::Uint32);
+        pass.set_index_buffer(self.buffer.slice(..), wgpu::IndexFormat::Uint32);
     }
 }
 
@@ -129,6 +135,6 @@ impl Drop for Block {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

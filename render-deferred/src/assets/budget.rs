@@ -15,6 +15,8 @@ pub(super) struct Budget {
 #[derive(Debug, Default)]
 struct State {
     bytes: u64,
+    /// Counts the refills.
+    round: u64,
     /// False from a wait that no frame ended, until the next frame.
     is_watched: bool,
 }
@@ -29,9 +31,14 @@ impl Budget {
         state.bytes = state.bytes.saturating_sub(bytes);
     }
 
-    pub fn refill(&self, bytes: u64) {
-        *self.state() = State { bytes, is_watched: true };
-        self.refilled.notify_all();
+    /// A view that draws for the second time in a round starts the next. Returns the round that it draws in now.
+    pub fn refill(&self, last_round: Option<u64>, bytes: u64) -> u64 {
+        let mut state = self.state();
+        if state.round == 0 || last_round == Some(state.round) {
+            *state = State { bytes, round: state.round + 1, is_watched: true };
+            self.refilled.notify_all();
+        }
+        state.round
     }
 
     /// Blocks until some is left, or frames have stopped coming.

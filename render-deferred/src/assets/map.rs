@@ -16,6 +16,8 @@ pub struct TextureMap {
     pub transform: Affine2,
     /// Whether to read [`MeshData::second_uvs`](crate::MeshData::second_uvs).
     pub second_uvs: bool,
+    /// Whether to read the pixel's place in the picture, from 0 to 1, in place of the mesh's coordinates.
+    pub screen_space: bool,
     /// Takes the place of [`MaterialData::wrap`](crate::MaterialData::wrap) for this map.
     pub wrap: Option<[AddressMode; 2]>,
     /// Takes the place of [`MaterialData::filter`](crate::MaterialData::filter) for this map.
@@ -35,6 +37,7 @@ impl TextureMap {
             texture,
             transform: Affine2::IDENTITY,
             second_uvs: false,
+            screen_space: false,
             wrap: None,
             filter: None,
             min_filter: FilterMode::Linear,
@@ -43,14 +46,23 @@ impl TextureMap {
         }
     }
 
+    /// Shows the picture of a [`reflected`](crate::Camera::reflected) camera on its mirror. As the base colour of an
+    /// unlit material it takes that view's [`resolved`](crate::Targets::resolved) target.
+    pub fn mirror(texture: Texture) -> Self {
+        Self { screen_space: true, ..Self::new(texture).with_uv(Vec2::new(-1.0, 1.0), Vec2::X) }
+    }
+
     /// Samples at `uv * scale + offset`.
     #[must_use]
     pub fn with_uv(self, scale: Vec2, offset: Vec2) -> Self {
         Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), ..self }
     }
 
-    /// The number of its coordinates among a vertex's five sets.
+    /// The number of its coordinates among a vertex's five sets, or 5 for the screen.
     pub(super) fn uv_set(&self) -> u8 {
+        if self.screen_space {
+            return 5;
+        }
         self.extra_uvs.map_or(self.second_uvs.into(), |extra| 2 + extra)
     }
 }

@@ -9,7 +9,7 @@ use super::{Allocation, Assets, Sampling, TextureMap};
 use crate::error::{Error, color_within, ensure, within};
 use crate::gpu::{self, shared_struct};
 
-/// Base colour, normal, metallic-roughness or specular-glossiness, occlusion and emission.
+/// Base colour, normal, metallic-roughness or specular-glossiness, occlusion, and emission or the weights of ground layers.
 pub(crate) const MAP_COUNT: usize = 5;
 /// Just under the largest half float.
 pub(crate) const MAX_EMISSION: f32 = 60_000.0;
@@ -35,8 +35,14 @@ pub enum AlphaMode {
     Opaque,
     /// Cuts the surface, and its shadow, where alpha is below this value.
     Mask(f32),
-    /// Draws that share of the pixels, which TAA turns into transparency.
+    /// Draws that share of the pixels, which TAA turns into transparency. It needs no sorting.
     Dither,
+    /// Blends that share of the lit, fogged surface over what is behind it, as glTF's `BLEND` does. Such draws are
+    /// sorted by their centres, and take no decals, ground layers or wetness. As instances they are dithered. So are
+    /// their shadows, except without TAA, where only what is at least half opaque casts one.
+    Blend,
+    /// The same, but alpha thins only the colour: reflections keep their strength, and grow at a glancing angle.
+    Glass,
 }
 
 /// A material's description. Each map multiplies its factor, as in glTF.
@@ -84,8 +90,13 @@ pub struct MaterialData {
     pub alpha_mode: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
-    /// Strength of the world-space layer of gravel, rock and strata, 0 to 1.
+    /// Strength of the scene's [`Ground`](crate::Ground) layers, 0 to 1.
     pub detail: f32,
+    /// Four weights from 0 to 1, of which a ground layer may name one as its [`channel`](crate::GroundLayer::channel).
+    /// A material that has any cannot emit.
+    pub layer_weights: Vec4,
+    /// Linear weights that are added to those.
+    pub layer_map: Option<TextureMap>,
     /// Share of [`Environment::wetness`](crate::Environment::wetness) that the surface takes.
     pub wetness: f32,
     /// Whether water pools where the surface is wet and level.
@@ -117,6 +128,8 @@ impl Default for MaterialData {
             alpha_mode: AlphaMode::Opaque,
             double_sided: false,
             detail: 0.0,
+            layer_weights: Vec4::ZERO,
+            layer_map: None,
             wetness: 0.0,
             puddles: false,
             receiver_mask: 0,
@@ -136,7 +149,10 @@ impl MaterialData {
             ("material.normal_map", self.normal_map.as_ref()),
             properties,
             ("material.occlusion_map", self.occlusion_map.as_ref()),
-            ("material.emissive_map", self.emissive_map.as_ref()),
+            match self.has_layer_weights() {
+                true => ("material.layer_map", self.layer_map.as_ref()),
+                false => ("material.emissive_map", self.emissive_map.as_ref()),
+            },
         ]
     }
 
@@ -149,6 +165,16 @@ impl MaterialData {
         within("material.normal_scale", self.normal_scale, -MAX_NORMAL_SCALE, MAX_NORMAL_SCALE)?;
         within("material.occlusion_strength", self.occlusion_strength, 0.0, 1.0)?;
         within("material.detail", self.detail, 0.0, 1.0)?;
+        self.layer_weights
+            .to_array()
+            .into_iter()
+            .try_for_each(|it| within("material.layer_weights", it, 0.0, 1.0))?;
+        let emits = self.emissive != Vec3::ZERO || self.unlit;
+        ensure(
+            !(emits && self.has_layer_weights()),
+            "material.layer_weights",
+            "and layer_map cannot go with emission",
+        )?;
         within("material.wetness", self.wetness, 0.0, 1.0)?;
         for channel in self.specular_glossiness.iter().flat_map(Vec4::to_array) {
             within("material.specular_glossiness", channel, 0.0, 1.0)?;
@@ -157,6 +183,10 @@ impl MaterialData {
             ensure(cutoff >= 0.0, "material.alpha_mode", "needs a cutoff of 0 or more")?;
         }
         check_wrap("material.wrap", self.wrap)
+    }
+
+    fn has_layer_weights(&self) -> bool {
+        self.layer_weights != Vec4::ZERO || self.layer_map.is_some()
     }
 
     /// Whether alpha hides any of the surface. A cutoff of 0 keeps it all.
@@ -170,7 +200,7 @@ impl MaterialData {
             base.texture.is(&map.texture)
                 && (base.transform, base.uv_set()) == (map.transform, map.uv_set())
         };
-        let is_color = slot == 0 || slot == MAP_COUNT - 1;
+        let is_color = slot == 0 || slot == MAP_COUNT - 1 && !self.has_layer_weights();
         is_color && self.is_cutout() && self.base_color_map.as_ref().is_some_and(is_base_color)
     }
 
@@ -195,6 +225,8 @@ impl MaterialData {
             emissive: self.emissive != Vec3::ZERO || self.unlit,
             unlit: self.unlit,
             cutout: self.is_cutout(),
+            blend: matches!(self.alpha_mode, AlphaMode::Blend | AlphaMode::Glass),
+            layer_weights: self.has_layer_weights(),
             double_sided: self.double_sided,
         }
     }
@@ -213,6 +245,15 @@ impl MaterialData {
             wetness: self.wetness,
             puddles: self.puddles.into(),
             specular_glossiness: self.specular_glossiness.unwrap_or_default(),
+            layer_weights: u32::from_le_bytes(
+                self.layer_weights.to_array().map(|it| (it * 255.0 + 0.5) as u8),
+            ),
+            layer_map_share: self.layer_map.is_some().into(),
+            blending: match self.alpha_mode {
+                AlphaMode::Blend => 1,
+                AlphaMode::Glass => 2,
+                _ => 0,
+            },
             ..bytemuck::Zeroable::zeroed()
         };
         for (slot, (_, map)) in self.maps().into_iter().enumerate() {
@@ -252,7 +293,12 @@ shared_struct! {
         uv_axes: [Vec4; MAP_COUNT],
         /// `z` numbers the set of coordinates. `w` is 1 if the texels are premultiplied.
         uv_offsets: [Vec4; MAP_COUNT],
-        unused: Vec3,
+        /// A byte each, as the G-buffer has them.
+        layer_weights: u32,
+        /// 0 without such a map.
+        layer_map_share: f32,
+        /// 1 for `Blend`, 2 for `Glass`, and otherwise 0.
+        blending: u32,
         /// A bit for each slot whose sampler may be anisotropic.
         anisotropic_maps: u32,
     }
@@ -263,6 +309,8 @@ shared_struct! {
 pub(crate) struct MaterialFeatures {
     // First, so that sorting leaves the draws that defeat early depth tests for last.
     pub cutout: bool,
+    pub blend: bool,
+    pub layer_weights: bool,
     pub color_map: bool,
     pub tangent_normals: bool,
     pub object_normals: bool,
@@ -282,10 +330,15 @@ pub(crate) struct MaterialBinding {
     pub group: wgpu::BindGroup,
     pub features: MaterialFeatures,
     pub sampling: [Sampling; MAP_COUNT],
-    pub has_detail: bool,
+    pub values: MaterialUniform,
     pub allocation: Allocation,
-    /// Keeps the maps counted as resident.
-    _uploads: [Option<Arc<Upload>>; MAP_COUNT],
+    uploads: [Option<Arc<Upload>>; MAP_COUNT],
+}
+
+impl MaterialBinding {
+    pub fn reads(&self, texture: &wgpu::Texture) -> bool {
+        self.uploads.iter().flatten().any(|upload| upload.view.texture() == texture)
+    }
 }
 
 impl Assets {
@@ -302,7 +355,8 @@ impl Assets {
             maps[slot].1.map(|map| map.texture.upload(self, data.has_coverage(slot, map)))
         });
         let usage = wgpu::BufferUsages::UNIFORM;
-        let uniform = self.buffer("material", usage, bytemuck::bytes_of(&data.uniform(&uploads)));
+        let values = data.uniform(&uploads);
+        let uniform = self.buffer("material", usage, bytemuck::bytes_of(&values));
         let views = uploads.each_ref().map(|map| map.as_ref().map_or(&self.white, |map| &map.view));
         let resources = std::iter::once(uniform.as_entire_binding())
             .chain(views.map(wgpu::BindingResource::TextureView));
@@ -313,19 +367,18 @@ impl Assets {
                 (Some(map), Some(upload)) => data.sampling(map, upload),
                 _ => Sampling::TRILINEAR,
             }),
-            has_detail: data.detail > 0.0,
+            values,
             allocation: self.allocate(uniform.size()),
-            _uploads: uploads,
+            uploads,
         })))
     }
 }
 
 pub(super) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let map = wgpu::BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: true },
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
-    };
+    let map = gpu::texture_binding(
+        wgpu::TextureSampleType::Float { filterable: true },
+        wgpu::TextureViewDimension::D2,
+    );
     let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform);
     gpu::raster_layout(device, "material", (0..).zip([uniform, map, map, map, map, map]))
 }

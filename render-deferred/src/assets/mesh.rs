@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 use glam::{Mat4, Vec3};
 
 use super::vertices::Vertices;
-use super::{Allocation, Assets, Block, MeshData, compact_indices};
+use super::{Allocation, Assets, Block, MeshData, MorphTarget, compact_indices, deform};
 use crate::Bounds;
 use crate::bounds::Frustum;
 use crate::error::{Error, fits};
@@ -24,40 +24,49 @@ pub struct Mesh(pub(crate) Arc<MeshBuffer>);
 pub(crate) struct MeshBuffer {
     /// Each holds the next run of triangles. There is one, unless the mesh outgrows a buffer.
     pub blocks: Arc<[Block]>,
-    pub index_count: u32,
-    pub casting_index_count: u32,
+    index_count: u32,
+    casting_index_count: u32,
     pub solid: bool,
     /// It has no normals, so each pixel takes its triangle's.
     pub flat: bool,
     pub has_extra_uvs: bool,
     bounds: Bounds,
-    /// The box of each run of `CHUNK` indices. Empty for a small or skinned mesh.
+    /// The box of each run of `CHUNK` indices. Empty for a small, morphed or skinned mesh.
     chunk_bounds: Vec<Bounds>,
     /// For each joint, the bind-pose box of the vertices that it moves.
     joint_bounds: Vec<Bounds>,
+    pub morph_bounds: Vec<Bounds>,
+    /// Its morph targets and extra joints, if it has any.
+    pub extras: Option<wgpu::BindGroup>,
     pub allocation: Allocation,
 }
 
 impl Mesh {
-    /// The box around the vertices, before any skinning.
+    /// The box around the vertices, before any morphing or skinning.
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
     }
 }
 
 impl MeshBuffer {
+    pub fn drawn_index_count(&self, is_shadow: bool) -> u32 {
+        if is_shadow { self.casting_index_count } else { self.index_count }
+    }
+
     /// How many joint matrices a draw must bring; zero for a rigid mesh.
     pub fn joint_count(&self) -> usize {
         self.joint_bounds.len()
     }
 
     /// A skinned vertex is a weighted mean of rigidly moved points, so it stays in their box.
-    pub fn posed_bounds(&self, joints: &[Mat4]) -> Bounds {
+    pub fn posed_bounds(&self, joints: &[Mat4], morph_weights: &[f32]) -> Bounds {
+        let morphed = deform::morph_reach(&self.morph_bounds, morph_weights);
         if self.joint_bounds.is_empty() {
-            return self.bounds;
+            return morphed(&self.bounds);
         }
         let used = self.joint_bounds.iter().zip(joints).filter(|(bounds, _)| !bounds.is_empty());
-        used.map(|(bounds, joint)| bounds.transformed(joint)).fold(Bounds::EMPTY, Bounds::union)
+        used.map(|(bounds, joint)| morphed(bounds).transformed(joint))
+            .fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// Whether most of the joints that move the mesh turn it inside out.
@@ -72,7 +81,9 @@ impl MeshBuffer {
         let mut first = 0;
         self.blocks.iter().filter_map(move |block| {
             let Range { start, end } = block.indices;
-            let place = |index: u32| start + index.saturating_sub(first).min(end - start);
+            let place = |index: u32| {
+                block.page.first_index() + start + index.saturating_sub(first).min(end - start)
+            };
             let share = place(range.start)..place(range.end);
             first += end - start;
             (!share.is_empty()).then_some((block, share))
@@ -104,13 +115,31 @@ impl Assets {
         let count = data.indices.len() as u64;
         fits("the mesh's number of indices", count, u32::MAX.into())?;
         let vertices = Vertices::pack(data);
+        let mut extras = deform::pack(data);
+        if !extras.is_empty() {
+            let (limits, what) = (
+                self.device.limits(),
+                "the size in bytes of a mesh with morph targets or extra joints",
+            );
+            fits(what, 4 * extras.len() as u64, crate::gpu::largest_storage(&limits))?;
+            fits(
+                what,
+                vertices.byte_count() as u64 + 4 * count,
+                limits.max_buffer_size.min(u32::MAX.into()),
+            )?;
+        }
         let blocks = self.upload_blocks(&vertices, &data.indices);
+        if let Some(first) = extras.first_mut() {
+            *first = blocks[0].vertices.start;
+        }
         let bytes = blocks.iter().map(|block| {
             (block.vertices.len() * vertices.stride() + block.indices.len() * size_of::<u32>())
                 as u64
         });
         Ok(Mesh(Arc::new(MeshBuffer {
-            allocation: self.allocate(bytes.sum()),
+            allocation: self.allocate(bytes.sum::<u64>() + 4 * extras.len() as u64),
+            extras: (!extras.is_empty()).then(|| self.extras(&extras)),
+            morph_bounds: data.morph_targets.iter().map(MorphTarget::bounds).collect(),
             blocks,
             index_count: data.indices.len() as u32,
             casting_index_count: data.indices.len() as u32 - data.shadowless_indices,
@@ -146,7 +175,7 @@ impl Assets {
 }
 
 fn chunk_bounds(data: &MeshData) -> Vec<Bounds> {
-    if !data.joints.is_empty() || data.indices.len() < 4 * CHUNK {
+    if !data.joints.is_empty() || !data.morph_targets.is_empty() || data.indices.len() < 4 * CHUNK {
         return Vec::new();
     }
     let corner = |&index: &u32| Vec3::from(data.positions[index as usize]);

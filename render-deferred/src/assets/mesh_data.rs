@@ -1,9 +1,6 @@
 //! Triangle meshes on the CPU.
 
-use std::f32::consts::{PI, TAU};
-
-use glam::Vec3;
-
+use super::MorphTarget;
 use crate::error::{Result, ensure, invalid};
 
 /// An indexed triangle list, counter-clockwise seen from the front.
@@ -33,6 +30,12 @@ pub struct MeshData {
     pub joints: Vec<[u16; 4]>,
     /// The weights of those joints. They are scaled to sum to 1.
     pub weights: Vec<[f32; 4]>,
+    /// Further sets of joints, where a vertex has more than four.
+    pub extra_joints: Vec<Vec<[u16; 4]>>,
+    /// The weights of each of those sets, which count in the same sum.
+    pub extra_weights: Vec<Vec<[f32; 4]>>,
+    /// What [`Draw::morph_weights`](crate::Draw::morph_weights) blend in, before any skinning.
+    pub morph_targets: Vec<MorphTarget>,
     /// How many indices at the end cast no shadow, as a terrain tile's skirts should not.
     pub shadowless_indices: u32,
     /// Whether it bounds a solid, as a closed surface or terrain does. Its shadow is then drawn
@@ -44,43 +47,6 @@ impl MeshData {
     /// A mesh of positions alone.
     pub fn new(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
         Self { positions, indices, ..Self::default() }
-    }
-
-    /// A square of side `size` about the origin, facing +Y, with `u` along X and `v` along Z.
-    pub fn plane(size: f32) -> Self {
-        let uvs = vec![[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 0.0]];
-        let positions =
-            uvs.iter().map(|[u, v]| [(u - 0.5) * size, 0.0, (v - 0.5) * size]).collect();
-        let normals = vec![[0.0, 1.0, 0.0]; 4];
-        Self { uvs, normals, ..Self::new(positions, vec![0, 1, 2, 0, 2, 3]) }
-    }
-
-    /// A sphere about the origin, of 3 to 4096 segments and 2 to 4096 rings.
-    ///
-    /// `v` runs from the +Y pole to the -Y pole, and `u` from +Z round by way of +X.
-    pub fn uv_sphere(radius: f32, segments: u32, rings: u32) -> Self {
-        let (segments, rings) = (segments.clamp(3, 4096), rings.clamp(2, 4096));
-        let mut mesh = Self::default();
-        for ring in 0..=rings {
-            for segment in 0..=segments {
-                let (u, v) = (segment as f32 / segments as f32, ring as f32 / rings as f32);
-                let (across, y) = (v * PI).sin_cos();
-                let (x, z) = (u.fract() * TAU).sin_cos();
-                let normal = Vec3::new(x * across, y, z * across);
-                mesh.positions.push((normal * radius).into());
-                mesh.normals.push(normal.into());
-                mesh.uvs.push([u, v]);
-                let above = ring * (segments + 1) + segment;
-                let below = above + segments + 1;
-                if segment < segments && ring + 1 < rings {
-                    mesh.indices.extend([above, below, below + 1]);
-                }
-                if segment < segments && ring > 0 && ring < rings {
-                    mesh.indices.extend([above, below + 1, above + 1]);
-                }
-            }
-        }
-        mesh
     }
 
     pub(crate) fn validate(&self) -> Result {
@@ -105,8 +71,28 @@ impl MeshData {
         check_attribute("weights", &self.weights, count)?;
         let paired = self.joints.len() == self.weights.len();
         ensure(paired, "mesh.joints", "and mesh.weights differ in length")?;
-        let usable = |w: &[f32; 4]| w.iter().all(|&w| w >= 0.0) && w.iter().sum::<f32>() > 1e-6;
-        match self.weights.iter().position(|weights| !usable(weights)) {
+        let is_whole = self.extra_joints.len() == self.extra_weights.len()
+            && (self
+                .extra_joints
+                .iter()
+                .map(Vec::len)
+                .chain(self.extra_weights.iter().map(Vec::len)))
+            .all(|length| length == self.joints.len());
+        ensure(
+            is_whole,
+            "mesh.extra_joints",
+            "and mesh.extra_weights must be sets as long as mesh.joints",
+        )?;
+        self.extra_weights
+            .iter()
+            .try_for_each(|set| check_attribute("extra_weights", set, count))?;
+        for (index, target) in self.morph_targets.iter().enumerate() {
+            target.validate(count).map_err(|error| error.in_item("mesh.morph_targets", index))?;
+        }
+        let weights = |vertex| self.raw_influences(vertex).map(|(_, weight)| weight);
+        let is_usable =
+            |vertex| weights(vertex).all(|it| it >= 0.0) && weights(vertex).sum::<f32>() > 1e-6;
+        match (0..self.weights.len()).find(|&vertex| !is_usable(vertex)) {
             Some(at) => Err(invalid(format!("mesh.weights[{at}]"), "is negative or all zero")),
             None => Ok(()),
         }
@@ -114,10 +100,16 @@ impl MeshData {
 
     /// A vertex's joints, with weights that sum to 1. Those of no weight are left out.
     pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
-        let weights = self.weights[vertex];
-        let total: f32 = weights.iter().sum();
-        let pairs = self.joints[vertex].into_iter().zip(weights);
-        pairs.filter(|pair| pair.1 > 0.0).map(move |(joint, w)| (joint.into(), w / total))
+        let total: f32 = self.raw_influences(vertex).map(|(_, weight)| weight).sum();
+        self.raw_influences(vertex)
+            .filter(|pair| pair.1 > 0.0)
+            .map(move |(joint, w)| (joint.into(), w / total))
+    }
+
+    fn raw_influences(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> {
+        let extra = self.extra_joints.iter().zip(&self.extra_weights);
+        let sets = std::iter::once((&self.joints, &self.weights)).chain(extra);
+        sets.flat_map(move |(joints, weights)| joints[vertex].into_iter().zip(weights[vertex]))
     }
 }
 

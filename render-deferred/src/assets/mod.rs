@@ -1,12 +1,16 @@
-//! Meshes, textures and materials on the GPU.
+//! Meshes, textures, materials and instances on the GPU.
 
 mod arena;
 mod budget;
+mod deform;
+mod instance_set;
 mod map;
 mod material;
 mod mesh;
 mod mesh_data;
+mod prototype;
 mod ranges;
+mod shapes;
 mod texture;
 mod texture_data;
 mod upload_queue;
@@ -16,6 +20,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use arena::Block;
+pub use deform::MorphTarget;
+pub(crate) use deform::morph_reach;
+pub(crate) use instance_set::{Cluster, PackedInstance};
+pub use instance_set::{Instance, InstanceSet};
 pub(crate) use map::Sampling;
 pub use map::TextureMap;
 pub use material::{AlphaMode, Material, MaterialData, NormalSpace};
@@ -25,22 +33,27 @@ pub(crate) use material::{
 pub use mesh::Mesh;
 pub use mesh_data::MeshData;
 pub(crate) use mesh_data::compact_indices;
+pub(crate) use prototype::{IMPOSTOR_CELLS, Impostor, PrototypeParts};
+pub use prototype::{Level, Prototype, PrototypeData};
 pub use texture::Texture;
 pub use texture_data::{ColorSpace, TextureData};
 pub use upload_queue::{AssetData, UploadQueue};
 pub(crate) use vertices::vertex_streams;
 
-/// Uploads meshes, textures and materials for one [`Renderer`](crate::Renderer).
+/// Uploads meshes, textures and materials for one [`Renderer`](crate::Renderer) and its other views.
 ///
 /// A clone works from any thread. What it returns is freed when the last clone of it drops.
 #[derive(Clone, Debug)]
 pub struct Assets {
-    device: wgpu::Device,
-    queue: wgpu::Queue,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    /// Of the words that go with a mesh: its morph targets and extra joints, or its place in a prototype.
+    pub(crate) extras_layout: wgpu::BindGroupLayout,
     pub(crate) material_layout: wgpu::BindGroupLayout,
     /// Stands in for each map that a material lacks.
     white: wgpu::TextureView,
     arena: Arc<arena::Arena>,
+    instance_pool: Arc<instance_set::Pool>,
     ledger: Arc<Ledger>,
 }
 
@@ -68,7 +81,11 @@ impl Drop for Allocation {
 impl Assets {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let white = TextureData::new(1, 1, ColorSpace::Linear, vec![255; 4]);
+        let storage =
+            crate::gpu::buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
         Self {
+            extras_layout: crate::gpu::raster_layout(device, "extras", [(0, storage)]),
+            instance_pool: Arc::default(),
             device: device.clone(),
             queue: queue.clone(),
             material_layout: material::layout(device),
@@ -86,14 +103,20 @@ impl Assets {
         self.ledger.budget.left()
     }
 
-    /// Bytes held by the meshes, textures and materials that are alive. Meshes share buffers of up
+    /// Bytes held by the meshes, textures, materials and instances that are alive. Meshes share buffers of up
     /// to 24 MB, whose spare room is not counted.
     pub fn resident_bytes(&self) -> u64 {
         self.ledger.resident.load(Relaxed)
     }
 
-    pub(crate) fn refill_budget(&self, bytes: u64) {
-        self.ledger.budget.refill(bytes);
+    pub(crate) fn refill_budget(&self, last_round: Option<u64>, bytes: u64) -> u64 {
+        self.ledger.budget.refill(last_round, bytes)
+    }
+
+    pub(crate) fn extras(&self, words: &[u32]) -> wgpu::BindGroup {
+        let buffer =
+            self.buffer("extras", wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(words));
+        crate::gpu::bind_group(&self.device, &self.extras_layout, [(0, buffer.as_entire_binding())])
     }
 
     pub(crate) fn check_owner(&self, field: &str, allocation: &Allocation) -> crate::error::Result {

@@ -7,7 +7,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Allocation, Assets, ColorSpace, TextureData};
-use crate::error::{Error, fits};
+use crate::error::{Error, ensure, fits};
 
 /// An uploaded texture. Clones and materials share it, and the last one to drop frees it.
 ///
@@ -41,11 +41,11 @@ impl Upload {
 }
 
 impl Texture {
-    pub(super) fn owner(&self) -> &Allocation {
+    pub(crate) fn owner(&self) -> &Allocation {
         &self.0.owner
     }
 
-    pub(super) fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
@@ -78,6 +78,43 @@ impl Assets {
         fits("the texture's longer side", data.level_size(0).max_element().into(), limit.into())?;
         let source = data.alpha_varies().then(|| Arc::new(data.clone()));
         Ok(self.texture_of(source, self.upload_fitted(data, false).into()))
+    }
+
+    /// A texture that the host has made and goes on drawing into, such as another view's target or output.
+    /// The view must be two-dimensional, with a format that can be filtered.
+    pub fn texture_from(&self, view: &wgpu::TextureView) -> Result<Texture, Error> {
+        let texture = view.texture();
+        let kind = texture.format().sample_type(None, Some(self.device.features()));
+        ensure(
+            kind == Some(wgpu::TextureSampleType::Float { filterable: true }),
+            "view",
+            "needs a format that can be filtered",
+        )?;
+        let is_plain = texture.dimension() == wgpu::TextureDimension::D2
+            && texture.depth_or_array_layers() == 1
+            && texture.sample_count() == 1;
+        ensure(is_plain, "view", "must be two-dimensional and single-sampled")?;
+        ensure(
+            texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING),
+            "view",
+            "needs the TEXTURE_BINDING usage",
+        )?;
+        Ok(self.adopt_texture(view, false, 0))
+    }
+
+    pub(super) fn adopt_texture(
+        &self,
+        view: &wgpu::TextureView,
+        is_premultiplied: bool,
+        bytes: u64,
+    ) -> Texture {
+        let upload =
+            Upload { view: view.clone(), is_premultiplied, _allocation: self.allocate(bytes) };
+        self.texture_of(None, Arc::new(upload).into())
+    }
+
+    pub(crate) fn view_of(&self, texture: &Texture) -> wgpu::TextureView {
+        texture.upload(self, false).view.clone()
     }
 
     /// A texture that is uploaded when a material takes it. `data` is valid and has every mipmap.

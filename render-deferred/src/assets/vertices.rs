@@ -148,7 +148,7 @@ fn pack_tangent(normal: [i16; 3], tangent: Vec4) -> i16 {
 
 fn skin(data: &MeshData, vertex: usize) -> Skin {
     let mut skin = Skin::zeroed();
-    for (slot, (joint, weight)) in data.influences(vertex).enumerate() {
+    for (slot, (joint, weight)) in data.influences(vertex).take(4).enumerate() {
         (skin.joints[slot], skin.weights[slot]) = (joint as u16, weight);
     }
     skin

@@ -7,8 +7,9 @@
 use bytemuck::{Zeroable, bytes_of};
 use glam::{DMat3, DMat4, DVec3, Mat4, UVec2, Vec3, Vec4};
 
-use super::instances::Item;
-use crate::bounds::Frustum;
+use super::culling::Detail;
+use super::draws::hash;
+use super::pass::{Contents, Pass};
 use crate::gpu::{self, Context, Image, shared_struct};
 use crate::settings::MAX_CASCADES;
 use crate::{Camera, FrameInfo, Settings, Targets};
@@ -19,6 +20,8 @@ const MARGIN: f64 = 1.12;
 const SMALLEST_CASTER: f64 = 2.0;
 /// Cascades from this one on share one redraw a frame when only their casters have changed.
 const FIRST_LAZY: usize = 2;
+/// The share of its reach that the camera moves before a cascade picks its instances' levels again.
+const LEVEL_STEP: f32 = 0.02;
 
 shared_struct! {
     struct Cascades {
@@ -47,14 +50,6 @@ struct Drawn {
     frame: u64,
 }
 
-/// A cascade to draw.
-pub(super) struct Job<'a> {
-    pub cascade: usize,
-    pub target: wgpu::TextureView,
-    pub clip_from_relative: Mat4,
-    pub casters: Vec<&'a Item<'a>>,
-}
-
 pub(crate) struct ShadowMaps {
     pub maps: wgpu::TextureView,
     pub comparison: wgpu::Sampler,
@@ -69,16 +64,10 @@ impl ShadowMaps {
         let side = if settings.shadow_cascades > 0 { settings.shadow_resolution } else { 1 };
         let image = Image::new("shadow maps", Targets::DEPTH_FORMAT, UVec2::splat(side));
         let maps = image.layers(settings.shadow_cascades.max(2)).attachment().create(device);
-        let layer = |cascade| {
-            maps.texture().create_view(&wgpu::TextureViewDescriptor {
-                dimension: Some(wgpu::TextureViewDimension::D2),
-                base_array_layer: cascade,
-                array_layer_count: Some(1),
-                ..Default::default()
-            })
-        };
         Self {
-            layers: (0..settings.shadow_cascades).map(layer).collect(),
+            layers: (0..settings.shadow_cascades)
+                .map(|cascade| gpu::layer_view(&maps, cascade))
+                .collect(),
             maps,
             comparison: device.create_sampler(&wgpu::SamplerDescriptor {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
@@ -101,8 +90,8 @@ impl ShadowMaps {
         (camera, aspect): (&Camera, f32),
         info: &FrameInfo,
         settings: &Settings,
-        items: &'a [Item<'a>],
-    ) -> Vec<Job<'a>> {
+        contents: Contents<'a>,
+    ) -> Vec<Pass<'a>> {
         if info.key_illuminance == Vec3::ZERO {
             // Nothing is lit, so nothing needs shading.
             return Vec::new();
@@ -124,18 +113,28 @@ impl ShadowMaps {
             uniform.from_relative[cascade] = clip;
             uniform.texels[cascade].x = texel as f32;
 
-            let frustum = Frustum::new(&clip, camera.position);
             let smallest = if cascade == 0 { 0.0 } else { 2.0 * SMALLEST_CASTER * texel };
-            let casts = |item: &&Item| {
-                item.draw.casts_shadow
-                    && item.bounds.size().length() >= smallest as f32
-                    && frustum.touches(&item.bounds)
-            };
-            let casters: Vec<_> = items.iter().filter(casts).collect();
-            // A sum, so that their order does not count.
+            // An instance casts with the level that the camera sees, or it would shade itself in blotches.
+            let start = cascade.checked_sub(1).map_or(0.0, |inner| reach_of(inner, settings));
+            let detail = Detail::through(camera, settings).beyond(start as f32);
+            let casters = contents.casters(
+                &self.layers[cascade],
+                clip,
+                info.key_direction.extend(0.0),
+                detail,
+                smallest as f32,
+            );
             let fingerprint =
-                casters.iter().map(|item| item.fingerprint).fold(0, u64::wrapping_add);
-            let now = Drawn { window, casters: fingerprint, frame: self.frame };
+                casters.fingerprint(if cascade < FIRST_LAZY { contents.wind_phase } else { 0 });
+            let step =
+                (camera.position / (LEVEL_STEP * reach_of(cascade, settings) as f32)).floor();
+            let levels = step
+                .to_array()
+                .map(|it| u64::from(it.to_bits()))
+                .into_iter()
+                .filter(|_| !casters.clusters.is_empty());
+            let now =
+                Drawn { window, casters: hash(levels.chain([fingerprint])), frame: self.frame };
             match kept {
                 Some(kept) if kept.casters == now.casters => {}
                 Some(kept) if cascade >= FIRST_LAZY => {
@@ -148,8 +147,7 @@ impl ShadowMaps {
         context.uploads.write(&self.uniform, bytes_of(&uniform));
         let job = |(cascade, drawn, casters): (usize, Drawn, _)| {
             self.drawn[cascade] = Some(drawn);
-            let clip_from_relative = uniform.from_relative[cascade];
-            Job { cascade, target: self.layers[cascade].clone(), clip_from_relative, casters }
+            casters
         };
         due.into_iter().map(job).collect()
     }
@@ -194,9 +192,16 @@ fn reach_of(cascade: usize, settings: &Settings) -> f64 {
 
 /// A sphere around all that is in view within `reach`. Turning the camera never resizes it.
 fn view_sphere(camera: &Camera, aspect: f32, reach: f64) -> (DVec3, f64) {
+    let forward = (camera.rotation * Vec3::NEG_Z).as_dvec3();
+    if let Some(orthographic) = camera.orthographic {
+        let middle = reach.min(orthographic.far.into()) / 2.0;
+        return (
+            camera.position.as_dvec3() + forward * middle,
+            middle.hypot(camera.half_extent(aspect).length().into()),
+        );
+    }
     let half_angle = f64::from(camera.tan_half_fov(aspect).length().atan());
     let (sin, cos) = half_angle.sin_cos();
     let (ahead, radius) = if sin > cos { (cos, sin) } else { (0.5 / cos, 0.5 / cos) };
-    let forward = (camera.rotation * Vec3::NEG_Z).as_dvec3();
     (camera.position.as_dvec3() + forward * ahead * reach, radius * reach)
 }

@@ -1,26 +1,27 @@
-// Writing a material to the G-buffer. Heavier surface work waits for the lighting pass.
+// Reading a material at a pixel.
 
 override COLOR_MAP: bool;
-override OBJECT_NORMALS: bool;
 override PROPERTY_MAPS: bool;
 override SPECULAR_GLOSSINESS: bool;
 override EMISSIVE: bool;
 override UNLIT: bool;
 override CUTOUT: bool;
 override DOUBLE_SIDED: bool;
+override LAYER_WEIGHTS: bool;
 
-@group(1) @binding(0) var base_color_sampler: sampler;
-@group(1) @binding(1) var normal_sampler: sampler;
-@group(1) @binding(2) var property_sampler: sampler;
-@group(1) @binding(3) var occlusion_sampler: sampler;
-@group(1) @binding(4) var emissive_sampler: sampler;
-@group(2) @binding(0) var<uniform> material: MaterialUniform;
-@group(2) @binding(1) var base_color_map: texture_2d<f32>;
-@group(2) @binding(2) var normal_map: texture_2d<f32>;
+@group(2) @binding(0) var base_color_sampler: sampler;
+@group(2) @binding(1) var normal_sampler: sampler;
+@group(2) @binding(2) var property_sampler: sampler;
+@group(2) @binding(3) var occlusion_sampler: sampler;
+@group(2) @binding(4) var emissive_sampler: sampler;
+@group(3) @binding(0) var<uniform> material: MaterialUniform;
+@group(3) @binding(1) var base_color_map: texture_2d<f32>;
+@group(3) @binding(2) var normal_map: texture_2d<f32>;
 // Metallic-roughness, or specular-glossiness.
-@group(2) @binding(3) var property_map: texture_2d<f32>;
-@group(2) @binding(4) var occlusion_map: texture_2d<f32>;
-@group(2) @binding(5) var emissive_map: texture_2d<f32>;
+@group(3) @binding(3) var property_map: texture_2d<f32>;
+@group(3) @binding(4) var occlusion_map: texture_2d<f32>;
+// Emission, or the weights of ground layers.
+@group(3) @binding(5) var emissive_map: texture_2d<f32>;
 
 // What the lighting pass takes a dielectric to reflect at normal incidence.
 const DIELECTRIC_F0 = 0.04;
@@ -28,11 +29,14 @@ const DIELECTRIC_F0 = 0.04;
 // In repeats of a map to a pixel.
 const WIDEST_FOOTPRINT = 16.0;
 
-struct GBuffer {
-    @location(0) albedo: vec4f,
-    @location(1) normal: vec4f,
-    @location(2) material: vec4u,
-    @location(3) extra: vec2u,
+struct Sample {
+    color: vec4f,
+    normal: vec3f,
+    roughness: f32,
+    metallic: f32,
+    occlusion: f32,
+    emission: vec3f,
+    layer_weights: vec4f,
 }
 
 // `slot` is the map's binding less one.
@@ -44,6 +48,7 @@ fn map_uv(slot: u32, in: Varyings) -> vec2f {
         uv = select(uv, select(in.extra_uvs.xy, in.extra_uvs.zw, offset.z > 2.0), offset.z > 1.0);
         uv = select(uv, in.last_uv, offset.z > 3.0);
     }
+    uv = select(uv, (in.clip.xy - frame.jitter) * frame.texel, offset.z > 4.0);
     return axes.xy * uv.x + axes.zw * uv.y + offset.xy;
 }
 
@@ -79,8 +84,8 @@ fn base_color(in: Varyings) -> vec4f {
     return color;
 }
 
-fn is_cut(alpha: f32, pixel: vec2f) -> bool {
-    return select(alpha < material.cutoff, alpha <= pixel_noise(pixel), material.cutoff < 0.0);
+fn is_clipped(in: Varyings) -> bool {
+    return CLIPPED && dot(frame.clip_plane, vec4f(in.relative, 1.0)) < 0.0;
 }
 
 // Where the mesh has no tangents, builds their frame from screen-space derivatives (Schüler 2006).
@@ -111,6 +116,10 @@ fn world_normal(in: Varyings, is_front: bool) -> vec3f {
         normal = flat_normal(in.relative, is_front);
     }
     normal = normalize_or(normal, frame.up);
+    if IMPOSTOR {
+        let axes = mat3x3f(in.tangent.xyz, cross(normal, in.tangent.xyz), normal);
+        return normalize_or(axes * read_map(normal_map, normal_sampler, 1u, in).xyz, normal);
+    }
     if !TANGENT_NORMALS && !OBJECT_NORMALS {
         return normal;
     }
@@ -118,7 +127,10 @@ fn world_normal(in: Varyings, is_front: bool) -> vec3f {
     if TANGENT_NORMALS {
         return normalize_or(bend_normal(in, normal, mapped), normal);
     }
-    return normalize_or(instances[in.instance].normal_matrix * mapped, normal);
+    if INSTANCED {
+        return normalize_or(rotate(in.tangent, part_normal_matrix() * mapped), normal);
+    }
+    return normalize_or(draws[in.draw].normal_matrix * mapped, normal);
 }
 
 // The base colour and metalness whose diffuse colour and reflectance match those of a
@@ -134,8 +146,7 @@ fn as_metallic(diffuse: vec3f, specular: vec3f) -> vec4f {
     return vec4f(scattered + tint, metallic);
 }
 
-@fragment
-fn surface(in: Varyings, @builtin(front_facing) is_front: bool) -> GBuffer {
+fn read_material(in: Varyings, is_front: bool) -> Sample {
     var color = base_color(in);
     let normal = world_normal(in, is_front) * select(1.0, -1.0, DOUBLE_SIDED && !is_front);
     var occlusion = 1.0;
@@ -152,35 +163,15 @@ fn surface(in: Varyings, @builtin(front_facing) is_front: bool) -> GBuffer {
         color = vec4f(converted.rgb, color.a);
         properties = vec2f(1.0 - specular.a, converted.a);
     }
-    var out: GBuffer;
-    let wetness = u32(material.wetness * 31.0 + 0.5);
-    var flags = (min(material.puddles, wetness) * FLAG_PUDDLES) | (wetness << 3u);
+    var emission: vec3f;
+    var weights: vec4f;
     if UNLIT {
-        flags = FLAGS_UNLIT;
-        out.extra.y = pack_emission(color.rgb);
+        emission = color.rgb;
     } else if EMISSIVE {
-        flags |= FLAG_EMISSIVE;
-        let tint = read_color(emissive_map, emissive_sampler, 4u, in).rgb;
-        out.extra.y = pack_emission(material.emissive * tint);
+        emission = material.emissive * read_color(emissive_map, emissive_sampler, 4u, in).rgb;
+    } else if LAYER_WEIGHTS {
+        let painted = read_map(emissive_map, emissive_sampler, 4u, in);
+        weights = unpack4x8unorm(material.layer_weights) + painted * material.layer_map_share;
     }
-    if MOVING {
-        flags |= FLAG_MOVING;
-        let motion = (in.clip.xy - frame.jitter) * frame.texel - uv_from_clip(in.previous_clip);
-        out.extra.x = pack2x16float(clamp(motion, vec2f(-2.0), vec2f(2.0)));
-    }
-    if CUTOUT && is_cut(color.a, in.clip.xy) {
-        discard;
-    }
-    out.albedo = vec4f(color.rgb, occlusion);
-    out.normal = vec4f(normal, properties.x);
-    let bytes = vec2u(vec2f(properties.y, material.detail) * 255.0 + 0.5);
-    out.material = vec4u(material.receiver_mask, bytes, flags);
-    return out;
-}
-
-@fragment
-fn cutout_shadow(in: Varyings) {
-    if is_cut(base_color(in).a, in.clip.xy) {
-        discard;
-    }
+    return Sample(color, normal, properties.x, properties.y, occlusion, emission, weights);
 }

@@ -1,73 +1,106 @@
-//! The raster passes: shadow cascades and the G-buffer.
+//! The raster passes: shadow maps, the G-buffer, and glass.
 
 mod cascades;
-mod instances;
+mod culling;
+mod draws;
+mod glass;
+mod impostors;
+mod light_shadows;
+mod pass;
 mod pipelines;
+mod recorder;
 
 use std::sync::Arc;
 
 use bytemuck::bytes_of;
-use glam::{DMat4, Mat4, Vec3};
+use glam::{DMat4, Mat4, Vec3, Vec4};
 
 pub(crate) use cascades::{Cascades, ShadowMaps};
-pub(crate) use instances::{Instance, check_capacity};
-use instances::{Instances, Item};
+pub(crate) use culling::{CullJob, CullPrototype, CullView};
+use culling::{Culling, Detail, INSTANCE_BYTES};
+use draws::{Draws, Item};
+pub(crate) use draws::{PackedDraw, check_capacity, normal_matrix};
+pub(crate) use glass::check_glass;
+pub(crate) use light_shadows::{LightMaps, LightShadows, LightViews};
+use pass::{Contents, Pass};
 use pipelines::{Pipelines, Purpose};
+use recorder::Recorder;
 
 use crate::assets::Block;
 use crate::bounds::Frustum;
 use crate::gpu::{self, Context, Fate, Receipt, shared_struct};
-use crate::settings::MAX_CASCADES;
-use crate::{Assets, FrameInfo, FrameStats, Scene, Settings, Targets};
+use crate::{Assets, FrameInfo, FrameStats, InstanceSet, Scene, Settings, Targets};
 
-pub(crate) const SHADERS: &[&gpu::Shader] = &[&pipelines::SHADER];
+pub(crate) const SHADERS: &[&gpu::Shader] =
+    &[&pipelines::SHADER, &pipelines::GLASS, &culling::SHADER, &impostors::SHADER];
 
 shared_struct! {
     struct PassView {
         clip_from_relative: Mat4,
+        /// See [`Pass::eye`].
+        eye: Vec4,
     }
+}
+
+/// The buffers of one pass.
+struct View {
+    uniform: wgpu::Buffer,
+    group: wgpu::BindGroup,
+    culling: Culling,
+}
+
+/// Until a frame is submitted, an upload into the place of what it draws would land first.
+struct InUse {
+    receipt: Receipt,
+    _meshes: Vec<Arc<[Block]>>,
+    _instances: Vec<InstanceSet>,
 }
 
 pub(crate) struct Geometry {
     pub shadows: ShadowMaps,
-    instances: Instances,
+    pub light_shadows: LightShadows,
+    draws: Draws,
+    /// For one pass after another, the index of each draw that it shows.
+    order: wgpu::Buffer,
+    /// The instances that culling has chosen, for as many passes as fit.
+    chosen: wgpu::Buffer,
     pipelines: Pipelines,
-    /// The camera's, then each cascade's.
-    views: Vec<(wgpu::Buffer, wgpu::BindGroup)>,
-    /// Until a frame is submitted, an upload into the place of a mesh that it draws would land first.
-    in_use: Vec<(Receipt, Vec<Arc<[Block]>>)>,
-}
-
-/// What a pass drew.
-#[derive(Default)]
-struct Tally {
-    calls: u32,
-    triangles: u64,
+    /// The camera's, each shadow map's that is drawn, and the impostors'.
+    views: Vec<View>,
+    panes: Vec<glass::Pane>,
+    is_clipped: bool,
+    wind_phase: u64,
+    in_use: Vec<InUse>,
 }
 
 impl Geometry {
     pub fn new(context: &Context, assets: &Assets, settings: &Settings) -> Self {
+        let device = &context.device;
         Self {
-            shadows: ShadowMaps::new(&context.device, settings),
-            instances: Instances::new(&context.device),
+            shadows: ShadowMaps::new(device, settings),
+            light_shadows: LightShadows::new(device),
+            draws: Draws::new(device),
+            order: gpu::small_storage(device, wgpu::BufferUsages::empty()),
+            chosen: gpu::small_storage(device, wgpu::BufferUsages::VERTEX),
             pipelines: Pipelines::new(context, assets),
             views: Vec::new(),
+            panes: Vec::new(),
+            is_clipped: false,
+            wind_phase: 0,
             in_use: Vec::new(),
         }
     }
 
-    pub fn pipeline_count(&self) -> usize {
-        self.pipelines.count()
-    }
-
     pub fn forget(&mut self) {
-        self.instances.forget();
+        self.draws.forget();
         self.shadows.forget();
+        self.light_shadows.forget();
     }
 
     pub fn rebase(&mut self, new_from_old: &DMat4) {
-        self.instances.rebase(new_from_old);
+        self.draws.rebase(new_from_old);
         self.shadows.forget();
+        self.light_shadows.forget();
     }
 
     /// Records the frame's uploads so far, with its own, and then the passes.
@@ -79,116 +112,178 @@ impl Geometry {
         settings: &Settings,
         targets: &Targets,
     ) -> FrameStats {
-        let (items, buffers_changed) = self.instances.upload(context, scene);
-        if buffers_changed || self.views.is_empty() {
-            self.views = (0..=MAX_CASCADES).map(|_| self.view_binding(context)).collect();
-        }
-        self.in_use.retain_mut(|(receipt, _)| receipt.fate() == Fate::Pending);
-        let blocks = scene.draws.iter().map(|draw| draw.mesh.0.blocks.clone());
-        self.in_use.push((Receipt::new(encoder), blocks.collect()));
+        self.hold(scene, encoder);
         self.pipelines.set_anisotropy(settings.anisotropy);
-        let mut stats = FrameStats::default();
+        self.is_clipped = scene.camera.clip_plane.is_some();
+        let is_windy = scene.environment.wind != Vec3::ZERO;
+        self.wind_phase =
+            if is_windy { self.wind_phase + u64::from(scene.delta_time > 0.0) } else { 0 };
 
+        let (items, draws_grew) = self.draws.upload(context, scene);
+        let (camera, clusters) = (scene.camera.position, culling::clusters_in_reach(scene));
+        let contents =
+            Contents { items: &items, clusters: &clusters, camera, wind_phase: self.wind_phase };
+        let (surfaces, blended) = camera_pass(contents, (scene, info), settings);
+        let mut stats = FrameStats {
+            draws: (surfaces.items.len() + blended.len()) as u32,
+            instances: surfaces.clusters.iter().map(|it| it.cluster.range.len() as u64).sum(),
+            ..FrameStats::default()
+        };
+        stats.culled = items.len() as u32 - stats.draws;
+        for item in &blended {
+            let sides = 1 + u32::from(item.variant.material.double_sided);
+            stats.draw_calls += sides;
+            stats.triangles += u64::from(item.draw.mesh.0.drawn_index_count(false) / 3 * sides);
+        }
         let aspect = targets.size.x as f32 / targets.size.y as f32;
-        let jobs = self.shadows.plan(context, (&scene.camera, aspect), info, settings, &items);
-        let clip = info.jittered_projection * scene.camera.view_from_relative();
-        let cascade_views = jobs.iter().map(|job| (1 + job.cascade, job.clip_from_relative));
-        for (index, clip_from_relative) in cascade_views.chain([(0, clip)]) {
-            context.uploads.write(&self.views[index].0, bytes_of(&PassView { clip_from_relative }));
+        let mut passes = vec![surfaces];
+        passes.extend(self.shadows.plan(
+            context,
+            (&scene.camera, aspect),
+            info,
+            settings,
+            contents,
+        ));
+        passes.extend(self.light_shadows.plan(contents, settings));
+
+        let mut order: Vec<_> =
+            passes.iter().flat_map(|pass| &pass.items).map(|item| item.index).collect();
+        self.panes = glass::panes(blended, scene, &mut order);
+        if context.fill(&mut self.order, &order) || draws_grew {
+            self.views.clear();
+        }
+        while self.views.len() <= passes.len() {
+            self.views.push(self.view(context));
+        }
+        let (mut batches, mut end) = (Vec::new(), 0);
+        for (&Pass { clip_from_relative, eye, .. }, view) in passes.iter().zip(&self.views) {
+            context.uploads.write(&view.uniform, bytes_of(&PassView { clip_from_relative, eye }));
+        }
+        for (pass, view) in passes.iter().zip(&mut self.views) {
+            let (of_pass, dropped) = view.culling.prepare(context, pass, camera, &mut end);
+            context.reserve(&mut self.chosen, u64::from(end) * INSTANCE_BYTES);
+            stats.instances_dropped += dropped;
+            batches.push(of_pass);
+        }
+        let bakes = impostors::due(context, encoder, &clusters);
+        if !bakes.is_empty() {
+            context.uploads.write(&self.views[passes.len()].uniform, bytes_of(&impostors::view()));
         }
         context.uploads.record(encoder);
 
-        for job in jobs {
-            let mut pass = context.raster(encoder, "shadows", &[], Some(&job.target));
-            pass.set_bind_group(0, &self.views[1 + job.cascade].1, &[]);
-            let tally =
-                self.draw(&mut pass, Purpose::Shadow, &job.clip_from_relative, &job.casters);
-            stats.draw_calls += tally.calls;
-            stats.shadow_triangles += tally.triangles;
+        let mut atlas_targets = None;
+        for bake in bakes {
+            let targets = atlas_targets.get_or_insert_with(|| bake.targets(&context.device));
+            let raster = begin_gbuffer(context, encoder, "impostors", targets);
+            Recorder::new(
+                raster,
+                &self.views[passes.len()].group,
+                &mut self.pipelines,
+                Purpose::Surface,
+                false,
+            )
+            .impostor_cells(&bake);
+            bake.finish(context, encoder, targets);
         }
-
-        let frustum = Frustum::new(&clip, scene.camera.position);
-        let visible: Vec<_> = items.iter().filter(|item| frustum.touches(&item.bounds)).collect();
-        // Depth and the material's flags say where the rest is valid, which spares three clears.
-        let colors = [
-            (&targets.albedo, false),
-            (&targets.normal, false),
-            (&targets.receiver_mask, true),
-            (&targets.extra, false),
-        ];
-        let mut pass = context.raster(encoder, "g-buffer", &colors, Some(&targets.depth));
-        pass.set_bind_group(0, &self.views[0].1, &[]);
-        let tally = self.draw(&mut pass, Purpose::Surface, &clip, &visible);
-        stats.draws = visible.len() as u32;
-        stats.culled = (items.len() - visible.len()) as u32;
-        stats.draw_calls += tally.calls;
-        stats.triangles = tally.triangles + stats.shadow_triangles;
+        let mut first = 0;
+        for (index, (pass, batches)) in passes.iter().zip(&mut batches).enumerate() {
+            self.cull(context, encoder, index..passes.len());
+            let view = &self.views[index];
+            let (raster, purpose) = match &pass.shadow_map {
+                Some(map) => {
+                    (context.raster(encoder, "shadows", &[], Some((map, true))), Purpose::Shadow)
+                }
+                None => (begin_gbuffer(context, encoder, "g-buffer", targets), Purpose::Surface),
+            };
+            let mut recorder =
+                Recorder::new(raster, &view.group, &mut self.pipelines, purpose, self.is_clipped);
+            recorder.items(&pass.items, first, &pass.clip_from_relative);
+            recorder.batches(batches, &self.chosen, &view.culling.arguments);
+            first += pass.items.len() as u32;
+            stats.draw_calls += recorder.calls;
+            stats.triangles += recorder.triangles;
+            stats.shadow_triangles +=
+                if purpose == Purpose::Shadow { recorder.triangles } else { 0 };
+        }
         stats
     }
 
-    fn view_binding(&self, context: &Context) -> (wgpu::Buffer, wgpu::BindGroup) {
-        let view = gpu::uniform_buffer::<PassView>(&context.device, "pass view");
-        let [instances, joints] = self.instances.buffers();
-        let buffers = [(0, &context.frame), (3, &view), (4, instances), (5, joints)];
-        let resources = buffers.map(|(slot, buffer)| (slot, buffer.as_entire_binding()));
-        let group = gpu::bind_group(&context.device, &self.pipelines.view_layout, resources);
-        (view, group)
-    }
-
-    /// Neighbours that differ only in their instance share one call.
-    fn draw(
+    /// Culls for the first of these passes, unless that is done, and for all that can follow it in the same compute pass.
+    fn cull(
         &mut self,
-        pass: &mut wgpu::RenderPass,
-        purpose: Purpose,
-        clip_from_relative: &Mat4,
-        items: &[&Item],
-    ) -> Tally {
-        let (mut tally, mut ranges) = (Tally::default(), Vec::new());
-        let (mut variant, mut sampling, mut material, mut page) = (None, None, None, None);
-        let follows = |a: &&Item, b: &&Item| {
-            a.instance + 1 == b.instance && (a.variant, a.state) == (b.variant, b.state)
-        };
-        for run in items.chunk_by(follows) {
-            let Item { draw, instance, model, .. } = *run[0];
-            let buffer = &draw.mesh.0;
-            let count = match purpose {
-                Purpose::Shadow => buffer.casting_index_count,
-                Purpose::Surface => buffer.index_count,
-            };
-            if run.len() == 1 {
-                buffer.ranges_within(
-                    &Frustum::new(&(*clip_from_relative * model), Vec3::ZERO),
-                    count,
-                    &mut ranges,
-                );
-            } else {
-                ranges.push(0..count);
-            }
-            if ranges.is_empty() {
-                continue;
-            }
-            let wanted = run[0].variant.for_purpose(purpose);
-            if variant.replace(wanted) != Some(wanted) {
-                pass.set_pipeline(self.pipelines.get(purpose, wanted));
-            }
-            let surface = &draw.material.0;
-            let is_needed = purpose == Purpose::Surface || wanted.material.cutout;
-            if is_needed && material.replace(surface.allocation.id) != Some(surface.allocation.id) {
-                if sampling.replace(surface.sampling) != Some(surface.sampling) {
-                    pass.set_bind_group(1, self.pipelines.samplers(surface.sampling), &[]);
-                }
-                pass.set_bind_group(2, &surface.group, &[]);
-            }
-            for (block, range) in ranges.drain(..).flat_map(|range| buffer.locate(range)) {
-                if page.replace(block.page.id) != Some(block.page.id) {
-                    block.page.bind(pass);
-                }
-                tally.calls += 1;
-                tally.triangles += (range.len() / 3 * run.len()) as u64;
-                let instances = instance..instance + run.len() as u32;
-                pass.draw_indexed(range, block.vertices.start as i32, instances);
+        context: &mut Context,
+        encoder: &mut wgpu::CommandEncoder,
+        passes: std::ops::Range<usize>,
+    ) {
+        let [first, rest @ ..] = &mut self.views[passes] else { return };
+        if first.culling.is_due() {
+            let mut pass = context.compute(encoder, "culling");
+            for view in std::iter::once(first)
+                .chain(rest.iter_mut().take_while(|it| !it.culling.overwrites))
+            {
+                view.culling.record(context, &mut pass, &self.chosen);
             }
         }
-        tally
     }
+
+    fn hold(&mut self, scene: &Scene, encoder: &wgpu::CommandEncoder) {
+        self.in_use.retain_mut(|frame| frame.receipt.fate() == Fate::Pending);
+        self.in_use.push(InUse {
+            receipt: Receipt::new(encoder),
+            _meshes: scene.draws.iter().map(|draw| draw.mesh.0.blocks.clone()).collect(),
+            _instances: scene.instances.iter().map(|draw| draw.set.clone()).collect(),
+        });
+    }
+
+    fn view(&self, context: &Context) -> View {
+        let uniform = gpu::uniform_buffer::<PassView>(&context.device, "pass view");
+        let buffers = [
+            (0, &context.frame),
+            (3, &uniform),
+            (4, &self.draws.packed),
+            (5, &self.draws.joints),
+            (6, &self.order),
+        ];
+        let resources = buffers.map(|(slot, buffer)| (slot, buffer.as_entire_binding()));
+        let group = gpu::bind_group(&context.device, &self.pipelines.view_layout, resources);
+        View { uniform, group, culling: Culling::new(&context.device) }
+    }
+}
+
+/// The G-buffer's pass, and the blended draws in view.
+fn camera_pass<'a>(
+    contents: Contents<'a>,
+    (scene, info): (&Scene, &FrameInfo),
+    settings: &Settings,
+) -> (Pass<'a>, Vec<&'a Item<'a>>) {
+    let camera = &scene.camera;
+    let clip_from_relative = info.jittered_projection * camera.view_from_relative();
+    let frustum = Frustum::new(&clip_from_relative, camera.position);
+    let in_view = contents.items.iter().filter(|item| frustum.touches(&item.bounds));
+    let (blended, items) = in_view.partition(|item| item.variant.material.blend);
+    let pass = Pass {
+        shadow_map: None,
+        clip_from_relative,
+        eye: camera.orthographic.map_or(Vec4::W, |_| (camera.rotation * Vec3::Z).extend(0.0)),
+        detail: Detail::through(camera, settings),
+        items,
+        clusters: contents.clusters.iter().filter(|it| frustum.touches(&it.bounds)).collect(),
+    };
+    (pass, blended)
+}
+
+fn begin_gbuffer<'a>(
+    context: &mut Context,
+    encoder: &'a mut wgpu::CommandEncoder,
+    name: &'static str,
+    targets: &Targets,
+) -> wgpu::RenderPass<'a> {
+    // Depth and the material's flags say where the rest is valid, which spares three clears.
+    let colors = [
+        (&targets.albedo, false),
+        (&targets.normal, false),
+        (&targets.receiver_mask, true),
+        (&targets.extra, false),
+    ];
+    context.raster(encoder, name, &colors, Some((&targets.depth, true)))
 }

@@ -2,52 +2,94 @@
 
 use std::collections::HashMap;
 
-use crate::assets::{MAP_COUNT, MaterialFeatures, Sampling, vertex_streams};
-use crate::gpu::{self, Shader};
+use crate::assets::{MAP_COUNT, MaterialFeatures, PackedInstance, Sampling, vertex_streams};
+use crate::gpu::{self, Compiler, Shader};
+use crate::lighting::{self, LightOptions};
 use crate::targets::GBUFFER_FORMATS;
-use crate::{Assets, Draw, Targets};
+use crate::{Assets, Draw, Material, Targets};
 
+const VERTEX: &str = concat!(include_str!("vertex.wgsl"), include_str!("deform.wgsl"));
+const MATERIAL: &str = include_str!("material.wgsl");
 pub(super) static SHADER: Shader = Shader {
     label: "geometry",
-    files: &[include_str!("vertex.wgsl"), include_str!("material.wgsl")],
+    files: &[VERTEX, include_str!("instance.wgsl"), MATERIAL, include_str!("opaque.wgsl")],
+};
+pub(super) static GLASS: Shader = Shader {
+    label: "glass",
+    files: &[VERTEX, MATERIAL, lighting::ILLUMINATION, include_str!("glass.wgsl")],
 };
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The vertex buffer that holds instances.
+pub(super) const INSTANCE_SLOT: u32 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
     Shadow,
     Surface,
+    Glass(LightOptions),
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Vertices {
+    #[default]
+    Rigid,
+    Skinned,
+    Instanced,
+    Impostor,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Variant {
     pub material: MaterialFeatures,
-    skinned: bool,
-    moving: bool,
-    solid: bool,
-    flat: bool,
-    extra_uvs: bool,
+    pub vertices: Vertices,
+    /// By morph targets or extra joints.
+    pub deformed: bool,
+    pub moving: bool,
+    pub solid: bool,
+    pub flat: bool,
+    pub extra_uvs: bool,
     /// The transform turns the winding round.
-    mirrored: bool,
+    pub mirrored: bool,
+    pub clipped: bool,
+    /// Of glass: only its back faces.
+    pub inside: bool,
 }
 
 impl Variant {
     pub fn of(draw: &Draw) -> Self {
+        let mesh = &draw.mesh.0;
         Self {
             material: draw.material.0.features,
-            skinned: draw.mesh.0.joint_count() > 0,
+            vertices: if mesh.joint_count() > 0 { Vertices::Skinned } else { Vertices::Rigid },
+            deformed: mesh.extras.is_some(),
             moving: draw.motion_id.is_some(),
-            solid: draw.mesh.0.solid,
-            flat: draw.mesh.0.flat,
-            extra_uvs: draw.mesh.0.has_extra_uvs,
-            mirrored: (draw.transform.determinant() < 0.0)
-                != draw.mesh.0.is_mirrored_by(&draw.joints),
+            solid: mesh.solid,
+            flat: mesh.flat,
+            extra_uvs: mesh.has_extra_uvs,
+            mirrored: (draw.transform.determinant() < 0.0) != mesh.is_mirrored_by(&draw.joints),
+            ..Self::default()
         }
     }
 
+    pub fn of_instances(draw: &Draw) -> Self {
+        Self { vertices: Vertices::Instanced, deformed: false, moving: false, ..Self::of(draw) }
+    }
+
+    pub fn of_impostor(Material(material): &Material) -> Self {
+        let material =
+            MaterialFeatures { tangent_normals: false, double_sided: false, ..material.features };
+        Self { material, vertices: Vertices::Impostor, ..Self::default() }
+    }
+
     /// Drops what the pass does not depend on.
-    pub fn for_purpose(self, purpose: Purpose) -> Self {
-        if purpose == Purpose::Surface {
-            return Self { solid: false, ..self };
+    pub fn for_purpose(self, purpose: Purpose, clipped: bool) -> Self {
+        if purpose != Purpose::Shadow {
+            return Self {
+                solid: false,
+                clipped,
+                moving: self.moving && purpose == Purpose::Surface,
+                ..self
+            };
         }
         let cutout = self.material.cutout;
         let material = MaterialFeatures {
@@ -59,14 +101,48 @@ impl Variant {
         let (mirrored, extra_uvs) = (self.mirrored && self.solid, self.extra_uvs && cutout);
         Self { material, moving: false, flat: false, extra_uvs, mirrored, ..self }
     }
+
+    fn constants(self, purpose: Purpose) -> Vec<(&'static str, f64)> {
+        let material = self.material;
+        let switches = [
+            ("COLOR_MAP", material.color_map),
+            ("TANGENT_NORMALS", material.tangent_normals),
+            ("OBJECT_NORMALS", material.object_normals),
+            ("PROPERTY_MAPS", material.property_maps),
+            ("SPECULAR_GLOSSINESS", material.specular_glossiness),
+            ("EMISSIVE", material.emissive),
+            ("UNLIT", material.unlit),
+            ("CUTOUT", material.cutout),
+            ("DOUBLE_SIDED", material.double_sided),
+            ("LAYER_WEIGHTS", material.layer_weights),
+            ("INSTANCED", self.vertices >= Vertices::Instanced),
+            ("IMPOSTOR", self.vertices == Vertices::Impostor),
+            ("DEFORMED", self.deformed),
+            ("MOVING", self.moving),
+            ("FLAT", self.flat),
+            ("EXTRA_UVS", self.extra_uvs),
+            ("CLIPPED", self.clipped),
+            ("SHADOW", purpose == Purpose::Shadow),
+            ("GLASS", matches!(purpose, Purpose::Glass(_))),
+        ];
+        let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
+        if let Purpose::Glass(options) = purpose {
+            constants.extend(options.constants());
+        }
+        constants
+    }
 }
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
-    module: wgpu::ShaderModule,
+    compiler: Compiler,
     pub view_layout: wgpu::BindGroupLayout,
+    /// The same, with all that lighting reads.
+    pub glass_layout: wgpu::BindGroupLayout,
+    extras_layout: wgpu::BindGroupLayout,
     sampler_layout: wgpu::BindGroupLayout,
     material_layout: wgpu::BindGroupLayout,
+    pub no_extras: wgpu::BindGroup,
     compiled: HashMap<(Purpose, Variant), wgpu::RenderPipeline>,
     samplers: HashMap<[Sampling; MAP_COUNT], wgpu::BindGroup>,
     anisotropy: u16,
@@ -77,21 +153,24 @@ impl Pipelines {
         let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform);
         let storage = gpu::buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let view = [(0, uniform), (3, uniform), (4, storage), (5, storage)];
+        let view = [(3, uniform), (4, storage), (5, storage), (6, storage)];
         Self {
             device: device.clone(),
-            module: compiler.compile(&SHADER),
-            view_layout: gpu::raster_layout(device, "view", view),
+            compiler: compiler.clone(),
+            view_layout: gpu::raster_layout(device, "view", view.into_iter().chain([(0, uniform)])),
+            glass_layout: gpu::raster_layout(
+                device,
+                "glass",
+                view.into_iter().chain(lighting::Illumination::layout()),
+            ),
+            extras_layout: assets.extras_layout.clone(),
             sampler_layout: gpu::raster_layout(device, "samplers", (0..).zip([sampler; MAP_COUNT])),
             material_layout: assets.material_layout.clone(),
+            no_extras: assets.extras(&[0]),
             compiled: HashMap::new(),
             samplers: HashMap::new(),
             anisotropy: 1,
         }
-    }
-
-    pub fn count(&self) -> usize {
-        self.compiled.len()
     }
 
     pub fn set_anisotropy(&mut self, anisotropy: u16) {
@@ -111,72 +190,94 @@ impl Pipelines {
 
     pub fn get(&mut self, purpose: Purpose, variant: Variant) -> &wgpu::RenderPipeline {
         if !self.compiled.contains_key(&(purpose, variant)) {
-            self.compiled.insert((purpose, variant), self.compile(purpose, variant));
+            let shared =
+                self.compiler.rasters.get_or_compile(format!("{purpose:?} {variant:?}"), || {
+                    self.compile(purpose, variant)
+                });
+            self.compiled.insert((purpose, variant), shared);
         }
         &self.compiled[&(purpose, variant)]
     }
 
     fn compile(&self, purpose: Purpose, variant: Variant) -> wgpu::RenderPipeline {
-        let Variant { material, skinned, moving, solid, flat, extra_uvs, mirrored } = variant;
-        let is_shadow = purpose == Purpose::Shadow;
+        let Variant { material, vertices, solid, .. } = variant;
+        let (is_shadow, is_glass) =
+            (purpose == Purpose::Shadow, matches!(purpose, Purpose::Glass(_)));
         let depth_only = is_shadow && !material.cutout;
-        let constants = [
-            ("COLOR_MAP", material.color_map),
-            ("TANGENT_NORMALS", material.tangent_normals),
-            ("OBJECT_NORMALS", material.object_normals),
-            ("PROPERTY_MAPS", material.property_maps),
-            ("SPECULAR_GLOSSINESS", material.specular_glossiness),
-            ("EMISSIVE", material.emissive),
-            ("UNLIT", material.unlit),
-            ("CUTOUT", material.cutout),
-            ("DOUBLE_SIDED", material.double_sided),
-            ("MOVING", moving),
-            ("FLAT", flat),
-            ("EXTRA_UVS", extra_uvs),
-        ]
-        .map(|(name, on)| (name, f64::from(on)));
+        let module = &self.compiler.module(if is_glass { &GLASS } else { &SHADER });
+        let constants = variant.constants(purpose);
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
 
-        let groups = [&self.view_layout, &self.sampler_layout, &self.material_layout].map(Some);
+        let view = if is_glass { &self.glass_layout } else { &self.view_layout };
+        let groups =
+            [view, &self.extras_layout, &self.sampler_layout, &self.material_layout].map(Some);
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &groups[..if depth_only { 1 } else { 3 }],
+            bind_group_layouts: &groups[..if depth_only { 2 } else { 4 }],
             ..Default::default()
         });
-        let [positions, shading, skin] = vertex_streams(extra_uvs);
-        let streams = [positions, shading.filter(|_| !depth_only), skin.filter(|_| skinned)];
-        let vertex_entry = match (depth_only, skinned) {
-            (true, false) => "rigid_depth",
-            (true, true) => "skinned_depth",
-            (false, false) => "rigid",
-            (false, true) => "skinned",
+        let [positions, shading, skin] = vertex_streams(variant.extra_uvs);
+        let shading = shading.filter(|_| !depth_only);
+        let instances = Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<PackedInstance>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![8 => Float32x4, 9 => Snorm16x4, 10 => Unorm8x4, 11 => Float32],
+        });
+        let (entries, streams) = match vertices {
+            Vertices::Rigid => (["rigid", "rigid_depth"], vec![positions, shading]),
+            Vertices::Skinned => (["skinned", "skinned_depth"], vec![positions, shading, skin]),
+            Vertices::Instanced => {
+                (["instanced", "instanced_depth"], vec![positions, shading, None, instances])
+            }
+            Vertices::Impostor => (["impostor"; 2], vec![None, None, None, instances]),
         };
-        let mut targets = GBUFFER_FORMATS.map(wgpu::ColorTargetState::from);
-        if !moving && !material.emissive {
-            targets[3].write_mask = wgpu::ColorWrites::empty();
-        }
-        let targets = targets.map(Some);
+        let (fragment_entry, targets) = match purpose {
+            Purpose::Shadow => ("cutout_shadow", Vec::new()),
+            Purpose::Surface => {
+                let mut targets = GBUFFER_FORMATS.map(wgpu::ColorTargetState::from);
+                if !(variant.moving || material.emissive || material.layer_weights) {
+                    targets[3].write_mask = wgpu::ColorWrites::empty();
+                }
+                ("fill_gbuffer", targets.map(Some).to_vec())
+            }
+            Purpose::Glass(_) => {
+                let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+                (
+                    "paint_glass",
+                    vec![Some(wgpu::ColorTargetState { blend, ..Targets::HDR_FORMAT.into() })],
+                )
+            }
+        };
+        let vertex_entry = entries[usize::from(depth_only)];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(vertex_entry),
             layout: Some(&layout),
             vertex: wgpu::VertexState {
-                module: &self.module,
+                module,
                 entry_point: Some(vertex_entry),
                 compilation_options: options.clone(),
                 buffers: &streams,
             },
             primitive: wgpu::PrimitiveState {
-                front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-                cull_mode: if solid {
+                topology: match vertices {
+                    Vertices::Impostor => wgpu::PrimitiveTopology::TriangleStrip,
+                    _ => wgpu::PrimitiveTopology::TriangleList,
+                },
+                front_face: if variant.mirrored {
+                    wgpu::FrontFace::Cw
+                } else {
+                    wgpu::FrontFace::Ccw
+                },
+                cull_mode: if solid || variant.inside {
                     Some(wgpu::Face::Front)
                 } else {
-                    (!material.double_sided).then_some(wgpu::Face::Back)
+                    (is_glass || !material.double_sided).then_some(wgpu::Face::Back)
                 },
                 ..Default::default()
             },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: Targets::DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
+                depth_write_enabled: Some(!is_glass),
                 depth_compare: Some(wgpu::CompareFunction::Greater),
                 stencil: Default::default(),
                 // Covers the filter's reach on a slanted caster. Depth is reversed, hence the sign.
@@ -187,10 +288,10 @@ impl Pipelines {
             }),
             multisample: Default::default(),
             fragment: (!depth_only).then_some(wgpu::FragmentState {
-                module: &self.module,
-                entry_point: Some(if is_shadow { "cutout_shadow" } else { "surface" }),
+                module,
+                entry_point: Some(fragment_entry),
                 compilation_options: options,
-                targets: if is_shadow { &[] } else { &targets },
+                targets: &targets,
             }),
             multiview_mask: None,
             cache: None,

@@ -1,7 +1,5 @@
 //! Compute pipelines that are compiled on first use, with their bind groups cached.
 
-use std::collections::HashMap;
-
 use glam::UVec3;
 
 use super::{Compiler, Shader};
@@ -85,22 +83,12 @@ struct Group {
 pub(crate) struct Kernels {
     device: wgpu::Device,
     compiler: Compiler,
-    modules: HashMap<&'static str, wgpu::ShaderModule>,
     pipelines: Vec<Pipeline>,
 }
 
 impl Kernels {
     pub fn new(device: &wgpu::Device, compiler: &Compiler) -> Self {
-        Self {
-            device: device.clone(),
-            compiler: compiler.clone(),
-            modules: HashMap::new(),
-            pipelines: Vec::new(),
-        }
-    }
-
-    pub fn pipeline_count(&self) -> usize {
-        self.pipelines.len()
+        Self { device: device.clone(), compiler: compiler.clone(), pipelines: Vec::new() }
     }
 
     /// Lets go of resources that are out of use. Those of alternate frames are kept.
@@ -142,20 +130,22 @@ impl Kernels {
         let name = (shader.label, entry);
         let matches = |known: &Pipeline| known.name == name && known.constants == constants;
         self.pipelines.iter().position(matches).unwrap_or_else(|| {
-            let module =
-                self.modules.entry(shader.label).or_insert_with(|| self.compiler.compile(shader));
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry),
-                layout: None,
-                module,
-                entry_point: Some(entry),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants,
-                    // FXC takes very long to compile the zeroing, so each kernel fills its own.
-                    zero_initialize_workgroup_memory: false,
-                },
-                cache: None,
-            });
+            let compile = || {
+                self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label: Some(entry),
+                    layout: None,
+                    module: &self.compiler.module(shader),
+                    entry_point: Some(entry),
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        constants,
+                        // FXC takes very long to compile the zeroing, so each kernel fills its own.
+                        zero_initialize_workgroup_memory: false,
+                    },
+                    cache: None,
+                })
+            };
+            let pipeline =
+                self.compiler.kernels.get_or_compile(format!("{name:?} {constants:?}"), compile);
             let constants = constants.to_vec();
             self.pipelines.push(Pipeline { name, constants, pipeline, groups: Vec::new() });
             self.pipelines.len() - 1

@@ -13,6 +13,7 @@ pub(crate) enum Fate {
 }
 
 /// Follows one encoder. Its callback holds the other reference until it has run or been dropped.
+#[derive(Debug)]
 pub(crate) struct Receipt(Arc<AtomicBool>);
 
 impl Receipt {

@@ -99,6 +99,25 @@ pub(crate) fn buffer(
     })
 }
 
+/// One to start with, for [`Context::fill`](super::Context::fill).
+pub(crate) fn small_storage(device: &wgpu::Device, other_usage: BufferUsages) -> wgpu::Buffer {
+    buffer(device, "per frame", 4096, BufferUsages::STORAGE | other_usage)
+}
+
+pub(crate) fn largest_storage(limits: &wgpu::Limits) -> u64 {
+    limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) & !255
+}
+
+/// One layer of an array, to be drawn into.
+pub(crate) fn layer_view(array: &wgpu::TextureView, layer: u32) -> wgpu::TextureView {
+    array.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
 pub(crate) fn uniform_buffer<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
     buffer(device, label, size_of::<T>() as u64, BufferUsages::UNIFORM)
 }
@@ -115,6 +134,13 @@ pub(crate) fn bind_group<'a>(
 
 pub(crate) fn buffer_binding(ty: wgpu::BufferBindingType) -> wgpu::BindingType {
     wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+pub(crate) fn texture_binding(
+    sample_type: wgpu::TextureSampleType,
+    view_dimension: wgpu::TextureViewDimension,
+) -> wgpu::BindingType {
+    wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
 pub(crate) fn raster_layout(

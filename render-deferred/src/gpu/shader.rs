@@ -12,27 +12,6 @@ impl Shader {
     }
 }
 
-/// Makes shader modules that all begin with the same text.
-#[derive(Clone)]
-pub(crate) struct Compiler {
-    device: wgpu::Device,
-    prelude: std::sync::Arc<str>,
-}
-
-impl Compiler {
-    pub fn new(device: &wgpu::Device, prelude: &str) -> Self {
-        Self { device: device.clone(), prelude: prelude.into() }
-    }
-
-    pub fn compile(&self, shader: &Shader) -> wgpu::ShaderModule {
-        tracing::debug!(shader = shader.label, "compiling");
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(shader.label),
-            source: wgpu::ShaderSource::Wgsl(shader.source(&self.prelude).into()),
-        })
-    }
-}
-
 /// A Rust struct's layout, from which its WGSL twin is written.
 pub(crate) struct Layout {
     pub name: &'static str,
@@ -86,6 +65,12 @@ macro_rules! shared_struct {
         #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
         pub(crate) struct $name {
             $($(#[$note])* pub $field: $ty,)*
+        }
+
+        impl $crate::gpu::WgslType for $name {
+            fn name() -> String {
+                stringify!($name).into()
+            }
         }
 
         impl $name {

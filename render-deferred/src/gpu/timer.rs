@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-const MAX_PASSES: u32 = 24;
+const MAX_PASSES: u32 = 96;
 /// Frames whose times can be on their way back at once. Any more go untimed.
 const SLOTS: usize = 5;
 
@@ -10,8 +10,9 @@ const SLOTS: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PassTime {
-    /// One of `shadows`, `g-buffer`, `detail maps`, `sky tables`, `light clusters`, `occlusion`,
-    /// `lighting`, `sky`, `taa`, `metering`, `bloom`, `debug view` and `tone map`.
+    /// One of `impostors`, `culling`, `shadows`, `g-buffer`, `detail maps`, `sky tables`, `light clusters`,
+    /// `occlusion`, `surfaces`, `lighting`, `sky`, `beams`, `glass`, `taa`, `metering`, `bloom`, `debug view` and
+    /// `tone map`.
     pub name: &'static str,
     /// Its duration.
     pub milliseconds: f32,
@@ -138,7 +139,7 @@ impl Slot {
         for (&name, pair) in self.names.iter().zip(bytes.chunks(16)) {
             let [begin, end]: [u64; 2] = bytemuck::pod_read_unaligned(pair);
             let milliseconds = end.saturating_sub(begin) as f32 * milliseconds_per_tick;
-            match times.last_mut().filter(|last| last.name == name) {
+            match times.iter_mut().find(|last| last.name == name) {
                 Some(last) => last.milliseconds += milliseconds,
                 None => times.push(PassTime { name, milliseconds }),
             }

@@ -11,8 +11,8 @@ fn cluster_index(cell: vec3u) -> u32 {
     return (cell.z * CLUSTERS.y + cell.y) * CLUSTERS.x + cell.x;
 }
 
-fn cluster_at(pixel: vec2i, view_depth: f32) -> u32 {
+fn cluster_at(pixel: vec2i, metres_deep: f32) -> u32 {
     let tile = (vec2f(pixel) + 0.5) * frame.texel * vec2f(CLUSTERS.xy);
-    let slice = max(log2(view_depth) * SLICES_PER_DOUBLING + 1.0, 0.0);
+    let slice = max(log2(metres_deep) * SLICES_PER_DOUBLING + 1.0, 0.0);
     return cluster_index(min(vec3u(vec3f(tile, slice)), CLUSTERS - 1u));
 }

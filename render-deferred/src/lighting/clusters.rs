@@ -3,6 +3,7 @@
 use glam::{UVec3, Vec3};
 
 use crate::bounds::Frustum;
+use crate::geometry::LightMaps;
 use crate::gpu::{self, Context, Shader, bindings, shared_struct};
 use crate::{Bounds, FrameInfo, Light, Scene};
 
@@ -24,6 +25,11 @@ shared_struct! {
         cone_scale: f32,
         direction: Vec3,
         cone_offset: f32,
+        /// As in [`LightMaps`].
+        first_map: u32,
+        map_count: u32,
+        texel: f32,
+        beam: f32,
     }
 }
 
@@ -46,25 +52,17 @@ impl Clusters {
         }
     }
 
-    /// Keeps the nearest of the lights in view. Returns how many, and how many found no room.
-    pub fn upload(&mut self, context: &mut Context, scene: &Scene, info: &FrameInfo) -> (u32, u32) {
-        let camera = scene.camera.position;
-        let frustum = Frustum::new(&(info.projection * scene.camera.view_from_relative()), camera);
-        let in_view = |light: &&Light| {
-            let Light { position, range, .. } = **light;
-            frustum.touches(&Bounds { min: position - range, max: position + range })
-        };
-        let mut lights: Vec<_> =
-            scene.lights.iter().filter(in_view).map(|light| pack(light, camera)).collect();
-        let dropped = lights.len().saturating_sub(MAX_LIGHTS);
-        if dropped > 0 {
-            let gap = |light: &PackedLight| light.position.length() - light.range;
-            lights.select_nth_unstable_by(MAX_LIGHTS, |a, b| gap(a).total_cmp(&gap(b)));
-            lights.truncate(MAX_LIGHTS);
-        }
-        self.count = lights.len();
-        context.uploads.write(&self.lights, bytemuck::cast_slice(&lights));
-        (self.count as u32, dropped as u32)
+    pub fn upload(
+        &mut self,
+        context: &mut Context,
+        lights: &[&Light],
+        maps: &[LightMaps],
+        camera: Vec3,
+    ) {
+        let packed: Vec<_> =
+            lights.iter().zip(maps).map(|(light, maps)| pack(light, maps, camera)).collect();
+        self.count = packed.len();
+        context.uploads.write(&self.lights, bytemuck::cast_slice(&packed));
     }
 
     pub fn record(&self, context: &mut Context, encoder: &mut wgpu::CommandEncoder) {
@@ -76,7 +74,26 @@ impl Clusters {
     }
 }
 
-fn pack(light: &Light, camera: Vec3) -> PackedLight {
+/// The nearest of the lights in view, those with beams first, and how many found no room.
+pub(crate) fn lights_in_view<'a>(scene: &'a Scene, info: &FrameInfo) -> (Vec<&'a Light>, u32) {
+    let camera = scene.camera.position;
+    let frustum = Frustum::new(&(info.projection * scene.camera.view_from_relative()), camera);
+    let in_view = |light: &&Light| {
+        let Light { position, range, .. } = **light;
+        frustum.touches(&Bounds { min: position - range, max: position + range })
+    };
+    let mut lights: Vec<_> = scene.lights.iter().filter(in_view).collect();
+    let dropped = lights.len().saturating_sub(MAX_LIGHTS);
+    if dropped > 0 {
+        let gap = |light: &Light| light.position.distance(camera) - light.range;
+        lights.select_nth_unstable_by(MAX_LIGHTS, |a, b| gap(a).total_cmp(&gap(b)));
+        lights.truncate(MAX_LIGHTS);
+    }
+    lights.sort_by_key(|light| light.beam == 0.0);
+    (lights, dropped as u32)
+}
+
+fn pack(light: &Light, maps: &LightMaps, camera: Vec3) -> PackedLight {
     let (inner, outer) = (light.inner_angle.cos(), light.outer_angle.cos());
     let is_point = light.inner_angle >= std::f32::consts::PI;
     let cone_scale = if is_point { 0.0 } else { 1.0 / (inner - outer).max(1e-4) };
@@ -84,6 +101,10 @@ fn pack(light: &Light, camera: Vec3) -> PackedLight {
         position: light.position - camera,
         range: light.range,
         intensity: light.intensity,
+        first_map: maps.first,
+        map_count: maps.count,
+        texel: maps.texel,
+        beam: light.beam,
         cone_scale,
         direction: light.direction.normalize(),
         cone_offset: if is_point { 1.0 } else { -outer * cone_scale },

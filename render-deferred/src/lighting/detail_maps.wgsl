@@ -1,13 +1,13 @@
 // Painting the procedural maps. A relief is a height, in tiles, and a tone about zero.
 
-override LAYER: i32 = 0;
+// A `Pattern`, numbered in its order.
+override PATTERN: i32 = 0;
 
+@group(0) @binding(26) var image_colors: texture_2d<f32>;
+@group(0) @binding(27) var image_normals: texture_2d<f32>;
 @group(0) @binding(28) var heights: texture_2d<f32>;
 @group(0) @binding(30) var map_out: texture_storage_2d_array<rgba8snorm, write>;
 @group(0) @binding(31) var heights_out: texture_storage_2d<rg32float, write>;
-
-// The height that is stored as 1.
-const HEIGHT_RANGE = 0.02;
 
 // Angular stones in `share` of the cells, lying on `ground`.
 fn scatter_stones(ground: vec2f, uv: vec2f, cells: f32, share: f32, seed: i32) -> vec2f {
@@ -53,6 +53,47 @@ fn slabs(uv: vec2f) -> vec2f {
     let height = (terrace - 1.0) * 0.0022 * (1.0 - crack) - 0.002 * crack * opening + 0.0004 * pits;
     let bed_tone = hash3(vec3i(i32(floor(level + 0.08)), 0, 7)).x - 0.5;
     return vec2f(height, 0.3 * bed_tone + 0.22 * pits - 0.8 * crack * opening + 0.04);
+}
+
+// Ripples that wander and fork, gentle to windward and steep in the lee.
+fn sand(uv: vec2f) -> vec2f {
+    let phase = fract(30.0 * uv.y + 4.0 * uv.x + 1.6 * fractal(uv, vec2f(5.0, 4.0), 3, 0.45, 500));
+    let ripple = smoothstep(0.0, 0.7, phase) - smoothstep(0.7, 1.0, phase) - 0.5;
+    let strength = smoothstep(-0.7, 0.5, gradient_noise(uv, vec2f(4.0), 510));
+    let grains = fractal(uv, vec2f(128.0), 2, 0.9, 520);
+    return vec2f(0.0026 * ripple * strength + 0.0001 * grains, 0.1 * ripple * strength + 0.08 * grains);
+}
+
+// Clods of every size, and a few pebbles.
+fn soil(uv: vec2f) -> vec2f {
+    let clods = fractal(warp(uv, 12.0, 0.01, 600), vec2f(14.0), 6, 0.6, 610);
+    let earth = vec2f(0.0028 * clods, 0.13 * clods);
+    return scatter_stones(scatter_stones(earth, uv, 90.0, 0.12, 6), uv, 37.0, 0.04, 7);
+}
+
+// Blades seen from above, in tiers. The lower ones are in the shade of the rest.
+fn grass(uv: vec2f) -> vec2f {
+    const TIERS = 12;
+    let tufts = fractal(uv, vec2f(9.0), 3, 0.55, 700);
+    var top = vec2f(-0.004, -0.26);
+    for (var tier = 0; tier < TIERS; tier++) {
+        let cell = nearest_cell(uv + f32(tier) * vec2f(0.173, 0.319), vec2f(f32(64 - 2 * tier)), 710 + tier);
+        let way = spherical(0.0, cell.random.x).xy;
+        let along = dot(cell.offset, way) / 0.7;
+        let across = dot(cell.offset, vec2f(-way.y, way.x)) + 0.2 * (cell.random.z - 0.5) * along * along;
+        let level = (f32(tier) + 0.5) / f32(TIERS) - 0.5;
+        if abs(across) < 0.13 * (1.0 - along * along) * (1.0 - 0.4 * along) {
+            top = vec2f(0.004 * level + 0.001 * along, 0.4 * level + 0.3 * cell.random.y + 0.08 * along - 0.1);
+        }
+    }
+    return top * vec2f(0.5, 1.0) + vec2f(0.005, 0.14) * tufts;
+}
+
+// Drifts that the wind has drawn out, under a fine crust.
+fn snow(uv: vec2f) -> vec2f {
+    let drifts = fractal(warp(uv, 3.0, 0.04, 800), vec2f(3.0, 7.0), 5, 0.42, 810);
+    let crust = fractal(uv, vec2f(96.0), 3, 0.7, 820);
+    return vec2f(0.007 * drifts + 0.00012 * crust, 0.02 * crust + 0.02 * drifts);
 }
 
 // Eroded ground from above: ridges, roughest where they are high (after Musgrave 1994).
@@ -101,14 +142,15 @@ fn strata(uv: vec2f) -> vec2f {
 fn sculpt(@builtin(global_invocation_id) id: vec3u) {
     let uv = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(heights_out));
     var relief: vec2f;
-    if LAYER == GRAVEL {
-        relief = gravel(uv);
-    } else if LAYER == SLABS {
-        relief = slabs(uv);
-    } else if LAYER == GULLIES {
-        relief = gullies(uv);
-    } else {
-        relief = strata(uv);
+    switch PATTERN {
+        case 0: { relief = gullies(uv); }
+        case 1: { relief = strata(uv); }
+        case 2: { relief = slabs(uv); }
+        case 3: { relief = gravel(uv); }
+        case 4: { relief = sand(uv); }
+        case 5: { relief = soil(uv); }
+        case 6: { relief = grass(uv); }
+        default: { relief = snow(uv); }
     }
     textureStore(heights_out, id.xy, vec4f(relief, 0.0, 0.0));
 }
@@ -126,6 +168,38 @@ fn find_slopes(@builtin(global_invocation_id) id: vec3u) {
     let slope = (ahead - behind) * 0.5 * vec2f(size);
     let relief = textureLoad(heights, id.xy, 0);
     textureStore(map_out, id.xy, 0, vec4f(slope / SLOPE_RANGE, relief.x / HEIGHT_RANGE, relief.y));
+}
+
+// Bilinear at the mipmap that matches the maps' size.
+fn resampled(image: texture_2d<f32>, uv: vec2f) -> vec3f {
+    let level = log2(f32(textureDimensions(image).x) / f32(textureDimensions(map_out).x));
+    return textureSampleLevel(image, detail_sampler, uv, level).rgb;
+}
+
+// In tiles. Brighter parts count as higher.
+fn image_height(uv: vec2f) -> f32 {
+    return 0.01 * sqrt(luminance(resampled(image_colors, uv)));
+}
+
+// A host's image becomes two maps: its relief, and the square root of its colour.
+@compute @workgroup_size(8, 8)
+fn paint_image(@builtin(global_invocation_id) id: vec3u) {
+    const SAMPLES = 16u;
+    let size = vec2f(textureDimensions(map_out));
+    let uv = (vec2f(id.xy) + 0.5) / size;
+    var height = image_height(uv);
+    let step = 2.0 / size;
+    let ahead = vec2f(image_height(uv + vec2f(step.x, 0.0)), image_height(uv + vec2f(0.0, step.y)));
+    var slope = 0.3 * (ahead - height) / step;
+    if any(textureDimensions(image_normals) > vec2u(1u)) {
+        let normal = resampled(image_normals, uv) * 2.0 - 1.0;
+        slope = vec2f(-normal.x, normal.y) / max(normal.z, 0.1);
+    }
+    for (var i = 0u; i < SAMPLES; i++) {
+        height -= image_height(lattice(i, SAMPLES)) / f32(SAMPLES);
+    }
+    textureStore(map_out, id.xy, 0, vec4f(slope / SLOPE_RANGE, height / HEIGHT_RANGE, 0.0));
+    textureStore(map_out, id.xy, 1, vec4f(sqrt(saturate(resampled(image_colors, uv))) * 2.0 - 1.0, 0.0));
 }
 
 @compute @workgroup_size(8, 8)

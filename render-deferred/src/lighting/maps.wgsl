@@ -5,13 +5,13 @@
 
 // Four unrelated fractal noises; z is finer than the others.
 const NOISE = 0;
-// The rest hold slope along u and v over SLOPE_RANGE, height, and tone.
-const GRAVEL = 1;
-const SLABS = 2;
-const GULLIES = 3;
-// Bedded rock seen from the side, with v up.
-const STRATA = 4;
+// The rest hold slope along u and v over SLOPE_RANGE, height over HEIGHT_RANGE, and tone.
+const GULLIES = 1;
+// Bedded rock seen from the side, with v up. The patterns of the ground's layers follow it.
+const STRATA = 2;
 const SLOPE_RANGE = 2.5;
+// In tiles.
+const HEIGHT_RANGE = 0.02;
 
 fn noise_map(uv: vec2f, level: f32) -> vec4f {
     return textureSampleLevel(detail_maps, detail_sampler, uv, NOISE, level);

@@ -25,19 +25,20 @@ fn mist_banks(position: vec3f, altitude: f32) -> f32 {
 
 fn through_mist(color: vec3f, surface: Surface, noise: f32) -> vec3f {
     let direction = frame.sky_from_world * -surface.to_eye;
-    let whole = fog_depth(surface.distance, frame.altitude, altitude_of(surface.position));
+    let origin = (surface.position + surface.to_eye * surface.distance) * f32(is_orthographic());
+    let whole = fog_depth(surface.distance, altitude_of(origin), altitude_of(surface.position));
     // Too thin for its structure to show.
     if FOG_STEPS == 0u || whole < 0.004 {
         return through_fog(color, direction, whole, select(0.5, 1.0, FOG_STEPS > 0u));
     }
     var through = 1.0;
     var lit = 0.0;
-    var near = vec2f(0.0, frame.altitude);
+    var near = vec2f(0.0, altitude_of(origin));
     for (var step = 0u; step < FOG_STEPS; step++) {
         let share = f32(step + 1u) / f32(FOG_STEPS);
-        let far = vec2f(share, altitude_of(surface.position * share));
+        let far = vec2f(share, altitude_of(mix(origin, surface.position, share)));
         let sample = mix(near, far, noise);
-        let position = surface.position * sample.x;
+        let position = mix(origin, surface.position, sample.x);
         let depth = fog_depth((far.x - near.x) * surface.distance, near.y, far.y);
         let stopped = through * (1.0 - exp(-depth * mist_banks(position, sample.y)));
         lit += stopped * mist_visibility(position);

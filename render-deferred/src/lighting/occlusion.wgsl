@@ -32,6 +32,9 @@ fn depth_slope(pixel: vec2i, depth: f32, axis: vec2i) -> f32 {
 fn normal_from_depth(pixel: vec2i, depth: f32) -> vec3f {
     let slopes =
         vec2f(depth_slope(pixel, depth, vec2i(1, 0)), -depth_slope(pixel, depth, vec2i(0, 1)));
+    if is_orthographic() {
+        return normalize(vec3f(-slopes * (frame.far - frame.near) / pixel_span(0.0), 1.0));
+    }
     let tilt = slopes / (depth * pixel_angle());
     return normalize(vec3f(-tilt, 1.0 - dot(tilt, sample_ray(pixel).xy)));
 }
@@ -52,7 +55,6 @@ fn open_arcs(cosines: vec2f, normal: vec2f) -> f32 {
 
 struct Probe {
     pixel: vec2i,
-    ray: vec3f,
     position: vec3f,
     normal: vec3f,
     to_eye: vec3f,
@@ -64,8 +66,7 @@ struct Probe {
 // The cosine, from the view vector, of the horizon that one sample raises above `lowest`.
 fn horizon_cosine(probe: Probe, offset: vec2i, lowest: f32) -> f32 {
     let pixel = clamp_pixel(probe.pixel + offset);
-    let ray = probe.ray + vec3f(vec2f(pixel - probe.pixel) * vec2f(1.0, -1.0) * pixel_angle(), 0.0);
-    let delta = ray * (frame.near / max(depth_at(pixel), 1e-12)) - probe.position;
+    let delta = sample_position(pixel, max(depth_at(pixel), 1e-12)) - probe.position;
     let distance_squared = dot(delta, delta) + square(probe.least_distance);
     let nearness = inverseSqrt(distance_squared);
     // Samples snap to pixels and so leave the slice; one on the tangent plane must not count.
@@ -85,13 +86,13 @@ fn tile_noise(pixel: vec2u) -> vec2f {
 
 fn visibility(pixel: vec2i, depth: f32) -> f32 {
     let ray = sample_ray(pixel);
-    let position = ray * (frame.near / depth);
-    let metres_per_pixel = -position.z * pixel_angle();
+    let position = sample_position(pixel, depth);
+    let metres_per_pixel = pixel_span(-position.z);
     let reach =
         clamp(frame.occlusion_radius / metres_per_pixel, 0.02 * frame.size.y, 0.15 * frame.size.y);
     let normal = normal_from_depth(pixel, depth);
     let radius = reach * metres_per_pixel;
-    let probe = Probe(pixel, ray, position, normal, normalize(-ray), 1.0 / radius, 0.003 * radius);
+    let probe = Probe(pixel, position, normal, normalize(-ray), 1.0 / radius, 0.003 * radius);
     let noise = tile_noise(vec2u(pixel));
     // Slices are spread evenly about the view vector, and then projected to the screen.
     let right = normalize(cross(vec3f(0.0, 1.0, 0.0), probe.to_eye));
@@ -174,7 +175,11 @@ fn denoise(
         lesser(tile[center + 1].x - depth, depth - tile[center - 1].x),
         lesser(tile[center + 12].x - depth, depth - tile[center - 12].x),
     );
-    let sharpness = 1.0 / (depth * max(0.01, 4.0 * pixel_angle()) + 1e-20);
+    var tolerance = depth * max(0.01, 4.0 * pixel_angle());
+    if is_orthographic() {
+        tolerance = 4.0 * pixel_span(0.0) / (frame.far - frame.near);
+    }
+    let sharpness = 1.0 / (tolerance + 1e-20);
     let plane = vec4f(slopes, depth, sharpness);
     let sum = 0.5 * (row_sum(center, -2, plane) + row_sum(center, 2, plane))
         + row_sum(center, -1, plane) + row_sum(center, 0, plane) + row_sum(center, 1, plane);

@@ -36,7 +36,7 @@ fn traced_reflection(position: vec3f, direction: vec3f, noise: f32) -> vec4f {
     let ray = direction * frame.world_from_view;
     // What lies back towards the camera is seldom on the screen.
     let is_ahead = smoothstep(0.05, 0.25, -ray.z) * f32(frame.has_history);
-    if is_ahead == 0.0 {
+    if is_ahead == 0.0 || is_orthographic() {
         return vec4f(0.0);
     }
     let start = project(vec4f(origin, 1.0)) * vec3f(1.0, 1.0, 1.002);

@@ -1,165 +1,24 @@
 // Lighting each covered pixel.
 
 override OCCLUSION: bool;
-override DECALS: bool;
-override DETAIL: bool;
-override WETNESS: bool;
-override LIGHTS: bool;
 
 @group(0) @binding(8) var occlusion_target: texture_2d<f32>;
-@group(0) @binding(18) var reflectance_table: texture_2d<f32>;
-@group(0) @binding(22) var<storage> cluster_masks: array<u32>;
+@group(0) @binding(28) var surfaces: texture_2d<u32>;
 @group(0) @binding(30) var lit_out: texture_storage_2d<rgba16float, write>;
 
-// The surface's response, the same for every light.
-struct Response {
-    normal: vec3f,
-    to_eye: vec3f,
-    n_dot_v: f32,
-    alpha: f32,
-    f0: vec3f,
-    // Gives back what a single bounce between microfacets loses (Turquin 2019).
-    boost: vec3f,
-    specular_albedo: vec3f,
-    // Only what the specular lobe lets through, so that the two never exceed the light received.
-    diffuse_albedo: vec3f,
-}
-
-fn response_of(surface: Surface) -> Response {
-    var response: Response;
-    // A mapped normal may face away from the eye; it is bent back to the silhouette.
-    let behind = max(0.02 - dot(surface.normal, surface.to_eye), 0.0);
-    response.normal = normalize_or(surface.normal + surface.to_eye * behind, surface.to_eye);
-    response.to_eye = surface.to_eye;
-    response.n_dot_v = saturate(dot(response.normal, surface.to_eye));
-    response.alpha = square(max(surface.roughness, 0.045));
-    response.f0 = mix(vec3f(0.04), surface.albedo, surface.metallic);
-    let at =
-        table_uv(vec2f(response.n_dot_v, surface.roughness), textureDimensions(reflectance_table));
-    let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
-    response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
-    response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
-    response.boost *= surface.sheen;
-    response.diffuse_albedo =
-        surface.albedo * (1.0 - surface.metallic) * (1.0 - response.specular_albedo);
-    return response;
-}
-
-// Radiance for each unit of illuminance. A light's angular `radius` widens its highlight.
-fn reflected(response: Response, to_light: vec3f, radius: f32) -> vec3f {
-    let n_dot_l = saturate(dot(response.normal, to_light));
-    let half = normalize_or(to_light + response.to_eye, response.normal);
-    let alpha = min(length(vec2f(response.alpha, 0.5 * radius)), 1.0);
-    let lobe = ggx_distribution(saturate(dot(response.normal, half)), alpha)
-        * smith_visibility(response.n_dot_v, n_dot_l, alpha);
-    let fresnel = mix(response.f0, vec3f(1.0), schlick_weight(dot(to_light, half)));
-    return (response.diffuse_albedo / PI + fresnel * lobe * response.boost) * n_dot_l;
-}
-
-// Occlusion with the light that bounces inside the crevice (Jimenez et al. 2016).
-fn with_bounces(visible: f32, albedo: vec3f) -> vec3f {
-    let a = 2.0404 * albedo - 0.3324;
-    let b = -4.7951 * albedo + 0.6417;
-    let c = 2.7552 * albedo + 0.6903;
-    return clamp(((a * visible + b) * visible + c) * visible, vec3f(visible), vec3f(1.0));
-}
-
-fn sky_light(surface: Surface, response: Response, noise: f32) -> vec3f {
-    let visible = surface.occlusion;
-    var diffuse = ambient_diffuse(frame.sky_from_world * response.normal);
-    // The fill stands for the lit land behind the viewer, which has lost the key light's hue. It
-    // comes from one side, since light from straight behind would flatten every form.
-    let key_height = dot(frame.key_direction, frame.up);
-    let aside = cross(frame.up, frame.key_direction);
-    let from_behind = normalize(frame.up * (key_height + 0.6) - frame.key_direction + aside * 1.2);
-    let fill = luminance(frame.key_illuminance) * frame.fill;
-    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.9 + 0.1);
-
-    // A rough lobe peaks short of the mirror direction (Lagarde and de Rousiers 2014).
-    let mirrored =
-        mix(reflect(-response.to_eye, response.normal), response.normal, square(response.alpha));
-    var specular = ambient_specular(frame.sky_from_world * mirrored, surface.roughness);
-    // Specular occlusion, from the same course notes.
-    let open = saturate(
-        pow(response.n_dot_v + visible, exp2(-16.0 * response.alpha - 1.0)) - 1.0 + visible,
-    );
-    specular *= open;
+// What a glossy surface mirrors of the screen, and that share of its reflection.
+fn screen_reflection(surface: Surface, response: Response, noise: f32) -> vec4f {
     let gloss = 1.0 - smoothstep(0.2, 0.45, surface.roughness);
-    if REFLECTION_STEPS > 0u && gloss > 0.0 {
-        // One ray from the lobe's core, for TAA to average.
-        let stray =
-            spherical(0.0, hash3(vec3i(i32(noise * 4096.0), 0, 0)).x) * response.alpha * 0.4;
-        let traced = traced_reflection(
-            surface.position,
-            normalize(basis_around(normalize(mirrored)) * vec3f(stray.xy, 1.0)),
-            noise,
-        );
-        // The key light's disc has its own highlight, and must not be counted twice.
-        let dimming = min(1.0, 8.0 / (luminance(traced.rgb) * frame.estimated_exposure + 1e-9));
-        specular = mix(specular, traced.rgb * dimming, traced.a * gloss);
+    if REFLECTION_STEPS == 0u || gloss == 0.0 {
+        return vec4f(0.0);
     }
-    return diffuse * response.diffuse_albedo * with_bounces(visible, response.diffuse_albedo)
-        + specular * response.specular_albedo;
-}
-
-fn key_light(surface: Surface, response: Response, noise: f32) -> vec3f {
-    // Relief cannot catch light from behind the surface that carries it.
-    var visible =
-        surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
-    if CASCADES > 0u {
-        visible *= key_visibility(surface.position, surface.base_normal, noise);
-    }
-    return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance
-        * visible;
-}
-
-fn one_light(light: PackedLight, position: vec3f, response: Response) -> vec3f {
-    let offset = light.position - position;
-    let distance_squared = max(dot(offset, offset), 1e-4);
-    let to_light = offset * inverseSqrt(distance_squared);
-    // Inverse square, windowed to reach zero at the range (Karis 2013).
-    let window = saturate(1.0 - square(distance_squared / square(light.range)));
-    let cone = saturate(light.cone_offset - dot(to_light, light.direction) * light.cone_scale);
-    return reflected(response, to_light, 0.0) * light.intensity * square(window * cone)
-        / distance_squared;
-}
-
-fn local_lights(position: vec3f, response: Response, pixel: vec2i, depth: f32) -> vec3f {
-    let first = cluster_at(pixel, frame.near / depth) * MASK_WORDS;
-    var sum = vec3f(0.0);
-    for (var word = 0u; word * 32u < frame.light_count; word++) {
-        for (var mask = cluster_masks[first + word]; mask != 0u; mask &= mask - 1u) {
-            sum += one_light(lights[word * 32u + firstTrailingBit(mask)], position, response);
-        }
-    }
-    return sum;
-}
-
-fn shade_pixel(pixel: vec2i, depth: f32) -> vec3f {
-    var surface = read_surface(pixel, depth);
-    let place = place_of(surface);
-    if DETAIL && surface.detail > 0.0 {
-        apply_detail(&surface, place);
-    }
-    if WETNESS && surface.wetness > 0.0 {
-        apply_wetness(&surface, place);
-    }
-    if DECALS && all(textureDimensions(decal_color) >= vec2u(frame.size)) {
-        apply_decals(&surface, pixel);
-    }
-    if OCCLUSION {
-        surface.occlusion *= textureLoad(occlusion_target, pixel, 0).r;
-    }
-    let response = response_of(surface);
-    let noise = pixel_noise(vec2f(pixel));
-    var color = surface.emission + sky_light(surface, response, noise)
-        + key_light(surface, response, noise);
-    if LIGHTS {
-        color += local_lights(surface.position, response, pixel, depth);
-    }
-    color = select(color, surface.emission, surface.is_unlit);
-    color = through_air(color, frame.sky_from_world * -surface.to_eye, surface.distance);
-    return through_mist(color, surface, noise);
+    // One ray from the lobe's core, for TAA to average.
+    let stray = spherical(0.0, hash3(vec3i(i32(noise * 4096.0), 0, 0)).x) * response.alpha * 0.4;
+    let way = basis_around(normalize(lobe_direction(response))) * vec3f(stray.xy, 1.0);
+    let traced = traced_reflection(surface.position, normalize(way), noise);
+    // The key light's disc has its own highlight, and must not be counted twice.
+    let dimming = min(1.0, 8.0 / (luminance(traced.rgb) * frame.estimated_exposure + 1e-9));
+    return vec4f(traced.rgb * dimming, traced.a * gloss);
 }
 
 @compute @workgroup_size(8, 8)
@@ -169,6 +28,17 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     if outside(id, vec2u(frame.size)) || depth == 0.0 {
         return;
     }
-    let color = storable(shade_pixel(pixel, depth));
-    textureStore(lit_out, pixel, vec4f(color, 1.0));
+    let material = textureLoad(material_target, pixel, 0);
+    let position = frame.world_from_view * sample_position(pixel, depth);
+    var surface = surface_at(position, normalize(textureLoad(normal_target, pixel, 0).xyz));
+    unpack_surface(&surface, textureLoad(surfaces, pixel, 0));
+    surface.metallic = f32(material.g) / 255.0;
+    if OCCLUSION {
+        surface.occlusion *= textureLoad(occlusion_target, pixel, 0).r;
+    }
+    let response = response_of(surface);
+    let noise = pixel_noise(vec2f(pixel));
+    let lit = all_light(surface, response, pixel, screen_reflection(surface, response, noise), noise);
+    let color = surface.emission + select(lit, vec3f(0.0), is_unlit(material.a));
+    textureStore(lit_out, pixel, vec4f(storable(through_atmosphere(color, surface, noise)), 1.0));
 }

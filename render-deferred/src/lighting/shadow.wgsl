@@ -4,11 +4,7 @@ override CASCADES: u32;
 override SHADOW_TAPS: u32;
 
 @group(0) @binding(9) var shadow_maps: texture_depth_2d_array;
-@group(0) @binding(10) var shadow_sampler: sampler_comparison;
 @group(0) @binding(11) var<uniform> cascades: Cascades;
-
-// Texels.
-const FILTER_RADIUS = 1.6;
 
 // 0 at a cascade's centre, 1 at its sides, and more outside it.
 fn cascade_extent(cascade: u32, position: vec3f) -> f32 {
@@ -29,15 +25,7 @@ fn key_visibility(position: vec3f, normal: vec3f, noise: f32) -> f32 {
     let lift =
         (normal * (0.4 + 1.3 * grazing) + frame.key_direction * 0.6) * cascades.texels[cascade].x;
     let clip = cascades.from_relative[cascade] * vec4f(position + lift, 1.0);
-    let uv = uv_from_clip(clip);
-    let radius =
-        select(0.0, FILTER_RADIUS, SHADOW_TAPS > 1u) / f32(textureDimensions(shadow_maps).x);
-    var sum = 0.0;
-    for (var tap = 0u; tap < SHADOW_TAPS; tap++) {
-        let point = lattice(tap, SHADOW_TAPS);
-        let offset = spherical(0.0, point.y + noise).xy * sqrt(point.x) * radius;
-        sum += textureSampleCompareLevel(shadow_maps, shadow_sampler, uv + offset, cascade, clip.z);
-    }
+    let lit = filtered_shadow(shadow_maps, cascade, clip, SHADOW_TAPS, noise);
     let past_the_end = smoothstep(0.9, 1.0, cascade_extent(cascade, position));
-    return mix(sum / f32(SHADOW_TAPS), 1.0, select(0.0, past_the_end, cascade + 1u == CASCADES));
+    return mix(lit, 1.0, select(0.0, past_the_end, cascade + 1u == CASCADES));
 }

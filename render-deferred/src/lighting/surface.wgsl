@@ -1,11 +1,4 @@
-// A pixel's surface, from the G-buffer and the decal layers.
-
-override FINE: bool;
-
-@group(0) @binding(12) var decal_color: texture_2d<f32>;
-@group(0) @binding(13) var decal_normal: texture_2d<f32>;
-@group(0) @binding(14) var decal_roughness: texture_2d<f32>;
-@group(0) @binding(15) var decal_emission: texture_2d<f32>;
+// A surface as lighting takes it, and as it is stored between two passes.
 
 struct Surface {
     // From the camera.
@@ -20,53 +13,64 @@ struct Surface {
     metallic: f32,
     emission: vec3f,
     occlusion: f32,
-    // What the detail layer's relief leaves of the key light.
+    // What the ground layers' relief leaves of the key light.
     relief_light: f32,
     // And what it leaves of highlights.
     sheen: f32,
-    // The relief's height about its mean, from -1 to 1. Water fills it from below.
-    height: f32,
-    // 1 on loose soil, which drinks the water that would lie on stone as a film.
-    absorbency: f32,
-    detail: f32,
-    wetness: f32,
-    has_puddles: bool,
-    is_unlit: bool,
 }
 
-fn read_surface(pixel: vec2i, depth: f32) -> Surface {
-    let albedo = textureLoad(albedo_target, pixel, 0);
-    let normal = textureLoad(normal_target, pixel, 0);
-    let material = textureLoad(material_target, pixel, 0);
+// A black one, with nothing in the light's way.
+fn surface_at(position: vec3f, normal: vec3f) -> Surface {
     var surface: Surface;
-    surface.position = frame.world_from_view * sample_ray(pixel) * (frame.near / depth);
-    surface.distance = length(surface.position);
-    surface.to_eye = -surface.position / surface.distance;
-    surface.base_normal = normalize(normal.xyz);
-    surface.normal = surface.base_normal;
-    surface.albedo = albedo.rgb;
-    surface.roughness = normal.w;
-    surface.metallic = f32(material.g) / 255.0;
-    surface.emission = unpack_emission(material.a, textureLoad(extra_target, pixel, 0).y);
-    surface.occlusion = albedo.a;
+    let back = frame.world_from_view[2];
+    surface.position = position;
+    surface.distance = select(length(position), -dot(position, back), is_orthographic());
+    surface.to_eye = select(-position / surface.distance, back, is_orthographic());
+    surface.base_normal = normal;
+    surface.normal = normal;
+    surface.occlusion = 1.0;
     surface.relief_light = 1.0;
     surface.sheen = 1.0;
-    surface.detail = f32(material.b) / 255.0;
-    surface.wetness = f32(material.a >> 3u) / 31.0 * frame.wetness;
-    surface.has_puddles = (material.a & FLAG_PUDDLES) != 0u;
-    surface.is_unlit = (material.a & ~FLAG_MOVING) == FLAGS_UNLIT;
     return surface;
 }
 
-fn under_layer(value: vec3f, layer: vec4f) -> vec3f {
-    return value * (1.0 - layer.a) + layer.rgb;
+// The square root of albedo, in 11, 11 and 10 bits.
+const ALBEDO_STEPS = vec3u(2047u, 2047u, 1023u);
+const ALBEDO_SHIFTS = vec3u(0u, 11u, 22u);
+// Roughness, occlusion, relief light and sheen.
+const SHARE_STEPS = vec4u(1023u, 255u, 127u, 127u);
+const SHARE_SHIFTS = vec4u(0u, 10u, 18u, 25u);
+
+// The normal is octahedral (Cigolle et al. 2014).
+fn pack_surface(surface: Surface) -> vec4u {
+    let n = surface.normal / dot(abs(surface.normal), vec3f(1.0));
+    let folded = (1.0 - abs(n.zx)) * select(vec2f(-1.0), vec2f(1.0), n.xz >= vec2f(0.0));
+    let albedo = vec3u(sqrt(saturate(surface.albedo)) * vec3f(ALBEDO_STEPS) + 0.5) << ALBEDO_SHIFTS;
+    let values = vec4f(surface.roughness, surface.occlusion, surface.relief_light, surface.sheen);
+    let shares = vec4u(saturate(values) * vec4f(SHARE_STEPS) + 0.5) << SHARE_SHIFTS;
+    return vec4u(
+        pack2x16snorm(select(n.xz, folded, n.y < 0.0)),
+        albedo.r | albedo.g | albedo.b,
+        shares.x | shares.y | shares.z | shares.w,
+        pack_emission(storable(surface.emission)),
+    );
 }
 
-fn apply_decals(surface: ptr<function, Surface>, pixel: vec2i) {
-    surface.albedo = saturate(under_layer(surface.albedo, textureLoad(decal_color, pixel, 0)));
-    let normal = under_layer(surface.normal, textureLoad(decal_normal, pixel, 0));
-    surface.normal = normalize_or(normal, surface.normal);
-    let roughness = under_layer(vec3f(surface.roughness), textureLoad(decal_roughness, pixel, 0));
-    surface.roughness = saturate(roughness.r);
-    surface.emission = under_layer(surface.emission, textureLoad(decal_emission, pixel, 0));
+fn unpack_albedo(word: u32) -> vec3f {
+    let root = vec3f((vec3u(word) >> ALBEDO_SHIFTS) & ALBEDO_STEPS) / vec3f(ALBEDO_STEPS);
+    return root * root;
+}
+
+fn unpack_surface(surface: ptr<function, Surface>, words: vec4u) {
+    let folded = unpack2x16snorm(words.x);
+    let y = 1.0 - abs(folded.x) - abs(folded.y);
+    let level = folded - sign(folded) * max(-y, 0.0);
+    let shares = vec4f((vec4u(words.z) >> SHARE_SHIFTS) & SHARE_STEPS) / vec4f(SHARE_STEPS);
+    surface.normal = normalize(vec3f(level.x, y, level.y));
+    surface.albedo = unpack_albedo(words.y);
+    surface.roughness = shares.x;
+    surface.occlusion = shares.y;
+    surface.relief_light = shares.z;
+    surface.sheen = shares.w;
+    surface.emission = unpack_emission(FLAG_EMISSIVE, words.w);
 }

@@ -19,26 +19,25 @@ fn rain_rings(metres: vec2f, cells_per_metre: f32, seed: i32) -> vec2f {
 }
 
 // 0 on dry land to 1 under standing water.
-fn puddle_cover(surface: Surface, place: Place) -> f32 {
+fn puddle_cover(surface: Surface, place: Place, bed: Bed, wet: f32) -> f32 {
     let is_level = smoothstep(0.975, 0.997, dot(surface.base_normal, frame.up));
-    let hollows = read_layer(NOISE, place.position.xz, 16.0, place).y;
-    let water = hollows - 0.9 + 0.72 * surface.wetness * is_level - 0.55 * surface.height;
-    let is_near = 1.0 - smoothstep(80.0, 250.0, surface.distance);
-    return smoothstep(-0.03, 0.05, water) * is_level * is_near * f32(surface.has_puddles);
+    let hollows = read_map(NOISE, place.position.xz, 16.0, place).y;
+    let water = hollows - 0.9 + 0.72 * wet * is_level - 0.55 * bed.height;
+    let is_near = 1.0 - smoothstep(80.0, 250.0, place.distance);
+    return smoothstep(-0.03, 0.05, water) * is_level * is_near;
 }
 
-fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
-    let wet = surface.wetness;
+fn apply_wetness(surface: ptr<function, Surface>, place: Place, bed: Bed, wet: f32, pools: bool) {
     // Water in the pores traps light, so rough dielectrics darken and their colour deepens.
     let porosity = saturate(surface.roughness * 1.6 - 0.3) * (1.0 - surface.metallic);
     let soaked = surface.albedo * mix(vec3f(0.62), vec3f(1.0), surface.albedo);
     surface.albedo = mix(surface.albedo, soaked, wet * porosity);
     // Far away a pixel holds many glints, and they add up to a rough sheen.
     let film =
-        mix(0.3 + 0.24 * surface.absorbency, 0.8, smoothstep(-8.0, 0.0, log2(place.footprint)));
+        mix(0.3 + 0.24 * bed.absorbency, 0.8, smoothstep(-8.0, 0.0, log2(place.footprint)));
     surface.roughness = mix(surface.roughness, min(surface.roughness * 0.85, film), wet);
 
-    let puddle = puddle_cover(*surface, place) * saturate(wet * 8.0);
+    let puddle = puddle_cover(*surface, place, bed, wet) * saturate(wet * 8.0) * f32(pools);
     var water_normal = normalize(mix(surface.base_normal, frame.up, 0.8) + 1e-6);
     let is_resolved = 1.0 - smoothstep(0.008, 0.04, place.footprint);
     if FINE {
@@ -52,6 +51,6 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place) {
     surface.roughness = mix(surface.roughness, ruffled, puddle);
     surface.albedo *= 1.0 - 0.25 * puddle;
     // Soil shines only where water stands on it, or a moonlit slope would look like frost.
-    surface.sheen *= 1.0 - 0.7 * surface.absorbency * wet * (1.0 - puddle);
+    surface.sheen *= 1.0 - 0.7 * bed.absorbency * wet * (1.0 - puddle);
     surface.relief_light = mix(surface.relief_light, 1.0, puddle);
 }

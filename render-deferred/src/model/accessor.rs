@@ -16,8 +16,8 @@ enum Component {
 }
 
 impl Component {
-    fn from_code(code: Whole, part: &str) -> Loaded<Self> {
-        Ok(match code.get() {
+    fn from_code(code: usize, part: &str) -> Loaded<Self> {
+        Ok(match code {
             5120 => Self::I8,
             5121 => Self::U8,
             5122 => Self::I16,
@@ -82,7 +82,7 @@ impl<'f> Accessor<'f> {
     pub fn new(file: &'f File, index: Whole, widths: &[usize], referrer: &str) -> Loaded<Self> {
         let source: &schema::Accessor = file.get(index, referrer)?;
         let part = &format!("accessor {}", index.get());
-        let component = Component::from_code(source.component_type, part)?;
+        let component = Component::from_code(source.component_type.get(), part)?;
         let width = match source.shape {
             Shape::Scalar => 1,
             Shape::Vec2 => 2,
@@ -120,6 +120,29 @@ impl<'f> Accessor<'f> {
             layout: (self.count, self.width, self.component, self.normalized),
             sparse: self.sparse.as_ref().map(|_| self.index),
         }
+    }
+
+    /// The only rows that can be other than zero, unless all can.
+    pub fn sparse_rows(&self) -> Option<impl ExactSizeIterator<Item = u32>> {
+        let table = self.sparse.as_ref().map_or(&[][..], |sparse| &sparse.table);
+        self.dense.is_none().then(|| table.iter().map(|entry| entry.0))
+    }
+
+    /// The same accessor over decompressed items, whose components have this glTF type.
+    #[cfg(feature = "draco")]
+    pub fn over(self, bytes: &'f [u8], code: usize, width: usize) -> Loaded<Self> {
+        if width != self.width {
+            return Err(self.fault("its compressed items have another number of components"));
+        }
+        let component = Component::from_code(code, &format!("accessor {}", self.index))?;
+        let stride = width * component.size();
+        Ok(Self {
+            count: bytes.len() / stride,
+            component,
+            dense: Some((bytes, stride)),
+            sparse: None,
+            ..self
+        })
     }
 
     pub fn has_data(&self) -> bool {
@@ -212,7 +235,8 @@ fn sparse_table(
         return Ok(table.clone());
     }
     let schema::SparseIndices { buffer_view, byte_offset, component_type } = sparse.indices;
-    let (component, count) = (Component::from_code(component_type, part)?, sparse.count.get());
+    let (component, count) =
+        (Component::from_code(component_type.get(), part)?, sparse.count.get());
     let bytes =
         span(file.view(buffer_view, part)?.0, byte_offset, count, [component.size(); 2], part)?;
     file.budget.add_numbers(2 * count as u64)?;

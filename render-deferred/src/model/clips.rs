@@ -8,7 +8,7 @@ use glam::Vec4;
 use super::accessor::{Accessor, AccessorKey};
 use super::document::File;
 use super::schema::{self, Animation, Node};
-use super::{Ignored, Loaded, malformed};
+use super::{Loaded, malformed};
 use crate::Clip;
 use crate::animation::{Channel, Interpolation, Property};
 
@@ -36,11 +36,17 @@ struct Distinct<'f> {
 }
 
 impl<'f> Distinct<'f> {
-    fn add(&mut self, file: &File, accessor: Accessor<'f>, animation: usize) -> Loaded<usize> {
+    /// Each item is decoded to `numbers` of them.
+    fn add(
+        &mut self,
+        file: &File,
+        accessor: Accessor<'f>,
+        numbers: u64,
+        animation: usize,
+    ) -> Loaded<usize> {
         let index = *self.known.entry(accessor.key()).or_insert(self.accessors.len());
         if index == self.accessors.len() {
-            file.budget
-                .add_numbers(accessor.count as u64 * accessor.width.next_power_of_two() as u64)?;
+            file.budget.add_numbers(accessor.count as u64 * numbers)?;
             self.accessors.push((accessor, animation));
         }
         Ok(index)
@@ -62,7 +68,11 @@ impl<'f> Clips<'f> {
     }
 
     pub fn animated_nodes(&self) -> impl Iterator<Item = usize> {
-        self.clips.iter().flat_map(|(_, channels)| channels).map(|channel| channel.node)
+        self.clips
+            .iter()
+            .flat_map(|(_, channels)| channels)
+            .filter(|it| it.property != Property::Weights)
+            .map(|channel| channel.node)
     }
 
     pub fn decode(self) -> Loaded<Vec<Clip>> {
@@ -104,10 +114,7 @@ impl<'f> Clips<'f> {
             (Some(node), "translation") => (node, Property::Translation, 3),
             (Some(node), "rotation") => (node, Property::Rotation, 4),
             (Some(node), "scale") => (node, Property::Scale, 3),
-            (Some(_), "weights") => {
-                file.ignore(Ignored::MorphAnimation);
-                return Ok(None);
-            }
+            (Some(node), "weights") => (node, Property::Weights, 1),
             // Any other target belongs to an extension.
             _ => return Ok(None),
         };
@@ -121,7 +128,11 @@ impl<'f> Clips<'f> {
         };
         let times = Accessor::new(file, sampler.input, &[1], part)?;
         let values = Accessor::new(file, sampler.output, &[width], part)?;
-        if values.count != times.count.saturating_mul(values_a_key) {
+        let needed = times.count.saturating_mul(values_a_key);
+        // A key has one weight for each morph target.
+        let lanes =
+            if property == Property::Weights { (values.count / needed.max(1)).max(1) } else { 1 };
+        if values.count != needed * lanes {
             return Err(malformed(
                 part,
                 format!("it has {} values for {} keys", values.count, times.count),
@@ -131,8 +142,8 @@ impl<'f> Clips<'f> {
             node: file.index::<Node>(node, part)?,
             property,
             interpolation,
-            times: self.times.add(file, times, index)?,
-            values: self.values.add(file, values, index)?,
+            times: self.times.add(file, times, 1, index)?,
+            values: self.values.add(file, values, 4, index)?,
         }))
     }
 }

@@ -18,6 +18,11 @@ pub(super) struct File<'a> {
     pub budget: Budget,
     /// By accessor.
     pub sparse_tables: RefCell<HashMap<usize, SparseTable>>,
+    /// By buffer view.
+    #[cfg(feature = "draco")]
+    pub draco_meshes: Vec<OnceCell<Box<super::draco::Decoded>>>,
+    #[cfg(feature = "meshopt")]
+    pub inflated_views: Vec<OnceCell<Vec<u8>>>,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Rc<Vec<u8>>>>,
     fetcher: RefCell<Fetcher<'a>>,
@@ -34,6 +39,10 @@ impl<'a> File<'a> {
         let file = Self {
             budget,
             sparse_tables: RefCell::default(),
+            #[cfg(feature = "draco")]
+            draco_meshes: root.buffer_views.iter().map(|_| OnceCell::new()).collect(),
+            #[cfg(feature = "meshopt")]
+            inflated_views: vec![OnceCell::new(); root.buffer_views.len()],
             binary,
             buffers: vec![OnceCell::new(); root.buffers.len()],
             fetcher: RefCell::new(Fetcher::new(read)),
@@ -95,10 +104,21 @@ impl<'a> File<'a> {
     pub fn view(&self, index: Whole, referrer: &str) -> Loaded<(&[u8], usize)> {
         let view: &BufferView = self.get(index, referrer)?;
         let part = format!("buffer view {}", index.get());
-        let rest = self.buffer(view.buffer, &part)?.get(view.byte_offset.get()..);
-        let bytes = rest.and_then(|rest| rest.get(..view.byte_length.get()));
-        let bytes = bytes.ok_or_else(|| malformed(part, "it runs past its buffer's end"))?;
-        Ok((bytes, view.byte_stride.map_or(0, Whole::get)))
+        let stride = view.byte_stride.map_or(0, Whole::get);
+        #[cfg(feature = "meshopt")]
+        if let Some(bytes) = super::meshopt::inflate(self, index.get(), view, &part)? {
+            return Ok((bytes, stride));
+        }
+        Ok((self.span(view.buffer, [view.byte_offset, view.byte_length], &part)?, stride))
+    }
+
+    /// The bytes of a buffer at an offset, and of a length.
+    pub fn span(&self, buffer: Whole, [offset, length]: [Whole; 2], part: &str) -> Loaded<&[u8]> {
+        let bytes = self
+            .buffer(buffer, part)?
+            .get(offset.get()..)
+            .and_then(|rest| rest.get(..length.get()));
+        bytes.ok_or_else(|| malformed(part, "it runs past its buffer's end"))
     }
 
     /// The bytes behind the URI of `part`.

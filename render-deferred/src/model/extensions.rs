@@ -5,6 +5,10 @@ use std::collections::BTreeSet;
 use super::schema::Root;
 use super::{Loaded, ModelError};
 
+pub(super) const BASIS: &str = "KHR_texture_basisu";
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+pub(super) const LIGHTS: &str = "KHR_lights_punctual";
+pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 pub(super) const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub(super) const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
@@ -13,7 +17,8 @@ pub(super) const UNLIT: &str = "KHR_materials_unlit";
 pub(super) const VISIBILITY: &str = "KHR_node_visibility";
 pub(super) const WEBP: &str = "EXT_texture_webp";
 
-const HONOURED: [&str; 8] = [
+const HONOURED: [&str; 9] = [
+    LIGHTS,
     EMISSIVE_STRENGTH,
     INSTANCING,
     SPECULAR_GLOSSINESS,
@@ -52,7 +57,23 @@ const ADDITIONS: &[&str] = &[
 const MAX_ESSENTIAL: usize = 32;
 
 pub(super) fn is_honoured(name: &str) -> bool {
-    HONOURED.contains(&name)
+    HONOURED.contains(&name) || codec(name).is_some_and(|(_, is_on)| is_on)
+}
+
+/// The Cargo feature that decodes an extension, and whether it is on.
+pub(super) fn codec(name: &str) -> Option<(&'static str, bool)> {
+    match name {
+        BASIS => Some(("ktx2", cfg!(feature = "ktx2"))),
+        DRACO => Some(("draco", cfg!(feature = "draco"))),
+        _ => MESHOPT.contains(&name).then_some(("meshopt", cfg!(feature = "meshopt"))),
+    }
+}
+
+/// What follows the name of an extension that is refused.
+pub(super) fn remedy(name: &str) -> String {
+    codec(name).map_or(String::new(), |(feature, _)| {
+        format!(" without render-deferred's feature `{feature}`")
+    })
 }
 
 /// The required extensions without which an object that carries one cannot be drawn.

@@ -12,13 +12,7 @@ pub enum Ignored {
     Lines,
     /// Primitives without positions, or with too few for a triangle.
     EmptyPrimitives,
-    /// Cameras.
-    Cameras,
-    /// Clips' changes to morph weights. The targets stay at their default weights.
-    MorphAnimation,
-    /// The joints of a vertex past its four heaviest, which share out their weight.
-    ExtraJoints,
-    /// Textures without a PNG, JPEG or WebP image. Their maps are left out.
+    /// Textures without an image that can be read. Their maps are left out.
     EmptyTextures,
     /// Maps whose set of coordinates the primitive lacks. They show one texel throughout.
     MissingCoordinates,
@@ -31,9 +25,6 @@ impl std::fmt::Display for Ignored {
             Self::Points => "points",
             Self::Lines => "lines",
             Self::EmptyPrimitives => "primitives without positions for a triangle",
-            Self::Cameras => "cameras",
-            Self::MorphAnimation => "animated morph weights",
-            Self::ExtraJoints => "a vertex's joints past the four heaviest",
             Self::EmptyTextures => "textures without an image",
             Self::MissingCoordinates => "the placing of maps whose texture coordinates are missing",
         })

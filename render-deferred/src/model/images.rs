@@ -32,6 +32,43 @@ impl Encoded<'_> {
         }
     }
 
+    fn size(&self) -> Result<(u32, u32), String> {
+        #[cfg(feature = "ktx2")]
+        if let Some(transcoder) = self.transcoder() {
+            return Ok(transcoder?.base_dimensions());
+        }
+        self.reader(0).and_then(ImageReader::into_dimensions).map_err(|error| error.to_string())
+    }
+
+    fn rgba(&self, texels: u64) -> Result<image::RgbaImage, String> {
+        #[cfg(feature = "ktx2")]
+        if let Some(transcoder) = self.transcoder().transpose()? {
+            let (width, height) = transcoder.base_dimensions();
+            let bytes =
+                transcoder.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE);
+            let bytes =
+                bytes.map_err(|error| format!("its KTX2 data cannot be transcoded ({error:?})"))?;
+            return image::RgbaImage::from_raw(width, height, bytes)
+                .ok_or_else(|| "it is cut short".into());
+        }
+        Ok(self
+            .reader(texels)
+            .and_then(ImageReader::decode)
+            .map_err(|error| error.to_string())?
+            .into_rgba8())
+    }
+
+    /// `None` unless it is KTX2.
+    #[cfg(feature = "ktx2")]
+    fn transcoder(&self) -> Option<Result<basisu::Transcoder<'_>, String>> {
+        let open = || {
+            basisu::Transcoder::new(self.bytes()).map_err(|error| {
+                format!("it is KTX2, but no sound Basis Universal image ({error:?})")
+            })
+        };
+        self.bytes().starts_with(b"\xabKTX 20").then(open)
+    }
+
     fn reader(&self, texels: u64) -> ImageResult<ImageReader<Cursor<&[u8]>>> {
         let mut reader = ImageReader::new(Cursor::new(self.bytes())).with_guessed_format()?;
         let mut limits = image::Limits::default();
@@ -74,8 +111,7 @@ impl<'f> Images<'f> {
         let key = (std::ptr::from_ref(encoded.bytes()), space);
         let index = *self.by_bytes.entry(key).or_insert(self.planned.len());
         if index == self.planned.len() {
-            let size = encoded.reader(0).and_then(ImageReader::into_dimensions);
-            let (width, height) = size.map_err(|error| malformed(&part, error))?;
+            let (width, height) = encoded.size().map_err(|error| malformed(&part, error))?;
             file.budget.add_image(&part, [width, height])?;
             let texels = u64::from(width) * u64::from(height);
             self.planned.push(Planned { part, encoded, space, texels });
@@ -85,8 +121,7 @@ impl<'f> Images<'f> {
 
     pub fn decode(self) -> Loaded<Vec<Arc<TextureData>>> {
         let decode = |Planned { part, encoded, space, texels }| {
-            let image = encoded.reader(texels).and_then(ImageReader::decode);
-            let rgba = image.map_err(|error| malformed(&part, error))?.into_rgba8();
+            let rgba = encoded.rgba(texels).map_err(|error| malformed(&part, error))?;
             if rgba.is_empty() {
                 return Err(malformed(part, "it has no texels"));
             }

@@ -23,6 +23,12 @@ const NUMBERS_A_BYTE: u64 = 8;
 const FREE_TEXELS: u64 = 400_000_000;
 const TEXELS_A_BYTE: u64 = 32;
 
+/// Of compressed meshes and buffer views. Quantised data packs to about a fifth.
+#[cfg(any(feature = "draco", feature = "meshopt"))]
+const FREE_INFLATED_BYTES: u64 = 32_000_000;
+#[cfg(any(feature = "draco", feature = "meshopt"))]
+const INFLATED_BYTES_A_BYTE: u64 = 64;
+
 /// What one model has asked for so far.
 #[derive(Default)]
 pub(super) struct Budget {
@@ -30,6 +36,8 @@ pub(super) struct Budget {
     numbers: Cell<u64>,
     draws: Cell<u64>,
     texels: Cell<u64>,
+    #[cfg(any(feature = "draco", feature = "meshopt"))]
+    inflated: Cell<u64>,
 }
 
 impl Budget {
@@ -49,6 +57,17 @@ impl Budget {
         let limit = FREE_NUMBERS + NUMBERS_A_BYTE * self.bytes.get();
         let what = "for a file of this size, the count of numbers in its meshes and animations";
         check(what, add(&self.numbers, count), limit)
+    }
+
+    /// Returns how many more bytes may be decompressed.
+    #[cfg(any(feature = "draco", feature = "meshopt"))]
+    pub fn add_inflated(&self, bytes: u64) -> Loaded<u64> {
+        let (total, limit) = (
+            add(&self.inflated, bytes),
+            FREE_INFLATED_BYTES + INFLATED_BYTES_A_BYTE * self.bytes.get(),
+        );
+        check("for a file of this size, the count of bytes that it decompresses to", total, limit)
+            .map(|()| limit - total)
     }
 
     pub fn add_draws(&self, count: u64) -> Loaded<()> {

@@ -4,7 +4,7 @@ use glam::{Affine2, Vec2};
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
 
 use super::document::File;
-use super::extensions::{TEXTURE_TRANSFORM, WEBP};
+use super::extensions::{BASIS, TEXTURE_TRANSFORM, WEBP};
 use super::images::Images;
 use super::json::Whole;
 use super::schema::{self, Sampler, TextureInfo, TextureTransform};
@@ -33,7 +33,14 @@ pub(super) fn plan<'f>(
     let texture: &schema::Texture = file.get(info.index, material)?;
     let part = &format!("texture {}", info.index.get());
     let webp = texture.extensions.get::<schema::Texture>(WEBP, part)?;
-    let Some(image) = webp.and_then(|webp| webp.source).or(texture.source) else {
+    let basis =
+        texture.extensions.get::<schema::Texture>(BASIS, part)?.filter(|_| cfg!(feature = "ktx2"));
+    // All become RGBA8, so a KTX2 image has nothing over its fallback.
+    let Some(image) = webp
+        .and_then(|webp| webp.source)
+        .or(texture.source)
+        .or(basis.and_then(|basis| basis.source))
+    else {
         file.ignore(Ignored::EmptyTextures);
         return Ok(None);
     };

@@ -57,6 +57,7 @@ impl MaterialSource {
                 texture: textures[texture].clone(),
                 transform,
                 second_uvs: slot == 1,
+                screen_space: false,
                 extra_uvs: slot.checked_sub(2),
                 wrap: Some(sampling.wrap).filter(|&wrap| wrap != data.wrap),
                 filter: Some(sampling.filter).filter(|&filter| filter != data.filter),
@@ -161,7 +162,7 @@ fn factors(source: &schema::Material, pbr: &MetallicRoughness, part: &str) -> Lo
         alpha_mode: match source.alpha_mode {
             schema::AlphaMode::Opaque => AlphaMode::Opaque,
             schema::AlphaMode::Mask => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
-            schema::AlphaMode::Blend => AlphaMode::Dither,
+            schema::AlphaMode::Blend => AlphaMode::Blend,
         },
         double_sided: source.double_sided,
         unlit: source.extensions.get::<IgnoredAny>(UNLIT, part)?.is_some(),

@@ -13,7 +13,7 @@ const EXACT_COPIES: u64 = 8;
 const MAX_POSED_VERTICES: u64 = 1 << 27;
 
 impl Model {
-    /// Every vertex that is drawn, in a pose and skinned on the CPU, for measuring the model.
+    /// Every vertex that is drawn, in a pose, morphed and skinned on the CPU, for measuring the model.
     ///
     /// It refuses a model whose nodes and instances together show over 134 million.
     pub fn posed_vertices(&self, pose: &Pose) -> Result<Vec<Vec3>, Error> {
@@ -47,17 +47,35 @@ impl Model {
         (is_finite && bounds.size().is_finite()).then_some(bounds)
     }
 
+    /// Morph targets count as a quarter of the vertices that they move.
     fn shown_vertex_count(&self) -> u64 {
-        let count =
-            |part: &Part| self.meshes[part.mesh].positions.len() as u64 * part.copy_count() as u64;
+        let work = |mesh: &crate::MeshData| {
+            (mesh.positions.len()
+                + mesh.morph_targets.iter().map(|it| it.positions.len()).sum::<usize>() / 4)
+                as u64
+        };
+        let works: Vec<_> = self.meshes.iter().map(work).collect();
+        let count = |part: &Part| works[part.mesh] * part.copy_count() as u64;
         self.parts.iter().map(count).sum()
     }
 
     fn for_each_vertex(&self, pose: &Pose, mut visit: impl FnMut(Vec3)) {
         for part in &self.parts {
             let (mesh, joints) = (&self.meshes[part.mesh], part.joints(pose));
+            let mut positions = std::borrow::Cow::from(&mesh.positions);
+            for (target, &weight) in mesh
+                .morph_targets
+                .iter()
+                .zip(pose.morph_weights(part.node))
+                .filter(|it| *it.1 != 0.0)
+            {
+                for (vertex, [offset, ..]) in target.offsets() {
+                    let position = &mut positions.to_mut()[vertex];
+                    *position = (Vec3::from(*position) + Vec3::from(offset) * weight).into();
+                }
+            }
             for transform in part.transforms(pose) {
-                for (vertex, &position) in mesh.positions.iter().enumerate() {
+                for (vertex, &position) in positions.iter().enumerate() {
                     let mut position = Vec3::from(position);
                     if !joints.is_empty() {
                         let moved = |(joint, weight): (usize, f32)| {
@@ -76,8 +94,15 @@ impl Model {
         let around =
             |mesh: &crate::MeshData| Bounds::around(mesh.positions.iter().copied().map(Vec3::from));
         let boxes: Vec<_> = self.meshes.iter().map(around).collect();
+        let targets: Vec<Vec<_>> = self
+            .meshes
+            .iter()
+            .map(|mesh| mesh.morph_targets.iter().map(crate::MorphTarget::bounds).collect())
+            .collect();
         for part in &self.parts {
-            let (rigid, joints) = (boxes[part.mesh], part.joints(pose));
+            let morphed =
+                crate::assets::morph_reach(&targets[part.mesh], pose.morph_weights(part.node));
+            let (rigid, joints) = (morphed(&boxes[part.mesh]), part.joints(pose));
             let skinned = joints.iter().map(|joint| rigid.transformed(joint)).reduce(Bounds::union);
             part.transforms(pose)
                 .for_each(|transform| visit(skinned.unwrap_or(rigid).transformed(&transform)));

@@ -4,7 +4,10 @@ mod accessor;
 mod clips;
 mod container;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
 mod extensions;
+mod fixtures;
 mod ignored;
 mod images;
 mod json;
@@ -12,6 +15,9 @@ mod limits;
 mod maps;
 mod materials;
 mod measure;
+#[cfg(feature = "meshopt")]
+mod meshopt;
+mod morphs;
 mod nodes;
 mod parts;
 mod primitive;
@@ -65,7 +71,7 @@ pub enum ModelError {
         limit: u64,
     },
     /// What is to be drawn requires an extension that is not implemented.
-    #[error("the required extension {0} is not supported")]
+    #[error("the required extension {0} is not supported{remedy}", remedy = extensions::remedy(.0))]
     UnsupportedExtension(String),
     /// One of the above, in a file that was loaded by path.
     #[error("{}: {error}", path.display())]
@@ -94,6 +100,7 @@ pub struct Model {
     materials: Vec<materials::MaterialSource>,
     textures: Vec<Arc<TextureData>>,
     clips: Vec<Clip>,
+    fixtures: fixtures::Fixtures,
     bounds: Bounds,
     ignored: Vec<Ignored>,
 }
@@ -134,23 +141,30 @@ impl Model {
         let mut skeleton = nodes::skeleton(&file)?;
         // Everything is checked and counted before anything large is decoded.
         let mut materials = materials::Materials::default();
-        let parts = parts::Parts::plan(&file, &nodes::shown(&file, &skeleton)?, &mut materials)?;
+        let shown = nodes::shown(&file, &skeleton)?;
+        let mut parts = parts::Parts::plan(&file, &shown, &mut materials)?;
+        skeleton.morph_weights = std::mem::take(&mut parts.morph_weights);
         let clips = clips::Clips::plan(&file)?;
         file.budget.admit_images()?;
 
         clips.animated_nodes().for_each(|node| skeleton.fixed[node] = None);
-        let (meshes, parts) = parts.decode(&file)?;
+        let (meshes, parts) = parts.decode()?;
         let mut model = Self {
             skeleton,
             parts,
             meshes,
             materials: materials.sources,
+            fixtures: fixtures::Fixtures::read(&file, &shown)?,
             clips: clips.decode()?,
             textures: materials.images.decode()?,
             bounds: Bounds::EMPTY,
             ignored: file.ignored(),
         };
-        if model.parts.is_empty() && model.clips.is_empty() && model.ignored.is_empty() {
+        if model.parts.is_empty()
+            && model.clips.is_empty()
+            && model.fixtures.is_empty()
+            && model.ignored.is_empty()
+        {
             return Err(malformed("the scene", "it has no triangles, nor anything else"));
         }
         model.bounds =
@@ -199,7 +213,7 @@ impl Model {
 
     /// The pose that the file's nodes have without animation.
     pub fn rest_pose(&self) -> Pose {
-        self.skeleton.pose(&self.skeleton.rest)
+        self.skeleton.rest_pose()
     }
 
     /// A weighted blend of clips. With no weight at all it is the rest pose.

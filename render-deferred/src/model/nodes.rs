@@ -5,7 +5,7 @@ use glam::{Mat4, Quat, Vec3, Vec4};
 use super::document::File;
 use super::extensions::VISIBILITY;
 use super::schema::{Node, Scene, Visibility};
-use super::{Ignored, Loaded, malformed};
+use super::{Loaded, malformed};
 use crate::animation::{Skeleton, Transform};
 
 /// Every node, drawn or not. Each that has a matrix starts out `fixed`.
@@ -37,6 +37,7 @@ pub(super) fn skeleton(file: &File) -> Loaded<Skeleton> {
         parents,
         rest: nodes.into_iter().enumerate().map(transform).collect::<Loaded<_>>()?,
         order,
+        morph_weights: Default::default(),
     })
 }
 
@@ -86,9 +87,6 @@ pub(super) fn shown<'f>(file: &'f File, skeleton: &Skeleton) -> Loaded<Vec<(usiz
         is_hidden[index] |= visibility.is_some_and(|node| node.visible == Some(false));
         if is_in_scene[index] && !is_hidden[index] {
             file.check_extensions(&node.extensions)?;
-            if node.camera.is_some() {
-                file.ignore(Ignored::Cameras);
-            }
             shown.push((index, node));
         }
     }

@@ -1,6 +1,6 @@
 //! The places where a glTF scene shows its primitives: nodes, skins and instances.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -55,6 +55,8 @@ impl Part {
 /// The scene's parts, and their primitives, which are counted but not decoded.
 #[derive(Default)]
 pub(super) struct Parts<'f> {
+    /// The default weights of each node that shows morph targets.
+    pub morph_weights: BTreeMap<usize, Vec<f32>>,
     parts: Vec<Part>,
     primitives: Vec<Primitive<'f>>,
     known_primitives: HashMap<PrimitiveKey, usize>,
@@ -82,6 +84,21 @@ impl<'f> Parts<'f> {
             let instances = instances(file, index, node)?;
             let copies = instances.as_ref().map_or(1, |instances| instances.len()) as u64;
             file.budget.add_draws(copies.max(1) * drawn.len() as u64)?;
+            let targets = drawn
+                .iter()
+                .map(|&(mesh, _)| plan.primitives[mesh].target_count())
+                .fold(0, usize::max);
+            if targets > 0 {
+                file.budget.add_numbers(targets as u64 * (1 + copies * drawn.len() as u64))?;
+                let given = node
+                    .weights
+                    .as_deref()
+                    .unwrap_or(&file.item::<schema::Mesh>(mesh.get())?.weights);
+                plan.morph_weights.insert(
+                    index,
+                    given.iter().copied().chain(std::iter::repeat(0.0)).take(targets).collect(),
+                );
+            }
             for &(mesh, material) in &*drawn {
                 let skin = match node.skin.filter(|_| plan.primitives[mesh].is_skinned()) {
                     Some(skin) => plan.skin(file, skin, &format!("nodes[{index}].skin"))?,
@@ -100,9 +117,9 @@ impl<'f> Parts<'f> {
         Ok(plan)
     }
 
-    pub fn decode(self, file: &File) -> Loaded<(Vec<MeshData>, Vec<Part>)> {
+    pub fn decode(self) -> Loaded<(Vec<MeshData>, Vec<Part>)> {
         let meshes: Vec<_> =
-            self.primitives.iter().map(|each| each.decode(file)).collect::<Loaded<_>>()?;
+            self.primitives.iter().map(Primitive::decode).collect::<Loaded<_>>()?;
         let last_joint = |mesh: &MeshData| {
             let influences = (0..mesh.joints.len()).flat_map(|vertex| mesh.influences(vertex));
             influences.map(|(joint, _)| joint).max()

@@ -2,14 +2,12 @@
 
 use super::accessor::{Accessor, AccessorKey};
 use super::document::File;
+use super::extensions::DRACO;
 use super::json::Whole;
 use super::materials::MaterialSource;
-use super::{Ignored, Loaded, ModelError, malformed, schema};
+use super::{Ignored, Loaded, ModelError, malformed, morphs, schema};
 use crate::MeshData;
 use crate::assets::{MAP_COUNT, compact_indices};
-
-/// Its accessors hold no data of their own, whether or not the file calls it required.
-const DRACO: &str = "KHR_draco_mesh_compression";
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Topology {
@@ -32,9 +30,9 @@ impl<'f> Triangles<'f> {
             file.ignore(what);
             Ok(None)
         };
-        let Some(&positions) = source.attributes.get("POSITION") else {
+        if !source.attributes.contains_key("POSITION") {
             return ignore(Ignored::EmptyPrimitives);
-        };
+        }
         let topology = match source.mode.map_or(4, Whole::get) {
             0 => return ignore(Ignored::Points),
             1..=3 => return ignore(Ignored::Lines),
@@ -44,12 +42,19 @@ impl<'f> Triangles<'f> {
             mode => return Err(malformed(part, format!("{mode} is not a mode"))),
         };
         file.check_extensions(&source.extensions)?;
-        let positions = Accessor::new(file, positions, &[3], part)?;
+        let positions = vertex_accessor(file, source, "POSITION", &[3], part)?
+            .expect("it is among the attributes");
+        // Draco's accessors hold no data of their own, whether or not the file calls it required.
         if !positions.has_data() && source.extensions.names().any(|name| name == DRACO) {
             return Err(ModelError::UnsupportedExtension(DRACO.into()));
         }
         let indices = source.indices.map(|at| Accessor::new(file, at, &[1], part)?.of_integers());
         let indices = indices.transpose()?;
+        #[cfg(feature = "draco")]
+        let (topology, indices) = match super::draco::indices(file, source, part)? {
+            Some(decoded) => (Topology::List, Some(decoded)),
+            None => (topology, indices),
+        };
         if indices.as_ref().unwrap_or(&positions).count < 3 {
             return ignore(Ignored::EmptyPrimitives);
         }
@@ -57,7 +62,22 @@ impl<'f> Triangles<'f> {
     }
 }
 
-/// A vertex attribute, and the morph targets that displace it, with their weights.
+fn vertex_accessor<'f>(
+    file: &'f File,
+    source: &schema::Primitive,
+    name: &str,
+    widths: &[usize],
+    part: &str,
+) -> Loaded<Option<Accessor<'f>>> {
+    let accessor =
+        source.attributes.get(name).map(|&index| Accessor::new(file, index, widths, part));
+    #[cfg(feature = "draco")]
+    let accessor =
+        accessor.map(|accessor| super::draco::attribute(file, source, name, accessor?, part));
+    accessor.transpose()
+}
+
+/// A vertex attribute. Colours and coordinates are not morphed on the GPU, so their targets stand at the default weights.
 struct Attribute<'f> {
     base: Accessor<'f>,
     targets: Vec<(f32, Accessor<'f>)>,
@@ -101,6 +121,7 @@ pub(super) struct Primitive<'f> {
     uvs: [Option<Box<Attribute<'f>>>; MAP_COUNT],
     /// Each set of four joints, with its weights.
     influences: Vec<[Accessor<'f>; 2]>,
+    targets: Vec<morphs::Target<'f>>,
 }
 
 /// Equal for primitives that decode to the same mesh.
@@ -111,6 +132,7 @@ pub(super) struct PrimitiveKey {
     /// With the bits of each accessor's weight.
     attributes: Vec<Vec<(u32, AccessorKey)>>,
     influences: Vec<AccessorKey>,
+    targets: Vec<Option<AccessorKey>>,
 }
 
 /// How a node shows a primitive.
@@ -130,29 +152,44 @@ impl<'f> Primitive<'f> {
         part: &str,
     ) -> Loaded<Self> {
         let count = positions.count;
-        let accessor = |attributes: &schema::Attributes, name: &str, widths: &[usize]| {
-            let Some(&index) = attributes.get(name) else { return Ok(None) };
-            let accessor = Accessor::new(file, index, widths, part)?;
-            if accessor.count != count {
-                return Err(malformed(
-                    part,
-                    format!("its {name} has {} items for {count} vertices", accessor.count),
-                ));
-            }
-            Ok(Some(accessor))
+        let counted = |accessor: Option<Accessor<'f>>, name: &str| match accessor {
+            Some(it) if it.count != count => Err(malformed(
+                part,
+                format!("its {name} has {} items for {count} vertices", it.count),
+            )),
+            accessor => Ok(accessor),
         };
-        let morph = |base, name: &str, widths: &[usize], is_needed| -> Loaded<Attribute<'f>> {
-            let mut targets = Vec::new();
-            let weighted =
-                source.targets.iter().flat_map(|all| all.iter()).zip(usage.morph_weights);
-            for (target, &weight) in weighted.filter(|(_, weight)| **weight != 0.0) {
-                targets.extend(accessor(target, name, widths)?.map(|target| (weight, target)));
-            }
-            Ok(Attribute { base, targets, is_needed })
+        let accessor = |name: &str, widths: &[usize]| {
+            counted(vertex_accessor(file, source, name, widths, part)?, name)
         };
-        let attribute = |name: &str, widths: &[usize], is_needed| {
-            let base = accessor(&source.attributes, name, widths)?;
-            base.map(|base| morph(base, name, widths, is_needed).map(Box::new)).transpose()
+        let offsets = |target: &schema::Attributes, name: &str, widths: &[usize]| {
+            counted(
+                target
+                    .get(name)
+                    .map(|&index| Accessor::new(file, index, widths, part))
+                    .transpose()?,
+                name,
+            )
+        };
+        let all_targets = || source.targets.iter().flat_map(|all| all.iter());
+        let attribute =
+            |name: &str, widths: &[usize], is_needed| -> Loaded<Option<Box<Attribute<'f>>>> {
+                let Some(base) = accessor(name, widths)? else { return Ok(None) };
+                let (mut targets, is_baked) = (Vec::new(), !["NORMAL", "TANGENT"].contains(&name));
+                for (target, &weight) in all_targets()
+                    .zip(usage.morph_weights)
+                    .filter(|(_, weight)| is_baked && **weight != 0.0)
+                {
+                    targets.extend(offsets(target, name, widths)?.map(|target| (weight, target)));
+                }
+                Ok(Some(Box::new(Attribute { base, targets, is_needed })))
+            };
+        let target = |it| {
+            Ok([
+                offsets(it, "POSITION", &[3])?,
+                offsets(it, "NORMAL", &[3])?,
+                offsets(it, "TANGENT", &[3, 4])?,
+            ])
         };
 
         let mut uvs = [const { None }; MAP_COUNT];
@@ -166,7 +203,7 @@ impl<'f> Primitive<'f> {
         }
         let mut influences = Vec::new();
         for set in (0..).take_while(|_| usage.is_skinned) {
-            let of_set = |name| accessor(&source.attributes, &format!("{name}_{set}"), &[4]);
+            let of_set = |name| accessor(&format!("{name}_{set}"), &[4]);
             let Some(joints) = of_set("JOINTS")? else { break };
             let weights = of_set("WEIGHTS")?
                 .ok_or_else(|| malformed(part, "it has joints without weights"))?;
@@ -176,14 +213,19 @@ impl<'f> Primitive<'f> {
             part: part.into(),
             topology,
             indices,
-            positions: morph(positions, "POSITION", &[3], true)?,
+            positions: Attribute { base: positions, targets: Vec::new(), is_needed: true },
+            targets: all_targets().map(target).collect::<Loaded<_>>()?,
             normals: attribute("NORMAL", &[3], true)?,
-            // Exporters leave the tangents of degenerate triangles undefined. Targets have no `w`.
+            // Exporters leave the tangents of degenerate triangles undefined.
             tangents: attribute("TANGENT", &[4, 3], false)?,
             colors: attribute("COLOR_0", &[4, 3], true)?,
             uvs,
             influences,
         })
+    }
+
+    pub fn target_count(&self) -> usize {
+        self.targets.len()
     }
 
     pub fn is_skinned(&self) -> bool {
@@ -200,6 +242,12 @@ impl<'f> Primitive<'f> {
             topology: self.topology,
             indices: self.indices.as_ref().map(Accessor::key),
             attributes: self.attributes().map(keys).collect(),
+            targets: self
+                .targets
+                .as_flattened()
+                .iter()
+                .map(|it| it.as_ref().map(Accessor::key))
+                .collect(),
             influences: self.influences.as_flattened().iter().map(Accessor::key).collect(),
         }
     }
@@ -211,11 +259,14 @@ impl<'f> Primitive<'f> {
         let width: usize =
             morphed.chain(self.influences.as_flattened()).map(|each| each.width).sum();
         let indices = if self.topology == Topology::List { corners } else { 3 * corners };
-        indices + corners.min(self.positions.base.count as u64) * width as u64
+        let vertices = corners.min(self.positions.base.count as u64);
+        indices
+            + vertices * width as u64
+            + self.targets.iter().map(|it| morphs::cost(it, vertices)).sum::<u64>()
     }
 
     /// Only the vertices that its triangles use are read, since many primitives may share a buffer.
-    pub fn decode(&self, file: &File) -> Loaded<MeshData> {
+    pub fn decode(&self) -> Loaded<MeshData> {
         let count = self.positions.base.count;
         let mut corners: Vec<_> = match &self.indices {
             Some(indices) => (0..indices.count).map(|row| indices.integer::<1>(row)[0]).collect(),
@@ -245,32 +296,31 @@ impl<'f> Primitive<'f> {
             *uvs = read(source, &vertices)?;
         }
         if self.is_skinned() {
-            self.read_influences(file, &vertices, &mut mesh);
+            self.read_influences(&vertices, &mut mesh);
         }
+        mesh.morph_targets =
+            self.targets.iter().map(|it| morphs::decode(it, &vertices)).collect::<Loaded<_>>()?;
         mesh.validate().map_err(|error| malformed(&self.part, error))?;
         Ok(mesh)
     }
 
-    /// Keeps each vertex's four heaviest joints.
-    fn read_influences(&self, file: &File, vertices: &[u32], mesh: &mut MeshData) {
-        let (mut all, mut any_dropped) = (Vec::new(), false);
-        for row in vertices.iter().map(|&vertex| vertex as usize) {
-            all.clear();
-            for [joints, weights] in &self.influences {
-                all.extend(joints.integer::<4>(row).into_iter().zip(weights.float::<4>(row)));
-            }
-            if all.len() > 4 {
-                all.sort_by(|a, b| b.1.total_cmp(&a.1));
-                any_dropped |= all[4].1 > 0.0;
-            }
-            let weights: [f32; 4] = std::array::from_fn(|slot| all[slot].1);
-            // Exporters leave vertices that nobody painted without weight; they follow a joint.
-            mesh.weights.push(if weights == [0.0; 4] { [1.0, 0.0, 0.0, 0.0] } else { weights });
-            mesh.joints
-                .push(std::array::from_fn(|slot| all[slot].0.try_into().unwrap_or(u16::MAX)));
+    fn read_influences(&self, vertices: &[u32], mesh: &mut MeshData) {
+        let rows = || vertices.iter().map(|&vertex| vertex as usize);
+        for [joints, weights] in &self.influences {
+            mesh.extra_joints.push(
+                rows()
+                    .map(|row| joints.integer(row).map(|it| it.try_into().unwrap_or(u16::MAX)))
+                    .collect(),
+            );
+            mesh.extra_weights.push(rows().map(|row| weights.float(row)).collect());
         }
-        if any_dropped {
-            file.ignore(Ignored::ExtraJoints);
+        (mesh.joints, mesh.weights) = (mesh.extra_joints.remove(0), mesh.extra_weights.remove(0));
+        // Exporters leave vertices that nobody painted without weight; they follow a joint.
+        for (vertex, weights) in mesh.weights.iter_mut().enumerate() {
+            if *weights == [0.0; 4] && mesh.extra_weights.iter().all(|set| set[vertex] == [0.0; 4])
+            {
+                weights[0] = 1.0;
+            }
         }
     }
 

@@ -73,6 +73,7 @@ root! {
     scenes as "scenes": Scene,
     nodes as "nodes": Node,
     meshes as "meshes": Mesh,
+    cameras as "cameras": Camera,
     skins as "skins": Skin,
     materials as "materials": Material,
     textures as "textures": Texture,
@@ -116,6 +117,14 @@ pub(super) enum Shape {
     Mat4,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum LightKind {
+    Directional,
+    Point,
+    Spot,
+}
+
 objects! {
     /// What every version's root has.
     struct Header {
@@ -144,6 +153,47 @@ objects! {
         camera: Option<Whole>,
         weights: Option<List<f32>>,
         #[serde(default)] extensions: Extensions,
+    }
+
+    struct Camera {
+        perspective: Option<Perspective>,
+        orthographic: Option<Orthographic>,
+        #[serde(default)] extensions: Extensions,
+    }
+
+    struct Perspective {
+        yfov: f32,
+        znear: f32,
+    }
+
+    struct Orthographic {
+        ymag: f32,
+        znear: f32,
+        zfar: f32,
+    }
+
+    /// `KHR_lights_punctual`, on the root.
+    struct Lights {
+        #[serde(default)] lights: List<Light>,
+    }
+
+    /// The same, on a node.
+    struct NodeLight {
+        light: Whole,
+    }
+
+    struct Light {
+        #[serde(rename = "type")] kind: LightKind,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        #[serde(default)] spot: Spot,
+    }
+
+    #[derive(Default)]
+    struct Spot {
+        #[serde(default)] inner_cone_angle: f32,
+        outer_cone_angle: Option<f32>,
     }
 
     /// `KHR_node_visibility`.
@@ -232,7 +282,7 @@ objects! {
         tex_coord: Option<Whole>,
     }
 
-    /// Also the shape of `EXT_texture_webp`.
+    /// Also the shape of `EXT_texture_webp` and `KHR_texture_basisu`.
     struct Texture {
         source: Option<Whole>,
         sampler: Option<Whole>,

@@ -29,6 +29,7 @@ impl ModelMeshes {
             let joints = std::iter::repeat_n(part.joints(pose), part.copy_count());
             draws.extend(part.transforms(pose).zip(joints).map(|(local, joints)| Draw {
                 joints,
+                morph_weights: pose.morph_weights(part.node).to_vec(),
                 motion_id,
                 ..Draw::new(mesh, material, transform * local)
             }));

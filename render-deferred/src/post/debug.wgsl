@@ -25,7 +25,10 @@ fn value(pixel: vec2i) -> vec3f {
         case 2u: { return vec3f(normal.w); }
         case 3u: { return vec3f(f32(material.g) / 255.0); }
         case 4u: { return unpack_emission(material.a, extra.y); }
-        case 5u: { return vec3f(square(saturate(1.0 + log2(depth + 1e-12) / 21.0))); }
+        case 5u: {
+            let nearness = covered * frame.near / view_depth(max(depth, 1e-12));
+            return vec3f(square(saturate(1.0 + log2(nearness + 1e-12) / 21.0)));
+        }
         case 6u: { return vec3f(pixel_motion(pixel, depth, material.a, extra.x) * 8.0, 0.0) + 0.5; }
         case 7u: { return vec3f((vec3u(material.r) >> vec3u(0u, 1u, 2u)) & vec3u(1u)); }
         case 8u: {

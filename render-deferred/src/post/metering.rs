@@ -6,7 +6,7 @@ use crate::Targets;
 use crate::gpu::{self, Context, Shader, bindings};
 
 pub(super) static SHADER: Shader =
-    Shader { label: "metering", files: &[include_str!("metering.wgsl")] };
+    Shader { label: "metering", files: &[crate::lighting::SURFACE, include_str!("metering.wgsl")] };
 
 /// The exposure that suits a scene of this mean luminance. The twin of the shader's.
 pub(crate) fn exposure_for(luminance: f32) -> f32 {
@@ -39,7 +39,8 @@ impl Metering {
         }
         if is_wanted {
             let mut pass = context.compute(encoder, "metering");
-            let uses = bindings![0 => context.frame, 28 => targets.resolved, 30 => self.state];
+            let uses = bindings![0 => context.frame, 3 => targets.depth, 8 => targets.surfaces,
+ 28 => targets.resolved, 30 => self.state];
             context.kernels.run(&mut pass, SHADER.kernel("meter"), &uses, UVec3::ONE);
         }
     }

@@ -25,7 +25,6 @@ type Constants = [(&'static str, f64); 6];
 
 #[derive(Default)]
 pub(crate) struct Output {
-    rasters: Vec<(TextureFormat, Constants, wgpu::RenderPipeline)>,
     pixels: Option<wgpu::Buffer>,
 }
 
@@ -40,16 +39,13 @@ pub(crate) fn validate_output(device: &wgpu::Device, output: &wgpu::Texture) -> 
 }
 
 impl Output {
-    pub fn pipeline_count(&self) -> usize {
-        self.rasters.len()
-    }
-
     pub fn record(
         &mut self,
         context: &mut Context,
         encoder: &mut wgpu::CommandEncoder,
         picture: &Picture,
         output: &wgpu::Texture,
+        part: Option<[UVec2; 2]>,
     ) {
         use TextureFormat::*;
         let format = output.format();
@@ -68,14 +64,15 @@ impl Output {
             29 => picture.bloom.unwrap_or(&context.blank),
         ];
         let size = UVec2::new(output.width(), output.height());
-        let can_copy = matches!(format.remove_srgb_suffix(), Rgba8Unorm | Bgra8Unorm)
+        let can_copy = part.is_none()
+            && matches!(format.remove_srgb_suffix(), Rgba8Unorm | Bgra8Unorm)
             && output.usage().contains(TextureUsages::COPY_DST)
             && size == size_of_view(picture.hdr)
             && copy_size(size) <= context.device.limits().max_storage_buffer_binding_size;
         if can_copy {
             self.compute_and_copy(context, encoder, &constants, &uses, output);
         } else {
-            self.rasterise(context, encoder, constants, &uses, output);
+            Self::rasterise(context, encoder, constants, &uses, output, part);
         }
     }
 
@@ -110,21 +107,16 @@ impl Output {
         encoder.copy_buffer_to_texture(source, output.as_image_copy(), extent);
     }
 
+    /// `part` is a corner and a size.
     fn rasterise(
-        &mut self,
         context: &mut Context,
         encoder: &mut wgpu::CommandEncoder,
         constants: Constants,
         uses: &[(u32, Binding)],
         output: &wgpu::Texture,
+        part: Option<[UVec2; 2]>,
     ) {
-        let format = output.format();
-        let known = self.rasters.iter().position(|known| (known.0, known.1) == (format, constants));
-        let index = known.unwrap_or_else(|| {
-            self.rasters.push((format, constants, compile(context, format, &constants)));
-            self.rasters.len() - 1
-        });
-        let pipeline = &self.rasters[index].2;
+        let pipeline = &context.compiler.overlay(&SHADER, &constants, output.format().into());
         let resources = uses.iter().map(|(slot, binding)| (*slot, binding.resource()));
         let group = gpu::bind_group(&context.device, &pipeline.get_bind_group_layout(0), resources);
         let view = output.create_view(&wgpu::TextureViewDescriptor {
@@ -133,7 +125,10 @@ impl Output {
             array_layer_count: Some(1),
             ..Default::default()
         });
-        let mut pass = context.raster(encoder, "tone map", &[(&view, true)], None);
+        let mut pass = context.raster(encoder, "tone map", &[(&view, part.is_none())], None);
+        if let Some([corner, size]) = part.map(|part| part.map(|pair| pair.as_vec2())) {
+            pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+        }
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);
@@ -146,34 +141,4 @@ fn row_bytes(width: u32) -> u32 {
 
 fn copy_size(size: UVec2) -> u64 {
     u64::from(row_bytes(size.x)) * u64::from(size.y)
-}
-
-fn compile(
-    Context { device, compiler, .. }: &Context,
-    format: TextureFormat,
-    constants: &Constants,
-) -> wgpu::RenderPipeline {
-    let module = &compiler.compile(&SHADER);
-    let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("tone map"),
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some("cover"),
-            compilation_options: options.clone(),
-            buffers: &[],
-        },
-        primitive: Default::default(),
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some("paint"),
-            compilation_options: options,
-            targets: &[Some(format.into())],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
 }

@@ -1,9 +1,9 @@
-//! One mesh in one place.
+//! One mesh, or one set of instances, in one place.
 
-use glam::Mat4;
+use glam::{Mat3, Mat4};
 
 use crate::error::{Result, ensure, invalid};
-use crate::{Assets, Material, Mesh};
+use crate::{Assets, InstanceSet, Material, Mesh};
 
 /// A mesh, its material and its place in the world.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Draw {
     pub transform: Mat4,
     /// A skinned mesh's joint matrices, applied before `transform`.
     pub joints: Vec<Mat4>,
+    /// The weight of each of the mesh's morph targets. Those that it lacks are 0.
+    pub morph_weights: Vec<f32>,
     /// Names a moving object from frame to frame, so that it gets motion vectors.
     ///
     /// The draws that share an id are matched with the last frame's in their order. Without an
@@ -34,9 +36,16 @@ impl Draw {
             material: material.clone(),
             transform,
             joints: Vec::new(),
+            morph_weights: Vec::new(),
             motion_id: None,
             casts_shadow: true,
         }
+    }
+
+    /// A copy in another place.
+    #[must_use]
+    pub fn at(&self, transform: Mat4) -> Self {
+        Self { transform, ..self.clone() }
     }
 
     /// Sets [`Self::motion_id`].
@@ -45,7 +54,7 @@ impl Draw {
         Self { motion_id: Some(id), ..self }
     }
 
-    pub(super) fn validate(&self, assets: &Assets) -> Result {
+    pub(crate) fn validate(&self, assets: &Assets) -> Result {
         assets.check_owner("mesh", &self.mesh.0.allocation)?;
         assets.check_owner("material", &self.material.0.allocation)?;
         ensure(self.transform.is_finite(), "transform", "is not finite")?;
@@ -53,6 +62,37 @@ impl Draw {
         if given < needed {
             return Err(invalid("joints", format!("has {given} matrices; the mesh uses {needed}")));
         }
+        ensure(
+            self.morph_weights.iter().all(|weight| weight.is_finite()),
+            "morph_weights",
+            "is not finite",
+        )?;
         ensure(self.joints.iter().all(Mat4::is_finite), "joints", "is not finite")
+    }
+}
+
+/// A set of instances, and its place in the world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct InstanceDraw {
+    /// The instances.
+    pub set: InstanceSet,
+    /// A rotation and a translation, from the set's space to the world's. It is taken to stand still.
+    pub transform: Mat4,
+}
+
+impl InstanceDraw {
+    /// The set in this place.
+    pub fn new(set: &InstanceSet, transform: Mat4) -> Self {
+        Self { set: set.clone(), transform }
+    }
+
+    pub(super) fn validate(&self, assets: &Assets) -> Result {
+        assets.check_owner("set", &self.set.0.allocation)?;
+        let axes = Mat3::from_mat4(self.transform);
+        let is_rigid = self.transform.is_finite()
+            && (axes.transpose() * axes).abs_diff_eq(Mat3::IDENTITY, 1e-3)
+            && axes.determinant() > 0.0;
+        ensure(is_rigid, "transform", "must be a rotation and a translation")
     }
 }

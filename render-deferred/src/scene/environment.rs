@@ -101,6 +101,8 @@ pub struct Environment {
     pub wetness: f32,
     /// How hard rain rings the puddles, 0 to 1.
     pub rain: f32,
+    /// The wind's velocity in metres a second, in which instances sway.
+    pub wind: Vec3,
 }
 
 impl Default for Environment {
@@ -123,6 +125,7 @@ impl Default for Environment {
             fog: Fog::default(),
             wetness: 0.0,
             rain: 0.0,
+            wind: Vec3::ZERO,
         };
         environment.set_time_of_day(&TimeOfDay::default());
         environment
@@ -174,6 +177,7 @@ impl Environment {
         within("environment.fog.patchiness", self.fog.patchiness, 0.0, 1.0)?;
         color_within("environment.fog.albedo", self.fog.albedo, 1.0)?;
         within("environment.wetness", self.wetness, 0.0, 1.0)?;
+        within("environment.wind's speed", self.wind.length(), 0.0, 1000.0)?;
         within("environment.rain", self.rain, 0.0, 1.0)
     }
 }

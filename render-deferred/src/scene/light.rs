@@ -22,6 +22,11 @@ pub struct Light {
     pub inner_angle: f32,
     /// Radians from the direction beyond which it is dark; π for a point light.
     pub outer_angle: f32,
+    /// Whether things cast shadows in its light. A spot of up to 60° from its direction takes one of the
+    /// [`light_shadow_maps`](crate::Settings::light_shadow_maps), and any other light six.
+    pub casts_shadow: bool,
+    /// How brightly it lights the fog: 0 not at all, 1 as in nature.
+    pub beam: f32,
 }
 
 impl Light {
@@ -34,6 +39,8 @@ impl Light {
             direction: Vec3::NEG_Y,
             inner_angle: PI,
             outer_angle: PI,
+            casts_shadow: false,
+            beam: 0.0,
         }
     }
 
@@ -43,7 +50,20 @@ impl Light {
         Self { direction, inner_angle, outer_angle, ..self }
     }
 
+    /// Sets [`Self::casts_shadow`].
+    #[must_use]
+    pub fn with_shadow(self) -> Self {
+        Self { casts_shadow: true, ..self }
+    }
+
+    /// Sets [`Self::beam`].
+    #[must_use]
+    pub fn with_beam(self, beam: f32) -> Self {
+        Self { beam, ..self }
+    }
+
     pub(super) fn validate(&self) -> Result {
+        within("beam", self.beam, 0.0, 1e6)?;
         ensure(self.position.is_finite(), "position", "is not finite")?;
         color_within("intensity", self.intensity, 1e12)?;
         within("range", self.range, 1e-4, 1e7)?;

@@ -3,13 +3,16 @@
 mod camera;
 mod draw;
 mod environment;
+mod ground;
 mod light;
 mod look;
 mod time_of_day;
 
-pub use camera::Camera;
-pub use draw::Draw;
+pub use camera::{Camera, Orthographic};
+pub use draw::{Draw, InstanceDraw};
 pub use environment::{Atmosphere, Environment, Fog, SkyLight};
+pub(crate) use ground::MAX_GROUND_LAYERS;
+pub use ground::{Ground, GroundLayer, GroundTexture};
 pub use light::Light;
 pub use look::{Exposure, Look};
 pub use time_of_day::TimeOfDay;
@@ -29,7 +32,11 @@ pub struct Scene {
     pub look: Look,
     /// The meshes, in any order. Those out of view may still cast shadows.
     pub draws: Vec<Draw>,
-    /// Point and spot lights. They cast no shadows.
+    /// Sets of instances, in any order.
+    pub instances: Vec<InstanceDraw>,
+    /// What covers the materials that have [`detail`](crate::MaterialData::detail).
+    pub ground: Ground,
+    /// Point and spot lights.
     pub lights: Vec<Light>,
     /// Seconds since the last drawn frame, for exposure, clouds and rain rings.
     pub delta_time: f32,
@@ -42,6 +49,8 @@ impl Default for Scene {
             environment: Environment::default(),
             look: Look::default(),
             draws: Vec::new(),
+            instances: Vec::new(),
+            ground: Ground::default(),
             lights: Vec::new(),
             delta_time: 1.0 / 60.0,
         }
@@ -57,6 +66,10 @@ impl Scene {
         for (index, draw) in self.draws.iter().enumerate() {
             draw.validate(assets).map_err(|error| error.in_item("draws", index))?;
         }
+        for (index, draw) in self.instances.iter().enumerate() {
+            draw.validate(assets).map_err(|error| error.in_item("instances", index))?;
+        }
+        self.ground.validate(assets)?;
         for (index, light) in self.lights.iter().enumerate() {
             light.validate().map_err(|error| error.in_item("lights", index))?;
         }

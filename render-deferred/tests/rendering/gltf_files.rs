@@ -100,8 +100,8 @@ fn sparse_and_interleaved_accessors_are_read() {
 fn broken_files_get_errors_that_name_the_part() {
     type Spoil = fn(&mut Gltf);
     let cases: &[(&str, Spoil)] = &[
-        ("KHR_draco_mesh_compression", |f| {
-            f.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])
+        ("WEB3D_quantized_attributes", |f| {
+            f.json["extensionsRequired"] = json!(["WEB3D_quantized_attributes"])
         }),
         ("accessor 0", |f| f.json["accessors"][0]["count"] = json!(4)),
         ("accessor 0", |f| f.json["accessors"][0]["type"] = json!("VEC2")),

@@ -296,6 +296,24 @@ fn transparent_texels_leave_no_fringe_near_or_far() {
             "pbrMetallicRoughness": { "baseColorTexture": map }, "alphaMode": mode,
             "emissiveTexture": map, "emissiveFactor": [1, 1, 1],
         });
+        if mode == "BLEND" {
+            // White over white, and three quarters of it over black.
+            file.material()["extensions"] = json!({ "KHR_materials_unlit": {} });
+            stage.change_settings(|s| s.debug_view = None);
+            stage.scene.environment = Environment::uniform(Vec3::ZERO);
+            assert!(
+                stage.show(&file.load().unwrap()).pixels.iter().filter(|it| it.x > 0.5).count()
+                    > 200
+            );
+            stage.scene.environment = Environment::uniform(Vec3::ONE);
+            stage
+                .draw(1)
+                .hdr()
+                .pixels
+                .iter()
+                .for_each(|&color| assert_near(color, Vec3::ONE, 0.02));
+            continue;
+        }
         for view in [DebugView::Albedo, DebugView::Emission] {
             stage.change_settings(|s| s.debug_view = Some(view));
             let (picture, depth) = (stage.show(&file.load().unwrap()), stage.depth());

@@ -24,22 +24,9 @@ fn rest_vertices(model: &Model) -> Vec<Vec3> {
 #[test]
 fn a_part_that_is_not_drawn_is_listed_and_stops_nothing() {
     let cases: &[(&str, Change)] = &[
-        ("KHR_lights_punctual", |f| {
-            f.require("KHR_lights_punctual");
-            let lights = json!({ "lights": [{ "type": "spot", "spot": {} }] });
-            f.json["extensions"] = json!({ "KHR_lights_punctual": lights });
-            f.json["nodes"][0]["extensions"] = json!({ "KHR_lights_punctual": { "light": 0 } });
-        }),
         ("without positions", |f| add_primitive(f, json!({ "attributes": { "NORMAL": 2 } }))),
         ("points", |f| add_primitive(f, json!({ "attributes": { "POSITION": 0 }, "mode": 0 }))),
         ("lines", |f| add_primitive(f, json!({ "attributes": { "POSITION": 0 }, "mode": 3 }))),
-        ("cameras", |f| {
-            f.push(
-                "cameras",
-                json!({ "type": "perspective", "perspective": { "yfov": 1, "znear": 1 } }),
-            );
-            f.json["nodes"][0]["camera"] = json!(0);
-        }),
         ("without an image", |f| {
             f.push("textures", json!({}));
             f.material()["normalTexture"] = json!({ "index": 0 });
@@ -61,14 +48,15 @@ fn a_part_that_is_not_drawn_is_listed_and_stops_nothing() {
             f.json["animations"][0]["channels"][0]["target"] =
                 json!({ "path": "pointer", "extensions": pointer });
         }),
-        ("morph", |f| f.animate("", "STEP", &[0.0], &[(0, "weights", vec![1.0; 3])])),
-        ("KHR_texture_basisu", |f| {
+        // Weights for a node that has no morph targets.
+        ("", |f| f.animate("", "STEP", &[0.0], &[(0, "weights", vec![1.0])])),
+        (if cfg!(feature = "ktx2") { "" } else { "KHR_texture_basisu" }, |f| {
             f.require("KHR_texture_basisu");
             f.push("images", json!({ "uri": "absent.ktx2" }));
             f.push("textures", json!({ "extensions": { "KHR_texture_basisu": { "source": 0 } } }));
             f.push("materials", json!({ "normalTexture": { "index": 0 } }));
         }),
-        ("KHR_draco_mesh_compression", |f| {
+        (if cfg!(feature = "draco") { "" } else { "KHR_draco_mesh_compression" }, |f| {
             f.require("KHR_draco_mesh_compression");
             let draco =
                 json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": {} } });
@@ -119,12 +107,18 @@ fn a_file_of_points_alone_loads_and_says_why_nothing_shows() {
 #[test]
 fn a_required_extension_of_a_drawn_part_is_refused_by_name() {
     let cases: &[(&str, Change)] = &[
+        ("VENDOR_packed_mesh", |f| {
+            f.primitive()["extensions"] = json!({ "VENDOR_packed_mesh": {} })
+        }),
+        #[cfg(not(feature = "draco"))]
         ("KHR_draco_mesh_compression", |f| {
             f.primitive()["extensions"] = json!({ "KHR_draco_mesh_compression": {} })
         }),
+        #[cfg(not(feature = "meshopt"))]
         ("EXT_meshopt_compression", |f| {
             f.json["bufferViews"][1]["extensions"] = json!({ "EXT_meshopt_compression": {} })
         }),
+        #[cfg(not(feature = "ktx2"))]
         ("KHR_texture_basisu", |f| {
             f.push("textures", json!({ "extensions": { "KHR_texture_basisu": { "source": 0 } } }));
             f.material()["normalTexture"] = json!({ "index": 0 });
@@ -198,7 +192,7 @@ fn morph_targets_stand_at_the_nodes_weights_or_else_the_meshes() {
 }
 
 #[test]
-fn of_more_than_four_joints_the_heaviest_are_kept_and_the_loss_is_listed() {
+fn every_one_of_more_than_four_joints_counts() {
     let load = |first: [f32; 4], second: [f32; 4]| {
         let mut file = Gltf::triangle();
         let joints = (0..8)
@@ -214,5 +208,42 @@ fn of_more_than_four_joints_the_heaviest_are_kept_and_the_loss_is_listed() {
     };
     assert_eq!(load([0.5, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 0.5]), (3.5, String::new()));
     let (height, list) = load([0.01, 0.01, 0.01, 0.01], [0.24; 4]);
-    assert!((height - 5.5).abs() < 1e-4 && list.contains("joints"), "{height} {list}");
+    assert!((height - 5.34).abs() < 1e-4 && list.is_empty(), "{height} {list}");
+}
+
+#[test]
+fn lights_and_cameras_follow_their_nodes() {
+    let mut file = Gltf::triangle();
+    file.require("KHR_lights_punctual");
+    let spot = json!({ "type": "spot", "intensity": 1366, "color": [1, 0.5, 0], "range": 9, "spot": { "outerConeAngle": 0.3 } });
+    file.json["extensions"] = json!({ "KHR_lights_punctual": { "lights": [spot, { "type": "directional", "intensity": 683 }] } });
+    file.push(
+        "cameras",
+        json!({ "type": "perspective", "perspective": { "yfov": 1, "znear": 0.5 } }),
+    );
+    file.push("cameras", json!({ "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 3, "znear": 0, "zfar": 20 } }));
+    let down = Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2).to_array();
+    for nth in 0..2 {
+        let light = json!({ "KHR_lights_punctual": { "light": nth } });
+        file.push("nodes", json!({ "translation": [0, 4, 0], "rotation": down, "scale": [2, 2, 2], "camera": nth, "extensions": light }));
+    }
+    let model = file.load().unwrap();
+    let (pose, place) = (model.rest_pose(), Mat4::from_translation(Vec3::X));
+    let [light] = model.lights(&pose, place).unwrap()[..] else { panic!("not one light") };
+    assert_eq!(
+        (light.position, light.intensity, light.range, light.outer_angle),
+        (Vec3::new(1.0, 4.0, 0.0), Vec3::new(2.0, 1.0, 0.0), 9.0, 0.3)
+    );
+    assert_near(light.direction, Vec3::NEG_Y, 1e-5);
+    let sun = model.suns(&pose, place).unwrap()[0];
+    assert_near(sun.direction * sun.illuminance, Vec3::Y, 1e-5);
+    let cameras = model.cameras(&pose, place).unwrap();
+    assert_eq!(
+        (cameras[0].fov_y, cameras[0].near, cameras[1].orthographic.unwrap().height),
+        (1.0, 0.5, 6.0)
+    );
+    assert_near(cameras[1].rotation * Vec3::NEG_Z, Vec3::NEG_Y, 1e-5);
+    assert_eq!(ignored(&model), "");
+    file.json["nodes"][1]["extensions"]["KHR_lights_punctual"]["light"] = json!(2);
+    assert!(file.load().unwrap_err().to_string().contains("missing light"));
 }

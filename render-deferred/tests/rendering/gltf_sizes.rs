@@ -223,11 +223,7 @@ fn two_million_triangles_without_normals_load() {
 #[test]
 fn a_mesh_larger_than_a_buffer_is_drawn_whole() {
     let limits = wgpu::Limits { max_buffer_size: 1 << 20, ..Default::default() };
-    let adapter =
-        pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    let small = Box::leak(Box::new(harness::Gpu { device, queue, info: adapter.get_info() }));
+    let small = gpu_with(limits);
     let [split, whole] = [small, harness::Gpu::shared()].map(|gpu| {
         let mut stage = Stage::on(gpu, 48, 48, plain(|_| {}));
         stage.add(&MeshData::uv_sphere(2.0, 256, 160), Mat4::from_rotation_x(1.5), |_| {});

@@ -119,7 +119,14 @@ impl Gltf {
         let input = self.floats("SCALAR", times);
         let (mut channels, mut samplers) = (Vec::new(), Vec::new());
         for (node, path, values) in tracks {
-            let output = self.floats(if *path == "rotation" { "VEC4" } else { "VEC3" }, values);
+            let output = self.floats(
+                match *path {
+                    "rotation" => "VEC4",
+                    "weights" => "SCALAR",
+                    _ => "VEC3",
+                },
+                values,
+            );
             channels.push(
                 json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }),
             );

@@ -211,7 +211,7 @@ fn each_pass_is_timed_where_the_device_can() {
     let timings = stage.draw(12).renderer.timings().to_vec();
     if gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
         let names: Vec<_> = timings.iter().map(|pass| pass.name).collect();
-        assert_eq!(names, ["g-buffer", "lighting", "sky", "taa", "tone map"]);
+        assert_eq!(names, ["g-buffer", "surfaces", "lighting", "sky", "taa", "tone map"]);
         assert!(timings.iter().map(|pass| pass.milliseconds).sum::<f32>() > 0.0);
     } else {
         assert!(timings.is_empty());

@@ -3,13 +3,20 @@
 mod animation;
 mod canyon;
 mod clocks;
+mod deformation;
 mod gallery;
+mod glass;
+#[cfg(all(feature = "draco", feature = "ktx2", feature = "meshopt"))]
+mod gltf_codecs;
 mod gltf_files;
 mod gltf_materials;
 mod gltf_parts;
 mod gltf_sizes;
 mod gltf_writer;
+mod ground;
 mod host;
+mod instances;
+mod lamps;
 mod materials;
 mod occlusion;
 mod pictures;
@@ -24,3 +31,4 @@ mod stage;
 mod streaming;
 mod submits;
 mod temporal;
+mod views;

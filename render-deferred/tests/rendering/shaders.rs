@@ -20,7 +20,8 @@ fn values(name: &str) -> [u32; 5] {
         "REFLECTION_STEPS" => setting(0, 64, |it| it.reflection_steps),
         // With none, the pass does not run.
         "SLICES" => setting(1, 8, |it| it.occlusion_slices),
-        "LAYER" => [1, 4, 2, 3, 3],
+        "BEAM_STEPS" => setting(6, 32, |it| it.fog_steps),
+        "PATTERN" => [0, 7, 2, 3, 6],
         "VIEW" => [0, DebugView::ALL.len() as u32 - 1, 1, 2, 3],
         _ => panic!("the range of {name} is not listed"),
     }

@@ -19,6 +19,15 @@ pub fn plain(change: impl FnOnce(&mut Settings)) -> Settings {
     settings
 }
 
+/// A device of its own, with these limits.
+pub fn gpu_with(limits: wgpu::Limits) -> &'static Gpu {
+    let adapter =
+        pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    let descriptor = wgpu::DeviceDescriptor { required_limits: limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    Box::leak(Box::new(Gpu { device, queue, info: adapter.get_info() }))
+}
+
 /// One light of this illuminance in an airless black sky.
 pub fn sun_only(direction: Vec3, illuminance: f32) -> Environment {
     let mut environment = Environment::uniform(Vec3::ZERO);

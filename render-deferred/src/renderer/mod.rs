@@ -1,35 +1,19 @@
 //! The facade: four stages in a fixed order.
 
+mod frames;
+mod stats;
+
 use glam::{DAffine3, DMat3, UVec2};
+pub use stats::FrameStats;
 
 use crate::error::{Error, ensure, fits};
 use crate::frame::{Frame, Timeline};
-use crate::geometry::{self, Geometry, ShadowMaps};
-use crate::gpu::{Context, Fate, Receipt};
+use crate::geometry::{self, Geometry, LightShadows, ShadowMaps};
+use crate::gpu::{Compiler, Context, Fate, Receipt};
 use crate::lighting::{self, Lighting};
 use crate::post::{self, Bloom, Metering, Output, Picture, Taa};
 use crate::sky::Sky;
 use crate::{Assets, DecalLayers, Exposure, FrameInfo, PassTime, Scene, Settings, Targets};
-
-/// What the last [`Renderer::geometry`] drew.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FrameStats {
-    /// Draws in view.
-    pub draws: u32,
-    /// Draws out of view.
-    pub culled: u32,
-    /// Draw calls over all passes.
-    pub draw_calls: u32,
-    /// Triangles over all passes.
-    pub triangles: u64,
-    /// Those of them drawn into shadow maps. A cascade in which nothing changed draws none.
-    pub shadow_triangles: u64,
-    /// Point and spot lights in view and used.
-    pub lights: u32,
-    /// The farthest lights in view, past the 1,024 that there is room for.
-    pub lights_dropped: u32,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -45,7 +29,7 @@ impl Stage {
     }
 }
 
-/// A deferred renderer for one view.
+/// A deferred renderer for one view. [`add_view`](Self::add_view) makes another.
 ///
 /// A frame is [`geometry`](Self::geometry), [`lighting`](Self::lighting),
 /// [`resolve`](Self::resolve) and [`present`](Self::present), or [`render`](Self::render) for
@@ -54,6 +38,8 @@ impl Stage {
 pub struct Renderer {
     context: Context,
     assets: Assets,
+    /// The round of the upload budget in which it last drew.
+    round: Option<u64>,
     settings: Settings,
     /// As the host gave it, so possibly empty.
     size: UVec2,
@@ -82,17 +68,30 @@ impl Renderer {
         settings: Settings,
     ) -> Result<Self, Error> {
         check_limits(&device.limits())?;
+        let (assets, compiler) =
+            (Assets::new(device, queue), Compiler::new(device, &crate::prelude::source()));
+        let round = Some(assets.refill_budget(None, settings.upload_budget));
+        Ok(Self { round, ..Self::sharing(assets, compiler, settings)? })
+    }
+
+    /// Another view, of size zero, with its own targets, shadows, history and exposure. It shares this one's assets,
+    /// upload budget and compiled shaders, and may record into the same encoder.
+    pub fn add_view(&self, settings: Settings) -> Result<Self, Error> {
+        Self::sharing(self.assets.clone(), self.context.compiler.clone(), settings)
+    }
+
+    fn sharing(assets: Assets, compiler: Compiler, settings: Settings) -> Result<Self, Error> {
+        let device = &assets.device;
         settings.validate(&device.limits())?;
-        let context = Context::new::<Frame>(device, queue, &crate::prelude::source());
-        let assets = Assets::new(device, queue);
-        assets.refill_budget(settings.upload_budget);
+        let context = Context::new::<Frame>(device, &assets.queue, compiler);
         Ok(Self {
+            round: None,
             size: UVec2::ZERO,
             targets: Targets::new(device, UVec2::ZERO, &settings),
             timeline: Timeline::new(),
             geometry: Geometry::new(&context, &assets, &settings),
             sky: Sky::new(device, settings.shading),
-            lighting: Lighting::new(device, &settings),
+            lighting: Lighting::new(&assets, &settings),
             taa: None,
             metering: Metering::new(device),
             bloom: None,
@@ -108,7 +107,7 @@ impl Renderer {
         })
     }
 
-    /// Uploads what this renderer draws.
+    /// Uploads what this renderer and its other views draw.
     pub fn assets(&self) -> &Assets {
         &self.assets
     }
@@ -129,9 +128,13 @@ impl Renderer {
         if shadows(&old) != shadows(new) {
             self.geometry.shadows = ShadowMaps::new(&device, new);
         }
+        let light_shadows = |s: &Settings| (s.light_shadow_maps, s.light_shadow_resolution);
+        if light_shadows(&old) != light_shadows(new) {
+            self.geometry.light_shadows = LightShadows::new(&device);
+        }
         if old.shading != new.shading {
             self.sky = Sky::new(&device, new.shading);
-            self.lighting = Lighting::new(&device, new);
+            self.lighting = Lighting::new(&self.assets, new);
         }
         if !new.bloom {
             self.bloom = None;
@@ -163,13 +166,14 @@ impl Renderer {
         scene: &Scene,
     ) -> Result<(), Error> {
         scene.validate(&self.assets)?;
-        geometry::check_capacity(scene, &self.context.device.limits())?;
+        geometry::check_capacity(scene, self.context.largest_buffer)?;
+        geometry::check_glass(scene, &self.targets)?;
         let was_finished = !self.any_stage_was_dropped() && self.next == Stage::Geometry;
         if !was_finished {
             self.forget_recorded();
         }
         self.next = Stage::Lighting;
-        self.assets.refill_budget(self.settings.upload_budget);
+        self.round = Some(self.assets.refill_budget(self.round, self.settings.upload_budget));
         self.context.kernels.begin_frame();
         if !self.timeline.has_history() {
             self.geometry.forget();
@@ -186,15 +190,24 @@ impl Renderer {
         self.receipts.push(Receipt::new(encoder));
         let Self { context, settings, targets, .. } = self;
         context.timer.begin_frame(encoder, was_finished);
-        let (lights, lights_dropped) = self.lighting.prepare(context, scene, &info);
-        frame.light_count = lights;
+        let (lights, lights_dropped) = lighting::lights_in_view(scene, &info);
+        let (maps, light_shadows_dropped) =
+            self.geometry.light_shadows.assign(context, &lights, &info, settings);
+        self.lighting.prepare(context, scene, &lights, &maps);
+        frame.light_count = lights.len() as u32;
+        frame.beam_count = self.lighting.beam_count;
         context.uploads.write(&context.frame, bytemuck::bytes_of(&frame));
         let drawn = self.geometry.record(context, encoder, (scene, &info), settings, targets);
-        self.stats = FrameStats { lights, lights_dropped, ..drawn };
+        self.stats = FrameStats {
+            lights: frame.light_count,
+            lights_dropped,
+            light_shadows_dropped,
+            ..drawn
+        };
         Ok(())
     }
 
-    /// Lights the G-buffer and adds the sky and fog. Afterwards [`Targets::lit`] can be drawn on.
+    /// Lights the G-buffer and adds the sky, fog, beams and glass. Afterwards [`Targets::lit`] can be drawn on.
     pub fn lighting(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -213,8 +226,18 @@ impl Renderer {
                 self.taa = Some(Taa::new(&self.context.device, targets));
             }
             let last_picture = self.taa.as_ref().map(Taa::last_picture);
-            let inputs = lighting::Inputs { settings, targets, shadows, sky, decals, last_picture };
-            self.lighting.record(&mut self.context, encoder, inputs);
+            let light_shadows = &self.geometry.light_shadows;
+            let inputs = lighting::Inputs {
+                settings,
+                targets,
+                shadows,
+                light_shadows,
+                sky,
+                decals,
+                last_picture,
+            };
+            let lights = self.lighting.record(&mut self.context, encoder, inputs);
+            self.geometry.record_glass(&mut self.context, encoder, targets, &lights);
         }
         Ok(())
     }
@@ -242,9 +265,30 @@ impl Renderer {
         encoder: &mut wgpu::CommandEncoder,
         output: &wgpu::Texture,
     ) -> Result<(), Error> {
+        self.present_part(encoder, output, None)
+    }
+
+    /// [`Self::present`] into the part of `output` that has this top left corner and size in pixels. The rest stays as it is.
+    pub fn present_within(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        output: &wgpu::Texture,
+        corner: UVec2,
+        size: UVec2,
+    ) -> Result<(), Error> {
+        check_part(output, corner, size)?;
+        self.present_part(encoder, output, Some([corner, size]))
+    }
+
+    fn present_part(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        output: &wgpu::Texture,
+        part: Option<[UVec2; 2]>,
+    ) -> Result<(), Error> {
         post::validate_output(&self.context.device, output)?;
         self.advance(Stage::Present, Stage::Geometry)?;
-        if self.is_empty() {
+        if self.is_empty() || part.is_some_and(|[_, size]| size.min_element() == 0) {
             return Ok(());
         }
         let Self { context, targets, settings, .. } = self;
@@ -259,68 +303,8 @@ impl Renderer {
         }
         let (hdr, exposure) = (&targets.resolved, &self.metering.state);
         let picture = Picture { hdr, bloom, exposure, is_sharpened: settings.taa, is_graded };
-        self.output.record(context, encoder, &picture, output);
+        self.output.record(context, encoder, &picture, output, part);
         Ok(())
-    }
-
-    /// Records all four stages.
-    pub fn render(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        output: &wgpu::Texture,
-    ) -> Result<(), Error> {
-        post::validate_output(&self.context.device, output)?;
-        self.geometry(encoder, scene)?;
-        self.lighting(encoder, None)?;
-        self.resolve(encoder)?;
-        self.present(encoder, output)
-    }
-
-    /// Records tiny frames of a scene, with decal layers and without, so that later frames like it wait
-    /// for no shader. Submit them too, since some drivers compile only then.
-    ///
-    /// It covers the draws in view of the scene's camera, and outputs of `format`. The size stays as
-    /// it was, and the history starts again.
-    pub fn warm_up(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        scene: &Scene,
-        format: wgpu::TextureFormat,
-    ) -> Result<(), Error> {
-        const SIDE: u32 = 8;
-        let device = &self.context.device;
-        let features = format.guaranteed_format_features(device.features());
-        let drawn = wgpu::TextureUsages::RENDER_ATTACHMENT;
-        let is_drawable = device.features().contains(format.required_features())
-            && features.allowed_usages.contains(drawn)
-            && format.has_color_aspect();
-        ensure(is_drawable, "format", "must be one that colour can be drawn into")?;
-        // `present` has one path for an output that it can copy into, and one for the others.
-        let outputs = [drawn | wgpu::TextureUsages::COPY_DST, drawn].map(|usage| {
-            device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("warm-up"),
-                size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage,
-                view_formats: &[],
-            })
-        });
-        let size = self.size;
-        self.resize(SIDE, SIDE)?;
-        let any = self.targets.normal.clone();
-        let layers = [None, Some(DecalLayers::new(&any, &any, &any, &any))];
-        let recorded = layers.into_iter().zip(&outputs).try_for_each(|(layers, output)| {
-            self.geometry(encoder, scene)?;
-            self.lighting(encoder, layers)?;
-            self.resolve(encoder)?;
-            self.present(encoder, output)
-        });
-        self.reset_history();
-        self.resize(size.x, size.y).and(recorded)
     }
 
     /// The textures that the stages write.
@@ -344,11 +328,10 @@ impl Renderer {
         &self.context.timer.latest
     }
 
-    /// How many pipelines have been compiled. Each is compiled when a frame first needs it, so a
+    /// How many pipelines have been compiled, for all views. Each is compiled when a frame first needs it, so a
     /// host can tell when its warm-up frames have met them all.
     pub fn pipeline_count(&self) -> usize {
-        let rasters = self.geometry.pipeline_count() + self.output.pipeline_count();
-        self.context.kernels.pipeline_count() + rasters
+        self.context.compiler.pipeline_count()
     }
 
     /// Makes the next frame owe nothing to the last, as after a camera cut: TAA starts again and
@@ -358,7 +341,7 @@ impl Renderer {
     }
 
     /// Tells the renderer, between frames, that the world's coordinates have changed by a
-    /// rotation and a translation. TAA's history, motion and the detail layer carry over.
+    /// rotation and a translation. TAA's history, motion and ground layers carry over.
     pub fn rebase(&mut self, new_from_old: DAffine3) -> Result<(), Error> {
         let axes = new_from_old.matrix3;
         let is_rigid = new_from_old.is_finite()
@@ -420,13 +403,19 @@ impl std::fmt::Debug for Renderer {
     }
 }
 
+fn check_part(output: &wgpu::Texture, corner: UVec2, size: UVec2) -> Result<(), Error> {
+    let is_inside =
+        corner.saturating_add(size).cmple(UVec2::new(output.width(), output.height())).all();
+    ensure(is_inside, "corner", "and the size reach past the output's edge")
+}
+
 /// The limits that a downlevel device, such as WebGL's, falls short of.
 fn check_limits(limits: &wgpu::Limits) -> Result<(), Error> {
     let needs = [
         ("the compute workgroup's size", 256, limits.max_compute_invocations_per_workgroup),
         ("the number of sampled textures", 16, limits.max_sampled_textures_per_shader_stage),
         ("the number of storage textures", 2, limits.max_storage_textures_per_shader_stage),
-        ("the number of storage buffers", 2, limits.max_storage_buffers_per_shader_stage),
+        ("the number of storage buffers", 6, limits.max_storage_buffers_per_shader_stage),
         ("the G-buffer's bytes a pixel", 28, limits.max_color_attachment_bytes_per_sample),
     ];
     needs.into_iter().try_for_each(|(what, size, limit)| fits(what, size, limit.into()))

@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use bytemuck::{Pod, cast_slice};
-use glam::{DMat4, Mat3A, Mat4, Vec2, Vec3};
+use glam::{DMat4, Mat3A, Mat4, Vec3};
 
 use super::pipelines::Variant;
 use crate::error::{Result, fits};
@@ -11,18 +10,21 @@ use crate::gpu::{self, Context, shared_struct};
 use crate::{Bounds, Draw, Scene};
 
 shared_struct! {
-    struct Instance {
+    struct PackedDraw {
         /// Both take the mesh to this frame's relative space.
         model: Mat4,
         previous_model: Mat4,
         normal_matrix: Mat3A,
         first_joint: u32,
         previous_first_joint: u32,
-        padding: Vec2,
+        /// Morph weights follow the joints, sixteen to a matrix.
+        first_weights: u32,
+        previous_first_weights: u32,
     }
 }
 
 /// A draw, ready for the passes.
+#[derive(Clone)]
 pub(super) struct Item<'a> {
     pub draw: &'a Draw,
     pub variant: Variant,
@@ -36,45 +38,50 @@ pub(super) struct Item<'a> {
     pub model: Mat4,
     /// Changes when the draw's mesh, material, place or pose does.
     pub fingerprint: u64,
-    pub instance: u32,
+    /// Of its [`PackedDraw`].
+    pub index: u32,
     /// The motion id, and how many earlier draws share it.
     motion_key: Option<(u64, u32)>,
 }
 
-struct Placement {
-    transform: Mat4,
-    joints: Vec<Mat4>,
+impl Item<'_> {
+    pub fn shares_call(&self, other: &Self) -> bool {
+        (self.variant, self.state) == (other.variant, other.state)
+    }
 }
 
-pub(super) struct Instances {
-    instances: wgpu::Buffer,
-    joints: wgpu::Buffer,
+struct Placement {
+    transform: Mat4,
+    pose: Vec<Mat4>,
+}
+
+pub(super) struct Draws {
+    pub packed: wgpu::Buffer,
+    pub joints: wgpu::Buffer,
     previous: HashMap<(u64, u32), Placement>,
 }
 
 /// Refuses a scene whose matrices would not fit the device's buffers.
-pub(crate) fn check_capacity(scene: &Scene, limits: &wgpu::Limits) -> Result {
-    let bytes = largest_buffer(limits);
-    fits("the number of draws", scene.draws.len() as u64, bytes / size_of::<Instance>() as u64)?;
-    let joints = scene.draws.iter().map(|draw| draw.joints.len() as u64).sum();
+pub(crate) fn check_capacity(scene: &Scene, bytes: u64) -> Result {
+    fits("the number of draws", scene.draws.len() as u64, bytes / size_of::<PackedDraw>() as u64)?;
+    let joints = scene.draws.iter().map(|draw| pose_of(draw).count() as u64).sum();
     fits("the number of joint matrices", joints, bytes / (2 * size_of::<Mat4>() as u64))
 }
 
-fn largest_buffer(limits: &wgpu::Limits) -> u64 {
-    limits.max_buffer_size.min(limits.max_storage_buffer_binding_size) & !255
+/// Its joints, and then a weight for each of its mesh's morph targets.
+fn pose_of(draw: &Draw) -> impl Iterator<Item = Mat4> {
+    let weight = |at: usize| draw.morph_weights.get(at).copied().unwrap_or(0.0);
+    let firsts = (0..draw.mesh.0.morph_bounds.len()).step_by(16);
+    let weights = firsts
+        .map(move |first| Mat4::from_cols_array(&std::array::from_fn(|at| weight(first + at))));
+    draw.joints.iter().copied().chain(weights)
 }
 
-impl Instances {
+impl Draws {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self {
-            instances: storage(device, 4096),
-            joints: storage(device, 4096),
-            previous: HashMap::new(),
-        }
-    }
-
-    pub fn buffers(&self) -> [&wgpu::Buffer; 2] {
-        [&self.instances, &self.joints]
+        let [packed, joints] =
+            [(); 2].map(|()| gpu::small_storage(device, wgpu::BufferUsages::empty()));
+        Self { packed, joints, previous: HashMap::new() }
     }
 
     pub fn forget(&mut self) {
@@ -91,46 +98,47 @@ impl Instances {
     pub fn upload<'a>(&mut self, context: &mut Context, scene: &'a Scene) -> (Vec<Item<'a>>, bool) {
         let camera = scene.camera.position;
         let mut items = sorted_items(scene);
-        let (mut instances, mut joints) = (Vec::with_capacity(items.len()), Vec::new());
+        let (mut packed, mut joints) = (Vec::with_capacity(items.len()), Vec::new());
         let mut placements = HashMap::new();
         for (index, item) in (0..).zip(&mut items) {
-            item.instance = index;
-            let Draw { transform, joints: pose, .. } = item.draw;
+            item.index = index;
+            let (transform, pose) = (&item.draw.transform, pose_of(item.draw).collect::<Vec<_>>());
             let before = item.motion_key.and_then(|key| self.previous.get(&key));
             let first_joint = joints.len() as u32;
-            joints.extend_from_slice(pose);
+            joints.extend_from_slice(&pose);
             let mut previous_first_joint = first_joint;
-            if let Some(before) = before.filter(|before| before.joints.len() == pose.len()) {
+            if let Some(before) = before.filter(|before| before.pose.len() == pose.len()) {
                 previous_first_joint = joints.len() as u32;
-                joints.extend_from_slice(&before.joints);
+                joints.extend_from_slice(&before.pose);
             }
-            instances.push(Instance {
+            packed.push(PackedDraw {
                 model: item.model,
                 previous_model: relative(before.map_or(transform, |b| &b.transform), camera),
                 normal_matrix: normal_matrix(transform),
                 first_joint,
                 previous_first_joint,
-                padding: Vec2::ZERO,
+                first_weights: first_joint + item.draw.joints.len() as u32,
+                previous_first_weights: previous_first_joint + item.draw.joints.len() as u32,
             });
             if let Some(key) = item.motion_key {
-                placements.insert(key, Placement { transform: *transform, joints: pose.clone() });
+                placements.insert(key, Placement { transform: *transform, pose });
             }
         }
         self.previous = placements;
-        let grew = fill(context, &mut self.instances, &instances);
-        (items, fill(context, &mut self.joints, &joints) | grew)
+        (items, context.fill(&mut self.packed, &packed) | context.fill(&mut self.joints, &joints))
     }
 }
 
-/// By pipeline, then roughly front to back for the early depth test, then by buffer, material and mesh.
+/// The copies of a mesh stay together, so that one call draws them. Such groups go by pipeline, then roughly front
+/// to back for the early depth test, and then by buffer.
 fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
     let camera = scene.camera.position;
     let mut seen = HashMap::new();
     let item = |draw: &'a Draw| {
-        let Draw { mesh, transform, joints, motion_id, .. } = draw;
+        let Draw { mesh, transform, joints, morph_weights, motion_id, .. } = draw;
         let motion_key =
             motion_id.map(|id| (id, *seen.entry(id).and_modify(|count| *count += 1).or_insert(0)));
-        let bounds = mesh.0.posed_bounds(joints).transformed(transform);
+        let bounds = mesh.0.posed_bounds(joints, morph_weights).transformed(transform);
         Item {
             draw,
             variant: Variant::of(draw),
@@ -139,26 +147,30 @@ fn sorted_items<'a>(scene: &'a Scene) -> Vec<Item<'a>> {
             bounds,
             model: relative(transform, camera),
             fingerprint: fingerprint(draw),
-            instance: 0,
+            index: 0,
             motion_key,
         }
     };
     let mut items: Vec<_> = scene.draws.iter().map(item).collect();
-    items.sort_by_cached_key(|item| {
-        let distance = camera.distance(camera.max(item.bounds.min).min(item.bounds.max));
-        (item.variant, (distance as u32 / 8).checked_ilog2(), item.page, item.state)
-    });
-    items
+    let band = |item: &Item| (item.bounds.distances_from(camera)[0] as u32 / 8).checked_ilog2();
+    items.sort_by_cached_key(|item| (item.variant, item.state, band(item)));
+    let mut groups: Vec<_> = items.chunk_by(Item::shares_call).collect();
+    groups.sort_by_cached_key(|group| (group[0].variant, band(&group[0]), group[0].page));
+    groups.concat()
 }
 
 fn fingerprint(draw: &Draw) -> u64 {
-    let matrices = std::iter::once(&draw.transform).chain(&draw.joints);
-    let words = matrices.flat_map(|matrix| bytemuck::cast::<Mat4, [u64; 8]>(*matrix));
-    let ids = [draw.mesh.0.allocation.id, draw.material.0.allocation.id];
-    // Each step can be undone, so a change to one word always shows.
-    let mix =
-        |hash: u64, word: u64| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    ids.into_iter().chain(words).fold(0, mix)
+    let words = std::iter::once(draw.transform)
+        .chain(pose_of(draw))
+        .flat_map(bytemuck::cast::<Mat4, [u64; 8]>);
+    hash([draw.mesh.0.allocation.id, draw.material.0.allocation.id].into_iter().chain(words))
+}
+
+/// Each step can be undone, so a change to one word always shows.
+pub(super) fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
+    words
+        .into_iter()
+        .fold(1, |hash, word| (hash ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29))
 }
 
 fn relative(transform: &Mat4, camera: Vec3) -> Mat4 {
@@ -168,26 +180,10 @@ fn relative(transform: &Mat4, camera: Vec3) -> Mat4 {
 }
 
 /// The inverse transpose up to a positive scale, by cofactors, which a flattened mesh has too.
-fn normal_matrix(transform: &Mat4) -> Mat3A {
+pub(crate) fn normal_matrix(transform: &Mat4) -> Mat3A {
     let matrix = Mat3A::from_mat4(*transform);
     let axes = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
     let largest = axes.iter().map(|axis| axis.abs().max_element()).fold(1e-30, f32::max);
     let [x, y, z] = axes.map(|axis| axis / largest);
     Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)) * x.dot(y.cross(z)).signum()
-}
-
-fn storage(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
-    gpu::buffer(device, "instances", size, wgpu::BufferUsages::STORAGE)
-}
-
-/// Returns whether the buffer was replaced by a larger one.
-fn fill<T: Pod>(context: &mut Context, buffer: &mut wgpu::Buffer, items: &[T]) -> bool {
-    let size = size_of_val(items) as u64;
-    let grows = size > buffer.size();
-    if grows {
-        let largest = largest_buffer(&context.device.limits());
-        *buffer = storage(&context.device, size.next_power_of_two().min(largest));
-    }
-    context.uploads.write(buffer, cast_slice(items));
-    grows
 }
