@@ -10,8 +10,11 @@ use anyhow::{Context, Result};
 use geo_terrain::{Aabb, GeoFrame, GeoScene, MeshId, ProposalId, TileMesh};
 use glam::{Vec3, Vec3Swizzles};
 use physics_bridge::{
-    GroundBuilder, GroundHandle, GroundMesh, GroundShape, PendingGround, PhysicsWorld,
+    GroundBuilder, GroundHandle, GroundMesh, GroundShape, ObstaclesHandle, PendingGround,
+    PhysicsWorld,
 };
+
+use crate::Species;
 
 /// The proposal whose shapes are being built, in the order of its tiles.
 struct Building {
@@ -44,13 +47,22 @@ pub struct ColliderSync {
     builder: GroundBuilder,
     building: Option<Building>,
     live: HashMap<MeshId, (GroundHandle, Arc<TileMesh>)>,
+    /// Those with a collider become obstacles, which come and go with their tiles.
+    pub species: Vec<Species>,
+    obstacles: HashMap<MeshId, ObstaclesHandle>,
 }
 
 impl ColliderSync {
     /// Starts the workers that build shapes.
     pub fn new() -> Result<Self> {
         let threads = std::thread::available_parallelism().map_or(1, |n| (n.get() / 2).clamp(1, 4));
-        Ok(Self { builder: GroundBuilder::new(threads)?, building: None, live: HashMap::new() })
+        Ok(Self {
+            builder: GroundBuilder::new(threads)?,
+            building: None,
+            live: HashMap::new(),
+            species: Vec::new(),
+            obstacles: HashMap::new(),
+        })
     }
 
     /// Never waits: a proposal is accepted in the first frame in which all its shapes are ready.
@@ -88,6 +100,25 @@ impl ColliderSync {
         let new: Vec<_> = building.built.iter().zip(poses).collect();
         for (handle, mesh) in physics.swap_ground(&old, &new)?.into_iter().zip(&proposal.add) {
             self.live.insert(mesh.id(), (handle, mesh.clone()));
+        }
+        for obstacles in proposal.remove.iter().filter_map(|id| self.obstacles.remove(id)) {
+            physics.remove_obstacles(obstacles)?;
+        }
+        for mesh in &proposal.add {
+            let solid = self
+                .species
+                .iter()
+                .enumerate()
+                .filter_map(|(rule, it)| Some((it.on(mesh, rule), it.collider?)));
+            let volumes: Vec<_> = solid
+                .flat_map(|(instances, collider)| instances.map(move |it| collider(&it)))
+                .collect();
+            if !volumes.is_empty() {
+                self.obstacles.insert(
+                    mesh.id(),
+                    physics.add_obstacles(volumes, mesh.placement(frame).into())?,
+                );
+            }
         }
         change.boxes.extend(gone.iter().chain(&proposal.add).map(|mesh| mesh.world_bounds(frame)));
         scene.accept(building.proposal);

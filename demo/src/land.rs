@@ -5,7 +5,7 @@ use geo_terrain::{GeoFrame, GeoScene, Geodetic, PointOfInterest, View};
 use glam::{DAffine3, Vec3};
 use physics_bridge::{FollowCamera, PhysicsWorld, Subject};
 
-use crate::{Change, ColliderSync};
+use crate::{Change, ColliderSync, Species};
 
 /// In m/s².
 const GRAVITY: f32 = 9.81;
@@ -31,6 +31,18 @@ impl Land {
     /// Land that has still to load.
     pub fn new(scene: GeoScene, anchor: Geodetic, physics: PhysicsWorld) -> Result<Self> {
         Ok(Self { scene, frame: GeoFrame::new(anchor), physics, colliders: ColliderSync::new()? })
+    }
+
+    /// Makes obstacles of what the scene scatters.
+    #[must_use]
+    pub fn with_species(mut self, species: &[Species]) -> Self {
+        self.colliders.species = species.to_vec();
+        self
+    }
+
+    /// The point of the drawn ground over or under a world point.
+    pub fn on_ground(&self, point: Vec3) -> Option<Vec3> {
+        Some(point.with_y(self.scene.ground_y(&self.frame, point.x, point.z)?))
     }
 
     /// Lets terrain and colliders catch up with a view. Each of `circles`, a world point and a radius,

@@ -1,4 +1,4 @@
-//! Terrain and renderer: tiles are ordinary draws.
+//! Terrain and renderer: tiles are ordinary draws, and what they scatter is instances.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -7,9 +7,12 @@ use std::sync::Arc;
 use anyhow::Result;
 use geo_terrain::{DrawnTile, GeoFrame, GeoScene, MeshId, SceneEvent};
 use glam::Mat4;
-use render_deferred::{Assets, Draw, MaterialData, NormalSpace, TextureMap};
+use render_deferred::{
+    Assets, Draw, InstanceDraw, InstanceSet, MaterialData, NormalSpace, TextureMap,
+};
 
 use super::tile_uploads::TileUploads;
+use crate::Species;
 
 /// The receiver bit that only the ground has, so that a decal can keep off all else.
 pub const GROUND_MASK: u8 = 1;
@@ -19,7 +22,8 @@ pub struct TerrainDraws {
     assets: Assets,
     uploads: Arc<TileUploads>,
     /// A tile has none until it is first drawn.
-    by_mesh: HashMap<MeshId, Draw>,
+    by_mesh: HashMap<MeshId, (Draw, Vec<InstanceSet>)>,
+    instances: Vec<InstanceDraw>,
     /// The frame and the length of the list that the last refresh left, until a tile comes, goes or changes.
     listed: Option<(GeoFrame, usize)>,
 }
@@ -27,8 +31,14 @@ pub struct TerrainDraws {
 impl TerrainDraws {
     /// Call it before `scene`'s first update, so that its workers do the uploading.
     pub fn new(scene: &mut GeoScene, assets: &Assets) -> Self {
-        let (assets, uploads) = (assets.clone(), TileUploads::attach(scene, assets));
-        let mut this = Self { assets, uploads, by_mesh: HashMap::new(), listed: None };
+        Self::with_species(scene, assets, &[])
+    }
+
+    /// The same, for a scene that has these species' rules.
+    pub fn with_species(scene: &mut GeoScene, assets: &Assets, species: &[Species]) -> Self {
+        let (assets, uploads) = (assets.clone(), TileUploads::attach(scene, assets, species));
+        let mut this =
+            Self { assets, uploads, by_mesh: HashMap::new(), instances: Vec::new(), listed: None };
         this.follow(scene);
         this
     }
@@ -64,16 +74,26 @@ impl TerrainDraws {
         }
         // The scene's order, unlike that of the events, does not depend on which tile came first.
         draws.clear();
+        self.instances.clear();
         for tile in scene.tiles() {
-            let draw = match self.by_mesh.entry(tile.mesh.id()) {
+            let (draw, sets) = match self.by_mesh.entry(tile.mesh.id()) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(draw(&tile, &self.uploads, &self.assets)?),
+                Entry::Vacant(entry) => entry.insert((
+                    draw(&tile, &self.uploads, &self.assets)?,
+                    self.uploads.instances(tile.mesh)?,
+                )),
             };
             draw.transform = tile.mesh.world_from_tile(frame);
             draws.push(draw.clone());
+            self.instances.extend(sets.iter().map(|set| InstanceDraw::new(set, draw.transform)));
         }
         self.listed = Some((*frame, draws.len()));
         Ok(())
+    }
+
+    /// What stands on the tiles of the last refresh.
+    pub fn instances(&self) -> &[InstanceDraw] {
+        &self.instances
     }
 }
 

@@ -1,13 +1,16 @@
-//! Terrain and renderer: the worker that makes a mesh or a texture uploads it too.
+//! Terrain and renderer: the worker that makes a mesh or a texture uploads it too, with what stands on it.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use anyhow::Result;
 use geo_terrain::{Built, GeoScene, MeshId, SceneEvent, TextureId, TileMesh};
 use render_deferred::{
-    AssetData, Assets, ColorSpace, Mesh, MeshData, Texture, TextureData, UploadQueue,
+    AssetData, Assets, ColorSpace, InstanceSet, Mesh, MeshData, Texture, TextureData, UploadQueue,
 };
+
+use crate::Species;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
@@ -18,6 +21,9 @@ enum Key {
 /// The GPU's copy of every mesh and texture that a scene holds.
 pub struct TileUploads {
     queue: UploadQueue<Key>,
+    assets: Assets,
+    species: Vec<Species>,
+    instances: Mutex<HashMap<MeshId, Vec<InstanceSet>>>,
     /// What the scene has let go of. The next to upload frees it, so that a frame need not wait for the driver.
     removed: Mutex<Vec<Key>>,
     /// The one that reads the events. A scene without workers builds on it, and it must not wait for the budget.
@@ -26,9 +32,12 @@ pub struct TileUploads {
 
 impl TileUploads {
     /// Has `scene`'s workers upload what they make, within the renderer's budget for each frame.
-    pub fn attach(scene: &mut GeoScene, assets: &Assets) -> Arc<Self> {
+    pub fn attach(scene: &mut GeoScene, assets: &Assets, species: &[Species]) -> Arc<Self> {
         let uploads = Arc::new(Self {
             queue: UploadQueue::new(assets),
+            assets: assets.clone(),
+            species: species.to_vec(),
+            instances: Mutex::default(),
             removed: Mutex::default(),
             frame_thread: Mutex::new(thread::current().id()),
         });
@@ -63,14 +72,40 @@ impl TileUploads {
         Ok(self.queue.texture(&Key::Texture(id))?)
     }
 
+    /// A set for each species that stands on a tile, uploaded now if no worker has.
+    pub fn instances(&self, tile: &TileMesh) -> Result<Vec<InstanceSet>> {
+        if let Some(sets) = lock(&self.instances).get(&tile.id()) {
+            return Ok(sets.clone());
+        }
+        let present =
+            self.species.iter().enumerate().filter(|(rule, _)| !tile.scatter(*rule).is_empty());
+        let upload = |(rule, it): (usize, &Species)| {
+            self.assets.instances(&it.prototype, &it.on(tile, rule).collect::<Vec<_>>())
+        };
+        let sets: Vec<_> = present.map(upload).collect::<Result<_, _>>()?;
+        if !sets.is_empty() {
+            lock(&self.instances).insert(tile.id(), sets.clone());
+        }
+        Ok(sets)
+    }
+
     fn upload_ahead(&self, built: Built) {
         let removed = std::mem::take(&mut *lock(&self.removed));
-        removed.iter().for_each(|key| self.queue.remove(key));
+        for key in &removed {
+            self.queue.remove(key);
+            if let Key::Mesh(id) = key {
+                lock(&self.instances).remove(id);
+            }
+        }
         // A page has one thread, but there this is a task apart from any frame, and an upload never waits.
         let is_worker =
             cfg!(target_family = "wasm") || *lock(&self.frame_thread) != thread::current().id();
         if is_worker && let Some((key, data)) = key(built).zip(data(built)) {
             self.queue.upload(key, data);
+            if let Built::Mesh(mesh) = built {
+                // A fault is reported when the tile is drawn.
+                drop(self.instances(mesh));
+            }
         }
     }
 

@@ -19,6 +19,7 @@ Usage: cargo xtask COMMAND [--no-install] [ARGUMENTS]
 Commands:
   demo [FLAGS]         Build the demo in release mode and run it (`demo --help` lists the flags)
   demo --web [FLAGS]   Build the demo for the browser, serve it on loopback and open it
+  rover [FLAGS]        The same for the second game, with or without --web
   editor [FILE]        Build the effect editor in release mode and run it
   editor --web         Build the editor for the browser, serve it on loopback and open it
   web                  Write the demo and the editor as a static site, to target/web
@@ -30,7 +31,7 @@ Commands:
   package              Package the libraries, and try them and the demo from outside the checkout
   assets               Write the built-in fox, demo/assets/fox.glb
 
-demo, editor, test, bench and package need a GPU driver. Where Linux has none, they install the software
+demo, rover, editor, test, bench and package need a GPU driver. Where Linux has none, they install the software
 one. The builds for the web add their target through rustup. --no-install prints the command instead.";
 
 fn main() -> ExitCode {
@@ -42,14 +43,20 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     let outcome = match (command.to_string_lossy().as_ref(), rest) {
-        ("demo", _) if rest.iter().any(|flag| flag == "--web") => web::serve(rest, install),
+        ("demo", _) if rest.iter().any(|flag| flag == "--web") => {
+            web::serve(web::DEMO, rest, install)
+        }
+        ("rover", _) if rest.iter().any(|flag| flag == "--web") => {
+            web::serve(web::ROVER, rest, install)
+        }
         ("web", []) => web::build(&[web::DEMO, web::EDITOR], install).map(drop),
         ("editor", [flag]) if flag == "--web" => web::serve_editor(install),
         ("editor", _) if rest.iter().any(|flag| flag == "--web") => {
             Err("`editor --web` takes no file: drop one on the page".to_owned().into())
         }
-        ("editor", _) => tasks::run_program("effect-editor", rest, install),
-        ("demo", _) => tasks::run_program("demo", rest, install),
+        ("editor", _) => tasks::run_program(web::EDITOR, rest, install),
+        ("demo", _) => tasks::run_program(web::DEMO, rest, install),
+        ("rover", _) => tasks::run_program(web::ROVER, rest, install),
         ("test", _) => tasks::test(rest, install),
         ("bench", _) => tasks::bench(rest, install),
         ("soak", [data]) => tasks::soak(data),

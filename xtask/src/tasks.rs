@@ -6,11 +6,19 @@ use crate::independence::{self, LIBRARIES};
 use crate::process::{Failure, cargo, root, run};
 use crate::{driver, fox};
 
-pub fn run_program(package: &str, flags: &[OsString], install: bool) -> Result<(), Failure> {
+/// The features that no package of the workspace turns on.
+const CODECS: &str =
+    "--features=render-deferred/draco,render-deferred/ktx2,render-deferred/meshopt";
+
+pub fn run_program(
+    [package, program]: [&str; 2],
+    flags: &[OsString],
+    install: bool,
+) -> Result<(), Failure> {
     if !flags.iter().any(|flag| flag == "--help" || flag == "-h") {
         driver::ensure(install)?;
     }
-    run(cargo(&["run", "--release", "--package", package, "--"]).args(flags))
+    run(cargo(&["run", "--release", "--package", package, "--bin", program, "--"]).args(flags))
 }
 
 pub fn test(arguments: &[OsString], install: bool) -> Result<(), Failure> {
@@ -20,7 +28,9 @@ pub fn test(arguments: &[OsString], install: bool) -> Result<(), Failure> {
         .map(|word| word.to_string_lossy())
         .take_while(|word| word != "--")
         .any(|word| word.starts_with("-p") || word.starts_with("--package"));
-    run(cargo(&["test"]).args((!names_package).then_some("--workspace")).args(arguments))
+    run(cargo(&["test"])
+        .args(["--workspace", CODECS].iter().filter(|_| !names_package))
+        .args(arguments))
 }
 
 pub fn bench(arguments: &[OsString], install: bool) -> Result<(), Failure> {
@@ -50,7 +60,15 @@ pub fn soak(data: &OsStr) -> Result<(), Failure> {
 pub fn ci() -> Result<(), Failure> {
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
     independence::check()?;
-    run(&mut cargo(&["clippy", "--workspace", "--all-targets", "--locked", "--", "-Dwarnings"]))?;
+    run(&mut cargo(&[
+        "clippy",
+        "--workspace",
+        CODECS,
+        "--all-targets",
+        "--locked",
+        "--",
+        "-Dwarnings",
+    ]))?;
     // As `cargo bench -p` builds it: in the whole workspace, another package's features can hide a lack.
     for library in LIBRARIES {
         run(&mut cargo(&["check", "--all-targets", "--locked", "--package", library]))?;

@@ -14,6 +14,7 @@ const TARGET: &str = "wasm32-unknown-unknown";
 /// A package, and its program.
 pub type Page = [&'static str; 2];
 pub const DEMO: Page = ["demo", "demo"];
+pub const ROVER: Page = ["demo", "rover"];
 pub const EDITOR: Page = ["effect-editor", "editor"];
 
 /// Writes these pages of the site, and returns its folder.
@@ -29,10 +30,11 @@ pub fn build(pages: &[Page], install: bool) -> Result<PathBuf, Failure> {
 
     let metadata = workspace::metadata()?;
     let builds = Path::new(metadata["target_directory"].as_str().unwrap_or("target"));
-    let (modules, folder) = (builds.join(TARGET).join("browser"), builds.join("web"));
-    if pages.contains(&DEMO) {
+    let folder = builds.join(if pages.contains(&ROVER) { "web-rover" } else { "web" });
+    let modules = builds.join(TARGET).join("browser");
+    for [_, game] in pages.iter().filter(|&page| *page != EDITOR) {
         run(site("write").args([
-            &modules.join("demo.wasm"),
+            &modules.join(format!("{game}.wasm")),
             &root().join("demo/shell/page/picture.jpg"),
             &folder,
         ]))?;
@@ -43,14 +45,15 @@ pub fn build(pages: &[Page], install: bool) -> Result<PathBuf, Failure> {
     Ok(folder)
 }
 
-pub fn serve(flags: &[OsString], install: bool) -> Result<(), Failure> {
+pub fn serve(game: Page, flags: &[OsString], install: bool) -> Result<(), Failure> {
     if flags.iter().any(|flag| flag == "--help" || flag == "-h") {
         println!(
-            "The flags are those of `cargo xtask demo`, and become the page's query: see docs/web.md."
+            "The flags are those of `cargo xtask {}`, and become the page's query: see docs/web.md.",
+            game[1]
         );
         return Ok(());
     }
-    let folder = build(&[DEMO], install)?;
+    let folder = build(&[game], install)?;
     run(site("serve").arg(folder).args(flags.iter().filter(|flag| *flag != "--web")))
 }
 

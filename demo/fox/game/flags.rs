@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 use physics_bridge::Orbit;
-use shell::{Place, numbers};
+use shell::{Place, hours, numbers};
 
 use super::world::{KnownLedge, ScriptKind};
 
@@ -74,13 +74,6 @@ fn orbit(text: &str) -> Result<Orbit, String> {
         return Err(format!("distance {distance} is not within {:?} metres", Orbit::DISTANCES));
     }
     Ok(orbit)
-}
-
-fn hours(text: &str) -> Result<f32, String> {
-    match text.split_once(':').map(|(h, m)| (h.parse::<u8>(), m.parse::<u8>())) {
-        Some((Ok(h @ 0..24), Ok(m @ 0..60))) => Ok(f32::from(h) + f32::from(m) / 60.0),
-        _ => Err("expected a time from 00:00 to 23:59".into()),
-    }
 }
 
 fn drops(text: &str) -> Result<u32, String> {

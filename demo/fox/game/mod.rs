@@ -147,7 +147,7 @@ impl Game for FoxInTheRain {
     fn weather(&self) -> Weather {
         let named = self.flags.rain.map_or(1.0, |drops| drops as f32 / self.usual_drops as f32);
         let hours = self.flags.time.unwrap_or(TimeOfDay::DUSK_HOURS);
-        Weather { hours, rain: self.rain.unwrap_or(named) }
+        Weather { hours, rain: self.rain.or(Some(named)) }
     }
 
     fn set_weather(&mut self, weather: Weather) -> Result<()> {
@@ -156,7 +156,10 @@ impl Game for FoxInTheRain {
             self.flags.time = Some(weather.hours);
             self.stage.hours = self.flags.time;
         }
-        if weather.rain == before.rain { Ok(()) } else { self.set_rain(weather.rain) }
+        weather
+            .rain
+            .filter(|_| weather.rain != before.rain)
+            .map_or(Ok(()), |rain| self.set_rain(rain))
     }
 
     fn set_profile(&mut self, profile: &Profile) -> Result<()> {
@@ -177,8 +180,7 @@ impl Game for FoxInTheRain {
     }
 
     fn view_flags(&self) -> Option<Vec<(&'static str, Option<String>)>> {
-        let minutes = self.flags.time.map(|hours| (hours * 60.0).round() as u32);
-        let time = minutes.map(|minutes| format!("{:02}:{:02}", minutes / 60, minutes % 60));
+        let time = self.flags.time.map(shell::clock_time);
         let weather = [("time", time), ("rain", self.flags.rain.map(|drops| drops.to_string()))];
         Some(weather.into_iter().chain(self.world.pose_flags()?).collect())
     }

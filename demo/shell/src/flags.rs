@@ -100,6 +100,20 @@ pub fn numbers<const N: usize>(text: &str, form: &str) -> Result<[f64; N], Strin
     parts.and_then(|parts| parts.try_into().ok()).ok_or_else(|| format!("expected {form}"))
 }
 
+/// Parses `HH:MM`.
+pub fn hours(text: &str) -> Result<f32, String> {
+    match text.split_once(':').map(|(h, m)| (h.parse::<u8>(), m.parse::<u8>())) {
+        Some((Ok(h @ 0..24), Ok(m @ 0..60))) => Ok(f32::from(h) + f32::from(m) / 60.0),
+        _ => Err("expected a time from 00:00 to 23:59".into()),
+    }
+}
+
+/// Writes what [`hours`] parses.
+pub fn clock_time(hours: f32) -> String {
+    let minutes = (hours * 60.0).round() as u32;
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
 fn placement(text: &str) -> Result<Placement, String> {
     let form =
         "a longitude, a latitude, a width in metres and perhaps a length, such as 7.66,45.98,4000";

@@ -54,8 +54,8 @@ impl Controls {
 pub struct Weather {
     /// Local solar time.
     pub hours: f32,
-    /// As a multiple of what is usual at the present quality.
-    pub rain: f32,
+    /// As a multiple of what is usual at the present quality. `None` in a game that has no rain.
+    pub rain: Option<f32>,
 }
 
 /// What the screen tells the player.
@@ -80,6 +80,15 @@ pub struct Marker {
     pub label: String,
 }
 
+impl Marker {
+    /// Points to a place that a view's last picture may not have had in it.
+    pub fn new(place: Vec3, label: String, view: &Renderer) -> Self {
+        let info = view.frame_info();
+        let clip = info.projection * info.view * place.extend(1.0);
+        Self { direction: Vec3::new(clip.x, clip.y, clip.w), is_hidden: false, label }
+    }
+}
+
 /// A game. Each frame is `stream`, `step`, `simulate` and, if the frame is shown, `draw`.
 pub trait Game: Sized + 'static {
     /// The flags that it has beyond the shell's.
@@ -94,7 +103,9 @@ pub trait Game: Sized + 'static {
     const HOME: Place;
 
     /// The file that its flags name, if any, and the flag's name.
-    fn file(flags: &Self::Flags) -> Option<(&'static str, &Path)>;
+    fn file(_flags: &Self::Flags) -> Option<(&'static str, &Path)> {
+        None
+    }
     /// Builds it. It is resized before its first frame.
     fn open(opening: &Opening, flags: &Self::Flags) -> Result<Self>;
 
@@ -115,7 +126,9 @@ pub trait Game: Sized + 'static {
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &wgpu::Texture) -> Result<()>;
 
     /// Whether a script plays it, whose steps are of one length and wait for their ground.
-    fn is_scripted(&self) -> bool;
+    fn is_scripted(&self) -> bool {
+        false
+    }
     /// Whether the ground that the next step needs has loaded or failed.
     fn ground_is_ready(&self) -> Result<bool>;
     /// Whether it has any ground to start on.
@@ -123,7 +136,9 @@ pub trait Game: Sized + 'static {
     /// Whether the world has loaded. `--seconds` and the frame times count from then.
     fn is_playing(&self) -> bool;
     /// Whether the moment for a screenshot has come, where the user named none.
-    fn is_at_its_best(&self) -> bool;
+    fn is_at_its_best(&self) -> bool {
+        false
+    }
 
     /// What the screen says, and points to.
     fn guide(&self) -> Result<Guide>;

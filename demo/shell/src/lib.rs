@@ -27,7 +27,7 @@ mod window;
 
 #[cfg(not(target_family = "wasm"))]
 pub use desktop::{Headless, main};
-pub use flags::{Flags, Quality, numbers};
+pub use flags::{Flags, Quality, clock_time, hours, numbers};
 pub use game::{Controls, Game, Guide, Marker, Opening, STEP, Weather};
 pub use gpu::Gpu;
 pub use place::Place;

@@ -14,6 +14,7 @@ mod play;
 mod program;
 mod rig;
 mod ripple_trail;
+mod rover;
 mod server;
 mod soak;
 mod tour_checks;

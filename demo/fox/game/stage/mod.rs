@@ -1,5 +1,6 @@
 //! The world as the GPU sees it: the renderer, the rain and the ripples, in the order of a frame.
 
+mod desert;
 mod fox_model;
 mod toy_ball;
 mod warm_up;

@@ -19,6 +19,7 @@ pub fn set(scene: &mut Scene) {
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     (environment.fog.density, environment.fog.falloff) = (3.6e-4, 340.0);
     scene.look.contrast = 1.48;
+    scene.ground = super::desert::ground();
 }
 
 /// Sets what follows the camera. `hours` is the local solar time.

@@ -99,8 +99,8 @@ fn rows(ui: &mut egui::Ui, settings: &Settings, commands: &mut Vec<Command>) {
     if ui.add(egui::Slider::new(&mut minutes, 0..=24 * 60 - 1).show_value(false)).changed() {
         commands.push(Command::SetWeather(Weather { hours: minutes as f32 / 60.0, ..weather }));
     }
-    let rain = choice(ui, "Rain", &RAINS, weather.rain);
-    commands.extend(rain.map(|rain| Command::SetWeather(Weather { rain, ..weather })));
+    let rain = weather.rain.and_then(|rain| choice(ui, "Rain", &RAINS, rain));
+    commands.extend(rain.map(|rain| Command::SetWeather(Weather { rain: Some(rain), ..weather })));
     let title = format!("Quality: {quality:?}, {width}×{height}, {fps:.0} FPS");
     commands
         .extend(choice(ui, &title, &QUALITIES, settings.chosen_quality).map(Command::SetQuality));
