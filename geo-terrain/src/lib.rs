@@ -2,6 +2,7 @@
 
 #[cfg(all(feature = "browser", target_family = "wasm"))]
 mod browser;
+mod climate;
 mod crc;
 mod decode;
 mod edits;
@@ -17,6 +18,7 @@ mod net;
 mod noise;
 #[cfg(feature = "rasters")]
 mod raster;
+mod relief;
 mod scatter;
 mod scene;
 mod source;
@@ -25,12 +27,14 @@ mod stream;
 mod task;
 mod texture;
 mod tiling;
+mod water;
 mod wire;
 
 pub use glam;
 
 #[cfg(all(feature = "browser", target_family = "wasm"))]
 pub use browser::{BrowserFetcher, WebWorkers};
+pub use climate::{Climate, Landscape};
 pub use decode::{Encoding, HeightRaster, ImageTile, Limits, QuantizedMesh};
 pub use edits::{EditId, HeightEdit};
 pub use elevation::{Elevation, ElevationService, PendingElevation};
@@ -51,5 +55,5 @@ pub use source::{
 };
 pub use sources::Sources;
 pub use task::{Completion, Continuation, Deferred};
-pub use texture::{Palette, Texture, TextureId, UvTransform};
+pub use texture::{Palette, Swatch, Texture, TextureId, UvTransform};
 pub use tiling::{TileId, Tiling};

@@ -28,10 +28,19 @@ impl TileId {
         Self { zoom, x, y }
     }
 
+    /// Whether the two are the same, or one lies within the other.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.ancestor(other.zoom) == other.ancestor(self.zoom)
+    }
+
     /// The tile that holds this one at a zoom no deeper than its own.
     pub(crate) fn ancestor(self, zoom: u8) -> Self {
         let steps = self.zoom.saturating_sub(zoom);
-        Self::new(self.zoom - steps, self.x >> steps, self.y >> steps)
+        Self::new(
+            self.zoom - steps,
+            self.x.unbounded_shr(steps.into()),
+            self.y.unbounded_shr(steps.into()),
+        )
     }
 
     /// Quadrants run north-west, north-east, south-west, south-east.

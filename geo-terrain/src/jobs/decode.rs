@@ -2,7 +2,7 @@
 
 use super::job::Compute;
 use crate::decode::{EncodingClues, TileRange, decode_heights, evident_encoding};
-use crate::generated::Canyon;
+use crate::generated::Generated;
 use crate::lattice::{Heights, Tin};
 use crate::{Encoding, Error, HeightRaster, ImageTile, Limits, QuantizedMesh, TileId, Tiling};
 use serde::{Deserialize, Serialize};
@@ -131,7 +131,7 @@ impl Compute for ImageJob {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct GenerateJob {
     #[serde(with = "crate::generated::by_seed")]
-    pub canyon: Arc<Canyon>,
+    pub land: Arc<Generated>,
     pub tile: TileId,
 }
 
@@ -144,6 +144,6 @@ impl Compute for GenerateJob {
     }
 
     fn run(&self) -> Result<Self::Output, Error> {
-        Ok(prepare_raster(self.canyon.raster(self.tile)?, self.tile, Tiling::WebMercator))
+        Ok(prepare_raster(self.land.raster(self.tile)?, self.tile, Tiling::WebMercator))
     }
 }

@@ -22,11 +22,16 @@ impl Finest {
     /// None is wider, in metres.
     pub const WIDEST: f32 = 310.0;
 
-    pub fn new(info: &SourceInfo) -> Self {
+    pub fn new(info: &SourceInfo, has_relief: bool) -> Self {
         // Tiles end up at most 300 m wide, so that colliders are quick to build and imagery has small tiles to lie on.
         let small = if info.tiling == Tiling::WebMercator { 17 } else { 16 };
         let level = if info.meshes { info.max_zoom.min(small + 1) } else { info.max_zoom + 2 };
-        Self { tiling: info.tiling, level: level.max(small), min_zoom: info.min_zoom }
+        // A ledge takes more triangles than a tile of that width has.
+        Self {
+            tiling: info.tiling,
+            level: level.max(small + u8::from(has_relief)),
+            min_zoom: info.min_zoom,
+        }
     }
 
     /// Whether a tile is never split.

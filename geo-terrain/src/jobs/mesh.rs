@@ -5,10 +5,12 @@ use super::geoid_grid::TileGeoid;
 use super::job::Compute;
 use crate::edits::{Edits, Placed};
 use crate::geodesy::Geoid;
-use crate::lattice::{Gathered, Patch, Samples};
+use crate::lattice::{Gathered, Patch, Samples, Surroundings};
 use crate::mesh::{self, MeshTarget};
+use crate::relief;
 use crate::scatter::{Plot, Site};
 use crate::texture::{normal_texture, paint, tile_normals};
+use crate::water::{Lake, Waters};
 use crate::wire::Bulk;
 use crate::{Aabb, Error, Palette, SourceInfo, TerrainSource, Texture, TileId, TileMesh, Tiling};
 use crate::{ScatterRule, SceneSettings};
@@ -25,6 +27,8 @@ const TILES_IN_VIEW: usize = 100;
 const FULL_SHARE: usize = 16_384;
 /// Cells along the side of a finest tile that has an edit. They are then 1.2 m wide at most.
 const EDITED_CELLS: usize = 256;
+/// With a smaller share of triangles, the finest tiles' relief has half as many cells along a side.
+const LEAST_FOR_RELIEF: usize = 1000;
 
 /// What the meshes of one scene have in common.
 #[derive(Clone)]
@@ -38,6 +42,8 @@ pub(crate) struct Recipe {
     pub most_triangles: usize,
     pub scatter: Vec<ScatterRule>,
     pub edits: Edits,
+    pub relief: f32,
+    pub has_water: bool,
 }
 
 impl Recipe {
@@ -46,7 +52,9 @@ impl Recipe {
             settings.scatter.iter().map(ScatterRule::widest_tile).fold(0.0, f32::max);
         let info = terrain.info().clone();
         Self {
-            finest: Finest::new(&info),
+            finest: Finest::new(&info, settings.relief > 0.0),
+            relief: settings.relief,
+            has_water: settings.water,
             geoid: terrain.geoid.clone(),
             palette: settings.palette.as_ref().unwrap_or(&info.palette).clone(),
             paint_cells: if has_imagery { 128 } else { 256 },
@@ -68,6 +76,12 @@ impl Recipe {
             true => own.clamp(32, if self.finest.includes(tile) { 64 } else { 256 }),
             false => own.max(source_size.min(32)),
         }
+    }
+
+    /// The lattice from which a tile's relief is made, if it has any.
+    pub fn guide_bits(&self, tile: TileId, source_size: usize) -> Option<u8> {
+        relief::guide_bits(tile, self.info.tiling, self.cells(tile, source_size))
+            .filter(|_| self.relief > 0.0)
     }
 
     /// The greatest reach of the scatter rules for which a tile is too coarse, or 0.
@@ -110,6 +124,9 @@ pub(crate) struct MeshJob {
     pub tiles: Gathered,
     /// For each scatter rule, unless the tile is too coarse for it.
     pub plots: Vec<Option<Plot>>,
+    /// What relief and water need beyond the tile.
+    pub surroundings: Option<Surroundings>,
+    pub waters: Option<Waters>,
 }
 
 /// A tile's mesh and textures, with what selection needs to know of them.
@@ -123,6 +140,8 @@ pub(crate) struct Surface {
     pub painted: Arc<Texture>,
     /// The least and the greatest of the heights that the mesh was made from.
     pub heights: [f32; 2],
+    /// Metres across its middle, eastwards and southwards.
+    pub size: [f32; 2],
     /// In the mesh's frame, around all those heights, however few of them are its vertices.
     pub bounds: Aabb,
     /// The geometric error in metres, and no less than the nominal one.
@@ -131,6 +150,8 @@ pub(crate) struct Surface {
     pub budgeted_triangles: u32,
     /// The longitude and latitude of each scatter point, until the host's cover has had its say.
     pub scattered_at: Vec<Bulk<DVec2>>,
+    /// Those that were found in it, for its descendants.
+    pub lakes: Vec<Lake>,
 }
 
 /// A [`MeshJob`] with only what its one tile needs of the recipe.
@@ -148,21 +169,39 @@ pub(crate) struct Meshing {
     palette: Palette,
     paint_cells: usize,
     edits: Vec<Placed>,
-    /// What the heights are refined to, before the edits are made.
-    edited_cells: usize,
+    /// What the heights are refined to, before relief and edits are added.
+    refined_cells: usize,
     plots: Vec<Option<Plot>>,
+    surroundings: Option<Surroundings>,
+    relief: f32,
+    waters: Option<Waters>,
 }
 
 impl From<MeshJob> for Meshing {
-    fn from(MeshJob { recipe, tile, source_size, tiles, plots }: MeshJob) -> Self {
+    fn from(
+        MeshJob { recipe, tile, source_size, tiles, plots, surroundings, waters }: MeshJob,
+    ) -> Self {
         let (tiling, cells) = (recipe.info.tiling, recipe.cells(tile, source_size));
         let nominal_error = recipe.nominal_error(tile, source_size);
         let edits: Vec<_> = recipe.edits.on(tile).map(|(_, edit)| Placed::clone(edit)).collect();
         let is_refined = !edits.is_empty() && recipe.finest.includes(tile);
-        let edited_cells = if is_refined { cells.max(EDITED_CELLS) } else { cells };
+        let relief = recipe.guide_bits(tile, source_size).map_or(0.0, |_| recipe.relief);
+        // With a small share of triangles, a finest tile would spend them all on its edges.
+        let relief_cells = relief::CELLS
+            >> u8::from(recipe.finest.includes(tile) && recipe.most_triangles < LEAST_FOR_RELIEF);
+        let refined_cells = cells.max(if is_refined {
+            EDITED_CELLS
+        } else if relief > 0.0 {
+            relief_cells
+        } else {
+            0
+        });
         Self {
             edits,
-            edited_cells,
+            refined_cells,
+            surroundings,
+            relief,
+            waters,
             plots,
             tile,
             tiling,
@@ -170,7 +209,7 @@ impl From<MeshJob> for Meshing {
             samples: Samples::Tiles(tiles),
             cells,
             nominal_error,
-            target: recipe.target(tile, edited_cells, nominal_error),
+            target: recipe.target(tile, refined_cells, nominal_error),
             geoid: recipe.geoid.clone().map(|geoid| TileGeoid::new(geoid, tile, tiling)),
             palette: recipe.palette.clone(),
             paint_cells: recipe.paint_cells.min(8 * cells),
@@ -180,13 +219,21 @@ impl From<MeshJob> for Meshing {
 
 impl Meshing {
     fn surface(&self) -> Option<Surface> {
-        let Self { tile, tiling, edited_cells: cells, target, .. } = *self;
+        let Self { tile, tiling, refined_cells: cells, target, .. } = *self;
         let geoid = self.geoid.as_ref().map(|geoid| &geoid.height);
         let mut patch = Patch::new(tile, tiling, self.cells, &*self.samples.window()?);
         if cells > self.cells {
             patch = patch.refined(cells);
         }
+        let area = self.surroundings.as_ref().and_then(|it| it.area(tiling));
+        if let Some(area) = area.as_ref().filter(|_| self.relief > 0.0) {
+            relief::apply(&mut patch, area, self.relief);
+        }
         self.edits.iter().for_each(|edit| edit.apply(&mut patch));
+        patch.range()?;
+        let painted = Arc::new(paint(&patch, &self.palette, self.paint_cells));
+        let (depths, lakes) =
+            self.waters.as_ref().map(|it| it.flood(&mut patch, area.as_ref())).unwrap_or_default();
         let heights = patch.range()?;
         let frame = mesh::tile_frame(tile, tiling, heights);
         let normals = tile_normals(&patch, &frame);
@@ -195,7 +242,17 @@ impl Meshing {
         let (all, own) =
             (mesh::tile_bounds(tile, tiling, heights, &frame, 8, geoid), mesh.surface_bounds);
         let triangles = mesh.indices().len() / 3;
-        let site = Site { mesh: &mesh, tiling, normals: &normals, cells, edits: &self.edits };
+        let normal_map = Arc::new(normal_texture(&normals, &depths, cells + 1));
+        mesh.depths = Bulk(depths);
+        let site = Site {
+            mesh: &mesh,
+            patch: &patch,
+            normals: &normals,
+            has_relief: self.relief > 0.0,
+            is_finest: target.whole_edges,
+            width: tiling.size(tile).y as f32,
+            edits: &self.edits,
+        };
         let points = |plot: &Option<Plot>| {
             let (points, places) = plot.as_ref().map(|plot| plot.points(&site)).unwrap_or_default();
             (Bulk(points), Bulk(places))
@@ -205,8 +262,10 @@ impl Meshing {
         Some(Surface {
             scattered_at,
             mesh: Arc::new(mesh),
-            normals: Arc::new(normal_texture(&normals, cells + 1)),
-            painted: Arc::new(paint(&patch, &self.palette, self.paint_cells)),
+            normals: normal_map,
+            painted,
+            lakes,
+            size: (tiling.scale(frame.anchor().lat) * tile.span()).as_vec2().into(),
             heights,
             bounds: Aabb::around([all.min, all.max, own.min, own.max]),
             error: demand.error.max(self.nominal_error),

@@ -8,12 +8,14 @@ mod box_tree;
 mod doubt;
 mod patch;
 mod samples;
+mod surroundings;
 mod tin;
 mod window;
 
 pub(crate) use doubt::resolve;
 pub(crate) use patch::Patch;
 pub(crate) use samples::Samples;
+pub(crate) use surroundings::{Area, Surroundings, Tap};
 pub(crate) use tin::Tin;
 pub(crate) use window::{Gathered, Rect, Window};
 

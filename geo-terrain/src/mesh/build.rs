@@ -116,6 +116,7 @@ pub(crate) fn build(
         drift,
         chunks,
         scatter: Vec::new(),
+        depths: crate::wire::Bulk(Vec::new()),
     };
     Some((mesh, demand))
 }

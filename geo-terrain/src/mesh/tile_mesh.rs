@@ -4,7 +4,7 @@ use super::HeightIndex;
 use super::drift::Drift;
 use crate::wire::Bulk;
 use crate::{Aabb, GeoFrame, Rigid, ScatterPoint, TileId};
-use glam::Mat4;
+use glam::{DVec2, Mat4};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -57,6 +57,8 @@ pub struct TileMesh {
     pub(super) chunks: Vec<Aabb>,
     /// For each rule.
     pub(crate) scatter: Vec<Bulk<ScatterPoint>>,
+    /// The code of the water's depth at each sample that it was made from. Empty if it is dry.
+    pub(crate) depths: Bulk<u8>,
 }
 
 impl TileMesh {
@@ -123,6 +125,27 @@ impl TileMesh {
         self.scatter.get(rule).map_or(&[], |points| points)
     }
 
+    /// Whether any of it is [water](crate::SceneSettings::water). If so, its normal texture has the depth `d` in
+    /// alpha, as `0.5 + 0.5 * d / (|d| + 2)`, in metres that are negative on land.
+    pub fn has_water(&self) -> bool {
+        !self.depths.is_empty()
+    }
+
+    /// In metres and negative on land, at a point from 0 to 1 across the tile.
+    pub(crate) fn depth_at(&self, within: DVec2) -> f32 {
+        let side = self.depths.len().isqrt();
+        if side < 2 {
+            return f32::NEG_INFINITY;
+        }
+        let at = within.clamp(DVec2::ZERO, DVec2::ONE).as_vec2() * (side - 1) as f32;
+        let cell = at.floor().min(glam::Vec2::splat((side - 2) as f32));
+        let (first, share) = (cell.y as usize * side + cell.x as usize, at - cell);
+        let row = |at: usize| {
+            f32::from(self.depths[at]) * (1.0 - share.x) + f32::from(self.depths[at + 1]) * share.x
+        };
+        crate::water::decode(row(first) * (1.0 - share.y) + row(first + side) * share.y)
+    }
+
     /// The box around all vertices, in the tile's own axes.
     pub fn bounds(&self) -> Aabb {
         self.bounds
@@ -148,6 +171,7 @@ impl TileMesh {
             + size_of_val(&*self.triangles)
             + self.heights.bytes()
             + size_of_val(&*self.holes)
+            + self.depths.len()
             + size_of_val(&*self.chunks)
             + self.scatter.iter().map(|points| size_of_val(&**points)).sum::<usize>()
     }

@@ -47,6 +47,8 @@ pub struct ScatterRule {
     pub slopes: RangeInclusive<f32>,
     /// In metres, in the source's datum. Default: any.
     pub heights: RangeInclusive<f32>,
+    /// How the ground bends, in 1/m: positive on ridges and rims, and negative in gullies and at the feet of cliffs. Default: any.
+    pub curvatures: RangeInclusive<f32>,
     /// How bare the clearings are, which take up half of the ground: 0 to 1. Default: 0.
     pub patchiness: f32,
     /// Metres across a clearing. Default: 100.
@@ -65,6 +67,7 @@ impl ScatterRule {
             reach,
             slopes: 0.0..=35.0,
             heights: f32::NEG_INFINITY..=f32::INFINITY,
+            curvatures: f32::NEG_INFINITY..=f32::INFINITY,
             patchiness: 0.0,
             patch_size: 100.0,
             cover: None,
@@ -88,6 +91,7 @@ impl ScatterRule {
                 ),
                 ("slopes", !rule.slopes.is_empty(), "from the least to the greatest"),
                 ("heights", !rule.heights.is_empty(), "from the least to the greatest"),
+                ("curvatures", !rule.curvatures.is_empty(), "from the least to the greatest"),
                 ("patchiness", (0.0..=1.0).contains(&rule.patchiness), "from 0 to 1"),
                 ("patch_size", (0.1..=1e6).contains(&rule.patch_size), "from 0.1 to 1,000,000 m"),
             ];

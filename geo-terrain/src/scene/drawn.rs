@@ -7,8 +7,8 @@ use super::locator::Locator;
 use super::per_node::PerNode;
 use super::selection::{Loaded, ViewMask};
 use super::tree::{NodeId, Tree};
-use crate::{Texture, TileMesh, UvTransform};
-use glam::{DVec2, Vec2};
+use crate::{Swatch, Texture, TileMesh, UvTransform};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use std::sync::Arc;
 
 /// One tile of the surface, ready to draw.
@@ -25,10 +25,26 @@ pub struct DrawnTile<'a> {
     pub color_uv: UvTransform,
     /// Linear: `xyz * 0.5 + 0.5` in the mesh's own axes. It is sampled with the mesh's uvs as they are.
     pub normals: &'a Arc<Texture>,
+    /// Whether it is within reach of a point of interest. Other tiles may be blended into view, and these must not be.
+    pub is_near: bool,
     visible_in: ViewMask,
+    /// The tile's extent in metres, if its colour is imagery.
+    imagery_size: Option<Vec2>,
 }
 
 impl DrawnTile<'_> {
+    /// The imagery over some 8 m around a point in the mesh's own axes, such as a [`ScatterPoint`](crate::ScatterPoint)'s.
+    /// `None` if the tile has no imagery. It may change as sharper imagery comes.
+    pub fn swatch(&self, position: Vec3) -> Option<Swatch> {
+        const BLUR: f32 = 8.0;
+        let (size, UvTransform { scale, offset }) = (self.imagery_size?, self.color_uv);
+        let texel = 1.0 / self.normals.width() as f32;
+        let uv =
+            (position.xz() / size + 0.5).clamp(Vec2::ZERO, Vec2::ONE) * (1.0 - texel) + texel / 2.0;
+        let [red, green, blue, _] = self.color.texel(uv * scale + offset, size.y / scale.y / BLUR);
+        Some(Swatch::new([red, green, blue]))
+    }
+
     /// Whether it is in the view that had this index in [`GeoScene::update_views`](crate::GeoScene::update_views).
     /// No tile is in a view that was not given.
     pub fn is_visible_in(&self, view: usize) -> bool {
@@ -152,6 +168,8 @@ impl Entry {
             color_uv: UvTransform { scale, offset: corner - scale * texel / 2.0 },
             normals: &surface.normals,
             visible_in: rating.visible_in,
+            is_near: rating.is_near,
+            imagery_size: imagery.map(|_| surface.size.into()),
         })
     }
 }

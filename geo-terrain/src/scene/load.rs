@@ -7,12 +7,14 @@ use super::imagery::Imagery;
 use super::resident::Resident;
 use super::selection::Selection;
 use super::settings::Share;
-use super::tree::Tree;
+use super::tree::{NodeId, Tree};
 use super::{SceneSettings, Snapshot};
 use crate::jobs::{MeshJob, Recipe, Runner, Surface};
-use crate::lattice::{Gathered, Heights, Patch, Samples};
+use crate::lattice::{Gathered, Heights, Patch, Rect, Samples, Surroundings};
+use crate::relief;
 use crate::scatter::Plot;
 use crate::stream::{Lookup, Pool, Store, Work, catch_panic};
+use crate::water::{Lake, Waters};
 use crate::{Cover, Error, ImagerySource, ScatterRule, TerrainSource, TileId};
 use std::sync::Arc;
 
@@ -176,13 +178,16 @@ impl Loader {
                 continue;
             }
             let (tile, mut lacking) = (tree[id].tile, Vec::new());
+            let lakes = inherited_lakes(tree, id, resident, &self.recipe);
             match gather(tile, &mut self.terrain, &self.recipe, &mut lacking) {
                 None => {}
                 Some(None) => {
                     let content = Content::empty(&self.recipe, tile, lacking);
                     resident.insert(tree, id, self.events.track(content, false));
                 }
-                Some(Some(job)) => {
+                Some(Some(mut job)) => {
+                    let Some(lakes) = lakes else { continue };
+                    job.waters.iter_mut().for_each(|waters| waters.lakes.clone_from(&lakes));
                     let work = Box::pin(mesh(self.runner.clone(), job, lacking));
                     jobs.push((
                         selection.ratings[id].priority,
@@ -226,6 +231,24 @@ fn thin_by_cover(surface: &mut Surface, recipe: &Recipe) {
     }
 }
 
+/// The lakes that a node's ancestors found near it. `None` until all that look for any have loaded.
+fn inherited_lakes(
+    tree: &Tree,
+    id: NodeId,
+    resident: &Resident,
+    recipe: &Recipe,
+) -> Option<Vec<Lake>> {
+    let mut lakes = Vec::new();
+    for ancestor in std::iter::successors(tree[id].parent, |&id| tree[id].parent) {
+        if recipe.has_water && Waters::are_sought_in(tree[ancestor].tile, &recipe.info) {
+            let found =
+                resident.content(ancestor)?.surface.iter().flat_map(|surface| &surface.lakes);
+            lakes.extend(found.filter(|lake| lake.is_near(tree[id].tile)));
+        }
+    }
+    Some(lakes)
+}
+
 /// The job for a node: `None` while any of its source tiles is pending, `Some(None)` if it has no ground.
 fn gather(
     tile: TileId,
@@ -242,14 +265,14 @@ fn gather(
             .all(|ancestor| matches!(store.lookup(ancestor, lacking), Lookup::Absent))
             .then_some(None);
     };
-    // The pixels of a rectangle, at the level at which `level` is meshed.
-    let mut heights = |level: TileId, rect| {
-        let bits = level.zoom + recipe.cells(level, size).ilog2() as u8;
+    let own_bits = |level: TileId| level.zoom + recipe.cells(level, size).ilog2() as u8;
+    // The pixels of a rectangle on a lattice, for the tile `level`.
+    let mut heights = |level: TileId, bits: u8, rect| {
         let zoom =
             if info.meshes { level.zoom.min(info.max_zoom) } else { bits - size.ilog2() as u8 };
         Gathered::new(info, rect, bits, zoom, &mut |tile| store.lookup(tile, lacking))
     };
-    let tiles = heights(tile, Patch::rect(tile, recipe.cells(tile, size)))?;
+    let tiles = heights(tile, own_bits(tile), Patch::rect(tile, recipe.cells(tile, size)))?;
     if tiles.zoom_under(tile).is_none() {
         return Some(None);
     }
@@ -261,9 +284,31 @@ fn gather(
             (index, rule),
             (home, pixels),
             rect,
-            Samples::Tiles(heights(home, rect)?),
+            Samples::Tiles(heights(home, own_bits(home), rect)?),
         )))
     };
     let plots = recipe.scatter.iter().enumerate().map(plot).collect::<Option<_>>()?;
-    Some(Some(MeshJob { recipe: recipe.clone(), tile, source_size: size, tiles, plots }))
+    let waters = recipe.has_water.then(|| Waters::new(tile, info));
+    let guide = recipe.guide_bits(tile, size);
+    let surroundings = match waters
+        .as_ref()
+        .and_then(Waters::margin)
+        .max(guide.map(|_| relief::MARGIN))
+    {
+        Some(margin) => {
+            let bits = guide.unwrap_or(own_bits(tile));
+            let rect = Rect::of_tile(tile, 1 << (bits - tile.zoom)).grown(margin);
+            Some(Surroundings { rect, bits, samples: Samples::Tiles(heights(tile, bits, rect)?) })
+        }
+        None => None,
+    };
+    Some(Some(MeshJob {
+        recipe: recipe.clone(),
+        tile,
+        source_size: size,
+        tiles,
+        plots,
+        surroundings,
+        waters,
+    }))
 }

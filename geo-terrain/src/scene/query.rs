@@ -99,6 +99,15 @@ impl GeoScene {
         })
     }
 
+    /// Metres of [water](crate::SceneSettings::water) under the drawn surface, and 0 on land. `None` where nothing has loaded.
+    ///
+    /// It is true to 2 cm at the shore, and to a tenth at 20 m. Data has no bed under a lake, so there it is made up.
+    pub fn water_depth_at(&self, lon: f64, lat: f64) -> Option<f32> {
+        let tiling = self.recipe.info.tiling;
+        let mesh = self.drawn.locator.mesh_at(&self.resident, tiling.fixed(lon, lat)?)?;
+        Some(mesh.depth_at(mesh.tile().within(tiling.to_map(lon, lat)?)).max(0.0))
+    }
+
     /// [`Self::height_at`] for a grid of longitudes and latitudes. Row `r` starts at `out[r * row_stride]`; NaN is unknown.
     pub fn fill_heights(
         &self,

@@ -28,6 +28,11 @@ pub struct SceneSettings {
     pub palette: Option<Palette>,
     /// Where plants and rocks stand. Each tile has its places in [`TileMesh::scatter`](crate::TileMesh::scatter). Default: none.
     pub scatter: Vec<ScatterRule>,
+    /// The strength of made-up ledges, cliff bands, gullies and rims where the data is too coarse to have any, from 0 to 1.
+    /// Ground under 15° stays within 1 m of the data, and the rest within 15 m. Default: 0.
+    pub relief: f32,
+    /// Whether seas and lakes are found. The surface is then the water's, with [its depth](crate::GeoScene::water_depth_at). Default: false.
+    pub water: bool,
 }
 
 impl Default for SceneSettings {
@@ -43,6 +48,8 @@ impl Default for SceneSettings {
             connections: 12,
             palette: None,
             scatter: Vec::new(),
+            relief: 0.0,
+            water: false,
         }
     }
 }
@@ -56,6 +63,7 @@ impl SceneSettings {
             ("max_texel_size", self.max_texel_size >= 0.01, "at least 0.01"),
             ("memory_budget", self.memory_budget >= 1 << 20, "at least 1 MiB"),
             ("max_new_tiles", self.max_new_tiles >= 4, "at least 4, the children of one tile"),
+            ("relief", (0.0..=1.0).contains(&self.relief), "from 0 to 1"),
             ("workers", self.workers <= 256, "at most 256"),
             ("connections", (1..=256).contains(&self.connections), "from 1 to 256"),
         ];

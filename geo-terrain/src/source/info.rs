@@ -1,7 +1,7 @@
 //! What a source says about itself.
 
 use crate::tiling::MAX_ZOOM;
-use crate::{Error, Palette, TileId, Tiling};
+use crate::{Climate, Error, Palette, TileId, Tiling};
 
 /// What heights are measured from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +40,10 @@ pub struct SourceInfo {
     pub bordered: bool,
     /// The colours that suit this ground where it has no imagery.
     pub palette: Palette,
+    /// Its own climate, if that is not the one of its place on Earth. Its `palette` then suits it.
+    pub climate: Option<Climate>,
+    /// The height below which all of its ground is under water, if it knows. No other [water](crate::SceneSettings::water) is then sought.
+    pub water_level: Option<f32>,
     /// Whether every level is cut from the same data, so that a coarser one knows nothing of a void.
     pub(crate) has_exact_voids: bool,
     /// A better middle than that of the bounds.
@@ -63,6 +67,8 @@ impl SourceInfo {
             meshes: false,
             bordered: false,
             palette: Palette::default(),
+            climate: None,
+            water_level: None,
             has_exact_voids: false,
             middle: None,
             focus: None,
@@ -81,6 +87,12 @@ impl SourceInfo {
         if !(west.is_finite() && east.is_finite() && south <= north) {
             let cause = format!("{:?} is not west, south, east, north", self.bounds);
             return Err(Error::invalid(format!("bounds of {}", self.name), cause));
+        }
+        if self.water_level.is_some_and(|level| !level.is_finite()) {
+            return Err(Error::invalid(
+                format!("water level of {}", self.name),
+                "it is not finite",
+            ));
         }
         Ok(())
     }

@@ -69,9 +69,9 @@ pub struct SourceOptions {
     pub limits: Limits,
     /// Where requests are recorded.
     pub log: NetworkLog,
-    /// The longitude and latitude 30 m behind the rim of the `generated` canyon. Default: Mather Point.
+    /// The longitude and latitude 30 m behind the edge of the drop in a `generated` source. Default: Mather Point.
     pub generated_at: (f64, f64),
-    /// The seed of the `generated` canyon.
+    /// Its seed.
     pub generated_seed: u64,
     /// Who sends the HTTP requests. Default: the crate's own client, if it has the `http` feature.
     pub fetcher: Option<Arc<dyn Fetcher>>,

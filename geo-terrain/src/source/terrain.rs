@@ -7,7 +7,7 @@ use super::rasters::Rasters;
 use super::stack::{self, HeightStack, SeaFloor};
 use super::target::{self, Role, Target};
 use super::{Datum, Feed, Loaded, Loader, Reach, SourceInfo, SourceOptions, TileSource, presets};
-use crate::generated::Canyon;
+use crate::generated::{Generated, Kind};
 use crate::geodesy::{Geoid, wrap_longitude};
 use crate::jobs::{GenerateJob, Runner, prepare_raster};
 use crate::lattice::{Heights, Tin};
@@ -41,7 +41,7 @@ pub struct TerrainSource {
 }
 
 impl TerrainSource {
-    /// Opens `aws`, `generated`, a `{z}/{x}/{y}` or WMS template, a folder of tiles or of sheets, or the path or URL of
+    /// Opens `aws`, `generated`, `generated-mountains`, `generated-coast`, a `{z}/{x}/{y}` or WMS template, a folder of tiles or of sheets, or the path or URL of
     /// a GeoTIFF or another raster, a PMTiles or MBTiles archive, a TileJSON, a `layer.json` or a `tilemapresource.xml`.
     /// It blocks while it reads headers and manifests, and requests no tile.
     pub fn open(source: &str, options: &SourceOptions) -> Result<Self, Error> {
@@ -55,13 +55,13 @@ impl TerrainSource {
     }
 
     pub(crate) async fn opening(source: &str, options: &SourceOptions) -> Result<Self, Error> {
+        if let Some(kind) = Kind::named(source) {
+            let land = Arc::new(Generated::new(kind, options)?);
+            let mut source = Self::from_loader(land.info()?, land)?;
+            (source.feed.waits, source.feed.runner) = (false, options.runner());
+            return Ok(source);
+        }
         match source {
-            "generated" => {
-                let canyon = Arc::new(Canyon::new(options)?);
-                let mut source = Self::from_loader(canyon.info(), canyon)?;
-                (source.feed.waits, source.feed.runner) = (false, options.runner());
-                Ok(source)
-            }
             "aws" => {
                 let source = Self::of_rasters(presets::aws(options).await?, options)?;
                 Ok(Self { feed: SeaFloor::restore(source.feed), ..source })
@@ -205,14 +205,14 @@ fn prepare(info: &SourceInfo, tile: TileId, data: TerrainTile) -> Result<Option<
     }
 }
 
-impl Loader<Heights> for Arc<Canyon> {
+impl Loader<Heights> for Arc<Generated> {
     fn load<'a>(
         &'a self,
         tile: TileId,
         _: &'a Patience,
         runner: &'a Runner,
     ) -> Loaded<'a, Heights> {
-        Box::pin(runner.run(GenerateJob { canyon: self.clone(), tile }))
+        Box::pin(runner.run(GenerateJob { land: self.clone(), tile }))
     }
 }
 

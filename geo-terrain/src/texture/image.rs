@@ -78,6 +78,16 @@ impl Texture {
         self.mips.iter().map(|mip| mip.as_flattened())
     }
 
+    /// The texel at `uv`, in the first mip that has no more than `most` across.
+    pub(crate) fn texel(&self, uv: Vec2, most: f32) -> [u8; 4] {
+        let level = (0..self.mips.len())
+            .find(|level| (self.size >> level) as f32 <= most)
+            .unwrap_or(self.mips.len() - 1);
+        let side = self.size >> level;
+        let [x, y] = (uv * side as f32).to_array().map(|at| (at as usize).min(side - 1));
+        self.mips[level][y * side + x]
+    }
+
     pub(super) fn pixels(&self) -> &[[u8; 4]] {
         &self.mips[0]
     }

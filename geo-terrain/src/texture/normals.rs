@@ -35,9 +35,12 @@ pub(crate) fn tile_normals(patch: &Patch, frame: &GeoFrame) -> Vec<Vec3> {
     normals
 }
 
-pub(crate) fn normal_texture(normals: &[Vec3], size: usize) -> Texture {
-    let pack = |normal: &Vec3| {
-        (normal.extend(1.0) * 127.5 + 128.0).to_array().map(|channel| channel as u8)
+/// `depths`, unless there are none, go into alpha.
+pub(crate) fn normal_texture(normals: &[Vec3], depths: &[u8], size: usize) -> Texture {
+    let pack = |(normal, &alpha): (&Vec3, &u8)| {
+        let [x, y, z] = (normal * 127.5 + 128.0).to_array().map(|channel| channel as u8);
+        [x, y, z, alpha]
     };
-    Texture::new(size, normals.iter().map(pack).collect(), false)
+    let alphas = depths.iter().chain(std::iter::repeat(&u8::MAX));
+    Texture::new(size, normals.iter().zip(alphas).map(pack).collect(), false)
 }

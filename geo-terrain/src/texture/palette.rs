@@ -18,6 +18,22 @@ pub struct Palette {
 }
 
 impl Palette {
+    /// The cliffs of dry uplands.
+    pub(crate) const RED_BEDS: [(f32, [u8; 3]); 12] = [
+        (-450.0, [48, 66, 86]),
+        (0.0, [122, 114, 104]),
+        (750.0, [98, 86, 84]),
+        (1100.0, [134, 106, 86]),
+        (1300.0, [150, 134, 108]),
+        (1450.0, [170, 100, 72]),
+        (1700.0, [178, 112, 80]),
+        (1880.0, [160, 88, 64]),
+        (1980.0, [208, 184, 148]),
+        (2200.0, [190, 172, 142]),
+        (2700.0, [128, 120, 114]),
+        (5000.0, [104, 102, 106]),
+    ];
+
     /// Each list holds heights in metres, in rising order, with their sRGB colours. Colours blend between the stops.
     pub fn new(flat: &[(f32, [u8; 3])], steep: &[(f32, [u8; 3])]) -> Result<Self, Error> {
         for stops in [flat, steep] {
@@ -31,7 +47,12 @@ impl Palette {
                 ));
             }
         }
-        Ok(Self { flat: Ramp::new(flat), steep: Ramp::new(steep) })
+        Ok(Self::of_stops(flat, steep))
+    }
+
+    /// From stops that are known to be in order.
+    pub(crate) fn of_stops(flat: &[(f32, [u8; 3])], steep: &[(f32, [u8; 3])]) -> Self {
+        Self { flat: Ramp::new(flat), steep: Ramp::new(steep) }
     }
 }
 
@@ -51,21 +72,7 @@ impl Default for Palette {
             (3300.0, [132, 126, 114]),
             (4200.0, [238, 241, 246]),
         ];
-        let steep = [
-            (-450.0, [48, 66, 86]),
-            (0.0, [122, 114, 104]),
-            (750.0, [98, 86, 84]),
-            (1100.0, [134, 106, 86]),
-            (1300.0, [150, 134, 108]),
-            (1450.0, [170, 100, 72]),
-            (1700.0, [178, 112, 80]),
-            (1880.0, [160, 88, 64]),
-            (1980.0, [208, 184, 148]),
-            (2200.0, [190, 172, 142]),
-            (2700.0, [128, 120, 114]),
-            (5000.0, [104, 102, 106]),
-        ];
-        Self { flat: Ramp::new(&flat), steep: Ramp::new(&steep) }
+        Self::of_stops(&flat, &Self::RED_BEDS)
     }
 }
 

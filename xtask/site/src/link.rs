@@ -21,7 +21,8 @@ const SPECIAL: &AsciiSet = &CONTROLS
     .add(b'?')
     .add(b'{')
     .add(b'}');
-const NAMES: [&str; 5] = ["aws", "generated", "usgs", "esri", "none"];
+const NAMES: [&str; 7] =
+    ["aws", "generated", "generated-mountains", "generated-coast", "usgs", "esri", "none"];
 
 #[derive(Debug, Default)]
 pub struct Link {

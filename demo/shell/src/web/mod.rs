@@ -26,7 +26,8 @@ const RESTING_POLL: u32 = 30;
 /// the browser collect garbage in the middle of a frame. What is never written takes no memory.
 const HEAP: usize = 640 << 20;
 /// The sources that are no place on a server.
-const SOURCE_NAMES: [&str; 5] = ["aws", "generated", "usgs", "esri", "none"];
+const SOURCE_NAMES: [&str; 7] =
+    ["aws", "generated", "generated-mountains", "generated-coast", "usgs", "esri", "none"];
 
 /// Starts a game in the page, which shows any error. `split` takes the flags apart.
 pub fn main<G: Game, Line: clap::Parser + 'static>(
