@@ -3,13 +3,16 @@
 use glam::{DMat4, DVec3, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::gpu::shared_struct;
+use crate::scene::MAX_BENDERS;
 use crate::sky::Daylight;
-use crate::{Camera, Exposure, Scene, Settings};
+use crate::{Bender, Camera, CloudDeck, Exposure, Lightning, Quality, Scene, Settings};
 
 /// Metres after which every detail map has repeated, so that coordinates can wrap unseen.
 const DETAIL_PERIOD: f64 = 65_536.0;
 /// Seconds after which clouds and rain rings have repeated. As in `frame.wgsl`.
 const TIME_PERIOD: f64 = 4096.0;
+/// The wind at the deck's height, as a multiple of that on the ground.
+const WIND_ALOFT: f32 = 4.0;
 const JITTER_PERIOD: u32 = 16;
 
 shared_struct! {
@@ -89,6 +92,28 @@ shared_struct! {
         far: f32,
         /// Whether noise is averaged over frames.
         has_taa: u32,
+        /// The radiance of the deck's underside, and the share of the sky's light that is the deck's.
+        overcast: Vec3,
+        gloom: f32,
+        /// What a white surface shows on top of the deck.
+        deck_light: Vec3,
+        /// Zero without a deck.
+        deck_cover: f32,
+        deck_base: f32,
+        deck_thickness: f32,
+        deck_opening: f32,
+        curtains: f32,
+        /// Metres that the wind has carried the deck.
+        deck_drift: Vec2,
+        night_vision: f32,
+        bender_count: u32,
+        /// Centres and radii.
+        benders: [Vec4; MAX_BENDERS],
+        flash_direction: Vec3,
+        flash_illuminance: f32,
+        flash_distance: f32,
+        flash_seed: u32,
+        unused: Vec2,
     }
 }
 
@@ -130,11 +155,18 @@ pub(crate) struct Timeline {
     detail_from_world: DMat4,
     index: u32,
     time: f64,
+    deck_drift: DVec3,
 }
 
 impl Timeline {
     pub fn new() -> Self {
-        Self { previous_clip: None, detail_from_world: DMat4::IDENTITY, index: 0, time: 0.0 }
+        Self {
+            previous_clip: None,
+            detail_from_world: DMat4::IDENTITY,
+            index: 0,
+            time: 0.0,
+            deck_drift: DVec3::ZERO,
+        }
     }
 
     pub fn has_history(&self) -> bool {
@@ -176,6 +208,17 @@ impl Timeline {
             Exposure::Manual(factor) => (factor, 0.0),
         };
         let air = environment.atmosphere;
+        let carried = (environment.wind * WIND_ALOFT * scene.delta_time).as_dvec3();
+        self.deck_drift = wrap(self.deck_drift + self.detail_from_world.transform_vector3(carried));
+        let deck = environment.cloud_deck.unwrap_or(CloudDeck::new(0.0, 0.0));
+        let flat_cover = if settings.shading == Quality::Low { deck.cover } else { 0.0 };
+        let flash = environment.lightning.unwrap_or(Lightning::new(Vec3::Y, 0.0));
+        let bender = |index| {
+            scene
+                .benders
+                .get(index)
+                .map_or(Vec4::ZERO, |it: &Bender| (it.center - camera.position).extend(it.radius))
+        };
         let frame = Frame {
             previous_clip_from_relative: previous.as_mat4(),
             world_from_view: Mat3A::from_quat(camera.rotation.normalize()),
@@ -190,8 +233,14 @@ impl Timeline {
             altitude: environment.altitude,
             key_direction: daylight.key.direction,
             key_radius: daylight.key.radius,
-            key_illuminance: daylight.key.illuminance,
-            fill: daylight.key.fill,
+            // Where the deck's shadow is not mapped, it is everywhere as at the camera.
+            key_illuminance: if settings.shading == Quality::Low {
+                info.key_illuminance
+            } else {
+                daylight.key.illuminance
+            },
+            fill: daylight.key.fill
+                * if settings.shading == Quality::Low { 1.0 } else { daylight.under_deck },
             sun_direction: daylight.sun.direction,
             sun_radius: daylight.sun.radius,
             sun_illuminance: daylight.sun.illuminance,
@@ -213,7 +262,7 @@ impl Timeline {
             orbit: daylight.orbit,
             moon_phase: environment.moon_phase,
             stars: environment.stars,
-            clouds: environment.clouds,
+            clouds: environment.clouds.max(flat_cover),
             wetness: environment.wetness,
             rain: environment.rain,
             time: self.time as f32,
@@ -238,6 +287,23 @@ impl Timeline {
             half_extent: camera.half_extent(size.x / size.y),
             far: camera.orthographic.map_or(0.0, |it| it.far),
             has_taa: settings.taa.into(),
+            overcast: daylight.overcast,
+            gloom: daylight.gloom,
+            deck_light: daylight.deck_light,
+            deck_cover: deck.cover,
+            deck_base: deck.base,
+            deck_thickness: deck.thickness,
+            deck_opening: deck.opening,
+            curtains: deck.curtains,
+            deck_drift: Vec2::new(self.deck_drift.x as f32, self.deck_drift.z as f32),
+            night_vision: look.night_vision,
+            bender_count: scene.benders.len() as u32,
+            benders: std::array::from_fn(bender),
+            flash_direction: flash.offset.normalize(),
+            flash_illuminance: flash.illuminance,
+            flash_distance: flash.offset.length(),
+            flash_seed: flash.seed,
+            unused: Vec2::ZERO,
         };
         (frame, info)
     }
@@ -249,7 +315,8 @@ fn summarise(scene: &Scene, daylight: &Daylight, size: Vec2, jitter: Vec2) -> Fr
     let shift = jitter / size * Vec2::new(2.0, -2.0);
     let fog = &environment.fog;
     let thickening = ((fog.altitude - environment.altitude) / fog.falloff).min(20.0).exp();
-    let key = daylight.key.illuminance;
+    let key = daylight.key.illuminance * daylight.under_deck;
+    let flash = environment.lightning.map_or(0.0, |it| it.illuminance / std::f32::consts::PI);
     FrameInfo {
         view: camera.view(),
         projection,
@@ -258,7 +325,7 @@ fn summarise(scene: &Scene, daylight: &Daylight, size: Vec2, jitter: Vec2) -> Fr
         camera_position: camera.position,
         key_direction: daylight.key.direction,
         key_illuminance: key,
-        ambient: daylight.ambient,
+        ambient: daylight.ambient + flash,
         fog_color: fog.albedo * (daylight.ambient + key / (8.0 * std::f32::consts::PI)),
         fog_density: fog.density * thickening + daylight.extinction,
         exposure: match look.exposure {

@@ -19,8 +19,27 @@ const FLAGS_UNLIT = FLAG_EMISSIVE | FLAG_PUDDLES;
 // Over the seven bits of detail strength: the extra target holds the weights of ground layers.
 const HAS_LAYER_WEIGHTS = 128u;
 
+// The material target's green holds metalness up to this code, and translucency above it.
+const MOST_METALLIC = 224.0;
+
+// Metalness and translucency, of which a surface has only one.
+fn pack_substance(substance: vec2f) -> u32 {
+    let translucent = MOST_METALLIC + substance.y * (255.0 - MOST_METALLIC);
+    return u32(select(substance.x * MOST_METALLIC, max(translucent, MOST_METALLIC + 1.0), substance.y > 0.0) + 0.5);
+}
+
+fn unpack_substance(code: u32) -> vec2f {
+    let above = f32(code) - MOST_METALLIC;
+    return select(vec2f(f32(code) / MOST_METALLIC, 0.0), vec2f(0.0, above / (255.0 - MOST_METALLIC)), above > 0.0);
+}
+
 fn square(x: f32) -> f32 {
     return x * x;
+}
+
+// 1 up to `start`, and 0 from `end`.
+fn fade_out(start: f32, end: f32, x: f32) -> f32 {
+    return 1.0 - smoothstep(start, end, x);
 }
 
 fn luminance(color: vec3f) -> f32 {
@@ -119,6 +138,11 @@ fn altitude_of(relative: vec3f) -> f32 {
     let rise = dot(relative, frame.up);
     let level_squared = max(dot(relative, relative) - rise * rise, 0.0);
     return frame.altitude + rise + level_squared / (2000.0 * PLANET_RADIUS_KM);
+}
+
+// Where a point lies on the map, in metres that do not change when the world is rebased.
+fn map_place(relative: vec3f) -> vec2f {
+    return (frame.detail_origin + frame.detail_from_world * relative).xz;
 }
 
 // Interleaved gradient noise (Jimenez 2014), stepped each frame for TAA to average.

@@ -47,15 +47,17 @@ mod geometry;
 mod gpu;
 mod lighting;
 mod model;
+mod nature;
 mod post;
 mod prelude;
+mod random;
 mod renderer;
 mod scene;
 mod settings;
 mod sky;
 mod targets;
 
-pub use animation::{Clip, ClipSample, CrossFade, Figure, Footing, Gait, Pose};
+pub use animation::{Clip, ClipSample, CrossFade, Figure, Footing, Gait, Pose, Rig};
 pub use assets::{
     AlphaMode, AssetData, Assets, ColorSpace, Instance, InstanceSet, Level, Material, MaterialData,
     Mesh, MeshData, MorphTarget, NormalSpace, Prototype, PrototypeData, Texture, TextureData,
@@ -67,12 +69,14 @@ pub use frame::FrameInfo;
 pub use gpu::PassTime;
 pub use lighting::DecalLayers;
 pub use model::{Ignored, Model, ModelError, ModelMeshes};
+pub use nature::{Fur, Leaves, Plant, Tuft};
 #[doc(hidden)]
 pub use prelude::shader_sources;
 pub use renderer::{FrameStats, Renderer};
 pub use scene::{
-    Atmosphere, Camera, Draw, Environment, Exposure, Fog, Ground, GroundLayer, GroundTexture,
-    InstanceDraw, Light, Look, Orthographic, Scene, SkyLight, TimeOfDay,
+    Atmosphere, Bender, Camera, CloudDeck, Draw, Environment, Exposure, Fog, Ground, GroundLayer,
+    GroundTexture, InstanceDraw, Light, Lightning, Look, Orthographic, Scene, SkyLight, TimeOfDay,
+    Water, Weather,
 };
 pub use settings::{DebugView, Quality, Settings};
 pub use targets::Targets;

@@ -1,8 +1,9 @@
 //! A walking model, scaled to a size and leaning with the ground.
 
-use glam::{Mat3, Mat4, Quat, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3};
 
-use super::{Gait, Pose};
+use super::rig::{self, Motion};
+use super::{Gait, Pose, Rig};
 use crate::error::{direction, ensure, within};
 use crate::{Error, Model};
 
@@ -21,12 +22,16 @@ pub struct Footing {
     pub speed: f32,
     /// What it leans to. Default: +Y, which keeps it upright.
     pub ground_normal: Vec3,
+    /// A world point that its [`Rig`]'s neck turns towards. Default: none.
+    pub gaze: Option<Vec3>,
+    /// Upwards, in m/s, for its rig's loose parts. Default: 0.
+    pub climb: f32,
 }
 
 impl Footing {
     /// Upright.
     pub fn new(feet: Vec3, facing: Vec3, speed: f32) -> Self {
-        Self { feet, facing, speed, ground_normal: Vec3::Y }
+        Self { feet, facing, speed, ground_normal: Vec3::Y, gaze: None, climb: 0.0 }
     }
 }
 
@@ -42,6 +47,12 @@ pub struct Figure {
     fit: Mat4,
     up: Vec3,
     transform: Mat4,
+    rig: Rig,
+    motion: Motion,
+    /// The level facing and the speed of the last advance.
+    last: Option<(Vec3, f32)>,
+    /// In metres.
+    height: f32,
 }
 
 impl Figure {
@@ -67,7 +78,30 @@ impl Figure {
         let turn = Quat::from_rotation_y(-gait.forward().x.atan2(gait.forward().z));
         let fit = Mat4::from_scale_rotation_translation(Vec3::splat(scale), turn, Vec3::ZERO)
             * Mat4::from_translation(-middle);
-        Ok(Self { model, gait, pose, fit, up: Vec3::Y, transform: fit })
+        Ok(Self {
+            model,
+            gait,
+            pose,
+            fit,
+            up: Vec3::Y,
+            transform: fit,
+            rig: Rig::default(),
+            motion: Motion::default(),
+            last: None,
+            height: size.y * scale,
+        })
+    }
+
+    /// Gives it a neck and loose parts.
+    pub fn set_rig(&mut self, rig: Rig) -> Result<(), Error> {
+        let count = self.model.node_names().len();
+        ensure(
+            rig.neck.iter().chain(&rig.loose).all(|&joint| joint < count),
+            "rig",
+            "names a node that the model lacks",
+        )?;
+        self.rig = rig;
+        Ok(())
     }
 
     /// Moves on by `seconds`.
@@ -75,6 +109,8 @@ impl Figure {
         ensure(footing.feet.is_finite(), "footing.feet", "must be finite")?;
         direction("footing.facing", footing.facing)?;
         direction("footing.ground_normal", footing.ground_normal)?;
+        ensure(footing.gaze.is_none_or(Vec3::is_finite), "footing.gaze", "must be finite")?;
+        ensure(footing.climb.is_finite(), "footing.climb", "must be finite")?;
         let leaning = 1.0 - (-LEANING * seconds).exp();
         let up = self.up.lerp(footing.ground_normal.normalize(), leaning).normalize_or(Vec3::Y);
         let left = up.cross(footing.facing).normalize_or(Vec3::X);
@@ -85,7 +121,57 @@ impl Figure {
         self.up = up;
         let lean = Mat4::from_mat3(Mat3::from_cols(left, up, forward));
         self.transform = Mat4::from_translation(footing.feet) * lean * self.fit;
+        self.move_rig(footing, seconds);
         Ok(())
+    }
+
+    fn move_rig(&mut self, footing: &Footing, seconds: f32) {
+        let facing = footing.facing.with_y(0.0).normalize_or(Vec3::Z);
+        let (faced, went) =
+            self.last.replace((facing, footing.speed)).unwrap_or((facing, footing.speed));
+        let change =
+            Vec2::new(faced.cross(facing).y.atan2(faced.dot(facing)), footing.speed - went)
+                / seconds.max(1e-4);
+        // Radians for each radian a second of turn, each m/s² of gain, and each m/s of climb.
+        let pull = Vec2::new(-0.05 * change.x, 0.006 * change.y + 0.06 * footing.climb);
+        let to_figure = self.fit * self.transform.inverse();
+        let head = self.rig.neck.last().and_then(|&head| self.pose.position(head));
+        let seen = footing
+            .gaze
+            .zip(head)
+            .map(|(gaze, head)| to_figure.transform_point3(gaze) - self.fit.transform_point3(head));
+        self.motion.advance(seen, pull, seconds);
+        let axes = self.fit.to_scale_rotation_translation().1.inverse();
+        self.motion.apply(&self.rig, &self.model.skeleton, axes, &mut self.pose);
+    }
+
+    /// After [`Self::advance`], bends its legs so that each foot is as far above the ground as its clips have it above a
+    /// level floor. The body sinks for a foot that has to reach down. `ground` gives the world height under a point.
+    /// No foot moves by more than a fifth of the figure's height.
+    pub fn plant_feet(&mut self, ground: impl Fn(Vec3) -> Option<f32>) {
+        let floor = (self.transform * self.fit.inverse()).w_axis.truncate();
+        let rise = |&foot: &usize| {
+            let place =
+                self.transform.transform_point3(self.pose.position(foot).unwrap_or_default());
+            let under = place - self.up * (place - floor).dot(self.up);
+            let rise = ground(under).filter(|y| y.is_finite()).map_or(0.0, |y| y - under.y);
+            rise.clamp(-0.2 * self.height, 0.2 * self.height)
+        };
+        let rises: Vec<_> = self.gait.feet().iter().map(rise).collect();
+        let sink = rises.iter().copied().fold(0.0, f32::min);
+        self.transform.w_axis.y += sink;
+        let upwards = self.transform.inverse().transform_vector3(Vec3::Y);
+        for (&foot, rise) in
+            self.gait.feet().iter().zip(rises).filter(|(_, rise)| rise - sink > 1e-3 * self.height)
+        {
+            rig::reach(
+                &self.model.skeleton,
+                &mut self.pose,
+                foot,
+                self.gait.feet(),
+                upwards * (rise - sink),
+            );
+        }
     }
 
     /// The model that it was made from.

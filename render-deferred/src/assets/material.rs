@@ -55,6 +55,9 @@ pub struct MaterialData {
     pub metallic: f32,
     /// Perceptual roughness, 0 to 1.
     pub roughness: f32,
+    /// How much light comes through from behind, 0 to 1, for leaves and fur. Such a surface is not metallic, and its back
+    /// faces keep the front's normals, so that a crown of leaves can carry those of its volume.
+    pub translucency: f32,
     /// Emitted radiance.
     pub emissive: Vec3,
     /// Colour and alpha.
@@ -97,6 +100,8 @@ pub struct MaterialData {
     pub layer_weights: Vec4,
     /// Linear weights that are added to those.
     pub layer_map: Option<TextureMap>,
+    /// Multiplies the map's four channels, 0 to 1, so that it may be one that has other uses.
+    pub layer_map_shares: Vec4,
     /// Share of [`Environment::wetness`](crate::Environment::wetness) that the surface takes.
     pub wetness: f32,
     /// Whether water pools where the surface is wet and level.
@@ -111,6 +116,7 @@ impl Default for MaterialData {
             base_color: Vec4::ONE,
             metallic: 0.0,
             roughness: 0.8,
+            translucency: 0.0,
             emissive: Vec3::ZERO,
             base_color_map: None,
             normal_map: None,
@@ -130,6 +136,7 @@ impl Default for MaterialData {
             detail: 0.0,
             layer_weights: Vec4::ZERO,
             layer_map: None,
+            layer_map_shares: Vec4::ONE,
             wetness: 0.0,
             puddles: false,
             receiver_mask: 0,
@@ -162,6 +169,16 @@ impl MaterialData {
         color_within("material.emissive", self.emissive, MAX_EMISSION)?;
         within("material.metallic", self.metallic, 0.0, 1.0)?;
         within("material.roughness", self.roughness, 0.0, 1.0)?;
+        within("material.translucency", self.translucency, 0.0, 1.0)?;
+        ensure(
+            self.translucency == 0.0 || self.metallic == 0.0,
+            "material.translucency",
+            "cannot go with metalness",
+        )?;
+        self.layer_map_shares
+            .to_array()
+            .into_iter()
+            .try_for_each(|it| within("material.layer_map_shares", it, 0.0, 1.0))?;
         within("material.normal_scale", self.normal_scale, -MAX_NORMAL_SCALE, MAX_NORMAL_SCALE)?;
         within("material.occlusion_strength", self.occlusion_strength, 0.0, 1.0)?;
         within("material.detail", self.detail, 0.0, 1.0)?;
@@ -232,10 +249,12 @@ impl MaterialData {
     }
 
     fn uniform(&self, uploads: &[Option<Arc<Upload>>; MAP_COUNT]) -> MaterialUniform {
+        let bytes =
+            |shares: Vec4| u32::from_le_bytes(shares.to_array().map(|it| (it * 255.0 + 0.5) as u8));
         let mut uniform = MaterialUniform {
             base_color: self.base_color,
             emissive: self.emissive,
-            metallic: self.metallic,
+            metallic: self.metallic - self.translucency,
             roughness: self.roughness,
             normal_scale: self.normal_scale,
             occlusion_strength: self.occlusion_strength,
@@ -245,10 +264,8 @@ impl MaterialData {
             wetness: self.wetness,
             puddles: self.puddles.into(),
             specular_glossiness: self.specular_glossiness.unwrap_or_default(),
-            layer_weights: u32::from_le_bytes(
-                self.layer_weights.to_array().map(|it| (it * 255.0 + 0.5) as u8),
-            ),
-            layer_map_share: self.layer_map.is_some().into(),
+            layer_weights: bytes(self.layer_weights),
+            layer_map_shares: self.layer_map.as_ref().map_or(0, |_| bytes(self.layer_map_shares)),
             blending: match self.alpha_mode {
                 AlphaMode::Blend => 1,
                 AlphaMode::Glass => 2,
@@ -279,7 +296,8 @@ shared_struct! {
     struct MaterialUniform {
         base_color: Vec4,
         emissive: Vec3,
-        metallic: f32,
+/// Or, if negative, translucency.
+metallic: f32,
         roughness: f32,
         normal_scale: f32,
         occlusion_strength: f32,
@@ -295,8 +313,8 @@ shared_struct! {
         uv_offsets: [Vec4; MAP_COUNT],
         /// A byte each, as the G-buffer has them.
         layer_weights: u32,
-        /// 0 without such a map.
-        layer_map_share: f32,
+        /// Likewise, and 0 without such a map.
+layer_map_shares: u32,
         /// 1 for `Blend`, 2 for `Glass`, and otherwise 0.
         blending: u32,
         /// A bit for each slot whose sampler may be anisotropic.

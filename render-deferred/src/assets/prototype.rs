@@ -42,12 +42,14 @@ pub struct PrototypeData {
     pub reach: f32,
     /// How far its top leans in a [`wind`](crate::Environment::wind) of 10 m/s, over its height: 0 to 1.
     pub sway: f32,
+    /// How far it gives way to [`benders`](crate::Scene::benders), from 0 for a tree to 1 for grass.
+    pub yielding: f32,
 }
 
 impl PrototypeData {
     /// One that does not sway, and has no level yet.
     pub fn new(reach: f32) -> Self {
-        Self { levels: Vec::new(), reach, sway: 0.0 }
+        Self { levels: Vec::new(), reach, sway: 0.0, yielding: 0.0 }
     }
 
     /// Adds a level.
@@ -83,6 +85,7 @@ impl PrototypeData {
             start = *until;
         }
         ensure(self.reach > 0.0, "prototype.reach", "must be above zero")?;
+        within("prototype.yielding", self.yielding, 0.0, 1.0)?;
         within("prototype.sway", self.sway, 0.0, 1.0)
     }
 }
@@ -129,9 +132,12 @@ impl Assets {
         let (radius, height) = ((bounds.size().length() / 2.0).max(1e-6), bounds.max.y.max(1e-6));
         let part = |draw: &Draw| {
             let normal_matrix = crate::geometry::normal_matrix(&draw.transform).to_cols_array();
-            let numbers =
-                [&draw.transform.to_cols_array()[..], &normal_matrix, &[height, data.sway]]
-                    .concat();
+            let numbers = [
+                &draw.transform.to_cols_array()[..],
+                &normal_matrix,
+                &[height, data.sway, data.yielding],
+            ]
+            .concat();
             (draw.clone(), self.extras(bytemuck::cast_slice(&numbers)))
         };
         let end = |level: usize| data.levels.get(level).map_or(f32::INFINITY, |it| it.until);
@@ -149,7 +155,8 @@ impl Assets {
                 .transpose()?,
             center: bounds.center(),
             radius,
-            swaying_radius: radius + if data.sway > 0.0 { GREATEST_LEAN * height } else { 0.0 },
+            swaying_radius: radius
+                + if data.sway + data.yielding > 0.0 { GREATEST_LEAN * height } else { 0.0 },
             reach: data.reach.min(1e30),
             casts_shadow: draws().any(|draw| draw.casts_shadow),
             allocation: self.allocate(0),
@@ -170,6 +177,7 @@ impl Assets {
             normal_map,
             roughness: like.roughness,
             wetness: like.wetness,
+            translucency: (-like.metallic).max(0.0),
             receiver_mask: like.receiver_mask as u8,
             alpha_mode: AlphaMode::Mask(IMPOSTOR_CUTOFF),
             ..MaterialData::default()

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DMat4, Mat3A, Mat4, Vec3};
+use glam::{DMat4, Mat3A, Mat4, Vec2, Vec3};
 
 use super::pipelines::Variant;
 use crate::error::{Result, fits};
@@ -19,7 +19,7 @@ shared_struct! {
         previous_first_joint: u32,
         /// Morph weights follow the joints, sixteen to a matrix.
         first_weights: u32,
-        previous_first_weights: u32,
+        previous_first_weights: u32, dither: Vec2, unused: Vec2,
     }
 }
 
@@ -119,6 +119,8 @@ impl Draws {
                 previous_first_joint,
                 first_weights: first_joint + item.draw.joints.len() as u32,
                 previous_first_weights: previous_first_joint + item.draw.joints.len() as u32,
+                dither: Vec2::new(item.draw.dither.start, item.draw.dither.end),
+                unused: Vec2::ZERO,
             });
             if let Some(key) = item.motion_key {
                 placements.insert(key, Placement { transform: *transform, pose });

@@ -10,6 +10,7 @@ fn paint_glass(in: Varyings, @builtin(front_facing) is_front: bool) -> @location
     surface.albedo = sample.color.rgb;
     surface.roughness = sample.roughness;
     surface.metallic = sample.metallic;
+    surface.translucency = translucency();
     surface.occlusion = sample.occlusion;
     var response = response_of(surface);
     var opacity = sample.color.a;

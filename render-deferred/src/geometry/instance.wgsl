@@ -1,5 +1,5 @@
 // Placing the meshes and the impostors of instances. `extras` holds a mesh's matrix in its
-// prototype, its normal matrix, and the prototype's height and sway.
+// prototype, its normal matrix, and the prototype's height, sway and yielding.
 
 const IMPOSTOR_CELLS = 8.0;
 const GREATEST_LEAN = 0.3;
@@ -20,10 +20,24 @@ fn part_axes() -> mat3x3f {
 // About 1. Gusts cross the land in waves, and each plant also nods at a phase of its own. The
 // periods divide those of `frame.time` and `frame.detail_origin`.
 fn gust(instance: Instance) -> f32 {
-    let ground = (frame.detail_origin + frame.detail_from_world * instance.place.xyz).xz;
+    let ground = map_place(instance.place.xyz);
     let wave = fract(frame.time / 4.0) - dot(fract(ground / vec2f(64.0, 128.0)), vec2f(1.0));
     let nod = fract(frame.time * 0.625) + dot(fract(ground / vec2f(2.0, 4.0)), vec2f(1.0));
     return 1.0 + 0.5 * sin(TAU * wave) + 0.3 * sin(TAU * nod);
+}
+
+// How far the benders move a point that stands `rise` above its root: outwards and down, as on a hinge.
+fn parting(position: vec3f, rise: f32) -> vec3f {
+    // Blades lean on their neighbours, and so give way this many metres before they are touched.
+    const CUSHION = 0.3;
+    var push = vec3f(0.0);
+    for (var index = 0u; index < frame.bender_count; index++) {
+        let away = position - frame.benders[index].xyz;
+        let level = normalize_or(away - frame.up * dot(away, frame.up), vec3f(0.0));
+        push += level * saturate(1.0 + (frame.benders[index].w - length(away)) / CUSHION);
+    }
+    let lean = min(length(push), 0.95);
+    return rise * (normalize_or(push, vec3f(0.0)) * lean - frame.up * (1.0 - sqrt(1.0 - lean * lean)));
 }
 
 fn instance_position(instance: Instance, vertex: vec3f) -> vec3f {
@@ -37,7 +51,12 @@ fn instance_position(instance: Instance, vertex: vec3f) -> vec3f {
         // As a beam bends: by the square of the height.
         offset += limited * height * square(saturate(local.y / height));
     }
-    return instance.place.xyz + offset * instance.place.w;
+    var position = instance.place.xyz + offset * instance.place.w;
+    let yielding = bitcast<f32>(extras[27]) * instance.tint.a;
+    if yielding > 0.0 {
+        position += yielding * parting(position, max(local.y, 0.0) * instance.place.w);
+    }
+    return position;
 }
 
 @vertex

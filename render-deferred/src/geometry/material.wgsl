@@ -84,6 +84,10 @@ fn base_color(in: Varyings) -> vec4f {
     return color;
 }
 
+fn translucency() -> f32 {
+    return max(-material.metallic, 0.0);
+}
+
 fn is_clipped(in: Varyings) -> bool {
     return CLIPPED && dot(frame.clip_plane, vec4f(in.relative, 1.0)) < 0.0;
 }
@@ -148,7 +152,7 @@ fn as_metallic(diffuse: vec3f, specular: vec3f) -> vec4f {
 
 fn read_material(in: Varyings, is_front: bool) -> Sample {
     var color = base_color(in);
-    let normal = world_normal(in, is_front) * select(1.0, -1.0, DOUBLE_SIDED && !is_front);
+    let normal = world_normal(in, is_front) * select(1.0, -1.0, DOUBLE_SIDED && !is_front && translucency() == 0.0);
     var occlusion = 1.0;
     var mapped = vec4f(1.0);
     if PROPERTY_MAPS {
@@ -156,7 +160,7 @@ fn read_material(in: Varyings, is_front: bool) -> Sample {
         let baked = read_map(occlusion_map, occlusion_sampler, 3u, in).r;
         occlusion = mix(1.0, baked, material.occlusion_strength);
     }
-    var properties = vec2f(material.roughness, material.metallic) * mapped.gb;
+    var properties = vec2f(material.roughness, max(material.metallic, 0.0)) * mapped.gb;
     if SPECULAR_GLOSSINESS && !UNLIT {
         let specular = material.specular_glossiness * mapped;
         let converted = as_metallic(color.rgb, specular.rgb);
@@ -171,7 +175,7 @@ fn read_material(in: Varyings, is_front: bool) -> Sample {
         emission = material.emissive * read_color(emissive_map, emissive_sampler, 4u, in).rgb;
     } else if LAYER_WEIGHTS {
         let painted = read_map(emissive_map, emissive_sampler, 4u, in);
-        weights = unpack4x8unorm(material.layer_weights) + painted * material.layer_map_share;
+        weights = unpack4x8unorm(material.layer_weights) + painted * unpack4x8unorm(material.layer_map_shares);
     }
     return Sample(color, normal, properties.x, properties.y, occlusion, emission, weights);
 }

@@ -115,7 +115,7 @@ impl Geometry {
         self.hold(scene, encoder);
         self.pipelines.set_anisotropy(settings.anisotropy);
         self.is_clipped = scene.camera.clip_plane.is_some();
-        let is_windy = scene.environment.wind != Vec3::ZERO;
+        let is_windy = scene.environment.wind != Vec3::ZERO || !scene.benders.is_empty();
         self.wind_phase =
             if is_windy { self.wind_phase + u64::from(scene.delta_time > 0.0) } else { 0 };
 

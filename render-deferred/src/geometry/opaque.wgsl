@@ -1,5 +1,7 @@
 // Writing a material to the G-buffer or a shadow map. Heavier surface work waits for the lighting stage.
 
+override DITHERED: bool;
+
 struct GBuffer {
     @location(0) albedo: vec4f,
     @location(1) normal: vec4f,
@@ -13,6 +15,10 @@ fn is_cut(alpha: f32, pixel: vec2f) -> bool {
 
 // Two levels of detail share out the pixels, with none left over.
 fn is_faded(in: Varyings) -> bool {
+    if DITHERED {
+        let noise = pixel_noise(in.clip.xy);
+        return noise < draws[in.draw].dither.x || noise >= draws[in.draw].dither.y;
+    }
     let fade = bitcast<f32>(in.draw);
     return INSTANCED && (pixel_noise(in.clip.xy) < abs(fade)) == (fade < 0.0);
 }
@@ -37,14 +43,14 @@ fn fill_gbuffer(in: Varyings, @builtin(front_facing) is_front: bool) -> GBuffer 
         out.extra.x = pack2x16float(clamp(motion, vec2f(-2.0), vec2f(2.0)));
     }
     // Spelt out, so that a pipeline with none of these has no `discard`.
-    if CUTOUT || INSTANCED || CLIPPED {
+    if CUTOUT || INSTANCED || CLIPPED || DITHERED {
         if (CUTOUT && is_cut(sample.color.a, in.clip.xy)) || is_faded(in) || is_clipped(in) {
             discard;
         }
     }
     out.albedo = vec4f(sample.color.rgb, sample.occlusion);
     out.normal = vec4f(sample.normal, sample.roughness);
-    out.material = vec4u(material.receiver_mask, u32(sample.metallic * 255.0 + 0.5), detail, flags);
+    out.material = vec4u(material.receiver_mask, pack_substance(vec2f(sample.metallic, translucency())), detail, flags);
     return out;
 }
 

@@ -51,6 +51,7 @@ pub(super) struct Variant {
     /// The transform turns the winding round.
     pub mirrored: bool,
     pub clipped: bool,
+    pub dithered: bool,
     /// Of glass: only its back faces.
     pub inside: bool,
 }
@@ -65,6 +66,7 @@ impl Variant {
             moving: draw.motion_id.is_some(),
             solid: mesh.solid,
             flat: mesh.flat,
+            dithered: draw.dither.start > 0.0 || draw.dither.end < 1.0,
             extra_uvs: mesh.has_extra_uvs,
             mirrored: (draw.transform.determinant() < 0.0) != mesh.is_mirrored_by(&draw.joints),
             ..Self::default()
@@ -72,7 +74,13 @@ impl Variant {
     }
 
     pub fn of_instances(draw: &Draw) -> Self {
-        Self { vertices: Vertices::Instanced, deformed: false, moving: false, ..Self::of(draw) }
+        Self {
+            vertices: Vertices::Instanced,
+            deformed: false,
+            moving: false,
+            dithered: false,
+            ..Self::of(draw)
+        }
     }
 
     pub fn of_impostor(Material(material): &Material) -> Self {
@@ -99,7 +107,7 @@ impl Variant {
             ..Default::default()
         };
         let (mirrored, extra_uvs) = (self.mirrored && self.solid, self.extra_uvs && cutout);
-        Self { material, moving: false, flat: false, extra_uvs, mirrored, ..self }
+        Self { material, moving: false, dithered: false, flat: false, extra_uvs, mirrored, ..self }
     }
 
     fn constants(self, purpose: Purpose) -> Vec<(&'static str, f64)> {
@@ -126,8 +134,9 @@ impl Variant {
             ("GLASS", matches!(purpose, Purpose::Glass(_))),
         ];
         let mut constants = switches.map(|(name, on)| (name, f64::from(on))).to_vec();
-        if let Purpose::Glass(options) = purpose {
-            constants.extend(options.constants());
+        match purpose {
+            Purpose::Glass(options) => constants.extend(options.constants()),
+            _ => constants.push(("DITHERED", self.dithered.into())),
         }
         constants
     }

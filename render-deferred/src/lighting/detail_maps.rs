@@ -89,6 +89,7 @@ impl DetailMaps {
             Quality::High => 1024,
         };
         let mut sampler = gpu::trilinear([wgpu::AddressMode::Repeat; 2], 1);
+        sampler.address_mode_w = wgpu::AddressMode::Repeat;
         if settings.shading == Quality::Low {
             // A software GPU pays for every texel that it fetches.
             sampler.mipmap_filter = wgpu::MipmapFilterMode::Nearest;

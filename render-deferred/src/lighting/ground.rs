@@ -27,7 +27,7 @@ shared_struct! {
         heights: Vec2,
         distances: Vec2,
         weight: f32,
-        patchiness: f32,
+        patchiness: f32, greenness: Vec2, lightness: Vec2,
         relief: f32,
         bedding: f32,
         absorbency: f32,
@@ -39,15 +39,19 @@ shared_struct! {
 shared_struct! {
     struct PackedGround {
         layers: [PackedLayer; MAX_GROUND_LAYERS],
-        count: u32,
-        erosion: f32,
-        unused: Vec2,
+        water_color: Vec3, count: u32, absorption: Vec3, erosion: f32,
+/// Negative where there is no water.
+waves: f32, unused: f32, padding: Vec2,
     }
 }
 
 /// `maps` has the place of each layer's pattern.
 pub(super) fn pack(ground: &Ground, maps: &[u32]) -> PackedGround {
+    let water = ground.water.unwrap_or_default();
     let mut packed = PackedGround {
+        water_color: water.color,
+        absorption: water.absorption,
+        waves: ground.water.map_or(-1.0, |it| it.waves),
         count: ground.layers.len() as u32,
         erosion: ground.erosion,
         ..Zeroable::zeroed()
@@ -80,6 +84,8 @@ pub(super) fn pack(ground: &Ground, maps: &[u32]) -> PackedGround {
             slopes: window(&layer.slopes, 0.0, 90.0),
             heights: window(&layer.heights, -FAR, FAR),
             distances: window(&layer.distances, 0.0, FAR).max(Vec2::splat(1e-9)),
+            greenness: window(&layer.greenness, -1.0, 2.0),
+            lightness: window(&layer.lightness, 0.0, 1.0),
             weight: if layer.channel.is_some() { 0.0 } else { weight },
             patchiness,
             relief,

@@ -14,6 +14,9 @@ const REGION_NOISE = 2048.0;
 // How ragged the edges of a layer's slopes are, in degrees, and of its heights, in metres.
 const SLOPE_EDGE = 6.0;
 const HEIGHT_EDGE = 20.0;
+// The same for the greenness and the lightness of the material's colour.
+const GREEN_EDGE = 0.03;
+const LIGHT_EDGE = 0.06;
 // The radians that a pixel usually spans. They tell an orthographic view how far off it seems.
 const USUAL_PIXEL = 0.001;
 
@@ -92,8 +95,15 @@ fn inside(value: f32, window: vec2f, edge: f32) -> f32 {
     return smoothstep(-edge, edge, min(value - window.x, window.y - value));
 }
 
+// Greenness and lightness. A square root is near enough to sRGB.
+fn swatch_of(albedo: vec3f) -> vec2f {
+    let code = sqrt(albedo);
+    let sum = code.r + code.g + code.b;
+    return vec2f(3.0 * code.g / max(sum, 1e-3) - 1.0, sum / 3.0);
+}
+
 // How much a layer covers those before it.
-fn coverage(index: u32, place: Place, slope: f32, patches: vec4f, regions: vec4f, given: vec4f) -> f32 {
+fn coverage(index: u32, place: Place, slope: f32, swatch: vec2f, patches: vec4f, regions: vec4f, given: vec4f) -> f32 {
     let layer = &ground.layers[index];
     // Patches are some times as large as the pattern, and each layer has its own.
     let noises = select(patches + 0.5 * regions.zwxy, regions + 0.5 * regions.zwxy, layer.size >= 32.0);
@@ -105,6 +115,8 @@ fn coverage(index: u32, place: Place, slope: f32, patches: vec4f, regions: vec4f
     let near = place.distance / layer.distances;
     return (layer.weight + dot(layer.channels, given)) * smoothstep(-edge, edge, noise - threshold)
         * inside(slope, layer.slopes, SLOPE_EDGE)
+        * inside(swatch.x + GREEN_EDGE * noise, layer.greenness, GREEN_EDGE)
+        * inside(swatch.y + LIGHT_EDGE * noise, layer.lightness, LIGHT_EDGE)
         * inside(place.position.y + 2.0 * HEIGHT_EDGE * noise, layer.heights, 0.5 * HEIGHT_EDGE)
         * smoothstep(1.0, 3.0, near.x) * (1.0 - smoothstep(0.25, 1.0, near.y));
 }
@@ -217,13 +229,14 @@ fn apply_ground(surface: ptr<function, Surface>, place: Place, strength: f32, gi
         * (read_map(NOISE, pushed, PATCH_NOISE, place) + read_map(NOISE, turned, PATCH_NOISE, place).yxzw);
     let slope = degrees(acos(saturate(abs(place.normal.y)))) + SLOPE_EDGE * patches.z;
 
+    let swatch = swatch_of(surface.albedo);
     // The three greatest weights, and the layers that have the first two.
     var greatest: vec3f;
     var shown: vec2u;
     var uncovered = 1.0;
     for (var above = 0u; above < ground.count; above++) {
         let index = ground.count - 1u - above;
-        let covers = saturate(coverage(index, place, slope, patches, regions, given));
+        let covers = saturate(coverage(index, place, slope, swatch, patches, regions, given));
         let weight = uncovered * select(covers, 1.0, index == 0u);
         uncovered -= weight;
         shown.y = select(shown.y, index, weight > greatest.y);

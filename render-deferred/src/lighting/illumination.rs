@@ -13,6 +13,7 @@ pub(crate) const ILLUMINATION: &str = concat!(
     include_str!("surface.wgsl"),
     include_str!("local_lights.wgsl"),
     include_str!("shadow.wgsl"),
+    include_str!("../sky/mist.wgsl"),
     include_str!("mist.wgsl"),
     include_str!("response.wgsl"),
 );
@@ -25,16 +26,18 @@ pub(crate) struct LightOptions {
     pub fog_steps: u32,
     pub lights: bool,
     pub light_shadows: bool,
+    pub deck: bool,
 }
 
 impl LightOptions {
-    pub fn constants(self) -> [(&'static str, f64); 5] {
+    pub fn constants(self) -> [(&'static str, f64); 6] {
         [
             ("CASCADES", self.cascades.into()),
             ("SHADOW_TAPS", self.shadow_taps.into()),
             ("FOG_STEPS", self.fog_steps.into()),
             ("LIGHTS", self.lights.into()),
             ("LIGHT_SHADOWS", self.light_shadows.into()),
+            ("DECK", self.deck.into()),
         ]
     }
 }
@@ -42,11 +45,11 @@ impl LightOptions {
 pub(crate) struct Illumination {
     pub options: LightOptions,
     /// In the order of [`Self::layout`].
-    pub bindings: [(u32, Binding); 15],
+    pub bindings: [(u32, Binding); 16],
 }
 
 impl Illumination {
-    pub fn layout() -> [(u32, wgpu::BindingType); 15] {
+    pub fn layout() -> [(u32, wgpu::BindingType); 16] {
         use TextureViewDimension::{D2, D2Array, D3};
         let uniform = gpu::buffer_binding(wgpu::BufferBindingType::Uniform);
         let storage = gpu::buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
@@ -70,6 +73,7 @@ impl Illumination {
             (21, storage),
             (22, storage),
             (23, depths),
+            (25, table),
             (27, uniform),
         ]
     }

@@ -18,7 +18,7 @@ use occlusion::Occlusion;
 use crate::error::{Result, ensure};
 use crate::geometry::{LightMaps, LightShadows, ShadowMaps};
 use crate::gpu::{self, Context, Image, Shader, bindings, size_of_view};
-use crate::sky::Sky;
+use crate::sky::{Clouds, Sky};
 use crate::targets::GBUFFER;
 use crate::{Assets, GroundLayer, GroundTexture, Light, Quality, Scene, Settings, Targets};
 
@@ -32,6 +32,7 @@ static SURFACES: Shader = Shader {
         SURFACE,
         include_str!("ground.wgsl"),
         include_str!("wetness.wgsl"),
+        include_str!("water.wgsl"),
         include_str!("surfaces.wgsl"),
     ],
 };
@@ -119,6 +120,8 @@ struct Features {
     stars: bool,
     clouds: bool,
     mist: bool,
+    deck: bool,
+    water: bool,
 }
 
 pub(crate) struct Lighting {
@@ -132,6 +135,9 @@ pub(crate) struct Lighting {
     occlusion: Occlusion,
     reflectance: wgpu::TextureView,
     has_reflectance: bool,
+    /// Made when a scene first has a cloud deck, unless shading is low.
+    deck: Option<Clouds>,
+    has_deck: bool,
     features: Features,
 }
 
@@ -160,13 +166,15 @@ impl Lighting {
             occlusion: Occlusion::default(),
             reflectance: Image::hdr("reflectance", UVec2::splat(32)).create(device),
             has_reflectance: false,
+            deck: None,
+            has_deck: false,
             features: Features::default(),
         }
     }
 
     /// Has the one-off tables computed again, in case their commands were never submitted.
     pub fn forget(&mut self) {
-        self.has_reflectance = false;
+        (self.has_reflectance, self.deck) = (false, None);
         self.maps.forget();
     }
 
@@ -189,6 +197,9 @@ impl Lighting {
         features.light_shadows |= maps.iter().any(|maps| maps.count > 0);
         features.stars |= environment.stars > 0.0;
         features.clouds |= environment.clouds > 0.0;
+        self.has_deck = environment.cloud_deck.is_some_and(|deck| deck.cover > 0.0);
+        features.deck |= environment.cloud_deck.is_some();
+        features.water |= features.detail && scene.ground.water.is_some();
         features.mist |= environment.fog.density > 0.0;
         self.beam_count =
             lights.iter().filter(|light| light.beam > 0.0 && environment.fog.density > 0.0).count()
@@ -212,19 +223,32 @@ impl Lighting {
         inputs: Inputs,
     ) -> Illumination {
         let Inputs { settings, targets, sky, .. } = inputs;
-        let Features { detail, wetness, stars, clouds, mist, .. } = self.features;
-        if detail || wetness || stars || clouds || mist {
+        let Features { detail, wetness, stars, clouds, mist, deck, .. } = self.features;
+        if detail || wetness || stars || clouds || mist || deck {
             self.maps.record(context, encoder, &self.assets);
+        }
+        let is_fine = settings.shading != Quality::Low;
+        if deck && is_fine {
+            let clouds =
+                self.deck.get_or_insert_with(|| Clouds::new(context, encoder, settings.shading));
+            if self.has_deck {
+                clouds.record(context, encoder, (sky, &self.maps), settings, targets.size);
+            }
         }
         self.clusters.record(context, encoder);
         self.occlusion.record(context, encoder, targets, settings.occlusion_slices);
         self.dress_surfaces(context, encoder, &inputs);
         let illumination = self.illumination(context, &inputs);
         self.shade(context, encoder, &inputs, &illumination);
-        let is_fine = settings.shading != Quality::Low;
-        let constants = [("STARS", stars), ("CLOUDS", clouds), ("FINE", is_fine)];
+        let constants = [
+            ("STARS", stars),
+            ("CLOUDS", clouds || deck && !is_fine),
+            ("FINE", is_fine),
+            ("DECK", self.deck.is_some()),
+        ];
         let constants = constants.map(|(name, on)| (name, f64::from(on)));
-        sky.record_backdrop(context, encoder, targets, &self.maps, &constants);
+        let picture = self.deck.as_ref().map_or(&context.blank, |deck| &deck.picture).clone();
+        sky.record_backdrop(context, encoder, targets, &self.maps, &picture, &constants);
         if self.beam_count > 0 {
             self.add_beams(context, encoder, &inputs);
         }
@@ -254,6 +278,7 @@ impl Lighting {
             ("DETAIL", self.features.detail.into()),
             ("IMAGES", self.features.images.into()),
             ("WETNESS", self.features.wetness.into()),
+            ("WATER", self.features.water.into()),
             ("FINE", is_fine.into()),
         ];
         context.kernels.run(
@@ -272,6 +297,7 @@ impl Lighting {
             fog_steps: settings.fog_steps,
             lights: self.features.lights,
             light_shadows: self.features.light_shadows,
+            deck: self.deck.is_some(),
         };
         let bindings = bindings![
             0 => context.frame, 1 => context.clamped, 2 => context.panoramic,
@@ -279,7 +305,7 @@ impl Lighting {
             16 => sky.aerial, 17 => sky.ambient, 18 => self.reflectance,
             19 => self.maps.layers, 20 => self.maps.sampler,
             21 => self.clusters.lights, 22 => self.clusters.masks,
-            23 => light_shadows.maps, 27 => light_shadows.uniform,
+            23 => light_shadows.maps, 25 => self.deck.as_ref().map_or(&context.blank, |deck| &deck.shadow), 27 => light_shadows.uniform,
         ];
         Illumination { options, bindings }
     }

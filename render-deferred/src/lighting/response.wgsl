@@ -17,6 +17,7 @@ struct Response {
     specular_albedo: vec3f,
     // Only what the specular lobe lets through, so that the two never exceed the light received.
     diffuse_albedo: vec3f,
+    translucency: f32,
 }
 
 fn response_of(surface: Surface) -> Response {
@@ -33,7 +34,11 @@ fn response_of(surface: Surface) -> Response {
     let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
     response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
     response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
-    response.boost *= surface.sheen;
+    // Leaves and hairs face every way, whatever their common normal, and so have no mirror's rim.
+    let smoothness = 1.0 - 0.85 * saturate(2.0 * surface.translucency);
+    response.boost *= surface.sheen * smoothness;
+    response.specular_albedo *= smoothness;
+    response.translucency = surface.translucency;
     response.diffuse_albedo =
         surface.albedo * (1.0 - surface.metallic) * (1.0 - response.specular_albedo);
     return response;
@@ -48,6 +53,14 @@ fn reflected(response: Response, to_light: vec3f, radius: f32) -> vec3f {
         * smith_visibility(response.n_dot_v, n_dot_l, alpha);
     let fresnel = mix(response.f0, vec3f(1.0), schlick_weight(dot(to_light, half)));
     return (response.diffuse_albedo / PI + fresnel * lobe * response.boost) * n_dot_l;
+}
+
+// What comes through a thin surface: some all round, and more towards an eye that looks into the light
+// (after Barré-Brisebois and Bouchard 2011).
+fn transmitted(response: Response, to_light: vec3f) -> vec3f {
+    let behind = saturate(0.35 - 0.65 * dot(response.normal, to_light));
+    let onwards = square(square(saturate(-dot(response.to_eye, to_light))));
+    return response.diffuse_albedo / PI * response.translucency * behind * (0.6 + 2.0 * onwards);
 }
 
 // Occlusion with the light that bounces inside the crevice (Jimenez et al. 2016).
@@ -75,6 +88,8 @@ fn sky_light(surface: Surface, response: Response, traced: vec4f) -> vec3f {
     let fill = luminance(frame.key_illuminance) * frame.fill;
     diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.9 + 0.1);
 
+    diffuse += flash() * saturate(dot(response.normal, frame.flash_direction) * 0.6 + 0.5);
+
     let mirrored = frame.sky_from_world * lobe_direction(response);
     // Specular occlusion, from the same course notes.
     let open = saturate(
@@ -87,13 +102,16 @@ fn sky_light(surface: Surface, response: Response, traced: vec4f) -> vec3f {
 
 fn key_light(surface: Surface, response: Response, noise: f32) -> vec3f {
     // Relief cannot catch light from behind the surface that carries it.
-    var visible =
-        surface.relief_light * saturate(dot(surface.base_normal, frame.key_direction) * 8.0 + 1.0);
+    let facing = dot(surface.base_normal, frame.key_direction);
+    let caught = surface.relief_light * saturate(facing * 8.0 + 1.0);
+    var visible = cloud_light(surface.position);
     if CASCADES > 0u {
-        visible *= key_visibility(surface.position, surface.base_normal, noise);
+        // Light that comes through is sought on the side that it comes from.
+        let lift = select(surface.base_normal, frame.key_direction, surface.translucency > 0.0 && facing < 0.0);
+        visible *= key_visibility(surface.position, lift, noise);
     }
-    return reflected(response, frame.key_direction, frame.key_radius) * frame.key_illuminance
-        * visible;
+    let light = reflected(response, frame.key_direction, frame.key_radius) * caught + transmitted(response, frame.key_direction);
+    return light * frame.key_illuminance * visible;
 }
 
 fn local_lights(surface: Surface, response: Response, pixel: vec2i, noise: f32) -> vec3f {
@@ -108,7 +126,7 @@ fn local_lights(surface: Surface, response: Response, pixel: vec2i, noise: f32) 
                 share *= light_visibility(light, surface.position, surface.base_normal, taps, noise);
             }
             let to_light = normalize_or(light.position - surface.position, surface.normal);
-            sum += reflected(response, to_light, 0.0) * light.intensity * share;
+            sum += (reflected(response, to_light, 0.0) + transmitted(response, to_light)) * light.intensity * share;
         }
     }
     return sum;

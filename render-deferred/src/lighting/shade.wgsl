@@ -32,7 +32,9 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     let position = frame.world_from_view * sample_position(pixel, depth);
     var surface = surface_at(position, normalize(textureLoad(normal_target, pixel, 0).xyz));
     unpack_surface(&surface, textureLoad(surfaces, pixel, 0));
-    surface.metallic = f32(material.g) / 255.0;
+    let substance = unpack_substance(material.g);
+    surface.metallic = substance.x;
+    surface.translucency = substance.y;
     if OCCLUSION {
         surface.occlusion *= textureLoad(occlusion_target, pixel, 0).r;
     }

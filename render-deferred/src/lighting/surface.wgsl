@@ -11,6 +11,7 @@ struct Surface {
     albedo: vec3f,
     roughness: f32,
     metallic: f32,
+    translucency: f32,
     emission: vec3f,
     occlusion: f32,
     // What the ground layers' relief leaves of the key light.

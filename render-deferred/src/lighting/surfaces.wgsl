@@ -4,6 +4,7 @@ override FINE: bool;
 override DECALS: bool;
 override DETAIL: bool;
 override WETNESS: bool;
+override WATER: bool;
 
 @group(0) @binding(12) var decal_color: texture_2d<f32>;
 @group(0) @binding(13) var decal_normal: texture_2d<f32>;
@@ -39,20 +40,23 @@ fn dress(@builtin(global_invocation_id) id: vec3u) {
     var surface = surface_at(position, normalize(normal.xyz));
     surface.albedo = albedo.rgb;
     surface.roughness = normal.w;
-    surface.metallic = f32(material.g) / 255.0;
+    surface.metallic = unpack_substance(material.g).x;
     surface.emission = unpack_emission(material.a, extra);
     surface.occlusion = albedo.a;
 
     let place = place_of(surface);
     var bed: Bed;
     let detail = f32(material.b & ~HAS_LAYER_WEIGHTS) / 127.0;
+    let weights = unpack4x8unorm(extra) * f32((material.b & HAS_LAYER_WEIGHTS) != 0u);
     if DETAIL && detail > 0.0 {
-        let weights = unpack4x8unorm(extra) * f32((material.b & HAS_LAYER_WEIGHTS) != 0u);
         bed = apply_ground(&surface, place, detail, weights);
     }
     let wetness = f32(material.a >> 3u) / 31.0 * frame.wetness;
     if WETNESS && wetness > 0.0 {
         apply_wetness(&surface, place, bed, wetness, (material.a & FLAG_PUDDLES) != 0u);
+    }
+    if WATER && ground.waves >= 0.0 && detail > 0.0 && water_depth(weights.w) > -2.0 * SWASH {
+        apply_water(&surface, place, weights.w);
     }
     if DECALS && all(textureDimensions(decal_color) >= vec2u(frame.size)) {
         apply_decals(&surface, pixel);

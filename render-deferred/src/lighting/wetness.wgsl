@@ -18,6 +18,10 @@ fn rain_rings(metres: vec2f, cells_per_metre: f32, seed: i32) -> vec2f {
     return offset / max(radius, 1e-4) * wave * square(1.0 - age) * f32(drop.z < frame.rain);
 }
 
+fn all_rain_rings(place: Place) -> vec2f {
+    return rain_rings(place.position.xz, 2.0, 1) + rain_rings(place.position.xz, 3.0, 2);
+}
+
 // 0 on dry land to 1 under standing water.
 fn puddle_cover(surface: Surface, place: Place, bed: Bed, wet: f32) -> f32 {
     let is_level = smoothstep(0.975, 0.997, dot(surface.base_normal, frame.up));
@@ -41,7 +45,7 @@ fn apply_wetness(surface: ptr<function, Surface>, place: Place, bed: Bed, wet: f
     var water_normal = normalize(mix(surface.base_normal, frame.up, 0.8) + 1e-6);
     let is_resolved = 1.0 - smoothstep(0.008, 0.04, place.footprint);
     if FINE {
-        let slope = rain_rings(place.position.xz, 2.0, 1) + rain_rings(place.position.xz, 3.0, 2);
+        let slope = all_rain_rings(place);
         let tilt = vec3f(slope.x, 0.0, slope.y) * frame.detail_from_world;
         water_normal = normalize(water_normal + tilt * 0.45 * is_resolved);
     }

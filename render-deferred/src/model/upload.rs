@@ -3,7 +3,7 @@
 use glam::Mat4;
 
 use super::{Model, Part};
-use crate::{Assets, Draw, Error, Material, MaterialData, Mesh, Pose};
+use crate::{Assets, Draw, Error, Fur, Material, MaterialData, Mesh, Pose};
 
 /// A [`Model`]'s uploaded meshes and materials, which any number of posed copies can share.
 #[derive(Clone, Debug)]
@@ -35,6 +35,13 @@ impl ModelMeshes {
             }));
         }
         Ok(draws)
+    }
+}
+
+impl Model {
+    /// [`MeshData::grow_fur`](crate::MeshData::grow_fur) on each of its meshes. Its bounds stay as they were.
+    pub fn grow_fur(&mut self, fur: &Fur) -> Result<(), Error> {
+        self.meshes.iter_mut().try_for_each(|mesh| mesh.grow_fur(fur))
     }
 }
 

@@ -23,7 +23,7 @@ fn value(pixel: vec2i) -> vec3f {
         case 0u: { return textureLoad(albedo_target, pixel, 0).rgb * covered; }
         case 1u: { return normal.xyz * 0.5 + 0.5; }
         case 2u: { return vec3f(normal.w); }
-        case 3u: { return vec3f(f32(material.g) / 255.0); }
+        case 3u: { return vec3f(unpack_substance(material.g).x); }
         case 4u: { return unpack_emission(material.a, extra.y); }
         case 5u: {
             let nearness = covered * frame.near / view_depth(max(depth, 1e-12));

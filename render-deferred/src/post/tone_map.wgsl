@@ -40,6 +40,13 @@ fn filmic(color: vec3f) -> vec3f {
     return saturate(mix(vec3f(luminance(response)), response, frame.saturation));
 }
 
+// In dim light the rods take over from the cones: they see no colour and little red, and what they see seems blue
+// (Jensen et al. 2000). The limits are in this renderer's light, in which moonlit ground is about 0.005.
+fn by_night(color: vec3f) -> vec3f {
+    let rods = vec3f(0.66, 0.98, 1.55) * dot(color, vec3f(0.12, 0.58, 0.3));
+    return mix(color, rods, frame.night_vision * fade_out(-10.0, -3.0, log2(luminance(color) + 1e-9)));
+}
+
 fn display_light(uv: vec2f) -> vec3f {
     var color = picture_at(uv);
     if !GRADED {
@@ -58,5 +65,5 @@ fn display_light(uv: vec2f) -> vec3f {
     );
     let from_center = uv - 0.5;
     let vignette = 1.0 - frame.vignette * 2.0 * dot(from_center, from_center);
-    return filmic(min(color * exposure * vignette, vec3f(1e6)));
+    return filmic(min(by_night(color) * exposure * vignette, vec3f(1e6)));
 }

@@ -1,8 +1,10 @@
 //! One mesh, or one set of instances, in one place.
 
-use glam::{Mat3, Mat4};
+use std::ops::Range;
 
-use crate::error::{Result, ensure, invalid};
+use glam::{Mat3, Mat4, Vec3};
+
+use crate::error::{Result, ensure, invalid, within};
 use crate::{Assets, InstanceSet, Material, Mesh};
 
 /// A mesh, its material and its place in the world.
@@ -26,6 +28,9 @@ pub struct Draw {
     pub motion_id: Option<u64>,
     /// Whether it casts a shadow.
     pub casts_shadow: bool,
+    /// The part of a dither from 0 to 1 in which an opaque draw shows. Draws that share that span out cover each pixel
+    /// once, so with TAA one level of detail can fade into another. Its shadow stays whole.
+    pub dither: Range<f32>,
 }
 
 impl Draw {
@@ -39,6 +44,7 @@ impl Draw {
             morph_weights: Vec::new(),
             motion_id: None,
             casts_shadow: true,
+            dither: 0.0..1.0,
         }
     }
 
@@ -58,6 +64,11 @@ impl Draw {
         assets.check_owner("mesh", &self.mesh.0.allocation)?;
         assets.check_owner("material", &self.material.0.allocation)?;
         ensure(self.transform.is_finite(), "transform", "is not finite")?;
+        ensure(
+            self.dither.start.is_finite() && self.dither.end.is_finite(),
+            "dither",
+            "is not finite",
+        )?;
         let (given, needed) = (self.joints.len(), self.mesh.0.joint_count());
         if given < needed {
             return Err(invalid("joints", format!("has {given} matrices; the mesh uses {needed}")));
@@ -94,5 +105,27 @@ impl InstanceDraw {
             && (axes.transpose() * axes).abs_diff_eq(Mat3::IDENTITY, 1e-3)
             && axes.determinant() > 0.0;
         ensure(is_rigid, "transform", "must be a rotation and a translation")
+    }
+}
+
+/// A sphere that grass parts for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bender {
+    /// In the world.
+    pub center: Vec3,
+    /// In metres.
+    pub radius: f32,
+}
+
+impl Bender {
+    /// Of this place and size.
+    pub fn new(center: Vec3, radius: f32) -> Self {
+        Self { center, radius }
+    }
+
+    pub(super) fn validate(&self) -> Result {
+        ensure(self.center.is_finite(), "center", "is not finite")?;
+        within("radius", self.radius, 0.0, 1e4)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use super::TimeOfDay;
+use super::{CloudDeck, Lightning, TimeOfDay};
 use crate::error::{self, Result, color_within, within};
 
 /// The sun or the moon.
@@ -93,8 +93,12 @@ pub struct Environment {
     pub stars: f32,
     /// Turns the stars into the world's axes.
     pub star_rotation: Quat,
-    /// Cloud cover, 0 to 1. Clouds are a backdrop: they cast no shadow.
+    /// The cover of high clouds, 0 to 1. They are a backdrop, and cast no shadow.
     pub clouds: f32,
+    /// Clouds that have a body.
+    pub cloud_deck: Option<CloudDeck>,
+    /// A flash in this frame.
+    pub lightning: Option<Lightning>,
     /// Height fog.
     pub fog: Fog,
     /// How wet surfaces are, 0 to 1.
@@ -122,6 +126,8 @@ impl Default for Environment {
             stars: 1.0,
             star_rotation: Quat::IDENTITY,
             clouds: 0.0,
+            cloud_deck: None,
+            lightning: None,
             fog: Fog::default(),
             wetness: 0.0,
             rain: 0.0,
@@ -171,6 +177,8 @@ impl Environment {
         within("environment.stars", self.stars, 0.0, 1000.0)?;
         error::rotation("environment.star_rotation", self.star_rotation)?;
         within("environment.clouds", self.clouds, 0.0, 1.0)?;
+        self.cloud_deck.iter().try_for_each(CloudDeck::validate)?;
+        self.lightning.iter().try_for_each(Lightning::validate)?;
         within("environment.fog.density", self.fog.density, 0.0, 100.0)?;
         within("environment.fog.altitude", self.fog.altitude, -2e4, 1e6)?;
         within("environment.fog.falloff", self.fog.falloff, 0.01, 1e7)?;

@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::error::{Result, color_within, ensure, within};
 use crate::{Assets, Texture};
 
-pub(crate) const MAX_GROUND_LAYERS: usize = 6;
+pub(crate) const MAX_GROUND_LAYERS: usize = 8;
 
 /// The layers that cover every material with [`detail`](crate::MaterialData::detail), in world space.
 ///
@@ -15,11 +15,36 @@ pub(crate) const MAX_GROUND_LAYERS: usize = 6;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Ground {
-    /// One to six. The first lies everywhere, and each later one covers those before it, as far as its rules allow.
+    /// One to eight. The first lies everywhere, and each later one covers those before it, as far as its rules allow.
     /// A pixel shows the two that weigh most.
     pub layers: Vec<GroundLayer>,
     /// The strength of the ridges and gullies whose size follows the distance, 0 to 2.
     pub erosion: f32,
+    /// With this, the last of a material's [`layer_weights`](crate::MaterialData::layer_weights) says how deep the ground
+    /// lies under water: `0.5 + 0.5 * d / (|d| + 2)` for `d` metres, which are negative on land. The mesh is the water's surface.
+    pub water: Option<Water>,
+}
+
+/// A sea or a lake, with waves, surf and rings of rain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Water {
+    /// The linear albedo of deep water.
+    pub color: Vec3,
+    /// How fast the bed's red, green and blue are lost, for each metre of depth.
+    pub absorption: Vec3,
+    /// From 0 for a mirror to 2 for a gale. Surf begins at a half.
+    pub waves: f32,
+}
+
+impl Default for Water {
+    fn default() -> Self {
+        Self {
+            color: Vec3::new(0.003, 0.022, 0.045),
+            absorption: Vec3::new(1.1, 0.36, 0.32),
+            waves: 1.0,
+        }
+    }
 }
 
 /// A pattern that tiles.
@@ -79,6 +104,11 @@ pub struct GroundLayer {
     pub heights: RangeInclusive<f32>,
     /// In metres from the camera. It fades in up to three times the start, and out from a quarter of the end.
     pub distances: RangeInclusive<f32>,
+    /// Of the material's colour, as `(2g - r - b) / (r + g + b)` in sRGB, so that grass can follow a photograph.
+    /// Sand and rock have about 0, and a meadow 0.2.
+    pub greenness: RangeInclusive<f32>,
+    /// The mean of that colour in sRGB, from 0 to 1, so that snow can.
+    pub lightness: RangeInclusive<f32>,
 }
 
 impl GroundLayer {
@@ -106,6 +136,8 @@ impl GroundLayer {
             slopes: 0.0..=90.0,
             heights: f32::NEG_INFINITY..=f32::INFINITY,
             distances: 0.0..=f32::INFINITY,
+            greenness: -1.0..=2.0,
+            lightness: 0.0..=1.0,
         }
     }
 
@@ -149,8 +181,13 @@ impl GroundLayer {
         within("weight", self.weight, 0.0, 1.0)?;
         within("channel", self.channel.unwrap_or(0), 0, 3)?;
         within("patchiness", self.patchiness, 0.0, 1.0)?;
-        let ranges =
-            [("slopes", &self.slopes), ("heights", &self.heights), ("distances", &self.distances)];
+        let ranges = [
+            ("slopes", &self.slopes),
+            ("heights", &self.heights),
+            ("distances", &self.distances),
+            ("greenness", &self.greenness),
+            ("lightness", &self.lightness),
+        ];
         ranges.into_iter().try_for_each(|(name, range)| {
             ensure(!range.is_empty(), name, "must run from low to high")
         })
@@ -171,13 +208,18 @@ impl Default for Ground {
 impl Ground {
     /// These layers, with the usual erosion.
     pub fn new(layers: Vec<GroundLayer>) -> Self {
-        Self { layers, erosion: 1.0 }
+        Self { layers, erosion: 1.0, water: None }
     }
 
     pub(super) fn validate(&self, assets: &Assets) -> Result {
         within("the number of ground.layers", self.layers.len(), 1, MAX_GROUND_LAYERS)?;
         for (index, layer) in self.layers.iter().enumerate() {
             layer.validate(assets).map_err(|error| error.in_item("ground.layers", index))?;
+        }
+        if let Some(water) = self.water {
+            color_within("ground.water.color", water.color, 1.0)?;
+            color_within("ground.water.absorption", water.absorption, 1000.0)?;
+            within("ground.water.waves", water.waves, 0.0, 2.0)?;
         }
         within("ground.erosion", self.erosion, 0.0, 2.0)
     }

@@ -28,6 +28,8 @@ pub struct Look {
     pub contrast: f32,
     /// 0 is grey, 1 leaves colours alone, 2 is the most.
     pub saturation: f32,
+    /// How far dim light loses its colour and turns blue, as it does to the eye at night, 0 to 1. Daylight is left alone.
+    pub night_vision: f32,
     /// How much the corners darken, 0 to 1.
     pub vignette: f32,
     /// How much of the sharpness that TAA costs is restored, 0 to 1.
@@ -41,6 +43,7 @@ impl Default for Look {
             bloom: 0.05,
             contrast: 1.45,
             saturation: 1.0,
+            night_vision: 0.0,
             vignette: 0.25,
             sharpen: 0.35,
         }
@@ -56,6 +59,7 @@ impl Look {
         within("look.bloom", self.bloom, 0.0, 1.0)?;
         within("look.contrast", self.contrast, 0.5, 3.0)?;
         within("look.saturation", self.saturation, 0.0, 2.0)?;
+        within("look.night_vision", self.night_vision, 0.0, 1.0)?;
         within("look.vignette", self.vignette, 0.0, 1.0)?;
         within("look.sharpen", self.sharpen, 0.0, 1.0)
     }

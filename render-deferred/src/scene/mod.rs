@@ -7,18 +7,22 @@ mod ground;
 mod light;
 mod look;
 mod time_of_day;
+mod weather;
 
 pub use camera::{Camera, Orthographic};
-pub use draw::{Draw, InstanceDraw};
+pub use draw::{Bender, Draw, InstanceDraw};
 pub use environment::{Atmosphere, Environment, Fog, SkyLight};
 pub(crate) use ground::MAX_GROUND_LAYERS;
-pub use ground::{Ground, GroundLayer, GroundTexture};
+pub use ground::{Ground, GroundLayer, GroundTexture, Water};
 pub use light::Light;
 pub use look::{Exposure, Look};
 pub use time_of_day::TimeOfDay;
+pub use weather::{CloudDeck, Lightning, Weather};
 
 use crate::Assets;
 use crate::error::{Result, within};
+
+pub(crate) const MAX_BENDERS: usize = 4;
 
 /// Everything in one frame. A host keeps one, and refills its lists.
 #[derive(Clone, Debug)]
@@ -34,6 +38,8 @@ pub struct Scene {
     pub draws: Vec<Draw>,
     /// Sets of instances, in any order.
     pub instances: Vec<InstanceDraw>,
+    /// Up to four things that push aside the instances that [yield](crate::PrototypeData::yielding).
+    pub benders: Vec<Bender>,
     /// What covers the materials that have [`detail`](crate::MaterialData::detail).
     pub ground: Ground,
     /// Point and spot lights.
@@ -50,6 +56,7 @@ impl Default for Scene {
             look: Look::default(),
             draws: Vec::new(),
             instances: Vec::new(),
+            benders: Vec::new(),
             ground: Ground::default(),
             lights: Vec::new(),
             delta_time: 1.0 / 60.0,
@@ -68,6 +75,10 @@ impl Scene {
         }
         for (index, draw) in self.instances.iter().enumerate() {
             draw.validate(assets).map_err(|error| error.in_item("instances", index))?;
+        }
+        within("the number of benders", self.benders.len(), 0, MAX_BENDERS)?;
+        for (index, bender) in self.benders.iter().enumerate() {
+            bender.validate().map_err(|error| error.in_item("benders", index))?;
         }
         self.ground.validate(assets)?;
         for (index, light) in self.lights.iter().enumerate() {

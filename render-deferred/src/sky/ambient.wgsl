@@ -9,6 +9,12 @@ fn octahedral_direction(uv: vec2f) -> vec3f {
     return normalize(vec3f(level.x, y, level.y));
 }
 
+// Under a full deck the zenith is the brightest, and the land below gives back its share.
+fn under_deck(direction: vec3f) -> vec3f {
+    let grey = frame.overcast * mix(frame.ground_albedo, vec3f(0.8 + 0.3 * direction.y), smoothstep(-0.1, 0.0, direction.y));
+    return mix(sky_radiance(direction), grey, frame.gloom);
+}
+
 @compute @workgroup_size(8, 8)
 fn convolve(@builtin(global_invocation_id) id: vec3u) {
     let uv = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(ambient_out));
@@ -22,7 +28,7 @@ fn convolve(@builtin(global_invocation_id) id: vec3u) {
         let mirrored = reflect(vec3f(0.0, 0.0, -1.0), ggx_half_vector(point, alpha));
         let local = select(mirrored, spherical(sqrt(point.x), point.y), is_diffuse);
         let weight = select(max(local.z, 0.0), 1.0, is_diffuse);
-        sum += vec4f(sky_radiance(basis * local), 1.0) * weight;
+        sum += vec4f(under_deck(basis * local), 1.0) * weight;
     }
     let mean = storable(sum.rgb / sum.a * TABLE_GAIN);
     textureStore(ambient_out, id.xy, id.z, vec4f(mean, 1.0));

@@ -3,7 +3,10 @@
 override STARS: bool;
 override CLOUDS: bool;
 override FINE: bool;
+override DECK: bool;
 
+// See `draw_deck`.
+@group(0) @binding(28) var deck_picture: texture_2d<f32>;
 @group(0) @binding(30) var lit_out: texture_storage_2d<rgba16float, write>;
 
 // One star at most in each cell of a cube's faces. `cells` is half their number along an edge.
@@ -136,9 +139,9 @@ fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
     let ambient = ambient_diffuse(vec3f(0.0, 1.0, 0.0));
     let color = frame.key_illuminance * (silver + diffused)
         + mix(ambient, vec3f(luminance(ambient)), 0.2) * 0.75;
-    let hazed = mix(sky, color, smoothstep(-0.03, 0.22, direction.y));
+    let hazed = mix(mix(sky, frame.overcast, frame.gloom), color + 0.5 * flash(), smoothstep(-0.03, 0.22, direction.y));
     let below_layer = 1.0 - smoothstep(5000.0, 9000.0, frame.altitude);
-    let opacity = (1.0 - exp(-square(thickness * 7.5))) * smoothstep(0.0, 0.05, direction.y);
+    let opacity = (1.0 - exp(-square(thickness * 7.5))) * smoothstep(0.0, 0.05, direction.y + frame.gloom);
     return vec4f(hazed, 1.0) * opacity * below_layer * saturate(frame.clouds * 10.0);
 }
 
@@ -155,6 +158,11 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     if CLOUDS {
         let cloud = clouds(direction, sky);
         color = color * (1.0 - cloud.a) + cloud.rgb;
+    }
+    if DECK && frame.deck_cover > 0.0 {
+        let deck = textureSampleLevel(deck_picture, clamped, (vec2f(id.xy) + 0.5) * frame.texel, 0.0);
+        textureStore(lit_out, id.xy, vec4f(storable(color * deck.a + deck.rgb / TABLE_GAIN), 1.0));
+        return;
     }
     let ground = sphere_crossings(frame.orbit, direction.y, PLANET_RADIUS_KM).x;
     let metres = 1000.0 * select(150.0, min(ground, 150.0), ground > 0.0);

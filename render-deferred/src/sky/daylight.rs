@@ -13,6 +13,10 @@ const LOWEST_VIEWPOINT: f32 = 10.0;
 const TWILIGHT_DEPTH: f32 = 8.0;
 /// All orders of scattering, and light off the ground, over single scattering alone.
 const HIGHER_ORDERS: f32 = 1.6;
+/// The share of the light on a cloud deck that diffuses through it, as `clouds.wgsl` draws it.
+const DECK_TRANSMITTANCE: f32 = 0.26;
+/// Through an opening of this radius in metres, all of the key light reaches the camera.
+const WIDE_OPENING: f32 = 300.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Daylight {
@@ -30,6 +34,13 @@ pub(crate) struct Daylight {
     pub ambient: Vec3,
     /// Of the air at the camera, per metre.
     pub extinction: f32,
+    /// What a white surface shows on top of the cloud deck, and the radiance of its underside.
+    pub deck_light: Vec3,
+    pub overcast: Vec3,
+    /// The share of the sky's light that is the deck's.
+    pub gloom: f32,
+    /// The share of the key light that usually gets through it to the camera.
+    pub under_deck: f32,
 }
 
 impl Daylight {
@@ -48,6 +59,10 @@ impl Daylight {
             key: environment.sun,
             ambient: environment.glow,
             extinction: 0.0,
+            deck_light: Vec3::ZERO,
+            overcast: Vec3::ZERO,
+            gloom: 0.0,
+            under_deck: 1.0,
         };
         let mut arriving = [daylight.sun, daylight.moon];
         if let Some(atmosphere) = environment.atmosphere {
@@ -77,9 +92,26 @@ impl Daylight {
         (from(&self.sun) + from(&self.moon)) * HIGHER_ORDERS + environment.glow
     }
 
+    /// Takes the clear sky's light, and puts the cloud deck under it.
+    pub(super) fn with_ambient(mut self, clear: Vec3, environment: &Environment) -> Self {
+        self.ambient = clear;
+        if let Some(deck) = environment.cloud_deck {
+            // A low light still catches the sides of the tops.
+            let on_top =
+                clear + self.key.illuminance * self.local(&self.key).direction.y.max(0.25) / PI;
+            self.deck_light = on_top.lerp(Vec3::splat(luminance(on_top)), 0.35);
+            self.overcast = self.deck_light * DECK_TRANSMITTANCE;
+            self.gloom = deck.gloom(environment.altitude);
+            self.ambient = clear.lerp(self.overcast, self.gloom);
+            self.under_deck =
+                1.0 - 0.95 * self.gloom * (1.0 - deck.opening / WIDE_OPENING).max(0.0);
+        }
+        self
+    }
+
     /// What a view that is part sky and part middling ground would meter at.
     pub fn typical_luminance(&self) -> f32 {
-        luminance(self.ambient * 0.5 + self.key.illuminance * 0.02)
+        luminance(self.ambient * 0.5 + self.key.illuminance * self.under_deck * 0.02)
     }
 }
 

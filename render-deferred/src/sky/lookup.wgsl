@@ -84,7 +84,9 @@ fn through_air(color: vec3f, direction: vec3f, metres: f32) -> vec3f {
     let at = vec3f(panorama_uv(direction), (slice + between + 0.5) / f32(2u * AERIAL_SLICES));
     let scattered = textureSampleLevel(aerial_table, panoramic, at, 0.0).rgb / TABLE_GAIN;
     let through = textureSampleLevel(aerial_table, panoramic, at + vec3f(0.0, 0.0, 0.5), 0.0).rgb;
-    return color * through + scattered + frame.glow * (1.0 - through);
+    // Under the deck, the air has only the deck's light to scatter.
+    let haze = mix(scattered + frame.glow * (1.0 - through), frame.overcast * (1.0 - through), 0.9 * frame.gloom);
+    return color * through + haze;
 }
 
 // The closed-form optical depth of exponential fog, along a ray that climbs evenly.
@@ -96,6 +98,11 @@ fn fog_depth(metres: f32, start_altitude: f32, end_altitude: f32) -> f32 {
     return frame.fog_density * max(mean, min(densities.x, densities.y)) * metres;
 }
 
+// What a white surface shows by lightning.
+fn flash() -> vec3f {
+    return vec3f(0.85, 0.9, 1.25) * frame.flash_illuminance / PI;
+}
+
 // Mist takes the colour of the low sky behind it, and glows towards the key light.
 // `lit` is the share of it that the key light reaches.
 fn through_fog(color: vec3f, direction: vec3f, optical_depth: f32, lit: f32) -> vec3f {
@@ -103,6 +110,7 @@ fn through_fog(color: vec3f, direction: vec3f, optical_depth: f32, lit: f32) -> 
     let to_key = dot(direction, frame.sky_from_world * frame.key_direction);
     // Some of the key light is lost in the mist on its way in.
     let direct = frame.key_illuminance * 0.7 * lit * phase_forward(to_key, 0.3);
-    let mist = frame.fog_albedo * (ambient_layer(octahedral_uv(low_sky), 2) + direct);
+    let flashed = flash() * phase_forward(dot(direction, frame.sky_from_world * frame.flash_direction), 0.5);
+    let mist = frame.fog_albedo * (ambient_layer(octahedral_uv(low_sky), 2) + direct + flashed);
     return mix(mist, color, exp(-optical_depth));
 }

@@ -4,10 +4,12 @@
 //! The tables cover every direction rather than the view, so turning or walking recomputes none.
 
 mod air;
+mod clouds;
 mod daylight;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
+pub(crate) use clouds::Clouds;
 pub(crate) use daylight::Daylight;
 
 use crate::gpu::{Context, Image, Shader, bindings, size_of_view};
@@ -16,6 +18,8 @@ use crate::{Atmosphere, Environment, Quality, SkyLight, Targets};
 
 const AIR: &str = include_str!("air.wgsl");
 pub(crate) const LOOKUP: &str = include_str!("lookup.wgsl");
+const MIST: &str = include_str!("mist.wgsl");
+
 static TABLES: Shader =
     Shader { label: "sky tables", files: &[AIR, LOOKUP, include_str!("tables.wgsl")] };
 static AMBIENT: Shader = Shader {
@@ -32,7 +36,8 @@ static BACKDROP: Shader = Shader {
         include_str!("backdrop.wgsl"),
     ],
 };
-pub(crate) const SHADERS: &[&Shader] = &[&TABLES, &AMBIENT, &BACKDROP];
+pub(crate) const SHADERS: &[&Shader] =
+    &[&TABLES, &AMBIENT, &BACKDROP, &clouds::SHADER, &clouds::NOISE];
 
 /// As in `lookup.wgsl`.
 const AERIAL_SLICES: u32 = 32;
@@ -45,6 +50,8 @@ struct Inputs {
     glow: Vec3,
     height: f32,
     lights: [SkyLight; 2],
+    /// The cloud deck's cover and gloom.
+    deck: Vec2,
 }
 
 impl Inputs {
@@ -56,6 +63,7 @@ impl Inputs {
         };
         (self.atmosphere, self.glow) == (other.atmosphere, other.glow)
             && (self.height - other.height).abs() < 0.01 + 0.002 * self.height
+            && self.deck.abs_diff_eq(other.deck, 0.002)
             && self.lights.iter().zip(&other.lights).all(alike)
     }
 }
@@ -102,12 +110,15 @@ impl Sky {
             atmosphere: environment.atmosphere,
             glow: environment.glow,
             height: daylight.orbit - air::GROUND,
+            deck: environment
+                .cloud_deck
+                .map_or(Vec2::ZERO, |it| Vec2::new(it.cover, it.gloom(environment.altitude))),
             lights: [daylight.local(&daylight.sun), daylight.local(&daylight.moon)],
         };
         self.wanted.take_if(|(wanted, _)| !wanted.resemble(&inputs));
         let (_, ambient) =
             *self.wanted.get_or_insert_with(|| (inputs, daylight.estimate_ambient(environment)));
-        Daylight { ambient, ..daylight }
+        daylight.with_ambient(ambient, environment)
     }
 
     /// Brings the tables up to date with the last [`Self::daylight`].
@@ -147,13 +158,14 @@ impl Sky {
         encoder: &mut wgpu::CommandEncoder,
         targets: &Targets,
         maps: &DetailMaps,
+        deck: &wgpu::TextureView,
         constants: &[(&'static str, f64)],
     ) {
         let mut pass = context.compute(encoder, "sky");
         let uses = bindings![
             0 => context.frame, 1 => context.clamped, 2 => context.panoramic, 3 => targets.depth,
             17 => self.ambient, 19 => maps.layers, 20 => maps.sampler, 24 => self.transmittance,
-            26 => self.view, 30 => targets.lit,
+            26 => self.view, 28 => deck, 30 => targets.lit,
         ];
         let kernel = BACKDROP.kernel("backdrop").with(constants);
         context.kernels.run(&mut pass, kernel, &uses, targets.size.extend(1));
