@@ -242,7 +242,7 @@ impl Game for Rover {
     }
 
     fn weather(&self) -> Weather {
-        Weather { hours: self.stage.hours, rain: None }
+        Weather { hours: self.stage.hours, rain: None, flashes: None }
     }
 
     fn set_weather(&mut self, weather: Weather) -> Result<()> {

@@ -33,7 +33,7 @@ pub fn species(assets: &Assets, lushness: f32) -> Result<Vec<Species>> {
             looks = looks.with_level(vec![draw], until);
         }
         looks.sway = sway;
-        anyhow::Ok(Species { rule, prototype: assets.prototype(&looks)?, place, collider })
+        anyhow::Ok(Species { collider, ..Species::new(rule, assets.prototype(&looks)?, place) })
     };
     let mut woods = ScatterRule::new(0.005, 2500.0 * lushness);
     (woods.patchiness, woods.patch_size) = (1.0, 180.0);

@@ -62,11 +62,13 @@ impl Stage {
 
     /// Fills the scene's lists.
     pub fn compose(&mut self, land: &mut Land, cast: Option<&(VehicleState, Vec3)>) -> Result<()> {
-        let Scene { camera, environment: sky, draws, instances, lights, .. } = &mut self.scene;
+        let Scene { camera, environment: sky, draws, instances, lights, delta_time, .. } =
+            &mut self.scene;
         let eye = demo::place_sky(sky, &land.frame, camera.position);
         sky.set_time_of_day(&TimeOfDay::new(self.hours, eye.lat as f32));
         let is_dusk = sky.sun.direction.y < 0.1;
         (sky.fog.density, sky.fog.altitude) = (if is_dusk { 2e-4 } else { 2e-5 }, sky.altitude);
+        self.terrain.blend(*delta_time);
         self.terrain.refresh(&mut land.scene, &land.frame, draws)?;
         self.terrain.instances().clone_into(instances);
         let Some((rover, checkpoint)) = cast else { return Ok(()) };

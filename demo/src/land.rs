@@ -84,6 +84,12 @@ impl Land {
         ground_under(&self.scene, &self.frame, point)
     }
 
+    /// Metres of water at a world point. It is 0 on land, and where nothing has loaded.
+    pub fn water_depth(&self, point: Vec3) -> f32 {
+        let Geodetic { lon, lat, .. } = self.frame.to_geodetic(point);
+        self.scene.water_depth_at(lon, lat).unwrap_or(0.0)
+    }
+
     /// Plays `dt` seconds, with the gravity that there is at `focus`. A body that has got under the
     /// drawn ground is put back on it.
     pub fn advance(&mut self, focus: Vec3, dt: f32) -> Result<()> {

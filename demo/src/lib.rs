@@ -17,6 +17,7 @@ mod sky;
 mod species;
 mod terrain_draws;
 mod terrain_view;
+mod tile_blend;
 mod tile_uploads;
 mod tyre_tracks;
 

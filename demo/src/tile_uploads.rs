@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
 use anyhow::Result;
-use geo_terrain::{Built, GeoScene, MeshId, SceneEvent, TextureId, TileMesh};
+use geo_terrain::{Built, DrawnTile, GeoScene, MeshId, SceneEvent, TextureId, TileMesh};
+use glam::Vec3;
 use render_deferred::{
     AssetData, Assets, ColorSpace, InstanceSet, Mesh, MeshData, Texture, TextureData, UploadQueue,
 };
@@ -18,12 +19,15 @@ enum Key {
     Texture(TextureId),
 }
 
+/// The instances of each species on a tile, with its place in the list.
+pub type Stands = Vec<(usize, InstanceSet)>;
+
 /// The GPU's copy of every mesh and texture that a scene holds.
 pub struct TileUploads {
     queue: UploadQueue<Key>,
     assets: Assets,
-    species: Vec<Species>,
-    instances: Mutex<HashMap<MeshId, Vec<InstanceSet>>>,
+    pub species: Vec<Species>,
+    instances: Mutex<HashMap<MeshId, Stands>>,
     /// What the scene has let go of. The next to upload frees it, so that a frame need not wait for the driver.
     removed: Mutex<Vec<Key>>,
     /// The one that reads the events. A scene without workers builds on it, and it must not wait for the budget.
@@ -72,15 +76,35 @@ impl TileUploads {
         Ok(self.queue.texture(&Key::Texture(id))?)
     }
 
-    /// A set for each species that stands on a tile, uploaded now if no worker has.
-    pub fn instances(&self, tile: &TileMesh) -> Result<Vec<InstanceSet>> {
+    /// What stands on a tile as it is drawn. A set that its imagery or a clearing thins is uploaded anew.
+    pub fn stands_on(&self, tile: &DrawnTile, clearing: Option<Vec3>) -> Result<Stands> {
+        let (bounds, has_imagery) = (tile.mesh.bounds(), tile.swatch(Vec3::ZERO).is_some());
+        let apart =
+            clearing.map_or(f32::INFINITY, |it| it.distance(it.clamp(bounds.min, bounds.max)));
+        let mut stands = self.instances(tile.mesh)?;
+        for (rule, set) in &mut stands {
+            let (species, points) = (&self.species[*rule], tile.mesh.scatter(*rule));
+            if apart < species.clearance || has_imagery && species.habitat.is_some() {
+                let taken = points.iter().filter(|point| species.takes(point, tile, clearing));
+                *set = self
+                    .assets
+                    .instances(&species.prototype, &taken.map(species.place).collect::<Vec<_>>())?;
+            }
+        }
+        Ok(stands)
+    }
+
+    /// With every place taken, uploaded now if no worker has.
+    fn instances(&self, tile: &TileMesh) -> Result<Stands> {
         if let Some(sets) = lock(&self.instances).get(&tile.id()) {
             return Ok(sets.clone());
         }
         let present =
             self.species.iter().enumerate().filter(|(rule, _)| !tile.scatter(*rule).is_empty());
         let upload = |(rule, it): (usize, &Species)| {
-            self.assets.instances(&it.prototype, &it.on(tile, rule).collect::<Vec<_>>())
+            self.assets
+                .instances(&it.prototype, &it.on(tile, rule).collect::<Vec<_>>())
+                .map(|set| (rule, set))
         };
         let sets: Vec<_> = present.map(upload).collect::<Result<_, _>>()?;
         if !sets.is_empty() {

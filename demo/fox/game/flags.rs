@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
+use geo_terrain::Landscape;
 use physics_bridge::Orbit;
 use shell::{Place, hours, numbers};
 
@@ -39,12 +41,70 @@ pub struct Flags {
     /// Local solar time [default: just after dusk]
     #[arg(long, value_name = "HH:MM", value_parser = hours)]
     pub time: Option<f32>,
-    /// The number of drops in the air [default: by quality]
+    /// From 0 for a clear, dry sky to 1 for a storm; rain begins above 0.5 [default: 1, or fair with --rain 0]
+    #[arg(long, value_name = "0..1", allow_hyphen_values = true, value_parser = share)]
+    pub weather: Option<f32>,
+
+    /// Whether a storm's lightning flashes [default: on]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub lightning: Option<bool>,
+
+    /// The strength of made-up ledges and gullies where the terrain is too coarse to have any
+    #[arg(long, value_name = "0..1", default_value = "1", allow_hyphen_values = true, value_parser = share)]
+    pub relief: f32,
+
+    /// Whether seas and lakes are water [default: on]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub water: Option<bool>,
+
+    /// What covers the ground [default: by the imagery, the place and the height]
+    #[arg(long, ignore_case = true, value_parser = landscape())]
+    pub landscape: Option<Landscape>,
+
+    /// The number of drops in the air [default: by quality and weather]
     #[arg(long, value_name = "DROPS", allow_hyphen_values = true, value_parser = drops)]
     pub rain: Option<u32>,
     /// Let a script play [default when headless: tour]
     #[arg(long, ignore_case = true)]
     pub script: Option<ScriptKind>,
+}
+
+fn share(text: &str) -> Result<f32, String> {
+    let form = "a number from 0 to 1";
+    let [share] = numbers(text, form)?;
+    (0.0..=1.0).contains(&share).then_some(share as f32).ok_or(format!("expected {form}"))
+}
+
+fn landscape() -> impl TypedValueParser<Value = Landscape> {
+    const NAMES: [&str; 5] = ["desert", "grassland", "forest", "alpine", "snow"];
+    const KINDS: [Landscape; 5] = [
+        Landscape::Desert,
+        Landscape::Grassland,
+        Landscape::Forest,
+        Landscape::Alpine,
+        Landscape::Snow,
+    ];
+    PossibleValuesParser::new(NAMES)
+        .map(|name| KINDS[NAMES.iter().position(|it| it.eq_ignore_ascii_case(&name)).unwrap_or(0)])
+}
+
+impl Flags {
+    /// The one setting that clouds, rain, wetness and ripples follow. With no drops, it does not rain.
+    pub fn storminess(&self) -> f32 {
+        /// Some clouds, and no rain.
+        const FAIR: f32 = 0.2;
+        match (self.weather, self.rain) {
+            (weather, Some(0)) => weather.unwrap_or(FAIR).min(render_deferred::Weather::FIRST_RAIN),
+            (weather, _) => weather.unwrap_or(1.0),
+        }
+    }
+
+    /// The sky's weather.
+    pub fn sky(&self) -> render_deferred::Weather {
+        let mut weather = render_deferred::Weather::new(self.storminess());
+        weather.flashes = self.lightning.unwrap_or(true);
+        weather
+    }
 }
 
 fn degrees(text: &str) -> Result<f32, String> {

@@ -4,6 +4,7 @@
 
 mod flags;
 pub mod guide;
+pub mod nature;
 mod opening;
 pub mod score;
 mod side_by_side;
@@ -36,7 +37,7 @@ pub struct FoxInTheRain {
     flags: Flags,
     /// At the present quality.
     usual_drops: u32,
-    /// The panel's multiple of those. `None` while `--rain` gives the number.
+    /// The multiple of those that the weather or the panel asks for. `None` while `--rain` gives the number.
     rain: Option<f32>,
 }
 
@@ -48,7 +49,8 @@ impl FoxInTheRain {
     fn set_rain(&mut self, rain: f32) -> Result<()> {
         let drops = (rain * self.usual_drops as f32).round() as u32;
         self.stage.set_drops(drops)?;
-        (self.rain, self.flags.rain) = (Some(rain), (drops != self.usual_drops).then_some(drops));
+        // A number of drops is needed only for more than a storm has, and for none.
+        (self.rain, self.flags.rain) = (Some(rain), (rain > 1.0 || drops == 0).then_some(drops));
         Ok(())
     }
 }
@@ -75,7 +77,7 @@ impl Game for FoxInTheRain {
             score: Score::default(),
             flags: flags.clone(),
             usual_drops: opening::usual_drops(opening.profile),
-            rain: flags.rain.is_none().then_some(1.0),
+            rain: flags.rain.is_none().then(|| flags.sky().rain()),
         })
     }
 
@@ -147,7 +149,7 @@ impl Game for FoxInTheRain {
     fn weather(&self) -> Weather {
         let named = self.flags.rain.map_or(1.0, |drops| drops as f32 / self.usual_drops as f32);
         let hours = self.flags.time.unwrap_or(TimeOfDay::DUSK_HOURS);
-        Weather { hours, rain: self.rain.or(Some(named)) }
+        Weather { hours, rain: self.rain.or(Some(named)), flashes: Some(self.flags.sky().flashes) }
     }
 
     fn set_weather(&mut self, weather: Weather) -> Result<()> {
@@ -156,14 +158,20 @@ impl Game for FoxInTheRain {
             self.flags.time = Some(weather.hours);
             self.stage.hours = self.flags.time;
         }
-        weather
-            .rain
-            .filter(|_| weather.rain != before.rain)
-            .map_or(Ok(()), |rain| self.set_rain(rain))
+        if let Some(rain) = weather.rain.filter(|_| weather.rain != before.rain) {
+            self.set_rain(rain)?;
+            let is_light = 0.0 < rain && rain < 1.0;
+            self.flags.weather =
+                is_light.then(|| render_deferred::Weather::raining(rain).storminess);
+        }
+        self.flags.lightning = weather.flashes.filter(|flashes| !flashes);
+        self.stage.weather = self.flags.sky();
+        Ok(())
     }
 
     fn set_profile(&mut self, profile: &Profile) -> Result<()> {
         self.stage.renderer.set_settings(profile.settings())?;
+        self.stage.set_quality(profile.quality);
         self.world.land.scene.set_triangle_budget(profile.triangles())?;
         self.usual_drops = opening::usual_drops(profile);
         // Where this much rain is too much at the new quality, the usual amount is not.
@@ -181,11 +189,21 @@ impl Game for FoxInTheRain {
 
     fn view_flags(&self) -> Option<Vec<(&'static str, Option<String>)>> {
         let time = self.flags.time.map(shell::clock_time);
-        let weather = [("time", time), ("rain", self.flags.rain.map(|drops| drops.to_string()))];
+        let weather = [
+            ("time", time),
+            ("weather", self.flags.weather.map(|it| format!("{it:.3}"))),
+            ("lightning", self.flags.lightning.filter(|on| !on).map(|_| "off".into())),
+            ("rain", self.flags.rain.map(|drops| drops.to_string())),
+        ];
         Some(weather.into_iter().chain(self.world.pose_flags()?).collect())
     }
 
     fn report(&mut self, loaded_after_s: Option<f64>) -> Result<Value> {
-        self.score.report(&self.world, &self.stage.counts()?, loaded_after_s)
+        self.score.report(
+            &self.world,
+            &self.stage.counts()?,
+            self.stage.scatter_in_view(&self.world),
+            loaded_after_s,
+        )
     }
 }

@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use demo::TerrainDraws;
-use geo_terrain::{GeoScene, SceneSettings};
+use geo_terrain::{Climate, GeoScene, SceneSettings};
 use render_deferred::Renderer;
 use shell::{Gpu, Opening, Profile, Quality};
 use tracing::info;
 
 use super::Flags;
+use super::nature::Nature;
 use super::side_by_side::side_by_side;
 use super::stage::{Setup, Stage};
 use super::world::{ScriptKind, Start, World};
@@ -17,25 +18,40 @@ use super::world::{ScriptKind, Start, World};
 pub fn build(opening: &Opening, flags: &Flags) -> Result<(World, Stage)> {
     let Opening { gpu: Gpu { device, queue, .. }, profile, sources, at, .. } = *opening;
     let renderer = Renderer::new(device, queue, profile.settings())?;
+    let info = sources.terrain.info();
+    let own_climate = info.climate.filter(|_| flags.landscape.is_none());
+    let climate =
+        own_climate.or(flags.landscape.map(Climate::only)).unwrap_or(Climate::at(at.lon, at.lat));
+    // A graphics card may be asked for any quality later.
+    let finest = if profile.is_software { profile.quality } else { Quality::High };
+    let nature = Nature::new(renderer.assets(), climate, finest)?;
+
     let mut settings = SceneSettings::default();
     settings.triangle_budget = profile.triangles();
+    (settings.relief, settings.water) = (flags.relief, flags.water.unwrap_or(true));
+    settings.palette = own_climate.is_none().then(|| climate.palette());
+    settings.scatter = nature.species.iter().map(|it| it.rule.clone()).collect();
     let mut scene = GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings)?;
-    let terrain = TerrainDraws::new(&mut scene, renderer.assets());
+    let terrain = TerrainDraws::with_species(&mut scene, renderer.assets(), &nature.species);
+
     let reanchor = flags.reanchor || flags.script == Some(ScriptKind::Roam);
     let Flags { heading, ledge, camera, .. } = *flags;
     let start = Start { at, heading, ledge, camera, reanchor, ..Start::default() };
     let mut world = World::new(scene, start, profile.size)?;
 
-    let drops = flags.rain.unwrap_or_else(|| usual_drops(profile));
+    let drops =
+        flags.rain.unwrap_or((flags.sky().rain() * usual_drops(profile) as f32).round() as u32);
     info!("Compiling shaders, for {drops} drops…");
     let setup = Setup {
         warm_up: !opening.flags.headless || opening.flags.draw_every.is_some(),
         drops,
         fox: flags.fox.as_deref().map(|file| (file, opening.download)),
         hours: flags.time,
+        weather: flags.sky(),
+        quality: profile.quality,
     };
     let (stage, loaded) = side_by_side(
-        || Stage::new(device, queue, renderer, terrain, &setup),
+        || Stage::new(device, queue, renderer, terrain, nature, &setup),
         |is_built| -> Result<()> {
             while !is_built() {
                 world.load()?;

@@ -64,6 +64,7 @@ impl Score {
         &self,
         world: &World,
         counts: &Counts,
+        [plants, rocks]: [usize; 2],
         loaded_after_s: Option<f64>,
     ) -> Result<Value> {
         let (physics, frame) = (&world.land.physics, &world.land.frame);
@@ -94,6 +95,7 @@ impl Score {
                 "alive": drops.alive, "ground_hits": drops.contacts[0], "ball_hits": drops.contacts[1],
                 "depth_hits": drops.contacts[2], "splashes": splashes.born, "dropped": drops.dropped + splashes.dropped,
             },
+            "scatter": { "plants": plants, "rocks": rocks },
             "foot_splashes": counts.foot_splashes,
             "ripples": counts.ripples,
             "reanchors": self.reanchors,

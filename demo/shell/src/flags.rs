@@ -11,7 +11,7 @@ use crate::place::{self, Place};
 #[derive(Args, Clone, Debug)]
 #[command(about = None, long_about = None)]
 pub struct Flags {
-    /// `aws`, `generated`, or the path or URL of a GeoTIFF, .hgt, .asc, heightmap, PMTiles, MBTiles, folder, template or
+    /// `aws`, `generated`, `generated-mountains`, `generated-coast`, or the path or URL of a GeoTIFF, .hgt, .asc, heightmap, PMTiles, MBTiles, folder, template or
     /// TileJSON. Repeat it for layers, the top one first [default: aws, or generated when that is out of reach]
     #[arg(long, value_name = "SOURCE")]
     pub terrain: Vec<String>,
@@ -83,7 +83,7 @@ impl Flags {
 }
 
 /// How much the picture may cost.
-#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Quality {
     /// For a software GPU.
     Low,

@@ -56,6 +56,8 @@ pub struct Weather {
     pub hours: f32,
     /// As a multiple of what is usual at the present quality. `None` in a game that has no rain.
     pub rain: Option<f32>,
+    /// Whether lightning flashes. `None` in a game that has none.
+    pub flashes: Option<bool>,
 }
 
 /// What the screen tells the player.

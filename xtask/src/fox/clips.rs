@@ -64,8 +64,8 @@ fn idle(skeleton: &Skeleton, phase: f32) -> Pose {
     pose.hips.y += 0.004 * wave(3.0 * phase) - 0.004;
     // The flattened wave dwells at each side, as a watchful animal does.
     let look = (2.2 * wave(phase)).tanh();
-    pose.rotations[skeleton.neck] = turn(0.22 * look, 0.03 * wave(2.0 * phase));
-    pose.rotations[skeleton.head] = turn(0.3 * look, 0.05 * wave(2.0 * phase + 0.3));
+    pose.rotations[skeleton.neck] = turn(0.08 * look, 0.16 + 0.03 * wave(2.0 * phase));
+    pose.rotations[skeleton.head] = turn(0.12 * look, -0.08 + 0.05 * wave(2.0 * phase + 0.3));
     for (ear, moment) in skeleton.ears.into_iter().zip([0.3, 0.72]) {
         pose.rotations[ear] = turn(0.0, -0.45 * (-((phase - moment) * 45.0).powi(2)).exp());
     }

@@ -1,13 +1,14 @@
 //! Writing a skinned, animated surface as binary glTF 2.0.
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use serde_json::{Value, json};
 
 use super::clips::Clip;
-use super::loft::{Skin, Surface};
+use super::loft::Surface;
 use super::skeleton::Skeleton;
 
 const UNSIGNED_BYTE: u32 = 5121;
+const UNSIGNED_SHORT: u32 = 5123;
 const FLOAT: u32 = 5126;
 
 /// The binary chunk, with one view for each accessor.
@@ -27,6 +28,15 @@ impl Buffer {
             json!({"bufferView": index, "componentType": component, "type": kind, "count": count}),
         );
         self.bytes.extend(bytes);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        index
+    }
+
+    fn quartets(&mut self, items: impl Iterator<Item = [u8; 4]>, are_fractions: bool) -> usize {
+        let bytes: Vec<_> = items.flatten().collect();
+        let count = bytes.len() / 4;
+        let index = self.push(bytes, UNSIGNED_BYTE, "VEC4", count);
+        self.accessors[index]["normalized"] = are_fractions.into();
         index
     }
 
@@ -53,12 +63,16 @@ impl Buffer {
     }
 }
 
-pub fn write(skeleton: &Skeleton, surface: &Surface, clips: &[Clip]) -> Vec<u8> {
+pub fn write(skeleton: &Skeleton, surfaces: &[Surface; 2], clips: &[Clip]) -> Vec<u8> {
     let mut buffer = Buffer::default();
     let count = skeleton.joints.len();
     let mut nodes: Vec<Value> = (0..count).map(|joint| node(skeleton, joint)).collect();
     nodes.push(json!({"name": "fox", "mesh": 0, "skin": 0}));
-    let attributes = attributes(&mut buffer, surface);
+    let primitives: Vec<_> = surfaces
+        .iter()
+        .enumerate()
+        .map(|(material, it)| primitive(&mut buffer, it, material))
+        .collect();
     let unbind = skeleton.joints.iter().map(|j| Mat4::from_translation(-j.rest).to_cols_array());
     let unbind = buffer.floats(unbind);
     let animations: Vec<Value> =
@@ -68,8 +82,11 @@ pub fn write(skeleton: &Skeleton, surface: &Surface, clips: &[Clip]) -> Vec<u8> 
         "scene": 0,
         "scenes": [{"nodes": [skeleton.hips, count]}],
         "nodes": nodes,
-        "meshes": [{"name": "fox", "primitives": [{"attributes": attributes, "material": 0}]}],
-        "materials": [{"name": "fur", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.8}}],
+        "meshes": [{"name": "fox", "primitives": primitives}],
+        "materials": [
+            {"name": "fur", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.8}},
+            {"name": "eyes", "pbrMetallicRoughness": {"metallicFactor": 0, "roughnessFactor": 0.2}},
+        ],
         "skins": [{"joints": (0..count).collect::<Vec<_>>(), "inverseBindMatrices": unbind}],
         "animations": animations,
         "buffers": [{"byteLength": buffer.bytes.len()}],
@@ -77,6 +94,11 @@ pub fn write(skeleton: &Skeleton, surface: &Surface, clips: &[Clip]) -> Vec<u8> 
         "accessors": buffer.accessors,
     });
     container(document.to_string().into_bytes(), &buffer.bytes)
+}
+
+/// With only 12 bits of fraction, which keeps the file small when it is compressed.
+fn coarse<const N: usize>(values: [f32; N]) -> [f32; N] {
+    values.map(|value| (value * 4096.0).round() / 4096.0)
 }
 
 fn node(skeleton: &Skeleton, joint: usize) -> Value {
@@ -90,22 +112,19 @@ fn node(skeleton: &Skeleton, joint: usize) -> Value {
     node
 }
 
-fn attributes(buffer: &mut Buffer, surface: &Surface) -> Value {
+fn primitive(buffer: &mut Buffer, surface: &Surface, material: usize) -> Value {
     let vertices = surface.vertices.iter();
-    let skins = vertices.clone().map(|vertex| vertex.skin);
-    // glTF wants joint 0 in a slot whose weight is 0.
-    let joints = skins
-        .clone()
-        .flat_map(|Skin(a, b, share)| [a as u8, if share > 0.0 { b as u8 } else { 0 }, 0, 0]);
-    // On a binary grid the bounds print the same on every platform.
-    let snap = |position: Vec3| ((position * 8192.0).round() / 8192.0).to_array();
-    json!({
-        "POSITION": buffer.bounded(vertices.clone().map(|vertex| snap(vertex.position))),
-        "NORMAL": buffer.floats(vertices.clone().map(|vertex| vertex.normal.to_array())),
-        "COLOR_0": buffer.floats(vertices.clone().map(|vertex| vertex.color.to_array())),
-        "JOINTS_0": buffer.push(joints.collect(), UNSIGNED_BYTE, "VEC4", vertices.len()),
-        "WEIGHTS_0": buffer.floats(skins.map(|Skin(_, _, share)| [1.0 - share, share, 0.0, 0.0])),
-    })
+    let indices = surface.triangles.as_flattened();
+    let attributes = json!({
+        "POSITION": buffer.bounded(vertices.clone().map(|vertex| coarse(vertex.position.into()))),
+        "NORMAL": buffer.floats(surface.normals().into_iter().map(|normal| coarse(normal.into()))),
+        "COLOR_0": buffer.floats(vertices.clone().map(|vertex| coarse(vertex.coat.into()))),
+        "JOINTS_0": buffer.quartets(vertices.clone().map(|vertex| vertex.skin.map(|it| it.0)), false),
+        "WEIGHTS_0": buffer.quartets(vertices.map(|vertex| vertex.skin.map(|it| it.1)), true),
+    });
+    let bytes = indices.iter().flat_map(|index| index.to_le_bytes()).collect();
+    let indices = buffer.push(bytes, UNSIGNED_SHORT, "SCALAR", indices.len());
+    json!({"attributes": attributes, "indices": indices, "material": material})
 }
 
 fn animation(buffer: &mut Buffer, skeleton: &Skeleton, clip: &Clip) -> Value {
@@ -115,7 +134,7 @@ fn animation(buffer: &mut Buffer, skeleton: &Skeleton, clip: &Clip) -> Value {
     let mut tracks = vec![(skeleton.hips, "translation", hips)];
     for joint in 0..skeleton.joints.len() {
         let rotations = clip.poses.iter().map(|pose| pose.rotations[joint].to_array());
-        tracks.push((joint, "rotation", buffer.floats(rotations)));
+        tracks.push((joint, "rotation", buffer.floats(rotations.map(coarse))));
     }
     let (samplers, channels): (Vec<_>, Vec<_>) = (tracks.into_iter().enumerate())
         .map(|(sampler, (node, path, output))| {

@@ -1,8 +1,8 @@
-//! Faceted, skinned surfaces from cross-sections.
+//! Smooth, skinned surfaces from cross-sections.
 
 use std::f32::consts::TAU;
 
-use glam::{Vec3, vec3};
+use glam::{Vec3, Vec4, vec3};
 
 /// Two joints, and the share of the second.
 #[derive(Clone, Copy)]
@@ -12,14 +12,40 @@ impl Skin {
     pub fn rigid(joint: usize) -> Self {
         Self(joint, joint, 0.0)
     }
+
+    /// The heaviest joints of a blend of two skins, with weights in 255ths.
+    fn blend(self, other: Self, share: f32) -> [(u8, u8); 4] {
+        let mut weights: Vec<(usize, f32)> = Vec::new();
+        for (Self(first, second, within), share) in [(self, 1.0 - share), (other, share)] {
+            for (joint, weight) in [(first, (1.0 - within) * share), (second, within * share)] {
+                match weights.iter_mut().find(|known| known.0 == joint) {
+                    Some(known) => known.1 += weight,
+                    None => weights.push((joint, weight)),
+                }
+            }
+        }
+        weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // glTF wants joint 0 in a slot whose weight is 0.
+        let slot = |nth: usize| {
+            weights.get(nth).map(|it| (it.0 as u8, (it.1 * 255.0) as u8)).filter(|it| it.1 > 0)
+        };
+        let mut slots: [_; 4] = std::array::from_fn(|nth| slot(nth).unwrap_or_default());
+        slots[0].1 += 255 - slots.iter().map(|slot| slot.1).sum::<u8>();
+        slots
+    }
 }
 
 pub struct Vertex {
     pub position: Vec3,
-    pub normal: Vec3,
-    /// Linear RGB.
-    pub color: Vec3,
-    pub skin: Skin,
+    /// Linear RGB, and the length of its fur from 0 to 1.
+    pub coat: Vec4,
+    pub skin: [(u8, u8); 4],
+}
+
+impl Vertex {
+    pub fn new(position: Vec3, coat: Vec4, skin: Skin) -> Self {
+        Self { position, coat, skin: skin.blend(skin, 0.0) }
+    }
 }
 
 /// An ellipse across a path that runs in a plane of constant x.
@@ -29,79 +55,86 @@ pub struct Ring {
     pub half_width: f32,
     pub half_height: f32,
     pub skin: Skin,
-    /// How far every second corner is pushed along the path, for a ragged edge of fur.
-    pub ragged: f32,
 }
 
-/// Three vertices a triangle, so that each facet has its own normal and colour.
+/// A point of a tube, for its paint.
+pub struct Spot {
+    pub position: Vec3,
+    /// Rings from the first.
+    pub along: f32,
+    /// 1 on top of a path along +Z, 0 at the sides and -1 below.
+    pub height: f32,
+}
+
 #[derive(Default)]
 pub struct Surface {
     pub vertices: Vec<Vertex>,
+    pub triangles: Vec<[u16; 3]>,
 }
 
 impl Surface {
-    /// Adds a triangle that faces away from `inside`.
-    pub fn triangle(&mut self, mut corners: [(Vec3, Skin); 3], inside: Vec3, color: Vec3) {
-        let [a, b, c] = corners.map(|corner| corner.0);
-        let Some(mut normal) = (b - a).cross(c - a).try_normalize() else { return };
-        if normal.dot((a + b + c) / 3.0 - inside) < 0.0 {
-            corners.swap(1, 2);
-            normal = -normal;
+    /// Joins `rows` loops of `sides` vertices, and closes both ends. `vertex` takes a row and an angle.
+    pub fn shell(&mut self, rows: usize, sides: usize, vertex: impl Fn(usize, f32) -> Vertex) {
+        let (first, first_triangle) = (self.vertices.len(), self.triangles.len());
+        self.vertices.extend(
+            (0..rows * sides)
+                .map(|nth| vertex(nth / sides, TAU * (nth % sides) as f32 / sides as f32)),
+        );
+        let at = |row: usize, side: usize| (first + row * sides + side % sides) as u16;
+        for (row, side) in (1..rows).flat_map(|row| (0..sides).map(move |side| (row, side))) {
+            let [a, b, c, d] =
+                [at(row - 1, side), at(row - 1, side + 1), at(row, side + 1), at(row, side)];
+            self.triangles.extend([[a, b, c], [a, c, d]]);
         }
-        // A little variation from facet to facet reads as fur.
-        let noise = (self.vertices.len() as u32).wrapping_mul(0x9e37_79b9).rotate_left(13) % 64;
-        let color = (color * (0.92 + 0.14 * noise as f32 / 63.0)).min(Vec3::ONE);
-        self.vertices.extend(corners.map(|(position, skin)| Vertex {
-            position,
-            normal,
-            color,
-            skin,
-        }));
-    }
-
-    /// Joins `rings` into a closed tube. `paint` gets the index of a band between two rings and how
-    /// far round it a facet lies: 1 on top of a path along +Z, 0 at the sides and -1 below.
-    pub fn tube(&mut self, rings: &[Ring], sides: usize, paint: impl Fn(usize, f32) -> Vec3) {
-        let last = rings.len() - 1;
-        let corner = |index: usize, step: usize| {
-            let ring = rings[index];
-            let along = (rings[(index + 1).min(last)].center
-                - rings[index.saturating_sub(1)].center)
-                .normalize();
-            let (sin, cos) = (TAU * step as f32 / sides as f32).sin_cos();
-            let across = Vec3::X * ring.half_width * sin
-                + vec3(0.0, along.z, -along.y) * ring.half_height * cos;
-            (ring.center + across + along * ring.ragged * (step % 2) as f32, ring.skin)
+        for side in 2..sides {
+            self.triangles.push([at(0, 0), at(0, side), at(0, side - 1)]);
+            self.triangles.push([at(rows - 1, 0), at(rows - 1, side - 1), at(rows - 1, side)]);
+        }
+        let volume = |triangle: &[u16; 3]| {
+            let [a, b, c] = triangle.map(|index| self.vertices[usize::from(index)].position);
+            a.dot(b.cross(c))
         };
-        for step in 0..sides {
-            let height = (TAU * (step as f32 + 0.5) / sides as f32).cos();
-            for band in 0..last {
-                let inside = rings[band].center.midpoint(rings[band + 1].center);
-                let mut quad =
-                    [(band, step), (band, step + 1), (band + 1, step + 1), (band + 1, step)]
-                        .map(|(ring, step)| corner(ring, step));
-                // Alternating diagonals make diamonds, and mirror the left side on the right.
-                quad.rotate_left((band + step) % 2);
-                self.triangle([quad[0], quad[1], quad[2]], inside, paint(band, height));
-                self.triangle([quad[0], quad[2], quad[3]], inside, paint(band, height));
-            }
-            for (end, neighbour, band) in [(0, 1, 0), (last, last - 1, last - 1)] {
-                let cap = [
-                    (rings[end].center, rings[end].skin),
-                    corner(end, step),
-                    corner(end, step + 1),
-                ];
-                self.triangle(cap, rings[neighbour].center, paint(band, height));
-            }
+        if self.triangles[first_triangle..].iter().map(volume).sum::<f32>() < 0.0 {
+            self.triangles[first_triangle..].iter_mut().for_each(|triangle| triangle.swap(1, 2));
         }
     }
 
-    /// A pyramid over `base`, open below, with a colour for each side.
-    pub fn spike(&mut self, base: &[Vec3], tip: Vec3, skin: Skin, paint: impl Fn(usize) -> Vec3) {
-        let inside = (base.iter().sum::<Vec3>() / base.len() as f32).lerp(tip, 0.25);
-        for side in 0..base.len() {
-            let corners = [base[side], base[(side + 1) % base.len()], tip];
-            self.triangle(corners.map(|corner| (corner, skin)), inside, paint(side));
+    /// A Catmull-Rom spline through `rings`, with `steps` rows from each to the next.
+    pub fn tube(
+        &mut self,
+        rings: &[Ring],
+        [sides, steps]: [usize; 2],
+        paint: impl Fn(Spot) -> Vec4,
+    ) {
+        let ring = |index: f32| rings[(index.max(0.0) as usize).min(rings.len() - 1)];
+        let spline = |along: f32, value: fn(Ring) -> Vec3| {
+            let ([a, b, c, d], t) = (
+                [-1.0, 0.0, 1.0, 2.0].map(|step| value(ring(along.floor() + step))),
+                along - along.floor(),
+            );
+            b + 0.5
+                * t
+                * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+        };
+        self.shell((rings.len() - 1) * steps + 1, sides, |row, angle| {
+            let (along, (sin, cos)) = (row as f32 / steps as f32, angle.sin_cos());
+            let center = |along| spline(along, |ring| ring.center);
+            let way = (center(along + 0.5) - center(along - 0.5)).normalize();
+            let size = spline(along, |ring| vec3(ring.half_width, ring.half_height, 0.0));
+            let position =
+                center(along) + Vec3::X * size.x * sin + vec3(0.0, way.z, -way.y) * size.y * cos;
+            let skin = ring(along).skin.blend(ring(along + 1.0).skin, along.fract());
+            Vertex { position, coat: paint(Spot { position, along, height: cos }), skin }
+        });
+    }
+
+    /// Each vertex's, from the triangles around it.
+    pub fn normals(&self) -> Vec<Vec3> {
+        let mut sums = vec![Vec3::ZERO; self.vertices.len()];
+        for corners in self.triangles.iter().map(|triangle| triangle.map(usize::from)) {
+            let [a, b, c] = corners.map(|corner| self.vertices[corner].position);
+            corners.iter().for_each(|&corner| sums[corner] += (b - a).cross(c - a));
         }
+        sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
     }
 }

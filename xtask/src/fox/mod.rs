@@ -1,4 +1,4 @@
-//! The built-in fox: a low-poly skinned model with idle, walk and run clips.
+//! The built-in fox: a skinned model with idle, walk and run clips. Its colours' alpha is the length of its fur.
 //!
 //! Metres, Y up, facing +Z, with its paws on y = 0, as glTF expects.
 

@@ -3,19 +3,30 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use glam::Vec3;
+use demo::Land;
+use glam::{Mat4, Vec3, vec3};
 use physics_bridge::CharacterState;
-use render_deferred::{Assets, ClipSample, Draw, Figure, Footing, Model, ModelMeshes};
+use render_deferred::{
+    Assets, ClipSample, Draw, Figure, Footing, Fur, MaterialData, Model, ModelMeshes, Rig,
+};
 
 use super::super::world::{Ball, Fox};
 
 /// The box that a model is scaled into: nose to tail, and paws to ears, in metres.
 const LENGTH: f32 = 1.72;
 const HEIGHT: f32 = 0.9;
+/// The fox looks at the ball within this many metres.
+const NOTICE: f32 = 60.0;
+/// Metres that it keeps between its skin and the ball, for its fur.
+const COAT: f32 = 0.012;
 
 pub struct FoxModel {
     figure: Figure,
-    meshes: ModelMeshes,
+    /// Bare, and with fur if it is the built-in one.
+    meshes: [ModelMeshes; 2],
+    pub has_fur: bool,
+    /// What moves it out of the ball, and down into water.
+    shift: Vec3,
     /// How far ahead of the feet the physics sphere has to sit.
     pub nose: f32,
 }
@@ -25,17 +36,20 @@ impl FoxModel {
     pub fn load(assets: &Assets, file: Option<(&Path, Option<&[u8]>)>) -> Result<Self> {
         match file {
             Some((_, Some(content))) => {
-                Self::new(assets, Model::from_bytes(content).context("--fox")?).context("--fox")
+                Self::new(assets, Model::from_bytes(content).context("--fox")?, false)
+                    .context("--fox")
             }
-            Some((file, None)) => Self::new(assets, Model::load(file)?)
+            Some((file, None)) => Self::new(assets, Model::load(file)?, false)
                 .with_context(|| format!("--fox {}", file.display())),
-            None => {
-                Self::new(assets, Model::from_bytes(include_bytes!("../../../assets/fox.glb"))?)
-            }
+            None => Self::new(
+                assets,
+                Model::from_bytes(include_bytes!("../../../assets/fox.glb"))?,
+                true,
+            ),
         }
     }
 
-    fn new(assets: &Assets, model: Model) -> Result<Self> {
+    fn new(assets: &Assets, model: Model, is_built_in: bool) -> Result<Self> {
         let names = || model.clips().iter().map(|clip| clip.name()).collect::<Vec<_>>();
         let idle = model.find_clip("idle").or_else(|| model.find_clip("survey"));
         let idle =
@@ -44,30 +58,111 @@ impl FoxModel {
             ["walk", "run"].into_iter().filter_map(|name| model.find_clip(name)).collect();
         ensure!(!moving.is_empty(), "no clip is named walk or run; it has {:?}", names());
 
-        let meshes = assets.model_with(&model, |material| material.wetness = 0.2)?;
+        let bare = assets.model_with(&model, if is_built_in { dress } else { dampen })?;
+        let furry =
+            if is_built_in { assets.model_with(&with_fur(&model)?, dress)? } else { bare.clone() };
+        let rig = rig(&model);
         let pushing =
             model.posed_vertices(&model.pose(&[ClipSample::new(moving[0], 0.0, 1.0)])?)?;
-        let figure = Figure::new(model, idle, &moving, LENGTH, HEIGHT)?;
+        let mut figure = Figure::new(model, idle, &moving, LENGTH, HEIGHT)?;
+        figure.set_rig(rig)?;
         let nose = sphere_offset(pushing.into_iter().map(|v| figure.fit().transform_point3(v)));
-        Ok(Self { figure, meshes, nose })
+        Ok(Self { figure, meshes: [bare, furry], has_fur: true, shift: Vec3::ZERO, nose })
     }
 
     /// Poses the model, and returns where its paws have just landed.
-    pub fn animate(&mut self, fox: &CharacterState, dt: f32) -> Result<Vec<Vec3>> {
+    pub fn animate(
+        &mut self,
+        fox: &CharacterState,
+        land: &Land,
+        ball: Vec3,
+        dt: f32,
+    ) -> Result<Vec<Vec3>> {
         let mut footing = Footing::new(fox.feet, fox.facing, fox.speed);
         footing.ground_normal = fox.ground_normal;
+        footing.gaze = (ball.distance(fox.feet) < NOTICE).then_some(ball);
+        footing.climb = if fox.grounded { 0.0 } else { fox.velocity.y };
         self.figure.advance(&footing, dt)?;
+        if fox.grounded {
+            self.figure.plant_feet(|point| land.ground_under(point));
+        }
+        self.shift =
+            self.out_of(ball, fox.feet)? - Vec3::Y * land.water_depth(fox.feet).min(Fox::WADING);
         Ok(self.figure.footfalls().filter(|_| fox.grounded).collect())
     }
 
+    /// Physics knows the fox only as a sphere, past which its ears, flanks and tail can reach into the ball.
+    fn out_of(&self, ball: Vec3, feet: Vec3) -> Result<Vec3> {
+        if ball.distance(feet) > Ball::RADIUS + LENGTH {
+            return Ok(Vec3::ZERO);
+        }
+        let away = (feet - ball).with_y(0.0).normalize_or(Vec3::X);
+        let depth = |vertex: Vec3| {
+            let offset = self.figure.transform().transform_point3(vertex) - ball;
+            let chord = (Ball::RADIUS + COAT).powi(2)
+                - offset.reject_from_normalized(away).length_squared();
+            if offset.length() < Ball::RADIUS + COAT {
+                chord.max(0.0).sqrt() - offset.dot(away)
+            } else {
+                0.0
+            }
+        };
+        Ok(away
+            * self
+                .figure
+                .model()
+                .posed_vertices(self.figure.pose())?
+                .into_iter()
+                .map(depth)
+                .fold(0.0, f32::max))
+    }
+
     pub fn append(&self, motion: u64, draws: &mut Vec<Draw>) -> Result<()> {
-        draws.extend(self.meshes.draws(
+        draws.extend(self.meshes[usize::from(self.has_fur)].draws(
             self.figure.pose(),
-            self.figure.transform(),
+            Mat4::from_translation(self.shift) * self.figure.transform(),
             Some(motion),
         )?);
         Ok(())
     }
+}
+
+fn dampen(material: &mut MaterialData) {
+    material.wetness = 0.2;
+}
+
+/// The built-in model's two materials: its coat, and its glossy eyes and nose.
+fn dress(material: &mut MaterialData) {
+    if material.roughness > 0.5 {
+        (material.double_sided, material.translucency) = (true, 0.38);
+        (material.roughness, material.wetness) = (0.62, 0.9);
+    } else {
+        // A fox's eyes shine back what little light there is. Daylight drowns it.
+        material.emissive = vec3(0.003, 0.0016, 0.0003);
+    }
+}
+
+fn with_fur(model: &Model) -> Result<Model> {
+    let (mut model, mut fur) = (model.clone(), Fur::new(26_000, 0.072));
+    (fur.width, fur.comb) = (0.0085, vec3(0.0, -0.8, -2.2));
+    model.grow_fur(&fur)?;
+    Ok(model)
+}
+
+/// By the names of the joints, as most models have them.
+fn rig(model: &Model) -> Rig {
+    let named = |words: &[&str]| {
+        let has_word = |name: &String| {
+            let name = name.to_lowercase();
+            name.split(|it: char| !it.is_alphabetic()).any(|part| words.contains(&part))
+        };
+        (0..)
+            .zip(model.node_names())
+            .filter(|(_, name)| has_word(name))
+            .map(|it| it.0)
+            .collect::<Vec<_>>()
+    };
+    Rig::new([named(&["neck"]), named(&["head"])].concat(), named(&["tail", "ear"]))
 }
 
 /// The least forward offset at which the sphere meets the ball before any vertex enters it.

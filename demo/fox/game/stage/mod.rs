@@ -1,6 +1,5 @@
 //! The world as the GPU sees it: the renderer, the rain and the ripples, in the order of a frame.
 
-mod desert;
 mod fox_model;
 mod toy_ball;
 mod warm_up;
@@ -13,16 +12,21 @@ use decals::Decals;
 use demo::{FootSplash, Rainfall, RippleTrail, TerrainDraws};
 use glam::{DAffine3, Mat4, Quat, Vec3};
 use particles::{Assets, Counters, Effect, Particles, Precipitation, Viewer};
-use render_deferred::{Camera, Draw, Material, Mesh, Renderer, Scene};
+use render_deferred::{Bender, Camera, Draw, Renderer, Scene, Weather};
+use shell::Quality;
 
 use fox_model::FoxModel;
 
+use super::nature::Nature;
 use super::side_by_side::side_by_side;
-use super::world::{Ball, World};
+use super::world::{Ball, Fox, World};
 
 /// The width of a ripple at its largest, in metres, and how many there can be.
 const RIPPLE_WIDTH: f32 = 0.8;
 const RIPPLES: u32 = 32;
+
+/// Metres by which the ball sinks into water.
+const DRAUGHT: f32 = 0.3;
 
 // What the renderer knows the moving things by, from frame to frame.
 const FOX: u64 = 1;
@@ -38,6 +42,10 @@ pub struct Setup<'a> {
     pub fox: Option<(&'a Path, Option<&'a [u8]>)>,
     /// Local solar time, in place of dusk.
     pub hours: Option<f32>,
+    /// Of the sky and the ground. The drops are counted apart.
+    pub weather: Weather,
+    /// Which plants and how much fur there is.
+    pub quality: Quality,
 }
 
 /// The stage's part of the report.
@@ -60,10 +68,16 @@ pub struct Stage {
     pub terrain: TerrainDraws,
     scene: Scene,
     fox: FoxModel,
-    ball: (Mesh, Material),
+    /// Dry, and wet.
+    ball: [Draw; 2],
+    nature: Nature,
     water: Water,
     /// Local solar time, in place of dusk.
     pub hours: Option<f32>,
+    /// Of the sky and the ground.
+    pub weather: Weather,
+    /// Seconds played, for gusts and lightning.
+    seconds: f64,
     /// Seconds since the last drawn frame.
     undrawn: f32,
 }
@@ -75,19 +89,58 @@ impl Stage {
         queue: &wgpu::Queue,
         mut renderer: Renderer,
         terrain: TerrainDraws,
+        nature: Nature,
         setup: &Setup,
     ) -> Result<Self> {
         let assets = renderer.assets();
         let fox = FoxModel::load(assets, setup.fox)?;
-        let ball = toy_ball::upload(assets)?;
+        let ball = toy_ball::upload(assets, if setup.quality == Quality::Low { 40 } else { 80 })?;
         let (water, warmed) = side_by_side(
             || Water::new(device, queue, setup.drops),
-            |_| setup.warm_up.then(|| warm_up::run(&mut renderer, device, queue)).transpose(),
+            |_| {
+                setup
+                    .warm_up
+                    .then(|| warm_up::run(&mut renderer, device, queue, &nature.ground))
+                    .transpose()
+            },
         );
         let water = warmed.and(water)?;
         let mut scene = Scene::default();
         weather::set(&mut scene);
-        Ok(Self { renderer, scene, terrain, fox, ball, water, hours: setup.hours, undrawn: 0.0 })
+        scene.ground = nature.ground.clone();
+        let Setup { hours, weather, quality, .. } = *setup;
+        let mut stage = Self {
+            renderer,
+            scene,
+            terrain,
+            fox,
+            ball,
+            nature,
+            water,
+            hours,
+            weather,
+            seconds: 0.0,
+            undrawn: 0.0,
+        };
+        stage.set_quality(quality);
+        Ok(stage)
+    }
+
+    /// Shows the plants and the fur of a quality.
+    pub fn set_quality(&mut self, quality: Quality) {
+        self.terrain.show_species(self.nature.count_at(quality));
+        self.fox.has_fur = quality != Quality::Low;
+    }
+
+    /// The plants and the rocks in the camera's view.
+    pub fn scatter_in_view(&self, world: &World) -> [usize; 2] {
+        let [width, height] = world.viewport.map(|side| side.max(1) as f32);
+        self.nature.totals(&self.terrain.count_in_view(
+            &world.land.scene,
+            &world.land.frame,
+            &camera(world),
+            width / height,
+        ))
     }
 
     /// How far ahead of this model's feet its sphere has to sit.
@@ -121,21 +174,29 @@ impl Stage {
         dt: f32,
     ) -> Result<()> {
         self.undrawn += dt;
+        self.seconds += f64::from(dt);
         let Some(cast) = &world.cast else { return Ok(()) };
         let (physics, camera) = (&world.land.physics, &world.camera);
         let fox = cast.fox.state(physics)?;
-        let landed = self.fox.animate(&fox, dt)?;
+        let ball = physics.pose(cast.ball.body)?.translation;
+        let landed = self.fox.animate(&fox, &world.land, ball, dt)?;
+        let is_wet = self.weather.rain() > 0.0 || world.land.water_depth(fox.feet) > 0.0;
         let Water { particles, rain, foot_splash, decals, trail, .. } = &mut self.water;
         decals.advance(dt)?;
-        trail.step(decals, &landed, fox.feet, fox.facing)?;
-        foot_splash.follow(particles, &fox)?;
+        if is_wet {
+            trail.step(decals, &landed, fox.feet, fox.facing)?;
+            foot_splash.follow(particles, &fox)?;
+        } else {
+            particles.emitter_mut(foot_splash.emitter())?.set_rate_scale(0.0)?;
+        }
         rain.follow(
             particles,
             &world.land,
             &Viewer::new(camera.eye(), camera.target(), fox.velocity),
         )?;
-        let ball = physics.pose(cast.ball.body)?.translation;
-        particles.emitter_mut(rain.emitter())?.set_sphere(0, ball, Ball::RADIUS)?;
+        let mut drops = particles.emitter_mut(rain.emitter())?;
+        drops.set_sphere(0, ball, Ball::RADIUS)?;
+        drops.set_property("wind", weather::wind(self.weather, self.seconds))?;
         Ok(particles.simulate(encoder, dt)?)
     }
 
@@ -158,20 +219,33 @@ impl Stage {
     fn compose(&mut self, world: &mut World) -> Result<()> {
         let scene = &mut self.scene;
         scene.delta_time = std::mem::take(&mut self.undrawn);
-        scene.camera = Camera::looking_at(world.camera.eye(), world.camera.target(), Vec3::Y);
-        scene.camera.fov_y = world.fov_y();
-        weather::follow(scene, world, self.hours);
-        scene.environment.rain = f32::from(self.water.drops > 0);
+        scene.camera = camera(world);
+        weather::follow(scene, world, self.hours, self.weather, self.seconds);
+        world.cast.iter().for_each(|cast| self.terrain.set_clearing(cast.ball.home));
+        if self.renderer.settings().taa {
+            self.terrain.blend(scene.delta_time);
+        }
         self.terrain.refresh(&mut world.land.scene, &world.land.frame, &mut scene.draws)?;
+        self.terrain.instances().clone_into(&mut scene.instances);
         if let Some(cast) = &world.cast {
             self.fox.append(FOX, &mut scene.draws)?;
             let pose = world.land.physics.pose(cast.ball.body)?;
             // At the start a star faces the opening view, a little upwards.
             let paint = Quat::from_rotation_y(-(cast.outward + 75.0 * cast.side).to_radians())
                 * Quat::from_rotation_x(1.1);
-            let transform =
-                Mat4::from_rotation_translation(pose.rotation * paint, pose.translation);
-            scene.draws.push(Draw::new(&self.ball.0, &self.ball.1, transform).moving(BALL));
+            let sunk = world.land.water_depth(pose.translation).min(DRAUGHT);
+            let transform = Mat4::from_rotation_translation(
+                pose.rotation * paint,
+                pose.translation - Vec3::Y * sunk,
+            );
+            scene
+                .draws
+                .push(self.ball[usize::from(self.weather.rain() > 0.0)].at(transform).moving(BALL));
+            let fox = cast.fox.state(&world.land.physics)?;
+            let [chest, hips] = [0.3, -0.2].map(|ahead| {
+                Bender::new(fox.feet + fox.facing * ahead + Vec3::Y * 0.2, 0.6 * Fox::RADIUS)
+            });
+            scene.benders = vec![chest, hips, Bender::new(pose.translation, Ball::RADIUS)];
         }
         Ok(())
     }
@@ -186,6 +260,12 @@ impl Stage {
             ripples: decals.stats().inserted,
         })
     }
+}
+
+fn camera(world: &World) -> Camera {
+    let mut camera = Camera::looking_at(world.camera.eye(), world.camera.target(), Vec3::Y);
+    camera.fov_y = world.fov_y();
+    camera
 }
 
 /// The rain, the splashes and the ripples.

@@ -3,28 +3,30 @@
 use std::f32::consts::{PI, TAU};
 
 use anyhow::Result;
-use glam::{IVec3, Vec2, Vec3, vec3};
-use render_deferred::{
-    Assets, ColorSpace, Material, MaterialData, Mesh, MeshData, TextureData, TextureMap,
-};
+use glam::{IVec3, Mat4, Vec2, Vec3, vec3};
+use render_deferred::{Assets, ColorSpace, Draw, MaterialData, MeshData, TextureData, TextureMap};
 
 use super::super::world::Ball;
 
-const YELLOW: Vec3 = vec3(255.0, 205.0, 26.0);
-const BLUE: Vec3 = vec3(22.0, 92.0, 215.0);
-const RED: Vec3 = vec3(222.0, 28.0, 30.0);
+const YELLOW: Vec3 = vec3(238.0, 190.0, 44.0);
+const BLUE: Vec3 = vec3(36.0, 94.0, 186.0);
+const RED: Vec3 = vec3(198.0, 44.0, 40.0);
 
 /// The texture's width and height.
 const SIZE: [u32; 2] = [1024, 512];
 /// Water beads lie one to a cell of a lattice with this many cells to the ball's radius.
 const BEAD_CELLS: f32 = 24.0;
 
-pub fn upload(assets: &Assets) -> Result<(Mesh, Material)> {
+/// The ball at the origin: dry, and then wet.
+pub fn upload(assets: &Assets, segments: u32) -> Result<[Draw; 2]> {
+    let mesh = assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, segments, segments / 2))?;
     let mut rubber = MaterialData::default();
     rubber.base_color_map = Some(map(assets, ColorSpace::Srgb, paint)?);
+    rubber.roughness = 0.38;
+    let dry = assets.material(&rubber)?;
     rubber.normal_map = Some(map(assets, ColorSpace::Linear, beads)?);
-    (rubber.metallic, rubber.roughness, rubber.wetness) = (0.0, 0.2, 0.25);
-    Ok((assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, 64, 32))?, assets.material(&rubber)?))
+    (rubber.roughness, rubber.wetness) = (0.17, 0.25);
+    Ok([dry, assets.material(&rubber)?].map(|material| Draw::new(&mesh, &material, Mat4::IDENTITY)))
 }
 
 /// `texel` takes the longitude and the angle from the north pole, and gives codes from 0 to 255.

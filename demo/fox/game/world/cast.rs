@@ -50,7 +50,7 @@ pub struct Cast {
 impl Cast {
     /// Looks along `yaw`, from a little above the fox.
     pub fn opening_view(yaw: f32) -> Orbit {
-        Orbit { yaw: yaw.rem_euclid(360.0), pitch: 12.5, distance: 6.8 }
+        Orbit { yaw: yaw.rem_euclid(360.0), pitch: 9.5, distance: 6.8 }
     }
 
     /// Looks across a fox that faces `heading`, so that it shows in profile against the canyon.

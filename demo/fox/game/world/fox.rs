@@ -23,6 +23,8 @@ impl Fox {
     pub const RUN: f32 = 6.5;
     /// Its leap, in m/s, which takes it a metre up.
     pub const JUMP: f32 = 4.5;
+    /// The deepest water that it walks into, in metres.
+    pub const WADING: f32 = 0.25;
 
     pub(super) fn new(
         physics: &mut PhysicsWorld,

@@ -15,6 +15,9 @@ const SIDE: i32 = 2 * REACH + 1;
 const DROP: f32 = 100.0;
 /// tan 20°: ground on which a ball keeps gathering speed.
 const STEEP: f32 = 0.364;
+/// tan 8°: ground on which it keeps rolling, and the cells for which it may.
+const BENCH: f32 = 0.14;
+const BENCH_CELLS: i32 = 4;
 /// tan 3°.
 const FLAT: f32 = 0.0524;
 
@@ -104,10 +107,19 @@ impl Relief<'_> {
         self.rises(node).fold(planes, |most, (_, rise)| most.max(rise.abs()))
     }
 
-    /// The neighbour most steeply above (`sign` 1) or below (-1), if the way there is steep.
+    /// The neighbour most steeply above (`sign` 1) or below (-1), if the way there is steep. From a bench that
+    /// still slopes, it may lie a few cells off: a rolling ball crosses that.
     fn steepest(&self, node: IVec2, sign: f32) -> Option<IVec2> {
         let steep = self.rises(node).filter(|(_, rise)| rise * sign >= STEEP);
-        steep.max_by(|a, b| (a.1 * sign).total_cmp(&(b.1 * sign))).map(|(next, _)| next)
+        let most = |a: &(IVec2, f32), b: &(IVec2, f32)| (a.1 * sign).total_cmp(&(b.1 * sign));
+        steep.max_by(most).map(|(next, _)| next).or_else(|| {
+            let (next, _) =
+                self.rises(node).filter(|(_, rise)| rise * sign >= BENCH).max_by(most)?;
+            let mut beyond = (2..=BENCH_CELLS).map(|cells| node + (next - node) * cells);
+            beyond.find(|&far| {
+                (self.height(far) - self.height(node)) * sign >= STEEP * place(far - node).length()
+            })
+        })
     }
 
     /// The way down across the 5 by 5 nodes around one, by least squares.

@@ -6,6 +6,7 @@ mod fox;
 mod ledge;
 mod outlook;
 mod script;
+mod shore;
 mod survey;
 
 use anyhow::{Result, bail, ensure};
@@ -83,6 +84,8 @@ pub struct World {
     pub start: Start,
     survey: Survey,
     changed_near_ball: bool,
+    /// How often the start has moved towards land.
+    landings: u32,
 }
 
 /// What happened in a step.
@@ -121,6 +124,7 @@ impl World {
             start,
             survey: known.map_or_else(Survey::default, Survey::ending_at),
             changed_near_ball: false,
+            landings: 0,
         })
     }
 
@@ -134,6 +138,9 @@ impl World {
         if !self.has_ground() && !self.land.scene.is_idle() {
             return Ok(());
         }
+        if self.start.ledge.is_none() && self.land.water_depth(Vec3::ZERO) > Fox::WADING {
+            return self.go_ashore();
+        }
         let keep_clear = self.start.heading.map(|_| Vec2::ZERO);
         match self.survey.look(&self.land, self.survey_radius(), keep_clear)? {
             Finding::Ledge(ledge) => {
@@ -143,6 +150,36 @@ impl World {
             Finding::LookFurther => self.load(),
             Finding::NoGround => bail!(self.start.has_no_ground()),
         }
+    }
+
+    /// Moves the start to the nearest land that is drawn. Where finer ground shows that to be water too, it is called again.
+    fn go_ashore(&mut self) -> Result<()> {
+        const MOST_LANDINGS: u32 = 8;
+        if !self.land.scene.is_idle() {
+            return Ok(());
+        }
+        let Land { scene, frame, .. } = &self.land;
+        let is_land = |place: Vec2| {
+            let Geodetic { lon, lat, .. } = frame.to_geodetic(vec3(place.x, 0.0, place.y));
+            scene.water_depth_at(lon, lat) == Some(0.0)
+        };
+        let Some(Vec2 { x, y: z }) =
+            shore::nearest(is_land).filter(|_| self.landings < MOST_LANDINGS)
+        else {
+            let Place { lon, lat } = self.start.at;
+            bail!(
+                "{lon},{lat} is in water, with no shore within {} km; choose another place with --at, or pass --water off",
+                shore::REACH / 1000.0
+            );
+        };
+        self.land.move_anchor(vec3(x, 0.0, z))?;
+        let Geodetic { lon, lat, .. } = self.land.frame.anchor();
+        tracing::info!(
+            "The start is in water, so it moves {:.0} m to the shore, at {lon:.5},{lat:.5}.",
+            x.hypot(z)
+        );
+        (self.survey, self.landings) = (Survey::default(), self.landings + 1);
+        self.load()
     }
 
     /// [`Self::stream`] without ever placing the fox and the ball, for while `start` may still change.
@@ -237,7 +274,9 @@ impl World {
         let Some(Cast { fox, ball, .. }) = &mut self.cast else { return Ok(events) };
         let feet = fox.state(&self.land.physics)?.feet;
         ball.mind(&mut self.land.physics, feet, may_roll)?;
-        self.land.physics.steer(fox.body, velocity)?;
+        let ahead = self.land.water_depth(feet + velocity.normalize_or_zero());
+        let is_too_deep = ahead > Fox::WADING.max(self.land.water_depth(feet));
+        self.land.physics.steer(fox.body, if is_too_deep { Vec3::ZERO } else { velocity })?;
         self.land.advance(feet, dt)?;
         self.follow_fox(dt)?;
         Ok(events)

@@ -125,7 +125,8 @@ fn is_walkable(world: &World, from: Vec3, way: Vec3, reach: f32) -> bool {
     let climb = |before: f32, probe: u8| {
         let at = from + way * step * f32::from(probe);
         let y = world.land.ground_under(at)?;
-        ((y - before).abs() < WALKABLE * step).then_some(y)
+        ((y - before).abs() < WALKABLE * step && world.land.water_depth(at) < Fox::WADING)
+            .then_some(y)
     };
     let start = world.land.ground_under(from);
     start.and_then(|y| (1..=PROBES).try_fold(y, climb)).is_some()

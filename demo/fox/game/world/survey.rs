@@ -80,11 +80,20 @@ impl Survey {
     }
 }
 
-fn drawn_heights(Land { scene, frame, .. }: &Land) -> Result<Vec<f32>> {
+/// Water counts as unknown.
+fn drawn_heights(land @ Land { scene, frame, .. }: &Land) -> Result<Vec<f32>> {
     let side = 2 * ledge::REACH as usize + 1;
     let step = DVec2::splat(ledge::CELL.into());
     let grid = Grid { origin: -step * f64::from(ledge::REACH), step, columns: side, rows: side };
     let mut heights = vec![f32::NAN; side * side];
     scene.fill_ground_y(frame, &grid, &mut heights, side)?;
+    if scene.colliders().any(|tile| tile.has_water()) {
+        let is_wet = |place: Vec2| land.water_depth(glam::vec3(place.x, 0.0, place.y)) > 0.0;
+        heights
+            .iter_mut()
+            .zip(ledge::places())
+            .filter(|it| is_wet(it.1))
+            .for_each(|it| *it.0 = f32::NAN);
+    }
     Ok(heights)
 }

@@ -1,4 +1,4 @@
-//! The buttons in the corner, and the panel that they open: time of day, rain, quality and place.
+//! The buttons in the corner, and the panel that they open: time of day, weather, quality and place.
 
 use eframe::egui::{self, Align, Align2, Color32, Layout, vec2};
 
@@ -99,12 +99,17 @@ fn rows(ui: &mut egui::Ui, settings: &Settings, commands: &mut Vec<Command>) {
     if ui.add(egui::Slider::new(&mut minutes, 0..=24 * 60 - 1).show_value(false)).changed() {
         commands.push(Command::SetWeather(Weather { hours: minutes as f32 / 60.0, ..weather }));
     }
-    let rain = weather.rain.and_then(|rain| choice(ui, "Rain", &RAINS, rain));
+    let rain = weather.rain.and_then(|rain| choice(ui, "Weather", &RAINS, rain));
     commands.extend(rain.map(|rain| Command::SetWeather(Weather { rain: Some(rain), ..weather })));
     let title = format!("Quality: {quality:?}, {width}×{height}, {fps:.0} FPS");
     commands
         .extend(choice(ui, &title, &QUALITIES, settings.chosen_quality).map(Command::SetQuality));
     commands.extend(choice(ui, "Place", &PLACES, settings.at).map(Command::Travel));
+    if let Some(mut flashes) = weather.flashes
+        && ui.checkbox(&mut flashes, "Lightning flashes").changed()
+    {
+        commands.push(Command::SetWeather(Weather { flashes: Some(flashes), ..weather }));
+    }
     ui.separator();
     ui.horizontal(|ui| {
         for (text, command) in [("Start again", Command::Reset), ("Share the view", Command::Share)]

@@ -1,0 +1,56 @@
+//! What covers the ground, and what stands on it, in each climate. All of it is data for the libraries.
+
+mod flora;
+mod ground;
+mod stones;
+
+use anyhow::Result;
+use demo::Species;
+use geo_terrain::Climate;
+use render_deferred::{Assets, Ground};
+use shell::Quality;
+
+/// One climate's ground and species.
+pub struct Nature {
+    pub ground: Ground,
+    /// Each quality adds to those of the one below, so that a lower one draws the first few.
+    pub species: Vec<Species>,
+    /// For each, the least quality that has it, and whether it is a plant.
+    kinds: Vec<(Quality, bool)>,
+}
+
+impl Nature {
+    /// With the species of the qualities up to `finest`.
+    pub fn new(assets: &Assets, climate: Climate, finest: Quality) -> Result<Self> {
+        let mut nature = Self::bare(climate);
+        for quality in
+            [Quality::Low, Quality::Medium, Quality::High].into_iter().filter(|it| *it <= finest)
+        {
+            for (is_plant, species) in [
+                (true, flora::species(assets, climate, quality)?),
+                (false, stones::species(assets, climate, quality)?),
+            ] {
+                nature.kinds.extend(species.iter().map(|_| (quality, is_plant)));
+                nature.species.extend(species);
+            }
+        }
+        Ok(nature)
+    }
+
+    /// With nothing on the ground.
+    pub fn bare(climate: Climate) -> Self {
+        Self { ground: ground::layers(climate), species: Vec::new(), kinds: Vec::new() }
+    }
+
+    /// How many of the species a quality draws.
+    pub fn count_at(&self, quality: Quality) -> usize {
+        self.kinds.iter().filter(|kind| kind.0 <= quality).count()
+    }
+
+    /// The sums, over plants and over rocks, of a number for each species.
+    pub fn totals(&self, counts: &[usize]) -> [usize; 2] {
+        [true, false].map(|plants| {
+            counts.iter().zip(&self.kinds).filter(|(_, kind)| kind.1 == plants).map(|it| it.0).sum()
+        })
+    }
+}

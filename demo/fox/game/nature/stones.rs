@@ -1,0 +1,80 @@
+//! Rocks: slabs along a rim, boulders, and talus under cliffs.
+
+use std::f32::consts::TAU;
+
+use anyhow::Result;
+use demo::Species;
+use geo_terrain::{Climate, Landscape, ScatterPoint, ScatterRule};
+use glam::{Mat4, Quat, Vec3, Vec4, vec3};
+use render_deferred::{Assets, Draw, Instance, MaterialData, MeshData, PrototypeData};
+use shell::Quality;
+
+/// For each level of detail, its segments and its end in a rock's widths.
+const LEVELS: [(u32, f32); 3] = [(26, 14.0), (11, 60.0), (5, f32::INFINITY)];
+
+/// Many small ones and a few large, each bedded into the slope.
+fn tumbled(point: &ScatterPoint) -> Instance {
+    let tilt = Quat::from_rotation_arc(Vec3::Y, point.normal)
+        * Quat::from_rotation_x(0.9 * point.random(3) - 0.45);
+    let scale = 0.3 + 1.1 * point.random(1).powi(3);
+    Instance::new(point.position, tilt * Quat::from_rotation_y(TAU * point.random(0)), scale)
+        .tinted(tint(point))
+}
+
+/// Nearly level, as its bed lies.
+fn bedded(point: &ScatterPoint) -> Instance {
+    let turn = Quat::from_rotation_y(TAU * point.random(0))
+        * Quat::from_rotation_x(0.08 * point.random(3));
+    Instance::new(point.position, turn, 0.45 + 0.8 * point.random(1)).tinted(tint(point))
+}
+
+fn tint(point: &ScatterPoint) -> Vec3 {
+    vec3(0.72, 0.66, 0.62).lerp(Vec3::ONE, point.random(2))
+}
+
+/// Those that a quality adds.
+pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Vec<Species>> {
+    let is_desert = climate.lowland == Landscape::Desert;
+    let mut stone = MaterialData::default();
+    stone.base_color =
+        if is_desert { vec3(0.43, 0.34, 0.25) } else { vec3(0.25, 0.245, 0.23) }.extend(1.0);
+    (stone.detail, stone.layer_weights, stone.wetness, stone.roughness) = (1.0, Vec4::X, 1.0, 0.9);
+    let stone = assets.material(&stone)?;
+    let kind = |rule: ScatterRule, size: Vec3, place, clearance| {
+        let mut looks = PrototypeData::new(rule.reach);
+        for (segments, end) in LEVELS {
+            let mesh =
+                assets.mesh(&MeshData::rock(size, segments, rule.seed as u32 + quality as u32))?;
+            let raised = Mat4::from_translation(Vec3::Y * 0.12 * size.y);
+            looks = looks.with_level(vec![Draw::new(&mesh, &stone, raised)], end * size.x);
+        }
+        anyhow::Ok(Species { clearance, ..Species::new(rule, assets.prototype(&looks)?, place) })
+    };
+    let rule = |density: f32, reach, slopes, patch_size, seed| {
+        let mut rule = ScatterRule::new(density * if is_desert { 1.0 } else { 0.4 }, reach);
+        (rule.slopes, rule.patchiness, rule.patch_size, rule.seed) =
+            (slopes, 0.9, patch_size, seed);
+        rule
+    };
+    let boulders = |density, reach| {
+        kind(rule(density, reach, 0.0..=33.0, 30.0, 10), vec3(2.6, 1.8, 2.0), tumbled, 9.0)
+    };
+    let slabs = || {
+        let mut rim = rule(0.2, 110.0, 0.0..=50.0, 7.0, 20);
+        rim.curvatures = 0.07..=f32::INFINITY;
+        kind(rim, vec3(3.4, 1.0, 2.4), bedded, 4.5)
+    };
+    let talus = || {
+        let mut apron = rule(0.02, 480.0, 17.0..=38.0, 45.0, 30);
+        apron.curvatures = f32::NEG_INFINITY..=0.004;
+        kind(apron, vec3(2.2, 1.4, 1.6), tumbled, 9.0)
+    };
+    let cobbles =
+        || kind(rule(0.5, 40.0, 0.0..=40.0, 4.0, 40), vec3(0.34, 0.2, 0.26), tumbled, 0.0);
+    let species = match quality {
+        Quality::Low => vec![boulders(0.002, 100.0)],
+        Quality::Medium => vec![boulders(0.0015, 400.0), slabs(), cobbles()],
+        Quality::High => vec![talus()],
+    };
+    species.into_iter().collect()
+}
