@@ -129,7 +129,7 @@ impl Climate {
     pub fn palette(&self) -> Palette {
         const SEA_FLOOR: [u8; 3] = [168, 156, 128];
         const SCREE: [u8; 3] = [128, 124, 116];
-        const GRANITE: [u8; 3] = [122, 120, 118];
+        const GRANITE: [u8; 3] = [108, 108, 110];
         let line = |height: f32| {
             if height.is_nan() { 0.0 } else { height.clamp(BELOW_ALL, ABOVE_ALL + TREES_TO_SNOW) }
         };
@@ -146,9 +146,9 @@ impl Climate {
                 Palette::RED_BEDS.to_vec(),
             ),
             Landscape::Grassland => {
-                (vec![(1.0, SEA_FLOOR), (4.0, [136, 142, 80])], vec![(0.0, [146, 130, 110])])
+                (vec![(1.0, SEA_FLOOR), (4.0, [128, 134, 78])], vec![(0.0, [146, 130, 110])])
             }
-            _ => (vec![(1.0, SEA_FLOOR), (4.0, [96, 122, 62])], vec![(0.0, [124, 117, 106])]),
+            _ => (vec![(1.0, SEA_FLOOR), (4.0, [94, 114, 62])], vec![(0.0, [112, 108, 102])]),
         };
         // Each colour lasts until the next line.
         let change = |ramp: &mut Vec<(f32, [u8; 3])>, height: f32, colour| {

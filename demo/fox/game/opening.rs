@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use demo::TerrainDraws;
-use geo_terrain::{Climate, GeoScene, SceneSettings};
+use geo_terrain::{Climate, GeoScene, Landscape, SceneSettings};
 use render_deferred::Renderer;
 use shell::{Gpu, Opening, Profile, Quality};
 use tracing::info;
@@ -26,9 +26,11 @@ pub fn build(opening: &Opening, flags: &Flags) -> Result<(World, Stage)> {
     let finest = if profile.is_software { profile.quality } else { Quality::High };
     let nature = Nature::new(renderer.assets(), climate, finest)?;
 
+    // Soil and turf soften the ledges that a desert lays bare.
+    let bareness = if climate.lowland == Landscape::Desert { 1.0 } else { 0.55 };
     let mut settings = SceneSettings::default();
     settings.triangle_budget = profile.triangles();
-    (settings.relief, settings.water) = (flags.relief, flags.water.unwrap_or(true));
+    (settings.relief, settings.water) = (flags.relief * bareness, flags.water.unwrap_or(true));
     settings.palette = own_climate.is_none().then(|| climate.palette());
     settings.scatter = nature.species.iter().map(|it| it.rule.clone()).collect();
     let mut scene = GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings)?;

@@ -11,8 +11,8 @@ pub(super) const CLIMATE: Climate =
 /// The lake's surface, in metres.
 pub(super) const LAKE: f32 = 1500.0;
 /// Runs: that of the shore, and that of the viewpoint.
-const SHORE: f32 = 300.0;
-const LOOKOUT: f32 = 900.0;
+const SHORE: f32 = 520.0;
+const LOOKOUT: f32 = 820.0;
 /// Wavelengths and amplitudes of the crests, in metres.
 const CRESTS: [(f64, f32); 7] = [
     (4300.0, 900.0),
@@ -36,7 +36,7 @@ pub(super) struct Mountains {
 /// A valley that ice has cut: a level floor, and walls that steepen and then ease.
 fn section(run: f32) -> f32 {
     let inland = run - SHORE;
-    let wall = 1500.0 * (1.0 - (-(inland.max(0.0) / 1500.0).powf(1.5)).exp());
+    let wall = 1550.0 * (1.0 - (-(inland.max(0.0) / 2100.0).powf(1.5)).exp());
     LAKE + 0.06 * inland.min(400.0) + wall
 }
 
@@ -57,7 +57,7 @@ impl Mountains {
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .map_or(DVec2::ZERO, |it| it.1);
         let mut mountains = Self { seed, plan, viewpoint, height: 0.0 };
-        mountains.height = mountains.slopes(&NoiseGrid { xs: &[0.0], ys: &[0.0] }, 0.0)[0] + 30.0;
+        mountains.height = mountains.slopes(&NoiseGrid { xs: &[0.0], ys: &[0.0] }, 0.0)[0] + 70.0;
         mountains
     }
 
@@ -74,7 +74,7 @@ impl Mountains {
         let height = |((place, crest), bend): ((DVec2, f32), f32)| {
             let on_plan = self.viewpoint + place;
             let run = self.plan.run_at(on_plan.x, on_plan.y) + bend;
-            section(run) + crest * smoothstep(SHORE, 3000.0, run)
+            section(run) + crest * smoothstep(SHORE, 3600.0, run)
         };
         from_viewpoint(grid).zip(crests).zip(bends).map(height).collect()
     }
@@ -82,9 +82,11 @@ impl Mountains {
     pub fn heights(&self, grid: &NoiseGrid, pixel: f64) -> Vec<f32> {
         let with_knoll = |(height, place): (f32, DVec2)| {
             let (right, ahead) = place.as_vec2().into();
-            let past_edge = ahead - SETBACK as f32 + 0.5 * (right.hypot(30.0) - 30.0);
-            let knoll = self.height - 1.1 * (past_edge.max(0.0).hypot(4.0) - 4.0);
-            height + (knoll - height) * smoothstep(260.0, 60.0, right.hypot(ahead))
+            let past_edge = ahead - SETBACK as f32 + 0.5 * (right.hypot(12.0) - 12.0);
+            let knoll = self.height - 1.1 * (past_edge.max(0.0).hypot(1.0) - 1.0);
+            height
+                + (knoll.max(height.min(self.height - 130.0)) - height)
+                    * smoothstep(330.0, 90.0, right.hypot(ahead))
         };
         self.slopes(grid, pixel).into_iter().zip(from_viewpoint(grid)).map(with_knoll).collect()
     }

@@ -5,19 +5,24 @@ use crate::noise::smoothstep;
 
 /// Second differences over one pixel, as a share of those over three. It is a ninth for ground that was upsampled,
 /// however steep or curved, and over a fifth for measured ground, which is rough at every scale.
-const ROUGHNESS: [f32; 2] = [0.15, 0.22];
+const ROUGHNESS: [f32; 2] = [0.17, 0.24];
 /// Metres of second difference that rounding alone can give.
-const ROUNDING: f32 = 0.02;
+const ROUNDING: f32 = 0.04;
 /// Pixels each way over which those are averaged.
 const AVERAGING: usize = 5;
 
 /// The gradient under which ground is a plateau, and that with which its cap rock is carried on over a shoulder.
-const PLATEAU: f32 = 0.13;
-const CAP_DIP: f32 = 0.035;
-/// Pixels for which it is carried on.
-const CAP_REACH: usize = 11;
-/// The cap breaks off where the data lies this many metres below it.
-const RIM_HEIGHT: f32 = 3.6;
+const PLATEAU: f32 = 0.25;
+const CAP_DIP: f32 = 0.02;
+/// Pixels for which it is carried on, and over which it is then smoothed.
+const CAP_REACH: usize = 9;
+const CAP_SMOOTHING: usize = 2;
+/// A shoulder has a rim only if the ground within that reach gets this steep.
+const DROP: [f32; 2] = [0.38, 0.5];
+/// The cap breaks off where the data lies about this many metres below it.
+const RIM_HEIGHT: f32 = 6.5;
+/// Its top is level, in slabs of this thickness.
+const SLAB: f32 = 1.6;
 
 /// Fields of an [`Area`].
 pub(super) struct Guide {
@@ -28,7 +33,7 @@ pub(super) struct Guide {
     pub least_gradients: Vec<f32>,
     /// 1 where the ground falls east or west, and 0 where north or south.
     pub eastness: Vec<f32>,
-    /// Metres under the cap of a nearby plateau, and how near that is, from 1 down to 0. Empty in a coarse guide.
+    /// Metres under the cap of a nearby plateau, and how much that counts, from 0 to 1. Empty in a coarse guide.
     under_cap: Vec<f32>,
     nearness: Vec<f32>,
 }
@@ -67,46 +72,74 @@ impl Guide {
         }
     }
 
-    /// The offset that turns a rounded shoulder into a level top, a cliff and a hollow at its foot, and how much of a
-    /// rim the place is on. `jut` moves the cliff by that many metres of height.
+    /// The offset that turns a rounded shoulder into a level top, and how much it counts: beyond the top's edge, not at all.
+    /// `height` is the data's, and `jut` moves the edge by that many metres of height.
     #[inline]
-    pub fn rim(&self, tap: Tap, jut: f32, cell: f32) -> (f32, f32) {
+    pub fn rim(&self, tap: Tap, height: f32, jut: f32, cell: f32) -> (f32, f32) {
         if self.under_cap.is_empty() {
             return (0.0, 0.0);
         }
-        let (under, nearness) =
-            (tap.of(&self.under_cap), smoothstep(0.0, 0.3, tap.of(&self.nearness)));
-        let (edge, width) = ((RIM_HEIGHT + jut).clamp(1.5, 7.0), 0.3 * cell);
-        let foot = smoothstep(5.0 * RIM_HEIGHT, edge, under);
-        let fallen = smoothstep(edge - width, edge + width, under);
+        let (under, nearness) = (tap.of(&self.under_cap), tap.of(&self.nearness));
+        let (edge, width) = ((RIM_HEIGHT + jut).clamp(3.5, 10.0), 0.3 * cell);
+
+        let level = (height + under) / SLAB;
+        let to_slab =
+            (smoothstep(0.4, 0.6, level - level.floor()) - (level - level.floor())) * SLAB;
+        let top = under + to_slab * smoothstep(0.0, 0.3, under);
         (
-            nearness * (under * (1.0 - fallen) - 1.2 * RIM_HEIGHT * foot * fallen),
-            nearness * foot * smoothstep(0.0, 0.3, under),
+            top,
+            nearness * smoothstep(edge + width, edge - width, under) * smoothstep(0.0, 0.1, under),
         )
     }
 }
 
-/// Carries each plateau on, a pixel at a time, over the ground that falls away from it.
+/// Carries the nearest plateau on, a pixel at a time, over the ground that falls away from it.
 fn caps(area: &Area, gradients: &[f32]) -> (Vec<f32>, Vec<f32>) {
-    const NONE: (f32, f32) = (f32::NEG_INFINITY, 0.0);
+    #[derive(Clone, Copy, Default)]
+    struct Cap {
+        height: f32,
+        /// From 1 on the plateau to 0 at the end of its reach.
+        nearness: f32,
+        steepest: f32,
+    }
     let heights = &area.heights;
-    let mut caps = area
-        .field(1, NONE, |at, _| if gradients[at] < PLATEAU { (heights[at], 1.0) } else { NONE });
+    let mut caps = area.field(0, Cap::default(), |at, _| {
+        // What no cap reaches counts as far below one.
+        let (height, nearness) = if gradients[at] < PLATEAU {
+            (heights[at], 1.0)
+        } else {
+            (heights[at] + 4.0 * RIM_HEIGHT, 0.0)
+        };
+        Cap { height, nearness, steepest: gradients[at] }
+    });
     for _ in 0..CAP_REACH {
-        caps = area.field(1, NONE, |at, pixel| {
-            if caps[at].1 == 1.0 {
-                return caps[at];
-            }
+        caps = area.field(1, Cap::default(), |at, pixel| {
             area.steps(pixel).iter().fold(caps[at], |best, &(step, metres)| {
-                let (cap, nearness) = caps[at.wrapping_add(step)];
-                let carried =
-                    (cap - CAP_DIP * metres, nearness - metres / (pixel.y * CAP_REACH as f32));
-                if carried.0 > best.0 && carried.1 > 0.0 { carried } else { best }
+                let other = caps[at.wrapping_add(step)];
+                let (nearness, steepest) = (
+                    other.nearness - metres / (pixel.y * CAP_REACH as f32),
+                    best.steepest.max(other.steepest),
+                );
+                if nearness > best.nearness {
+                    Cap { height: other.height - CAP_DIP * metres, nearness, steepest }
+                } else {
+                    Cap { steepest, ..best }
+                }
             })
         });
     }
-    caps.iter()
+    let smoothed = |value: fn(&Cap) -> f32| {
+        area.blurred(&caps.iter().map(value).collect::<Vec<_>>(), CAP_SMOOTHING)
+    };
+    let under = smoothed(|cap| cap.height)
+        .iter()
         .zip(heights)
-        .map(|(&(cap, nearness), height)| ((cap - height).max(0.0), nearness))
-        .unzip()
+        .map(|(cap, height)| (cap - height).max(0.0))
+        .collect();
+    (
+        under,
+        smoothed(|cap| {
+            smoothstep(0.0, 0.2, cap.nearness) * smoothstep(DROP[0], DROP[1], cap.steepest)
+        }),
+    )
 }

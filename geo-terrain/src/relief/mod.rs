@@ -16,9 +16,9 @@ pub(crate) const MARGIN: usize = 14;
 /// Cells along the side of a tile with relief, at least.
 pub(crate) const CELLS: usize = 128;
 
-/// Metres by which ground may move: where it is under 15°, and where it is over 39°. The meshes' own error comes on top.
-const LIMITS: [f32; 2] = [0.75, 13.5];
-const LIMIT_GRADIENTS: [f32; 2] = [0.27, 0.8];
+/// Metres by which ground may move: where it is under 15°, and where it is over 24°. The meshes' own error comes on top.
+const LIMITS: [f32; 2] = [0.85, 13.5];
+const LIMIT_GRADIENTS: [f32; 2] = [0.27, 0.44];
 
 /// Level beds of rock, in each of which a riser stands over a tread.
 struct Strata {
@@ -32,15 +32,16 @@ struct Strata {
 }
 
 /// Their treads are scree, which lies too steeply for anything to come to rest on it.
-const CLIFF_BANDS: Strata = Strata { thickness: 38.0, tread: 0.44, riser: 0.06, seed: 500 };
-const LEDGES: Strata = Strata { thickness: 6.5, tread: 0.26, riser: 0.08, seed: 501 };
-const OUTCROPS: Strata = Strata { thickness: 1.7, tread: 0.07, riser: 0.2, seed: 502 };
+const CLIFF_BANDS: Strata = Strata { thickness: 38.0, tread: 0.48, riser: 0.06, seed: 500 };
+const LEDGES: Strata = Strata { thickness: 6.5, tread: 0.36, riser: 0.08, seed: 501 };
+const OUTCROPS: Strata = Strata { thickness: 1.7, tread: 0.1, riser: 0.2, seed: 502 };
 
 impl Strata {
     /// The offset of ground with this height and gradient, and the gradient that it then has. Over many beds the offsets
-    /// sum to nothing. Beds that are too thin for cells of `cell` metres fade out.
+    /// sum to nothing. `jut` moves the riser by that many metres of height, and leaves the treads smooth.
+    /// Beds that are too thin for cells of `cell` metres fade out.
     #[inline]
-    fn step(&self, height: f32, gradient: f32, cell: f32, strength: f32) -> (f32, f32) {
+    fn step(&self, height: f32, jut: f32, gradient: f32, cell: f32, strength: f32) -> (f32, f32) {
         let riser = self.riser.max(0.6 * cell * gradient / self.thickness);
         if gradient <= self.tread || riser >= 0.3 {
             return (0.0, gradient);
@@ -51,7 +52,8 @@ impl Strata {
         let hardness = (0.45 + 0.9 * random(bed, 0, self.seed)).min(1.0);
         let share =
             (1.0 - self.tread / gradient) * hardness * strength * smoothstep(0.3, 0.2, riser);
-        let middle = 0.32 + 0.36 * random(bed, 1, self.seed);
+        let middle = (0.35 + 0.3 * random(bed, 1, self.seed) - jut / self.thickness)
+            .clamp(riser, 1.0 - riser);
         let climbed = smoothstep(middle - riser, middle + riser, within);
         let steepening = 3.0 * climbed * (1.0 - climbed) / riser;
         ((climbed - within) * share * self.thickness, gradient * (1.0 - share + share * steepening))
@@ -118,28 +120,36 @@ fn offsets(&Patch { tile, tiling, cells, .. }: &Patch, area: &Area, strength: f3
         }
         let (gradient, outline, weathering) =
             (tap.of(&guide.gradients), outline[index], weathering[index]);
-        let height = tap.of(&area.heights) + outline * gradient.min(1.2);
-        let (rim, on_rim) = guide.rim(tap, outline * gradient.min(0.6), cell);
-        let standing = smoothstep(-0.9, -0.1, weathering);
-        let (band, band_gradient) =
-            CLIFF_BANDS.step(height, gradient, cell, standing * (1.0 - on_rim));
-        let away = smoothstep(0.9, 0.4, on_rim);
+        let (height, jut) = (tap.of(&area.heights), outline * gradient.min(1.2));
+        let (rim, on_rim) = guide.rim(tap, height, outline * gradient.min(0.6), cell);
+        // Bands that grew quickly on the way down would dam the slope.
+        let standing = smoothstep(-0.9, -0.1, weathering) * smoothstep(0.4, 0.85, gradient);
+        let (band, band_gradient) = CLIFF_BANDS.step(height, jut, gradient, cell, standing);
+
         let (ledge, _) = LEDGES.step(
             height + band,
+            0.4 * jut,
             band_gradient,
             cell,
-            smoothstep(0.9, 0.1, weathering) * away,
+            smoothstep(0.9, 0.1, weathering),
         );
-        let (outcrop, _) =
-            OUTCROPS.step(height, gradient, cell, 0.7 * smoothstep(0.0, 0.4, weathering) * away);
+        let (outcrop, _) = OUTCROPS.step(
+            height,
+            0.5 * jut,
+            gradient,
+            cell,
+            0.7 * smoothstep(0.0, 0.4, weathering) * smoothstep(0.36, 0.25, gradient),
+        );
         let gully =
             southwards[index] + (eastwards[index] - southwards[index]) * tap.of(&guide.eastness);
-        let sum =
-            rim + band + ledge + outcrop + gully * smoothstep(0.25, 0.7, gradient) * (1.0 - on_rim);
-        let steepness =
-            smoothstep(LIMIT_GRADIENTS[0], LIMIT_GRADIENTS[1], tap.of(&guide.least_gradients));
+        let slope = band + ledge + outcrop + gully * smoothstep(0.25, 0.7, gradient);
+        // The top only ever covers the slope, and so leaves no hollow below it that could catch what rolls.
+        let sum = slope + on_rim * (rim - slope).max(-0.5);
+        let steepness = ((tap.of(&guide.least_gradients) - LIMIT_GRADIENTS[0])
+            / (LIMIT_GRADIENTS[1] - LIMIT_GRADIENTS[0]))
+            .clamp(0.0, 1.0);
         let limit = LIMITS[0] + (LIMITS[1] - LIMITS[0]) * steepness;
-        share * sum / (1.0 + (sum / limit).powi(4)).sqrt().sqrt()
+        share * sum.clamp(-limit, limit)
     };
     // Beside a void there is none.
     area.taps(tile, cells, 1)

@@ -33,12 +33,12 @@ fn apply_water(surface: ptr<function, Surface>, place: Place, code: f32) {
     var waves = wave_train(place, mat2x2f(2, 1, -1, 2), 128.0, 96.0);
     if FINE {
         waves += wave_train(place, mat2x2f(3, -1, 1, 3), 64.0, 144.0);
-        waves += 1.2 * wave_train(place, mat2x2f(1, 1, -1, 1), 512.0, 24.0);
+        waves += 0.45 * wave_train(place, mat2x2f(1, 1, -1, 1), 512.0, 24.0);
     }
     // Gusts ruffle some stretches and leave others slick.
     let gusts = read_map(NOISE, place.position.xz, 2048.0, place);
     let ruffling = ground.waves * saturate(0.7 + 0.9 * gusts.z + 0.6 * gusts.x) * mix(0.4, 1.0, saturate(depth));
-    var slope = 0.3 * ruffling * waves.xy;
+    var slope = 0.24 * ruffling * waves.xy;
     let is_resolved = 1.0 - smoothstep(0.008, 0.04, place.footprint);
     if FINE {
         slope -= 0.45 * is_resolved * all_rain_rings(place);

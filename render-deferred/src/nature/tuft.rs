@@ -7,7 +7,7 @@ use crate::random::Random;
 use crate::{Assets, Draw, Error, MaterialData, MeshData, PrototypeData};
 
 /// For each level of detail: the blades that one stands for, its segments, and the level's end in the tuft's heights.
-const LEVELS: [(u32, u32, f32); 3] = [(1, 3, 22.0), (2, 1, 60.0), (7, 1, f32::INFINITY)];
+const LEVELS: [(u32, u32, f32); 3] = [(1, 2, 22.0), (2, 1, 60.0), (7, 1, f32::INFINITY)];
 
 /// A description of a clump of grass, for [`Assets::tuft`]. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

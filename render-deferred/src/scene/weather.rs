@@ -125,7 +125,7 @@ impl Weather {
         let (overcast, raining) =
             (ramp(0.0, Self::FIRST_RAIN, self.storminess), self.rain().sqrt());
         let mut deck = CloudDeck::new(
-            0.72 * overcast.sqrt() + 0.24 * raining,
+            0.2 * overcast.sqrt() + 0.55 * overcast + 0.17 * raining,
             ground + 1500.0 - 750.0 * raining,
         );
         (deck.thickness, deck.curtains) = (900.0 + 600.0 * overcast, raining);

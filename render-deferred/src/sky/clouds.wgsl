@@ -29,8 +29,8 @@ fn outside_opening(position: vec3f, raggedness: f32) -> f32 {
     let local = frame.sky_from_world * position;
     let aside = local - way * dot(local, way);
     // It is wider than it is high, as a gap seen from the side is.
-    let gap = length(aside * vec3f(0.6, 1.0, 0.6)) / max(frame.deck_opening, 1e-3);
-    return smoothstep(0.35, 2.2, gap * (1.0 + raggedness));
+    let gap = length(aside * vec3f(0.42, 1.0, 0.42)) / max(frame.deck_opening, 1e-3);
+    return smoothstep(0.1, 2.6, gap * exp2(raggedness));
 }
 
 // Per metre.
@@ -39,7 +39,7 @@ fn cloud_density(position: vec3f, is_frayed: bool) -> f32 {
     let rise = (altitude - frame.deck_base) / frame.deck_thickness;
     let place = map_place(position) - frame.deck_drift;
     let weather = noise_map(place / COVER_SIZE, 1.0);
-    let cover = saturate(0.95 * frame.deck_cover - 0.02 + 0.62 * weather.x + 0.4 * weather.z) * outside_opening(position, 1.3 * weather.z);
+    let cover = saturate(0.95 * frame.deck_cover - 0.02 + 0.8 * weather.x + 0.5 * weather.z) * outside_opening(position, 2.6 * weather.z + 1.5 * weather.w);
     // A full deck hangs in lumps, and fair-weather clouds have flat bottoms.
     let profile = smoothstep(0.0, mix(0.08, 0.42, frame.gloom), rise) * fade_out(0.35, 1.0, rise);
     let volume = vec3f(place.x, 1.6 * altitude, place.y);
@@ -71,7 +71,7 @@ fn cloud_radiance(position: vec3f, way: vec3f, noise: f32) -> vec3f {
         + 0.9 * exp(-0.09 * to_key) / (4.0 * PI);
     // Light from above diffuses down, and is lost only as the inverse of the depth.
     let above = optical_depth(position, frame.up, 0.07 * frame.deck_thickness, 3, noise);
-    let diffuse = frame.deck_light * mix(0.8, 0.62, frame.gloom) / (1.0 + 0.3 * above);
+    let diffuse = frame.deck_light * mix(0.8, 0.95, frame.gloom) / (1.0 + mix(0.3, 0.7, frame.gloom) * above);
     let from_bolt = distance(position, frame.flash_direction * frame.flash_distance);
     let flashed = flash() * (0.1 + 9.0 * exp(-from_bolt / 1300.0)) / (1.0 + 0.15 * above);
     return frame.key_illuminance * direct * mix(1.0, 0.55, frame.gloom) + diffuse + flashed;
@@ -165,7 +165,7 @@ fn draw_deck(@builtin(global_invocation_id) id: vec3u) {
 fn map_shadow(@builtin(global_invocation_id) id: vec3u) {
     const STEPS = 24;
     // What diffuses through the thickest cloud still comes mostly from the light's side.
-    const LEAK = 0.04;
+    const LEAK = 0.1;
     let side = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(deck_out)) * 2.0 - 1.0;
     let place = side * abs(side) * CLOUD_SHADOW_REACH;
     let way = way_through_deck();

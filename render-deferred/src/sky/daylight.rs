@@ -15,6 +15,8 @@ const TWILIGHT_DEPTH: f32 = 8.0;
 const HIGHER_ORDERS: f32 = 1.6;
 /// The share of the light on a cloud deck that diffuses through it, as `clouds.wgsl` draws it.
 const DECK_TRANSMITTANCE: f32 = 0.26;
+/// The hue of the key light once it has been scattered all through a deck, and mixed with the sky's.
+const DIFFUSED: Vec3 = Vec3::new(0.9, 1.0, 1.2);
 /// Through an opening of this radius in metres, all of the key light reaches the camera.
 const WIDE_OPENING: f32 = 300.0;
 
@@ -97,9 +99,9 @@ impl Daylight {
         self.ambient = clear;
         if let Some(deck) = environment.cloud_deck {
             // A low light still catches the sides of the tops.
-            let on_top =
-                clear + self.key.illuminance * self.local(&self.key).direction.y.max(0.25) / PI;
-            self.deck_light = on_top.lerp(Vec3::splat(luminance(on_top)), 0.35);
+            let direct =
+                luminance(self.key.illuminance) * self.local(&self.key).direction.y.max(0.15) / PI;
+            self.deck_light = clear.lerp(Vec3::splat(luminance(clear)), 0.25) + DIFFUSED * direct;
             self.overcast = self.deck_light * DECK_TRANSMITTANCE;
             self.gloom = deck.gloom(environment.altitude);
             self.ambient = clear.lerp(self.overcast, self.gloom);

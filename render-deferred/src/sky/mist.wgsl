@@ -10,7 +10,7 @@ override DECK: bool;
 // Metres from the camera to the edge of that map.
 const CLOUD_SHADOW_REACH = 40000.0;
 // Per metre, in the thick of a curtain.
-const RAIN_EXTINCTION = 4.5e-4;
+const RAIN_EXTINCTION = 2.6e-4;
 
 // In the sky's frame. A lower light would draw the shadows out for ever.
 fn way_through_deck() -> vec3f {
@@ -43,8 +43,8 @@ fn curtains(position: vec3f, altitude: f32) -> f32 {
     }
     let fallen = frame.deck_base - altitude;
     let noise = noise_map((map_place(position) - frame.deck_drift + fallen * vec2f(0.22, 0.1)) / 16384.0, 1.0);
-    let showers = smoothstep(0.05, 0.4, noise.y + 0.7 * noise.z) * smoothstep(700.0, 3000.0, length(position));
-    return frame.curtains * RAIN_EXTINCTION * (0.03 + showers) * saturate(1.0 + fallen / 200.0);
+    let showers = smoothstep(0.16, 0.4, noise.y + 0.7 * noise.z) * smoothstep(700.0, 3000.0, length(position));
+    return frame.curtains * RAIN_EXTINCTION * (0.02 + showers) * saturate(1.0 + fallen / 200.0);
 }
 
 // The optical depth between two points, and the share of it that the key light reaches.

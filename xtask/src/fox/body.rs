@@ -5,7 +5,7 @@ use glam::{Quat, Vec3, Vec4, vec3};
 use super::loft::{Ring, Skin, Spot, Surface, Vertex};
 use super::skeleton::{Leg, SIDES, Skeleton};
 
-const ORANGE: Vec3 = vec3(0.66, 0.2, 0.035);
+const ORANGE: Vec3 = vec3(0.62, 0.21, 0.045);
 const RUST: Vec3 = vec3(0.42, 0.1, 0.022);
 const TAWNY: Vec3 = vec3(0.68, 0.34, 0.11);
 const WHITE: Vec3 = vec3(0.82, 0.78, 0.7);
@@ -111,10 +111,10 @@ fn bead(surface: &mut Surface, center: Vec3, pole: Vec3, skin: Skin, colors: [Ve
 fn ear(surface: &mut Surface, side: f32, skin: Skin) {
     const ROWS: usize = 6;
     let (root, tip) = (vec3(0.05, 0.685, 0.42), vec3(0.102, 0.845, 0.43));
-    let (across, ahead) = (vec3(0.9, -0.3, -0.32), vec3(0.33, -0.1, 0.94));
+    let (across, ahead) = (vec3(0.78, -0.27, -0.56), vec3(0.57, -0.18, 0.8));
     surface.shell(ROWS, 12, |row, angle| {
         let (share, (sin, cos)) = (row as f32 / (ROWS - 1) as f32, angle.sin_cos());
-        let width = 0.046 * (1.04 - share * share) * (1.0 - 0.15 * share);
+        let width = 0.052 * (1.04 - share * share) * (1.0 - 0.15 * share);
         let depth = if cos > 0.0 { 0.85 * cos } else { -0.5 * cos };
         let position = root.lerp(tip, share) + (across * sin + ahead * (0.3 - depth)) * width;
         let back = ORANGE.lerp(BROWN, fade(0.2, 0.5, share)).extend(0.12);

@@ -9,8 +9,8 @@ use glam::{Quat, Vec3, vec3};
 use render_deferred::{Assets, Instance, Leaves, Plant, Tuft};
 use shell::Quality;
 
-/// Metres that a tree keeps from the ball's ledge, so that the camera is not in its crown.
-const TREE_CLEARANCE: f32 = 15.0;
+/// Metres that a tree keeps from the ball's ledge, so that the camera is not in its crown. A tall one keeps further off, to leave a view.
+const TREE_CLEARANCE: f32 = 11.0;
 /// Beyond this reach in metres, a stand casts no shadows.
 const SHADOW_REACH: f32 = 1000.0;
 
@@ -18,7 +18,7 @@ fn juniper() -> Plant {
     let mut it = Plant::new(4.2, 2.5, Leaves::Scales);
     (it.stems, it.gnarl, it.clearance, it.lift, it.boughs, it.spray_size) =
         (3, 0.9, 0.2, 0.7, 34, 0.85);
-    (it.leaf_color, it.bark_color) = (vec3(0.125, 0.17, 0.065), vec3(0.2, 0.165, 0.135));
+    (it.leaf_color, it.bark_color) = (vec3(0.165, 0.2, 0.085), vec3(0.2, 0.165, 0.135));
     it
 }
 
@@ -26,15 +26,15 @@ fn pinyon() -> Plant {
     let mut it = Plant::new(6.2, 2.6, Leaves::Needles);
     (it.taper, it.gnarl, it.clearance, it.lift, it.boughs, it.spray_size) =
         (0.35, 0.65, 0.2, 0.3, 40, 1.0);
-    (it.leaf_color, it.seed) = (vec3(0.085, 0.14, 0.06), 1);
+    (it.leaf_color, it.seed) = (vec3(0.11, 0.16, 0.075), 1);
     it
 }
 
 fn spruce() -> Plant {
-    let mut it = Plant::new(17.0, 3.7, Leaves::Needles);
+    let mut it = Plant::new(17.0, 4.8, Leaves::Needles);
     (it.taper, it.gnarl, it.clearance, it.lift, it.boughs, it.sprays) =
-        (1.0, 0.25, 0.1, -0.3, 90, 6);
-    (it.leaf_color, it.spray_size) = (vec3(0.06, 0.115, 0.05), 1.9);
+        (1.0, 0.25, 0.1, -0.3, 100, 6);
+    (it.leaf_color, it.spray_size) = (vec3(0.075, 0.13, 0.06), 1.9);
     it
 }
 
@@ -54,12 +54,12 @@ fn bush(leaves: Leaves, leaf_color: Vec3) -> Plant {
 fn grass(lowland: Landscape, seed: u32) -> Tuft {
     let (mut tuft, tip) = match lowland {
         Landscape::Desert => (Tuft::new(0.36, 0.1), vec3(0.5, 0.42, 0.2)),
-        Landscape::Grassland => (Tuft::new(0.36, 0.5), vec3(0.3, 0.32, 0.1)),
-        _ => (Tuft::new(0.3, 0.5), vec3(0.18, 0.27, 0.07)),
+        Landscape::Grassland => (Tuft::new(0.38, 0.65), vec3(0.38, 0.37, 0.14)),
+        _ => (Tuft::new(0.32, 0.65), vec3(0.24, 0.3, 0.09)),
     };
-    (tuft.colors, tuft.seed) = ([tip * vec3(0.33, 0.42, 0.33), tip], seed);
+    (tuft.colors, tuft.seed) = ([tip * vec3(0.42, 0.52, 0.42), tip], seed);
     (tuft.blades, tuft.blade_width) =
-        if lowland == Landscape::Desert { (56, 0.008) } else { (70, 0.015) };
+        if lowland == Landscape::Desert { (56, 0.008) } else { (130, 0.013) };
     tuft
 }
 
@@ -119,26 +119,26 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         let species = Species::new(rule, assets.prototype(&looks)?, upright);
         anyhow::Ok(Species {
             habitat: Some(if is_desert { scrubland } else { woodland }),
-            clearance: TREE_CLEARANCE + plant.height / 2.0,
+            clearance: TREE_CLEARANCE + 0.17 * plant.height.powi(2),
             ..species
         })
     };
     let shrub = |density: f32, reach| {
         let plant = if is_desert {
-            bush(Leaves::Narrow, vec3(0.3, 0.35, 0.25))
+            bush(Leaves::Narrow, vec3(0.36, 0.39, 0.28))
         } else {
-            bush(Leaves::Broad, vec3(0.09, 0.15, 0.045))
+            bush(Leaves::Broad, vec3(0.13, 0.19, 0.06))
         };
         let mut looks = assets.plant(&plant, reach)?;
         looks.yielding = 0.6;
         let rule =
             rule(density * if is_desert { 1.0 } else { 0.3 }, reach, tree_line + 200.0, 17.0, 1);
         let species = Species::new(rule, assets.prototype(&looks)?, upright);
-        anyhow::Ok(Species { habitat: Some(scrubland), clearance: 4.5, ..species })
+        anyhow::Ok(Species { habitat: Some(scrubland), clearance: 5.5, ..species })
     };
     let tufts = |density: f32, reach| {
         let mut rule =
-            rule(density * if is_desert { 0.4 } else { 1.0 }, reach, snow_line - 330.0, 5.0, 2);
+            rule(density * if is_desert { 0.6 } else { 1.0 }, reach, snow_line - 330.0, 5.0, 2);
         (rule.patchiness, rule.slopes) = (if is_desert { 0.95 } else { 0.35 }, 0.0..=36.0);
         let species = Species::new(
             rule,

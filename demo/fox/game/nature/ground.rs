@@ -8,6 +8,7 @@ const SOIL: Vec3 = vec3(0.27, 0.175, 0.11);
 const STONE: Vec3 = vec3(0.36, 0.29, 0.215);
 const BRUSH: Vec3 = vec3(0.05, 0.06, 0.03);
 const TURF: Vec3 = vec3(0.1, 0.145, 0.04);
+const HAY: Vec3 = vec3(0.2, 0.18, 0.07);
 const CANOPY: Vec3 = vec3(0.022, 0.045, 0.02);
 /// Pale beds are buff and dark ones rusty.
 const RUSTY: Vec3 = vec3(0.95, 1.2, 1.35);
@@ -62,12 +63,13 @@ fn desert(climate: Climate) -> Vec<GroundLayer> {
 
 fn green(climate: Climate) -> Vec<GroundLayer> {
     let mut cliffs = GroundLayer::new(GroundTexture::Rock);
-    (cliffs.bedding, cliffs.contrast) = (0.45, Vec3::splat(1.3));
-    let scree = GroundLayer::new(GroundTexture::Gravel).on_slopes(0.0..=GENTLE);
+    (cliffs.bedding, cliffs.contrast) = (0.15, Vec3::splat(1.5));
+    let mut scree = GroundLayer::new(GroundTexture::Gravel).on_slopes(0.0..=GENTLE);
+    (scree.color, scree.paint, scree.distances) = (vec3(0.17, 0.135, 0.09), 0.65, 0.0..=NEARBY);
     let mut sand = GroundLayer::new(GroundTexture::Sand).on_slopes(0.0..=12.0);
     sand.lightness = 0.53..=1.0;
     let mut grass =
-        GroundLayer::new(GroundTexture::Grass).on_slopes(0.0..=GENTLE + 7.0).patchy(0.12);
+        GroundLayer::new(GroundTexture::Grass).on_slopes(0.0..=GENTLE + 7.0).patchy(0.2);
     (grass.color, grass.paint, grass.greenness) = (TURF, 0.45, 0.09..=2.0);
     let mut woods = distant_trees(
         climate,
@@ -75,5 +77,7 @@ fn green(climate: Climate) -> Vec<GroundLayer> {
         if climate.lowland == Landscape::Forest { 0.75 } else { 0.12 },
     );
     (woods.greenness, woods.slopes) = (0.09..=2.0, 0.0..=GENTLE + 7.0);
-    vec![cliffs, scree, sand, grass, woods]
+    let mut hay = grass.clone().patchy(0.55);
+    (hay.color, hay.paint, hay.weight, hay.size) = (HAY, 0.6, 0.8, 4.0);
+    vec![cliffs, scree, sand, grass, hay, woods]
 }

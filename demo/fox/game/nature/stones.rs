@@ -60,9 +60,9 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         kind(rule(density, reach, 0.0..=33.0, 30.0, 10), vec3(2.6, 1.8, 2.0), tumbled, 9.0)
     };
     let slabs = || {
-        let mut rim = rule(0.2, 110.0, 0.0..=50.0, 7.0, 20);
-        rim.curvatures = 0.07..=f32::INFINITY;
-        kind(rim, vec3(3.4, 1.0, 2.4), bedded, 4.5)
+        let mut rim = rule(0.3, 110.0, 0.0..=62.0, 4.0, 20);
+        (rim.curvatures, rim.patchiness) = (0.12..=f32::INFINITY, 0.6);
+        kind(rim, vec3(3.4, 1.0, 2.4), bedded, 3.6)
     };
     let talus = || {
         let mut apron = rule(0.02, 480.0, 17.0..=38.0, 45.0, 30);

@@ -8,7 +8,7 @@ use super::super::world::World;
 /// The way that the wind blows. The rain's effect starts its drops along it.
 const DOWNWIND: Vec3 = vec3(0.87, 0.0, 0.49);
 /// The radius in metres of the gap that the storm leaves for the moon, or for a low sun.
-const OPENING: f32 = 420.0;
+const OPENING: f32 = 620.0;
 
 /// Sets what is the same in every frame.
 pub fn set(scene: &mut Scene) {
@@ -17,11 +17,11 @@ pub fn set(scene: &mut Scene) {
     // So low a moon is reddened by the air, which takes this back to a pale blue.
     environment.moon.illuminance = Vec3::new(0.1, 0.16, 0.34);
     // The lit land behind the viewer gives some of the light back.
-    (environment.moon.fill, environment.sun.fill) = (0.3, 0.2);
+    (environment.moon.fill, environment.sun.fill) = (0.42, 0.2);
     environment.glow = Vec3::new(0.001, 0.0016, 0.003);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     environment.fog.falloff = 340.0;
-    (scene.look.contrast, scene.look.night_vision) = (1.45, 0.55);
+    (scene.look.contrast, scene.look.night_vision) = (1.42, 0.42);
 }
 
 /// The wind of a moment.
@@ -60,8 +60,8 @@ pub fn follow(
         deck.opening = OPENING * (1.0 - is_high * environment.rain);
     }
     environment.fog.altitude = underfoot - 1000.0;
-    environment.fog.density = 0.4e-4 + 3.0e-4 * environment.rain;
-    scene.look.exposure = Exposure::Auto { compensation: -0.35 * (1.0 - daylight) };
+    environment.fog.density = 0.4e-4 + 1.8e-4 * environment.rain;
+    scene.look.exposure = Exposure::Auto { compensation: 0.3 - 0.3 * (1.0 - daylight) };
     if let Some(water) = &mut scene.ground.water {
         water.waves = 0.7 + 0.6 * weather.storminess;
     }

@@ -8,6 +8,8 @@ use super::{Ball, Cast, Fox, World};
 
 /// The tangent of the steepest ground that a script walks on, about 25°.
 const WALKABLE: f32 = 0.46;
+/// The tour follows the ball down any step that is lower than this many metres.
+const LEAST_CLIFF: f32 = 4.5;
 
 /// What a script does.
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +73,17 @@ impl Script {
         // On a rounded rim the ball outruns the fox. On a sheer one the fox has to stop first.
         let outran = ball.velocity.y < -1.5 && to_ball.length() > 2.0 * Ball::RADIUS + 1.0;
         let near = to_ball.length() < 2.0 * Ball::RADIUS && to_ball.dot(outward) > 0.0;
-        let at_the_lip = near && !is_walkable(world, feet, outward, 2.5);
+        let is_sheer = world
+            .land
+            .ground_under(feet + outward * 4.0)
+            .is_none_or(|y| feet.y - y > 0.7 * LEAST_CLIFF);
+        let at_the_lip = near && is_sheer && !is_walkable(world, feet, outward, 2.5);
+        // A step down to a lower slab is not yet the edge.
+        let has_stopped =
+            ball.velocity.length() < 0.8 && feet.y - (ball.position.y - Ball::RADIUS) < LEAST_CLIFF;
+        if self.ball_is_away && has_stopped {
+            (self.ball_is_away, self.watching) = (false, false);
+        }
         self.ball_is_away |= outran || at_the_lip;
         if self.ball_is_away {
             let way = to_ball.normalize_or(outward);
