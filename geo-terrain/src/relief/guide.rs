@@ -72,6 +72,12 @@ impl Guide {
         }
     }
 
+    /// Metres that ground may rise before it stands over a nearby plateau.
+    #[inline]
+    pub fn headroom(&self, tap: Tap) -> f32 {
+        if self.under_cap.is_empty() { f32::INFINITY } else { tap.of(&self.under_cap) + 0.4 * SLAB }
+    }
+
     /// The offset that turns a rounded shoulder into a level top, and how much it counts: beyond the top's edge, not at all.
     /// `height` is the data's, and `jut` moves the edge by that many metres of height.
     #[inline]

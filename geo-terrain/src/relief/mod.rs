@@ -88,7 +88,11 @@ pub(crate) fn apply(patch: &mut Patch, area: &Area, strength: f32) {
 }
 
 /// At the patch's samples, and at one more ring of them for the slopes.
-fn offsets(&Patch { tile, tiling, cells, .. }: &Patch, area: &Area, strength: f32) -> Vec<f32> {
+fn offsets(
+    &Patch { tile, tiling, cells, ref heights, .. }: &Patch,
+    area: &Area,
+    strength: f32,
+) -> Vec<f32> {
     let guide = Guide::new(area, area.bits == finest_guide(tiling));
     // Noise lives on the map, so that it continues across tiles and levels. Its metres are true at 36° of latitude.
     let metres = tiling.scale(36.0);
@@ -149,7 +153,10 @@ fn offsets(&Patch { tile, tiling, cells, .. }: &Patch, area: &Area, strength: f3
             / (LIMIT_GRADIENTS[1] - LIMIT_GRADIENTS[0]))
             .clamp(0.0, 1.0);
         let limit = LIMITS[0] + (LIMITS[1] - LIMITS[0]) * steepness;
-        share * sum.clamp(-limit, limit)
+        // Finer data may stand higher than the guide, and must not be piled up over the plateau behind it.
+        let [x, y] = [index % fades.len(), index / fades.len()].map(|at| at.wrapping_sub(1));
+        let own = if x <= cells && y <= cells { heights[y * (cells + 1) + x] } else { height };
+        share * sum.clamp(-limit, limit).min((guide.headroom(tap) + height - own).max(0.0))
     };
     // Beside a void there is none.
     area.taps(tile, cells, 1)

@@ -34,8 +34,8 @@ fn response_of(surface: Surface) -> Response {
     let table = textureSampleLevel(reflectance_table, clamped, at, 0.0).xy;
     response.boost = 1.0 + response.f0 * (1.0 / (table.x + table.y) - 1.0);
     response.specular_albedo = (response.f0 * table.x + table.y) * response.boost;
-    // Leaves and hairs face every way, whatever their common normal, and so have no mirror's rim.
-    let smoothness = 1.0 - 0.85 * saturate(2.0 * surface.translucency);
+    // Leaves and hairs face every way, whatever their common normal, and so have no mirror's rim until water slicks them.
+    let smoothness = 1.0 - 0.85 * saturate(2.0 * surface.translucency) * smoothstep(0.25, 0.55, surface.roughness);
     response.boost *= surface.sheen * smoothness;
     response.specular_albedo *= smoothness;
     response.translucency = surface.translucency;

@@ -48,7 +48,9 @@ fn apply_water(surface: ptr<function, Surface>, place: Place, code: f32) {
     let surf = saturate(2.0 * ground.waves - 1.0);
     let breaking = square(1.0 - breaker) * smoothstep(0.0, 0.06, breaker) * fade_out(0.4, 2.6, still) + 0.55 * fade_out(0.0, 0.18, depth);
     let whitecaps = 0.45 * surf * ruffling * smoothstep(0.35, 0.9, waves.z);
-    let foam = smoothstep(0.25, 0.75, (surf * breaking + whitecaps) * (1.0 + 1.6 * noise.z + waves.z));
+    // Foam thins into lace.
+    let lace = read_map(GULLIES, place.position.xz + 2.0 * noise.xy, 8.0, place);
+    let foam = saturate(1.6 * (surf * breaking + whitecaps) * (0.7 + 1.2 * noise.z + 1.4 * lace.z + 2.0 * lace.w) - 0.3);
 
     let bed = surface.albedo * (1.0 - 0.4 * damp);
     let body = mix(ground.water_color, bed, exp(-ground.absorption * max(depth, 0.0)));

@@ -5,9 +5,9 @@ use glam::Vec3;
 use crate::MeshData;
 use crate::random::Random;
 
-const PLANES: usize = 15;
+const PLANES: usize = 13;
 /// The power of the norm that joins the planes. A lower one wears the edges rounder.
-const SHARPNESS: i32 = 22;
+const SHARPNESS: i32 = 48;
 
 impl MeshData {
     /// A rock about the origin, roughly of this size, with a level top and bottom as if split from a bed. It has about
@@ -15,8 +15,11 @@ impl MeshData {
     pub fn rock(size: Vec3, segments: u32, seed: u32) -> Self {
         let mut random = Random::new(seed);
         // Each is a normal over its distance.
-        let mut planes = vec![Vec3::Y * 1.3, Vec3::NEG_Y * 1.3];
-        planes.extend((0..PLANES).map(|_| random.direction() / random.between(0.72, 1.0)));
+        let mut planes = vec![Vec3::Y * 1.55, Vec3::NEG_Y * 1.55];
+        planes.extend((0..PLANES).map(|_| {
+            (random.direction() * Vec3::new(1.0, 0.55, 1.0)).normalize()
+                / random.between(0.62, 0.95)
+        }));
         let dents: [_; 6] = std::array::from_fn(|nth| {
             (random.direction() * (4.0 + 2.5 * nth as f32), random.between(0.0, 6.0))
         });
@@ -28,7 +31,7 @@ impl MeshData {
                 .iter()
                 .map(|(wave, phase)| (wave.dot(way) + phase).sin() / wave.length())
                 .sum();
-            way * (norm + 0.02).powf(-1.0 / SHARPNESS as f32) * (1.0 + 0.09 * dent) * size / 2.0
+            way * (norm + 0.02).powf(-1.0 / SHARPNESS as f32) * (1.0 + 0.07 * dent) * size * 0.58
         };
         let mut mesh = Self::uv_sphere(1.0, segments, segments / 2 + 1);
         for (position, normal) in mesh.positions.iter_mut().zip(&mut mesh.normals) {

@@ -88,7 +88,7 @@ impl Assets {
         tuft.colors.into_iter().try_for_each(|color| color_within("tuft.colors", color, 1.0))?;
         let blades = MaterialData {
             double_sided: true,
-            translucency: 0.6,
+            translucency: 0.48,
             roughness: 0.6,
             wetness: 0.4,
             ..MaterialData::default()

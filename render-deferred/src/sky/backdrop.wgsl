@@ -73,7 +73,8 @@ fn pale_moonlight() -> vec3f {
 fn moon_halo(world: vec3f) -> vec3f {
     let radii = distance(world, frame.moon_direction) / frame.moon_radius;
     let glow = 0.16 * exp(-1.1 * max(radii - 1.0, 0.0)) + 0.1 / (1.0 + square(radii / 3.0));
-    return frame.moon_illuminance * glow * frame.moon_phase * f32(frame.has_air);
+    // A deck draws its own.
+    return frame.moon_illuminance * glow * frame.moon_phase * f32(frame.has_air) * (1.0 - 0.75 * frame.gloom);
 }
 
 fn beyond_the_air(world: vec3f, through: vec3f) -> vec3f {
@@ -84,7 +85,7 @@ fn beyond_the_air(world: vec3f, through: vec3f) -> vec3f {
     let has_moon = f32(any(frame.moon_illuminance > vec3f(0.0)));
     let moon = disc_coverage(world, frame.moon_direction, frame.moon_radius) * has_moon;
     // Far dimmer than its light implies, so that its face shows.
-    light = mix(light, pale_moonlight() * 3.0 * moon_face(world), moon) + moon_halo(world);
+    light = mix(light, pale_moonlight() * mix(3.0, 1.7, frame.gloom) * moon_face(world), moon) + moon_halo(world);
     let sun = disc_coverage(world, frame.sun_direction, frame.sun_radius);
     // A tenth of its true radiance is white at any exposure, and keeps the bloom in bounds.
     let sunlight = sun * 0.1 * frame.sun_illuminance / (PI * square(frame.sun_radius));
@@ -145,6 +146,14 @@ fn clouds(direction: vec3f, sky: vec3f) -> vec4f {
     return vec4f(hazed, 1.0) * opacity * below_layer * saturate(frame.clouds * 10.0);
 }
 
+// Blurred over three texels each way, among which the march's noise evens out.
+fn deck_at(uv: vec2f) -> vec4f {
+    let step = 1.3 * frame.texel;
+    let turned = vec2f(step.x, -step.y);
+    return 0.25 * (textureSampleLevel(deck_picture, clamped, uv + step, 0.0) + textureSampleLevel(deck_picture, clamped, uv - step, 0.0)
+        + textureSampleLevel(deck_picture, clamped, uv + turned, 0.0) + textureSampleLevel(deck_picture, clamped, uv - turned, 0.0));
+}
+
 @compute @workgroup_size(8, 8)
 fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     if outside(id, vec2u(frame.size)) || depth_at(vec2i(id.xy)) > 0.0 {
@@ -160,7 +169,7 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
         color = color * (1.0 - cloud.a) + cloud.rgb;
     }
     if DECK && frame.deck_cover > 0.0 {
-        let deck = textureSampleLevel(deck_picture, clamped, (vec2f(id.xy) + 0.5) * frame.texel, 0.0);
+        let deck = deck_at((vec2f(id.xy) + 0.5) * frame.texel);
         textureStore(lit_out, id.xy, vec4f(storable(color * deck.a + deck.rgb / TABLE_GAIN), 1.0));
         return;
     }

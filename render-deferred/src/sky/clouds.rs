@@ -31,7 +31,7 @@ impl Clouds {
         shading: Quality,
     ) -> Self {
         let (noise_side, shadow_side, steps) =
-            if shading == Quality::High { (96, 256, 56) } else { (48, 96, 28) };
+            if shading == Quality::High { (96, 256, 80) } else { (48, 96, 28) };
         let volume =
             Image::new("billows", wgpu::TextureFormat::Rgba8Unorm, UVec2::splat(noise_side));
         let billows = volume.storage().volume(noise_side).create(&context.device);

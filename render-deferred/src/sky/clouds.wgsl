@@ -100,7 +100,7 @@ fn march_deck(way: vec3f, crossing: vec2f, noise: f32) -> vec4f {
         let density = cloud_density(way * metres, true);
         if density > 0.0 {
             let stopped = sum.a * (1.0 - exp(-density * span * (0.4 + 1.2 * share) / f32(CLOUD_STEPS)));
-            sum += vec4f(cloud_radiance(way * metres, way, fract(noise + 0.618 * f32(step))), -1.0) * stopped;
+            sum += vec4f(cloud_radiance(way * metres, way, 0.3 + 0.4 * fract(noise + 0.618 * f32(step))), -1.0) * stopped;
             seen_at += metres * stopped;
         }
     }
@@ -138,15 +138,16 @@ fn draw_deck(@builtin(global_invocation_id) id: vec3u) {
     }
     let way = frame.world_from_view * normalize(view_ray((vec2f(id.xy) + 0.5) / vec2f(size) * frame.size));
     let direction = frame.sky_from_world * way;
-    let noise = pixel_noise(vec2f(id.xy));
+    let noise = fract(pixel_noise(vec2f(id.xy)) + 0.25 * hash3(vec3i(vec2i(id.xy), i32(frame.noise_index))).x);
     let crossing = deck_crossing(direction);
     // Far off, the deck closes up into a haze of its own colour.
-    let closed = smoothstep(30000.0, 90000.0, crossing.x);
+    let closed = smoothstep(20000.0, 70000.0, crossing.x);
     var deck = vec4f(0.0, 0.0, 0.0, 1.0);
     if closed < 1.0 && crossing.y > crossing.x {
         deck = march_deck(way, crossing, noise);
     }
-    deck = mix(deck, vec4f(through_air(frame.overcast, direction, 90000.0), -1.0) * frame.gloom + vec4f(0.0, 0.0, 0.0, 1.0), closed);
+    let far = vec4f(through_air(mix(0.8 * frame.deck_light, frame.overcast, frame.gloom), direction, 60000.0), -1.0);
+    deck = mix(deck, far * smoothstep(0.1, 0.45, frame.deck_cover) + vec4f(0.0, 0.0, 0.0, 1.0), closed);
 
     let reach = select(LONGEST_MIST, clamp(crossing.x, 1.0, LONGEST_MIST), crossing.y > 0.0);
     var mist = vec2f(fog_depth(reach, frame.altitude, altitude_of(way * reach)), 0.5);

@@ -10,7 +10,7 @@ override DECK: bool;
 // Metres from the camera to the edge of that map.
 const CLOUD_SHADOW_REACH = 40000.0;
 // Per metre, in the thick of a curtain.
-const RAIN_EXTINCTION = 2.6e-4;
+const RAIN_EXTINCTION = 3.2e-4;
 
 // In the sky's frame. A lower light would draw the shadows out for ever.
 fn way_through_deck() -> vec3f {

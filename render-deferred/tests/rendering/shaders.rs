@@ -21,7 +21,7 @@ fn values(name: &str) -> [u32; 5] {
         // With none, the pass does not run.
         "SLICES" => setting(1, 8, |it| it.occlusion_slices),
         "BEAM_STEPS" => setting(6, 32, |it| it.fog_steps),
-        "CLOUD_STEPS" => [28, 56, 28, 28, 56],
+        "CLOUD_STEPS" => [28, 80, 28, 28, 80],
         "PATTERN" => [0, 7, 2, 3, 6],
         "VIEW" => [0, DebugView::ALL.len() as u32 - 1, 1, 2, 3],
         _ => panic!("the range of {name} is not listed"),

@@ -46,7 +46,7 @@ fn glints_on_wet_ground_hold_still() {
     let step = steps[steps.len() * 999 / 1000];
     let share = |is: fn(&&Vec3) -> bool| last.pixels.iter().filter(is).count() * 100 / (96 * 96);
     assert!(share(|p| p.y > 230.0) >= 2 && share(|p| p.y < 120.0) >= 2, "there are no glints");
-    assert!(step <= 15.0, "one pixel in a thousand changes by {step} codes a frame");
+    assert!(step <= 10.0, "one pixel in a thousand changes by {step} codes a frame");
 }
 
 /// A red square moved only by its joint, over a busy grey floor.

@@ -11,7 +11,7 @@ const TAWNY: Vec3 = vec3(0.68, 0.34, 0.11);
 const WHITE: Vec3 = vec3(0.82, 0.78, 0.7);
 const BROWN: Vec3 = vec3(0.035, 0.022, 0.016);
 const BLACK: Vec3 = vec3(0.008, 0.008, 0.008);
-const AMBER: Vec3 = vec3(0.85, 0.42, 0.04);
+const AMBER: Vec3 = vec3(0.5, 0.2, 0.02);
 /// The middle of the left eye.
 const EYE: Vec3 = vec3(0.0415, 0.667, 0.512);
 
@@ -25,9 +25,9 @@ pub fn build(skeleton: &Skeleton) -> [Surface; 2] {
     for (side, joint) in SIDES.into_iter().zip(skeleton.ears) {
         ear(&mut coat, side, Skin::rigid(joint));
         let (mirror, colors) = (vec3(side, 1.0, 1.0), [BLACK, BLACK, AMBER, AMBER, BLACK]);
-        bead(&mut wet, EYE * mirror, vec3(0.6, 0.25, 0.76) * mirror * 0.0145, skin, colors);
+        bead(&mut wet, EYE * mirror, vec3(0.6, 0.25, 0.76) * mirror * 0.016, skin, colors);
     }
-    bead(&mut wet, vec3(0.0, 0.61, 0.669), Vec3::Z * 0.0155, skin, [BLACK; 5]);
+    bead(&mut wet, vec3(0.0, 0.61, 0.669), Vec3::Z * 0.0135, skin, [BLACK; 5]);
     for limb in skeleton.legs {
         leg(&mut coat, skeleton, limb);
     }
@@ -81,9 +81,12 @@ fn head(surface: &mut Surface, skeleton: &Skeleton) {
         (0.67, 0.604, 0.011, 0.011),
     ]
     .map(|(z, y, width, height)| ring(z, y, width, height, Skin::rigid(skeleton.head)));
-    surface.tube(&rings, [22, 2], |Spot { position, along, height }| {
+    surface.tube(&rings, [26, 3], |Spot { position, along, height }| {
         let from_eye = position.with_x(position.x.abs()).distance(EYE);
-        let white = fade(0.1, -0.2, height) * fade(0.8, 2.0, along);
+        // The dark skin round an eye is drawn out along the head, and slants up at the back.
+        let offset = position.with_x(position.x.abs()) - EYE;
+        let almond = (offset - 0.42 * offset.project_onto(vec3(-0.55, -0.4, 0.73))).length();
+        let white = fade(0.3, 0.0, height) * fade(0.8, 2.0, along);
         let mouth = fade(0.2, 0.05, (height + 0.42).abs()) * fade(4.0, 5.0, along);
         // A dark line runs from the eye to the whiskers.
         let tear =
@@ -91,14 +94,14 @@ fn head(surface: &mut Surface, skeleton: &Skeleton) {
         let color = ORANGE.lerp(RUST, 0.6 * fade(3.5, 6.0, along)).lerp(WHITE, white);
         let cheek = fade(0.6, 0.0, height) * fade(4.0, 2.8, along);
         let length =
-            (0.05 + 0.3 * fade(4.6, 1.5, along) + 0.55 * cheek) * fade(0.02, 0.05, from_eye);
-        color.lerp(BROWN, fade(0.026, 0.016, from_eye).max(mouth).max(tear)).extend(length)
+            (0.1 + 0.28 * fade(5.0, 1.5, along) + 0.55 * cheek) * fade(0.02, 0.05, from_eye);
+        color.lerp(BROWN, fade(0.031, 0.02, almond).max(mouth).max(tear)).extend(length)
     });
 }
 
 /// A ball, with bands of colour around its `pole`.
 fn bead(surface: &mut Surface, center: Vec3, pole: Vec3, skin: Skin, colors: [Vec3; 5]) {
-    const FROM_POLE: [f32; 7] = [0.1, 0.3, 0.4, 0.8, 0.95, 1.7, 2.6];
+    const FROM_POLE: [f32; 7] = [0.15, 0.38, 0.48, 0.72, 0.82, 1.7, 2.6];
     let turn = Quat::from_rotation_arc(Vec3::Z, pole.normalize());
     surface.shell(FROM_POLE.len(), 9, |row, angle| {
         let way =
@@ -110,15 +113,19 @@ fn bead(surface: &mut Surface, center: Vec3, pole: Vec3, skin: Skin, colors: [Ve
 /// In section it is a crescent, which opens forwards and a little outwards.
 fn ear(surface: &mut Surface, side: f32, skin: Skin) {
     const ROWS: usize = 6;
-    let (root, tip) = (vec3(0.05, 0.685, 0.42), vec3(0.102, 0.845, 0.43));
+    let (root, tip) = (vec3(0.05, 0.685, 0.42), vec3(0.1, 0.825, 0.43));
     let (across, ahead) = (vec3(0.78, -0.27, -0.56), vec3(0.57, -0.18, 0.8));
     surface.shell(ROWS, 12, |row, angle| {
         let (share, (sin, cos)) = (row as f32 / (ROWS - 1) as f32, angle.sin_cos());
         let width = 0.052 * (1.04 - share * share) * (1.0 - 0.15 * share);
-        let depth = if cos > 0.0 { 0.85 * cos } else { -0.5 * cos };
+        let depth = if cos > 0.0 { cos } else { -0.5 * cos };
         let position = root.lerp(tip, share) + (across * sin + ahead * (0.3 - depth)) * width;
         let back = ORANGE.lerp(BROWN, fade(0.2, 0.5, share)).extend(0.12);
-        let lining = WHITE.lerp(BROWN, 0.75 * fade(-0.6, -1.0, cos)).extend(0.25 * (1.0 - share));
+        let hollow = fade(-0.5, -1.0, cos) * fade(0.9, 0.4, share);
+        let lining = TAWNY
+            .lerp(WHITE, 0.45)
+            .lerp(BROWN, (0.93 * hollow).max(fade(0.6, 1.0, share)))
+            .extend(0.3 * (1.0 - share));
         Vertex::new(position * vec3(side, 1.0, 1.0), back.lerp(lining, fade(0.0, -0.4, cos)), skin)
     });
 }

@@ -45,19 +45,19 @@ fn oak() -> Plant {
 }
 
 fn bush(leaves: Leaves, leaf_color: Vec3) -> Plant {
-    let mut it = Plant::new(0.8, 0.65, leaves);
-    (it.stems, it.clearance, it.lift, it.gnarl, it.boughs, it.sprays) = (4, 0.12, 1.4, 0.6, 14, 7);
-    (it.leaf_color, it.spray_size) = (leaf_color, 0.36);
+    let mut it = Plant::new(0.62, 0.62, leaves);
+    (it.stems, it.clearance, it.lift, it.gnarl, it.boughs, it.sprays) = (5, 0.15, 0.8, 0.35, 26, 8);
+    (it.leaf_color, it.spray_size) = (leaf_color, 0.26);
     it
 }
 
 fn grass(lowland: Landscape, seed: u32) -> Tuft {
     let (mut tuft, tip) = match lowland {
-        Landscape::Desert => (Tuft::new(0.36, 0.1), vec3(0.5, 0.42, 0.2)),
+        Landscape::Desert => (Tuft::new(0.36, 0.1), vec3(0.52, 0.4, 0.2)),
         Landscape::Grassland => (Tuft::new(0.38, 0.65), vec3(0.38, 0.37, 0.14)),
-        _ => (Tuft::new(0.32, 0.65), vec3(0.24, 0.3, 0.09)),
+        _ => (Tuft::new(0.32, 0.65), vec3(0.23, 0.26, 0.09)),
     };
-    (tuft.colors, tuft.seed) = ([tip * vec3(0.42, 0.52, 0.42), tip], seed);
+    (tuft.colors, tuft.seed) = ([tip * vec3(0.45, 0.5, 0.42), tip], seed);
     (tuft.blades, tuft.blade_width) =
         if lowland == Landscape::Desert { (56, 0.008) } else { (130, 0.013) };
     tuft
@@ -152,7 +152,7 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         Landscape::Desert => (juniper(), pinyon(), 1.0),
         Landscape::Grassland => (oak(), pinyon(), 0.08),
         // Broadleaves grow only where the tree line is high above.
-        _ => (spruce(), if tree_line > 3000.0 { oak() } else { spruce() }, 1.7),
+        _ => (spruce(), if tree_line > 3000.0 { oak() } else { spruce() }, 2.4),
     };
     let species = match quality {
         Quality::Low => {

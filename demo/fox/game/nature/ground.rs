@@ -8,6 +8,7 @@ const SOIL: Vec3 = vec3(0.27, 0.175, 0.11);
 const STONE: Vec3 = vec3(0.36, 0.29, 0.215);
 const BRUSH: Vec3 = vec3(0.05, 0.06, 0.03);
 const TURF: Vec3 = vec3(0.1, 0.145, 0.04);
+const SAND: Vec3 = vec3(0.42, 0.35, 0.23);
 const HAY: Vec3 = vec3(0.2, 0.18, 0.07);
 const CANOPY: Vec3 = vec3(0.022, 0.045, 0.02);
 /// Pale beds are buff and dark ones rusty.
@@ -26,7 +27,8 @@ pub fn layers(climate: Climate) -> Ground {
     // Loose rocks ask for this one by their material.
     let mut boulders = GroundLayer::new(GroundTexture::Rock);
     (boulders.channel, boulders.size, boulders.relief, boulders.absorbency) =
-        (Some(0), 4.0, 1.6, 0.4);
+        (Some(0), 2.0, 2.0, 0.9);
+    (boulders.bedding, boulders.contrast) = (1.3, Vec3::splat(1.6));
     layers.extend([snow, boulders]);
     let mut ground = Ground::new(layers);
     ground.water = Some(Water::default());
@@ -52,7 +54,8 @@ fn desert(climate: Climate) -> Vec<GroundLayer> {
         layer
     };
     let mut gravel = underfoot(GroundTexture::Gravel, SOIL);
-    (gravel.contrast, gravel.absorbency) = (vec3(1.2, 1.5, 1.75), 1.0);
+    (gravel.contrast, gravel.absorbency) = (vec3(1.7, 2.0, 2.25), 1.0);
+    gravel.relief = 1.3;
     let bedrock = underfoot(GroundTexture::Rock, STONE).patchy(0.6).on_slopes(0.0..=18.0);
     let mut brush = distant_trees(climate, BRUSH, 0.3);
     (brush.bedding, brush.greenness) = (0.6, -0.06..=2.0);
@@ -66,15 +69,15 @@ fn green(climate: Climate) -> Vec<GroundLayer> {
     (cliffs.bedding, cliffs.contrast) = (0.15, Vec3::splat(1.5));
     let mut scree = GroundLayer::new(GroundTexture::Gravel).on_slopes(0.0..=GENTLE);
     (scree.color, scree.paint, scree.distances) = (vec3(0.17, 0.135, 0.09), 0.65, 0.0..=NEARBY);
-    let mut sand = GroundLayer::new(GroundTexture::Sand).on_slopes(0.0..=12.0);
-    sand.lightness = 0.53..=1.0;
+    let mut sand = GroundLayer::new(GroundTexture::Sand).painted(SAND).on_slopes(0.0..=16.0);
+    (sand.lightness, sand.heights) = (0.36..=1.0, f32::NEG_INFINITY..=120.0);
     let mut grass =
         GroundLayer::new(GroundTexture::Grass).on_slopes(0.0..=GENTLE + 7.0).patchy(0.2);
     (grass.color, grass.paint, grass.greenness) = (TURF, 0.45, 0.09..=2.0);
     let mut woods = distant_trees(
         climate,
         CANOPY,
-        if climate.lowland == Landscape::Forest { 0.75 } else { 0.12 },
+        if climate.lowland == Landscape::Forest { 0.9 } else { 0.12 },
     );
     (woods.greenness, woods.slopes) = (0.09..=2.0, 0.0..=GENTLE + 7.0);
     let mut hay = grass.clone().patchy(0.55);

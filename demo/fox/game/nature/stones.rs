@@ -10,7 +10,7 @@ use render_deferred::{Assets, Draw, Instance, MaterialData, MeshData, PrototypeD
 use shell::Quality;
 
 /// For each level of detail, its segments and its end in a rock's widths.
-const LEVELS: [(u32, f32); 3] = [(26, 14.0), (11, 60.0), (5, f32::INFINITY)];
+const LEVELS: [(u32, f32); 3] = [(36, 9.0), (12, 50.0), (5, f32::INFINITY)];
 
 /// Many small ones and a few large, each bedded into the slope.
 fn tumbled(point: &ScatterPoint) -> Instance {
@@ -37,12 +37,14 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
     let is_desert = climate.lowland == Landscape::Desert;
     let mut stone = MaterialData::default();
     stone.base_color =
-        if is_desert { vec3(0.43, 0.34, 0.25) } else { vec3(0.25, 0.245, 0.23) }.extend(1.0);
+        if is_desert { vec3(0.38, 0.285, 0.195) } else { vec3(0.25, 0.245, 0.23) }.extend(1.0);
     (stone.detail, stone.layer_weights, stone.wetness, stone.roughness) = (1.0, Vec4::X, 1.0, 0.9);
     let stone = assets.material(&stone)?;
     let kind = |rule: ScatterRule, size: Vec3, place, clearance| {
         let mut looks = PrototypeData::new(rule.reach);
         for (segments, end) in LEVELS {
+            // A cobble is never large on the screen.
+            let segments = if size.x < 1.0 { segments / 2 + 2 } else { segments };
             let mesh =
                 assets.mesh(&MeshData::rock(size, segments, rule.seed as u32 + quality as u32))?;
             let raised = Mat4::from_translation(Vec3::Y * 0.12 * size.y);
@@ -62,7 +64,7 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
     let slabs = || {
         let mut rim = rule(0.3, 110.0, 0.0..=62.0, 4.0, 20);
         (rim.curvatures, rim.patchiness) = (0.12..=f32::INFINITY, 0.6);
-        kind(rim, vec3(3.4, 1.0, 2.4), bedded, 3.6)
+        kind(rim, vec3(2.8, 0.95, 2.0), bedded, 3.6)
     };
     let talus = || {
         let mut apron = rule(0.02, 480.0, 17.0..=38.0, 45.0, 30);
@@ -70,7 +72,7 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         kind(apron, vec3(2.2, 1.4, 1.6), tumbled, 9.0)
     };
     let cobbles =
-        || kind(rule(0.5, 40.0, 0.0..=40.0, 4.0, 40), vec3(0.34, 0.2, 0.26), tumbled, 0.0);
+        || kind(rule(1.1, 36.0, 0.0..=40.0, 4.0, 40), vec3(0.3, 0.17, 0.22), tumbled, 0.0);
     let species = match quality {
         Quality::Low => vec![boulders(0.002, 100.0)],
         Quality::Medium => vec![boulders(0.0015, 400.0), slabs(), cobbles()],

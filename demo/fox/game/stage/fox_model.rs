@@ -80,7 +80,8 @@ impl FoxModel {
     ) -> Result<Vec<Vec3>> {
         let mut footing = Footing::new(fox.feet, fox.facing, fox.speed);
         footing.ground_normal = fox.ground_normal;
-        footing.gaze = (ball.distance(fox.feet) < NOTICE).then_some(ball);
+        footing.gaze =
+            (ball.distance(fox.feet) < NOTICE).then_some(ball - Vec3::Y * 0.45 * Ball::RADIUS);
         footing.climb = if fox.grounded { 0.0 } else { fox.velocity.y };
         self.figure.advance(&footing, dt)?;
         if fox.grounded {
@@ -135,10 +136,7 @@ fn dampen(material: &mut MaterialData) {
 fn dress(material: &mut MaterialData) {
     if material.roughness > 0.5 {
         (material.double_sided, material.translucency) = (true, 0.38);
-        (material.roughness, material.wetness) = (0.62, 0.9);
-    } else {
-        // A fox's eyes shine back what little light there is. Daylight drowns it.
-        material.emissive = vec3(0.003, 0.0016, 0.0003);
+        (material.roughness, material.wetness) = (0.85, 1.0);
     }
 }
 

@@ -12,6 +12,7 @@ const YELLOW: Vec3 = vec3(238.0, 190.0, 44.0);
 const BLUE: Vec3 = vec3(36.0, 94.0, 186.0);
 const RED: Vec3 = vec3(198.0, 44.0, 40.0);
 
+const DUST: Vec3 = vec3(150.0, 120.0, 88.0);
 /// The texture's width and height.
 const SIZE: [u32; 2] = [1024, 512];
 /// Water beads lie one to a cell of a lattice with this many cells to the ball's radius.
@@ -22,7 +23,7 @@ pub fn upload(assets: &Assets, segments: u32) -> Result<[Draw; 2]> {
     let mesh = assets.mesh(&MeshData::uv_sphere(Ball::RADIUS, segments, segments / 2))?;
     let mut rubber = MaterialData::default();
     rubber.base_color_map = Some(map(assets, ColorSpace::Srgb, paint)?);
-    rubber.roughness = 0.38;
+    rubber.roughness = 0.48;
     let dry = assets.material(&rubber)?;
     rubber.normal_map = Some(map(assets, ColorSpace::Linear, beads)?);
     (rubber.roughness, rubber.wetness) = (0.17, 0.25);
@@ -41,25 +42,51 @@ fn map(assets: &Assets, space: ColorSpace, texel: fn(f32, f32) -> Vec3) -> Resul
     Ok(TextureMap::new(assets.texture(&data.with_generated_mips())?))
 }
 
+fn on_sphere(longitude: f32, from_pole: f32) -> Vec3 {
+    let ((x, z), (across, y)) = (longitude.sin_cos(), from_pole.sin_cos());
+    vec3(x * across, y, z * across)
+}
+
+/// One of a cell's numbers from 0 to 1.
+fn random(cell: IVec3, salt: u32) -> f32 {
+    let mixed =
+        (cell.dot(IVec3::new(1, 128, 16_384)) as u32 ^ salt << 24).wrapping_mul(0x9e37_79b1);
+    ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// How much dust and scuffing hides the paint, from 0 to 1.
+fn wear(place: Vec3) -> f32 {
+    let noise = |cells: f32| {
+        let (cell, within) =
+            ((place * cells).floor().as_ivec3(), place * cells - (place * cells).floor());
+        let corner = |nth: i32| {
+            let corner = IVec3::new(nth & 1, nth >> 1 & 1, nth >> 2);
+            random(cell + corner, 4) * (1.0 - (corner.as_vec3() - within).abs()).element_product()
+        };
+        (0..8).map(corner).sum::<f32>() - 0.5
+    };
+    let patches = noise(2.7) + 0.6 * noise(9.0);
+    (0.1 + 0.35 * patches).max(0.0) + (2.5 * (patches + 1.1 * noise(55.0) - 0.42)).clamp(0.0, 0.45)
+}
+
 /// The stars are at the poles.
 fn paint(longitude: f32, from_pole: f32) -> Vec3 {
+    let worn = wear(on_sphere(longitude, from_pole));
     let from_pole = from_pole.min(PI - from_pole);
     // Signed distances in radians, ramped over a texel and a half.
     let cover = |inside: f32| (0.5 + inside * SIZE[1] as f32 / (1.5 * PI)).clamp(0.0, 1.0);
     let band = cover(from_pole - (PI / 2.0 - 0.27));
-    YELLOW.lerp(BLUE, band).lerp(RED, cover(inside_star(longitude, from_pole)))
+    let seam = cover(0.004 - (from_pole - (PI / 2.0 - 0.27)).abs());
+    let paint = YELLOW.lerp(BLUE, band).lerp(RED, cover(inside_star(longitude, from_pole)));
+    (paint * (1.0 - 0.45 * seam)).lerp(DUST, worn)
 }
 
 /// The normals of the water that clings to it, with X east and Y north.
 fn beads(longitude: f32, from_pole: f32) -> Vec3 {
-    let ((x, z), (across, y)) = (longitude.sin_cos(), from_pole.sin_cos());
-    let (outwards, east) = (vec3(x * across, y, z * across), vec3(z, 0.0, -x));
+    let (outwards, east) =
+        (on_sphere(longitude, from_pole), vec3(longitude.cos(), 0.0, -longitude.sin()));
     let at = outwards * BEAD_CELLS;
-    let seed = at.floor().as_ivec3().dot(IVec3::new(1, 128, 16_384)) as u32;
-    let random = |salt: u32| {
-        let mixed = (seed ^ salt << 24).wrapping_mul(0x9e37_79b1);
-        ((mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b) >> 8) as f32 / (1 << 24) as f32
-    };
+    let random = |salt| random(at.floor().as_ivec3(), salt);
     let radius = 0.2 + 0.2 * random(0);
     let center = at.floor() + radius + vec3(random(1), random(2), random(3)) * (1.0 - 2.0 * radius);
     let offset = (at - center) / radius;

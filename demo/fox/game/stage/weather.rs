@@ -15,9 +15,10 @@ pub fn set(scene: &mut Scene) {
     let environment = &mut scene.environment;
     (environment.stars, environment.moon_phase) = (2.3, 1.0);
     // So low a moon is reddened by the air, which takes this back to a pale blue.
-    environment.moon.illuminance = Vec3::new(0.1, 0.16, 0.34);
+    environment.moon.illuminance = Vec3::new(0.11, 0.16, 0.3);
     // The lit land behind the viewer gives some of the light back.
-    (environment.moon.fill, environment.sun.fill) = (0.42, 0.2);
+    (environment.moon.fill, environment.sun.fill) = (0.36, 0.1);
+    environment.atmosphere.iter_mut().for_each(|air| air.twilight_gain = 0.7);
     environment.glow = Vec3::new(0.001, 0.0016, 0.003);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     environment.fog.falloff = 340.0;
@@ -61,9 +62,11 @@ pub fn follow(
     }
     environment.fog.altitude = underfoot - 1000.0;
     environment.fog.density = 0.4e-4 + 1.8e-4 * environment.rain;
-    scene.look.exposure = Exposure::Auto { compensation: 0.3 - 0.3 * (1.0 - daylight) };
+    scene.look.exposure =
+        Exposure::Auto { compensation: 0.2 + daylight * (0.2 - 0.7 * environment.rain) };
     if let Some(water) = &mut scene.ground.water {
-        water.waves = 0.7 + 0.6 * weather.storminess;
+        // Only the sea has surf in fair weather.
+        water.waves = if ledge < 500.0 { 0.9 } else { 0.45 } + 0.4 * weather.storminess;
     }
 }
 
