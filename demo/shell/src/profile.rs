@@ -58,7 +58,7 @@ impl Profile {
     /// Terrain triangles in view. The shadow passes draw about as many again.
     pub fn triangles(&self) -> usize {
         match self.quality {
-            Quality::Low => 35_000,
+            Quality::Low => 30_000,
             Quality::Medium => 250_000,
             Quality::High => 600_000,
         }

@@ -4,6 +4,7 @@
 mod browser;
 mod camera;
 mod collider_sync;
+mod figure;
 mod fine_ground;
 #[path = "../../fox/game/mod.rs"]
 #[allow(dead_code, unused_imports, reason = "what only the binary calls")]

@@ -1,16 +1,18 @@
 //! The seams that have a GPU on one side.
 
+use crate::game::nature::Nature;
 use crate::game::stage::{Setup, Stage};
 use demo::FootSplash;
 use demo::TerrainDraws;
 use geo_terrain::{
-    GeoFrame, GeoScene, Geodetic, SceneSettings, SourceOptions, TerrainSource, View,
+    Climate, GeoFrame, GeoScene, Geodetic, Landscape, SceneSettings, SourceOptions, TerrainSource,
+    View,
 };
 use glam::{Vec3, vec3};
 use harness::Gpu;
 use particles::{Assets, Effect, Particles, Target};
 use physics_bridge::direction;
-use render_deferred::{Quality, Renderer, Settings};
+use render_deferred::{Quality, Renderer, Settings, Weather};
 use shell::STEP;
 
 use crate::game::world::{Fox, Start};
@@ -113,12 +115,24 @@ struct Theatre {
 
 impl Theatre {
     fn new() -> Self {
+        Self::in_weather(Weather::new(1.0))
+    }
+
+    fn in_weather(weather: Weather) -> Self {
         let Gpu { device, queue, .. } = Gpu::shared();
-        let setup = Setup { warm_up: false, drops: 3000, fox: None, hours: Some(10.0) };
+        let setup = Setup {
+            warm_up: false,
+            drops: if weather.rain() > 0.0 { 3000 } else { 0 },
+            fox: None,
+            hours: Some(10.0),
+            weather,
+            quality: shell::Quality::Medium,
+        };
+        let nature = Nature::bare(Climate::only(Landscape::Desert));
         let renderer = Renderer::new(device, queue, Settings::preset(Quality::Medium)).unwrap();
         let mut world = rig::world("generated", Start::default());
         let terrain = TerrainDraws::new(&mut world.land.scene, renderer.assets());
-        let mut stage = Stage::new(device, queue, renderer, terrain, &setup).unwrap();
+        let mut stage = Stage::new(device, queue, renderer, terrain, nature, &setup).unwrap();
         stage.renderer.resize(SIZE[0], SIZE[1]).unwrap();
         let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: None,
@@ -211,4 +225,105 @@ fn rain_splashes_on_the_foxs_back() {
     let on_the_back = splashes.iter().filter(|it| it.position.y > feet.y + 0.35).count();
     // Seen from above, the fox covers about a tenth of the disc, and a drop makes four splashes.
     assert!((200..2000).contains(&on_the_back), "{on_the_back} of {}", splashes.len());
+}
+
+#[test]
+fn dry_weather_leaves_no_ripples_and_no_splashes() {
+    let mut theatre = Theatre::in_weather(Weather::new(0.3));
+    theatre.play(direction(rig::cast(&theatre.world).outward + 180.0) * Fox::WALK, 90);
+    let counts = theatre.stage.counts().unwrap();
+    assert!(theatre.world.score.distance > 2.0);
+    assert_eq!((counts.ripples, counts.foot_splashes, counts.drops.born), (0, 0, 0));
+}
+
+#[test]
+fn levels_of_detail_are_blended_except_near_a_point_of_interest() {
+    let Gpu { device, queue, .. } = Gpu::shared();
+    let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
+    let mut settings = SceneSettings::default();
+    (settings.workers, settings.max_screen_error) = (0, 12.0);
+    let source = TerrainSource::open("generated", &SourceOptions::default()).unwrap();
+    let mut scene = GeoScene::new(source, None, settings).unwrap();
+    let mut terrain = TerrainDraws::new(&mut scene, renderer.assets());
+    let frame = GeoFrame::new(Geodetic::new(-112.1071, 36.0608, 2200.0));
+    let (mut draws, mut blended, mut updates) = (Vec::new(), 0, 0);
+    while updates < 2 || !scene.is_idle() {
+        let view = View::new(&frame, Vec3::ZERO, Vec3::X, Vec3::Y, 1.0, [640, 360]);
+        scene.update(&view, &[geo_terrain::PointOfInterest::new(frame.anchor(), 10.0)]);
+        scene.proposal().map(|it| it.id).map(|id| scene.accept(id));
+        terrain.blend(0.05);
+        terrain.refresh(&mut scene, &frame, &mut draws).unwrap();
+        for (tile, draw) in scene.tiles().zip(&draws) {
+            assert!(!tile.is_near || draw.dither == (0.0..1.0));
+        }
+        let (coming, going) = draws.split_at(scene.tiles().count());
+        // What one has yet to take, another has yet to give up.
+        for draw in coming.iter().filter(|it| it.dither.end < 1.0) {
+            assert!(going.iter().any(|it| it.dither.start == draw.dither.end && !it.casts_shadow));
+            blended += 1;
+        }
+        updates += 1;
+    }
+    terrain.refresh(&mut scene, &frame, &mut draws).unwrap();
+    assert!(
+        blended > 20
+            && draws.len() == scene.tiles().count()
+            && draws.iter().all(|it| it.dither == (0.0..1.0))
+    );
+}
+
+#[test]
+fn trees_follow_the_imagery_and_keep_out_of_the_clearing() {
+    /// Woods to the west of Mather Point, and sand to the east.
+    struct Halves;
+    impl geo_terrain::TileSource for Halves {
+        type Tile = geo_terrain::ImageTile;
+        fn info(&self) -> geo_terrain::SourceInfo {
+            geo_terrain::SourceInfo::new("halves", 16)
+        }
+        fn load(
+            &self,
+            tile: geo_terrain::TileId,
+        ) -> Result<Option<Self::Tile>, geo_terrain::Error> {
+            let lon = |at: u32| {
+                geo_terrain::Tiling::WebMercator
+                    .lon_lat(tile, (f64::from(at % 64) + 0.5) / 64.0, 0.0)
+                    .0
+            };
+            let colour =
+                |at| if lon(at) < -112.1071 { [50, 70, 40, 255] } else { [200, 170, 140, 255] };
+            geo_terrain::ImageTile::new(64, (0..64 * 64).flat_map(colour).collect()).map(Some)
+        }
+    }
+    let Gpu { device, queue, .. } = Gpu::shared();
+    let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
+    let nature =
+        Nature::new(renderer.assets(), Climate::only(Landscape::Forest), shell::Quality::Low)
+            .unwrap();
+    let mut settings = SceneSettings::default();
+    (settings.max_screen_error, settings.scatter) =
+        (30.0, nature.species.iter().map(|it| it.rule.clone()).collect());
+    let source = TerrainSource::open("generated", &SourceOptions::default()).unwrap();
+    let mut scene =
+        GeoScene::new(source, Some(geo_terrain::ImagerySource::new(Halves).unwrap()), settings)
+            .unwrap();
+    let mut terrain = TerrainDraws::with_species(&mut scene, renderer.assets(), &nature.species);
+    let frame = GeoFrame::new(Geodetic::new(-112.1071, 36.057, 2160.0));
+    while !scene.is_idle() {
+        scene.update(
+            &View::new(&frame, Vec3::Y * 30.0, Vec3::NEG_Y, Vec3::NEG_Z, 2.5, [640, 640]),
+            &[],
+        );
+        terrain.follow(&mut scene);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    let trees = |terrain: &TerrainDraws, east: f32| {
+        let camera =
+            render_deferred::Camera::looking_at(vec3(east, 60.0, 0.0), Vec3::X * east, Vec3::NEG_Z);
+        terrain.count_in_view(&scene, &frame, &camera.orthographic(200.0, 200.0), 1.0)[0]
+    };
+    let woods = trees(&terrain, -115.0);
+    assert!(woods > 10 && trees(&terrain, 115.0) == 0, "{woods}");
+    terrain.set_clearing(frame.to_geodetic(Vec3::X * -115.0));
+    assert!(trees(&terrain, -115.0) < woods);
 }

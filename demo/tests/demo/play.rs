@@ -194,3 +194,30 @@ fn the_camera_stays_near_the_surface_while_the_coarsest_tiles_load() {
         world.cast.is_some()
     });
 }
+
+#[test]
+fn a_start_at_sea_moves_to_the_shore_and_the_fox_stays_out_of_deep_water() {
+    let offshore = |metres: f64| Start {
+        at: shell::Place { lon: -112.1071 + metres / 127_000.0, lat: 36.0608 + metres / 157_000.0 },
+        heading: Some(45.0),
+        ..Start::default()
+    };
+    let mut world = rig::loaded("generated-coast", offshore(900.0));
+    let ashore = world
+        .land
+        .frame
+        .to_world(geo_terrain::Geodetic::new(offshore(900.0).at.lon, offshore(900.0).at.lat, 0.0))
+        .with_y(0.0);
+    assert!(
+        world.land.water_depth(rig::fox(&world).feet) == 0.0
+            && (300.0..900.0).contains(&ashore.length()),
+        "{ashore}"
+    );
+    (0..900).for_each(|_| rig::step(&mut world, ashore.normalize() * Fox::RUN));
+    let depth = world.land.water_depth(rig::fox(&world).feet);
+    assert!(0.0 < depth && depth < 2.0 * Fox::WADING, "{depth}");
+
+    let mut world = rig::world("generated-coast", offshore(12_000.0));
+    let error = std::iter::repeat_with(|| world.stream()).find_map(Result::err).unwrap();
+    assert!(error.to_string().contains("no shore within 5 km"), "{error}");
+}

@@ -13,7 +13,7 @@ pub fn report(report: &Value) {
             .and_then(Value::as_f64)
             .unwrap_or_else(|| panic!("no {key} in {report:#}"))
     };
-    let counts = "/tiles/loaded /tiles/drawn /rain/ground_hits /rain/ball_hits /rain/splashes /foot_splashes /ripples /ball/pushes /fox/distance_m /frame_ms/cpu_p50 /frame_ms/cpu_p99";
+    let counts = "/tiles/loaded /tiles/drawn /rain/ground_hits /rain/ball_hits /rain/splashes /scatter/plants /foot_splashes /ripples /ball/pushes /fox/distance_m /frame_ms/cpu_p50 /frame_ms/cpu_p99";
     for key in counts.split(' ') {
         assert!(number(key) > 0.0, "{key} in {report:#}");
     }

@@ -17,6 +17,12 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
+    /// The finest lattice that is used. Its pixels are 4.8 m wide at the equator.
+    pub fn finest_bits(tiling: Tiling) -> u8 {
+        if tiling == Tiling::WebMercator { 23 } else { 22 }
+    }
+
+
     /// `None` where no level has data.
     pub fn area(&self, tiling: Tiling) -> Option<Area> {
         let Self { rect, bits, .. } = *self;

@@ -5,7 +5,7 @@
 
 mod guide;
 
-use crate::lattice::{Area, Patch, Tap};
+use crate::lattice::{Area, Patch, Surroundings, Tap};
 use crate::noise::{NoiseGrid, random, smoothstep};
 use crate::{TileId, Tiling};
 use glam::{DVec2, Vec2};
@@ -60,14 +60,11 @@ impl Strata {
     }
 }
 
-/// The finest lattice of a guide.
-fn finest_guide(tiling: Tiling) -> u8 {
-    if tiling == Tiling::WebMercator { 23 } else { 22 }
-}
+
 
 /// The lattice of the guide for a tile whose data has `cells` along a side. `None` if it is too coarse to show relief.
 pub(crate) fn guide_bits(tile: TileId, tiling: Tiling, cells: usize) -> Option<u8> {
-    let (own, finest) = (tile.zoom + cells.max(CELLS).ilog2() as u8, finest_guide(tiling));
+    let (own, finest) = (tile.zoom + cells.max(CELLS).ilog2() as u8, Surroundings::finest_bits(tiling));
     (own + 2 >= finest && tile.zoom <= finest).then_some(own.min(finest))
 }
 
@@ -93,7 +90,7 @@ fn offsets(
     area: &Area,
     strength: f32,
 ) -> Vec<f32> {
-    let guide = Guide::new(area, area.bits == finest_guide(tiling));
+    let guide = Guide::new(area, area.bits == Surroundings::finest_bits(tiling));
     // Noise lives on the map, so that it continues across tiles and levels. Its metres are true at 36° of latitude.
     let metres = tiling.scale(36.0);
     let place =

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 /// Pixels around a tile that the depth of a lake needs, and that the search for lakes does.
 const DEPTH_MARGIN: usize = SHELF + 4;
 const SEARCH_MARGIN: usize = 64;
-/// Data has no bed under a lake, so one is made up: it falls with this gradient, for up to so many pixels and metres.
+/// Data has no bed under a lake, so one is made up: it falls with at least this gradient, and within so many pixels is this many metres deep.
 const SHELVING: f32 = 0.22;
 const SHELF: usize = 9;
 const LAKE_DEPTH: f32 = 9.0;
@@ -170,10 +170,7 @@ impl Waters {
                 area.steps(pixel).iter().fold(own.abs(), nearer).copysign(own)
             });
         }
-        let beds: Vec<_> = distances
-            .iter()
-            .map(|metres| (metres * SHELVING).clamp(-LAKE_DEPTH, LAKE_DEPTH))
-            .collect();
+        let beds = area.field(0, 0.0, |at, pixel| (distances[at] * SHELVING.max(LAKE_DEPTH / (SHELF as f32 * pixel.y))).clamp(-LAKE_DEPTH, LAKE_DEPTH));
         let beds = area.blurred(&beds, 1);
         for _ in 0..2 {
             surfaces = area.field(1, f32::NAN, |at, pixel| {

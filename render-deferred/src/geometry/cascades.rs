@@ -20,6 +20,8 @@ const MARGIN: f64 = 1.12;
 const SMALLEST_CASTER: f64 = 2.0;
 /// Cascades from this one on share one redraw a frame when only their casters have changed.
 const FIRST_LAZY: usize = 2;
+/// Metres across a texel, from which a cascade is too coarse to show what sways.
+const FINEST_STILL_TEXEL: f64 = 0.5;
 /// The share of its reach that the camera moves before a cascade picks its instances' levels again.
 const LEVEL_STEP: f32 = 0.02;
 
@@ -125,7 +127,11 @@ impl ShadowMaps {
                 smallest as f32,
             );
             let fingerprint =
-                casters.fingerprint(if cascade < FIRST_LAZY { contents.wind_phase } else { 0 });
+                casters.fingerprint(if cascade < FIRST_LAZY && texel < FINEST_STILL_TEXEL {
+                    contents.wind_phase
+                } else {
+                    0
+                });
             let step =
                 (camera.position / (LEVEL_STEP * reach_of(cascade, settings) as f32)).floor();
             let levels = step

@@ -11,8 +11,6 @@ use shell::Quality;
 
 /// Metres that a tree keeps from the ball's ledge, so that the camera is not in its crown. A tall one keeps further off, to leave a view.
 const TREE_CLEARANCE: f32 = 11.0;
-/// Beyond this reach in metres, a stand casts no shadows.
-const SHADOW_REACH: f32 = 1000.0;
 
 fn juniper() -> Plant {
     let mut it = Plant::new(4.2, 2.5, Leaves::Scales);
@@ -94,7 +92,12 @@ fn meadow(swatch: Swatch) -> f32 {
 }
 
 /// Those that a quality adds.
-pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Vec<Species>> {
+pub fn species(
+    assets: &Assets,
+    climate: Climate,
+    quality: Quality,
+    finest: Quality,
+) -> Result<Vec<Species>> {
     let Climate { lowland, tree_line, snow_line, .. } = climate;
     let is_desert = lowland == Landscape::Desert;
     // Nothing grows on a beach, or on a salt flat below the sea.
@@ -106,17 +109,10 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         rule
     };
     let tree = |plant: Plant, density: f32, reach| {
-        let mut looks = assets.plant(&plant, reach)?;
-        if reach > SHADOW_REACH {
-            looks
-                .levels
-                .iter_mut()
-                .flat_map(|level| &mut level.draws)
-                .for_each(|draw| draw.casts_shadow = false);
-        }
+        let looks = assets.plant(&plant, reach)?;
         let mut rule = rule(density, reach, tree_line, if is_desert { 70.0 } else { 260.0 }, 0);
         rule.patchiness = if is_desert { 0.6 } else { 0.96 };
-        let species = Species::new(rule, assets.prototype(&looks)?, upright);
+        let species = Species::new(rule, super::upload(assets, looks, finest)?, upright);
         anyhow::Ok(Species {
             habitat: Some(if is_desert { scrubland } else { woodland }),
             clearance: TREE_CLEARANCE + 0.17 * plant.height.powi(2),
@@ -133,7 +129,7 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
         looks.yielding = 0.6;
         let rule =
             rule(density * if is_desert { 1.0 } else { 0.3 }, reach, tree_line + 200.0, 17.0, 1);
-        let species = Species::new(rule, assets.prototype(&looks)?, upright);
+        let species = Species::new(rule, super::upload(assets, looks, finest)?, upright);
         anyhow::Ok(Species { habitat: Some(scrubland), clearance: 5.5, ..species })
     };
     let tufts = |density: f32, reach| {
@@ -156,13 +152,13 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
     };
     let species = match quality {
         Quality::Low => {
-            vec![tree(common, 0.0022 * crowding, 240.0), shrub(0.012, 40.0), tufts(0.2, 14.0)]
+            vec![tree(common, 0.0022 * crowding, 240.0), shrub(0.02, 45.0)]
         }
         Quality::Medium => vec![
             tree(other, 0.0028 * crowding, 900.0),
             tree(common, 0.0007 * crowding, 4000.0),
-            shrub(0.03, 130.0),
-            tufts(0.7, 35.0),
+            shrub(0.025, 130.0),
+            tufts(0.9, 35.0),
         ],
         Quality::High => vec![
             tree(common, 0.0028 * crowding, 1900.0),

@@ -18,9 +18,15 @@ const GENTLE: f32 = 35.0;
 /// In metres. Imagery is dark where it shows treetops, which the ground beneath them is not, so nearby it is painted over.
 const NEARBY: f32 = 400.0;
 
-pub fn layers(climate: Climate) -> Ground {
-    let mut layers =
-        if climate.lowland == Landscape::Desert { desert(climate) } else { green(climate) };
+/// In metres.
+const HIGHEST_GROUND: f32 = 8850.0;
+
+pub fn layers(climate: Climate, is_fine: bool) -> Ground {
+    let mut layers = if climate.lowland == Landscape::Desert {
+        desert(climate, is_fine)
+    } else {
+        green(climate, is_fine)
+    };
     let mut snow =
         GroundLayer::new(GroundTexture::Snow).painted(vec3(0.82, 0.85, 0.9)).on_slopes(0.0..=48.0);
     snow.lightness = 0.76..=1.0;
@@ -29,7 +35,8 @@ pub fn layers(climate: Climate) -> Ground {
     (boulders.channel, boulders.size, boulders.relief, boulders.absorbency) =
         (Some(0), 2.0, 2.0, 0.9);
     (boulders.bedding, boulders.contrast) = (1.3, Vec3::splat(1.6));
-    layers.extend([snow, boulders]);
+    layers.extend((is_fine || climate.snow_line < HIGHEST_GROUND).then_some(snow));
+    layers.extend(is_fine.then_some(boulders));
     let mut ground = Ground::new(layers);
     ground.water = Some(Water::default());
     ground
@@ -44,7 +51,7 @@ fn distant_trees(climate: Climate, color: Vec3, weight: f32) -> GroundLayer {
     trees
 }
 
-fn desert(climate: Climate) -> Vec<GroundLayer> {
+fn desert(climate: Climate, is_fine: bool) -> Vec<GroundLayer> {
     let mut cliffs = GroundLayer::new(GroundTexture::Rock);
     (cliffs.contrast, cliffs.bedding, cliffs.relief) = (RUSTY, 1.0, 0.7);
     let underfoot = |texture, color| {
@@ -61,10 +68,10 @@ fn desert(climate: Climate) -> Vec<GroundLayer> {
     (brush.bedding, brush.greenness) = (0.6, -0.06..=2.0);
     let mut oasis = underfoot(GroundTexture::Grass, TURF);
     oasis.greenness = 0.2..=2.0;
-    vec![cliffs, gravel, bedrock, brush, oasis]
+    if is_fine { vec![cliffs, gravel, bedrock, brush, oasis] } else { vec![cliffs, gravel, brush] }
 }
 
-fn green(climate: Climate) -> Vec<GroundLayer> {
+fn green(climate: Climate, is_fine: bool) -> Vec<GroundLayer> {
     let mut cliffs = GroundLayer::new(GroundTexture::Rock);
     (cliffs.bedding, cliffs.contrast) = (0.15, Vec3::splat(1.5));
     let mut scree = GroundLayer::new(GroundTexture::Gravel).on_slopes(0.0..=GENTLE);
@@ -82,5 +89,5 @@ fn green(climate: Climate) -> Vec<GroundLayer> {
     (woods.greenness, woods.slopes) = (0.09..=2.0, 0.0..=GENTLE + 7.0);
     let mut hay = grass.clone().patchy(0.55);
     (hay.color, hay.paint, hay.weight, hay.size) = (HAY, 0.6, 0.8, 4.0);
-    vec![cliffs, scree, sand, grass, hay, woods]
+    if is_fine { vec![cliffs, scree, sand, grass, hay, woods] } else { vec![cliffs, grass, woods] }
 }

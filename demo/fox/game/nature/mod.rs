@@ -7,12 +7,15 @@ mod stones;
 use anyhow::Result;
 use demo::Species;
 use geo_terrain::Climate;
-use render_deferred::{Assets, Ground};
+use render_deferred::{Assets, Ground, Prototype, PrototypeData};
 use shell::Quality;
+
+/// Beyond this reach in metres, a species casts no shadows.
+const SHADOW_REACH: f32 = 1000.0;
 
 /// One climate's ground and species.
 pub struct Nature {
-    pub ground: Ground,
+    climate: Climate,
     /// Each quality adds to those of the one below, so that a lower one draws the first few.
     pub species: Vec<Species>,
     /// For each, the least quality that has it, and whether it is a plant.
@@ -27,8 +30,8 @@ impl Nature {
             [Quality::Low, Quality::Medium, Quality::High].into_iter().filter(|it| *it <= finest)
         {
             for (is_plant, species) in [
-                (true, flora::species(assets, climate, quality)?),
-                (false, stones::species(assets, climate, quality)?),
+                (true, flora::species(assets, climate, quality, finest)?),
+                (false, stones::species(assets, climate, quality, finest)?),
             ] {
                 nature.kinds.extend(species.iter().map(|_| (quality, is_plant)));
                 nature.species.extend(species);
@@ -39,7 +42,12 @@ impl Nature {
 
     /// With nothing on the ground.
     pub fn bare(climate: Climate) -> Self {
-        Self { ground: ground::layers(climate), species: Vec::new(), kinds: Vec::new() }
+        Self { climate, species: Vec::new(), kinds: Vec::new() }
+    }
+
+    /// The ground's layers. At low quality they are fewer.
+    pub fn ground(&self, quality: Quality) -> Ground {
+        ground::layers(self.climate, quality != Quality::Low)
     }
 
     /// How many of the species a quality draws.
@@ -53,4 +61,16 @@ impl Nature {
             counts.iter().zip(&self.kinds).filter(|(_, kind)| kind.1 == plants).map(|it| it.0).sum()
         })
     }
+}
+
+/// `finest` is the best quality that may be asked for. If that is low, nothing casts a shadow.
+fn upload(assets: &Assets, mut looks: PrototypeData, finest: Quality) -> Result<Prototype> {
+    if looks.reach > SHADOW_REACH || finest == Quality::Low {
+        looks
+            .levels
+            .iter_mut()
+            .flat_map(|level| &mut level.draws)
+            .for_each(|draw| draw.casts_shadow = false);
+    }
+    Ok(assets.prototype(&looks)?)
 }

@@ -33,7 +33,12 @@ fn tint(point: &ScatterPoint) -> Vec3 {
 }
 
 /// Those that a quality adds.
-pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Vec<Species>> {
+pub fn species(
+    assets: &Assets,
+    climate: Climate,
+    quality: Quality,
+    finest: Quality,
+) -> Result<Vec<Species>> {
     let is_desert = climate.lowland == Landscape::Desert;
     let mut stone = MaterialData::default();
     stone.base_color =
@@ -50,7 +55,10 @@ pub fn species(assets: &Assets, climate: Climate, quality: Quality) -> Result<Ve
             let raised = Mat4::from_translation(Vec3::Y * 0.12 * size.y);
             looks = looks.with_level(vec![Draw::new(&mesh, &stone, raised)], end * size.x);
         }
-        anyhow::Ok(Species { clearance, ..Species::new(rule, assets.prototype(&looks)?, place) })
+        anyhow::Ok(Species {
+            clearance,
+            ..Species::new(rule, super::upload(assets, looks, finest)?, place)
+        })
     };
     let rule = |density: f32, reach, slopes, patch_size, seed| {
         let mut rule = ScatterRule::new(density * if is_desert { 1.0 } else { 0.4 }, reach);

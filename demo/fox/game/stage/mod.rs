@@ -94,20 +94,22 @@ impl Stage {
     ) -> Result<Self> {
         let assets = renderer.assets();
         let fox = FoxModel::load(assets, setup.fox)?;
-        let ball = toy_ball::upload(assets, if setup.quality == Quality::Low { 40 } else { 80 })?;
+        let ball = toy_ball::upload(assets, if setup.quality == Quality::Low { 32 } else { 80 })?;
         let (water, warmed) = side_by_side(
             || Water::new(device, queue, setup.drops),
             |_| {
                 setup
                     .warm_up
-                    .then(|| warm_up::run(&mut renderer, device, queue, &nature.ground))
+                    .then(|| {
+                        warm_up::run(&mut renderer, device, queue, &nature.ground(setup.quality))
+                    })
                     .transpose()
             },
         );
         let water = warmed.and(water)?;
         let mut scene = Scene::default();
         weather::set(&mut scene);
-        scene.ground = nature.ground.clone();
+
         let Setup { hours, weather, quality, .. } = *setup;
         let mut stage = Self {
             renderer,
@@ -126,9 +128,10 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Shows the plants and the fur of a quality.
+    /// Shows the ground, the plants and the fur of a quality.
     pub fn set_quality(&mut self, quality: Quality) {
         self.terrain.show_species(self.nature.count_at(quality));
+        self.scene.ground = self.nature.ground(quality);
         self.fox.has_fur = quality != Quality::Low;
     }
 
