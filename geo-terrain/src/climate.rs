@@ -127,7 +127,7 @@ impl Climate {
 
     /// Colours for its ground, for [`SceneSettings::palette`](crate::SceneSettings::palette).
     pub fn palette(&self) -> Palette {
-        const SEA_FLOOR: [u8; 3] = [168, 156, 128];
+        const SEA_FLOOR: [u8; 3] = [182, 154, 134];
         const SCREE: [u8; 3] = [128, 124, 116];
         const GRANITE: [u8; 3] = [108, 108, 110];
         let line = |height: f32| {

@@ -101,20 +101,26 @@ impl Canyon {
         let uplands =
             grid.octaves(&UPLANDS, 2.0 * pixel, self.seed.wrapping_add(60), |noise| noise);
         let height = |(((run, swell), upland), place): (((f32, f32), f32), DVec2)| {
-let (right, ahead) = place.as_vec2().into();
-// The far rim is the higher, as the North Rim is.
+            let (right, ahead) = place.as_vec2().into();
+            // The far rim is the higher, as the North Rim is.
             let uplift =
                 130.0 * smoothstep(5000.0, 12_000.0, ahead) * smoothstep(90_000.0, 30_000.0, ahead);
             let hills = (55.0 * smoothstep(-0.2, 0.7, upland)
                 + 75.0 * smoothstep(0.52, 0.6, upland))
                 * smoothstep(INLAND[0], INLAND[1], run - RIM_RUN);
             // A broad valley leads inland between them.
-let hills = hills * smoothstep(250.0, 1100.0, right.abs());
-self.section.height(run)
+            let hills = hills * smoothstep(250.0, 1100.0, right.abs());
+            self.section.height(run)
                 + hills
                 + (swell + uplift) * smoothstep(SWELL[0], SWELL[1], run - RIM_RUN)
         };
-        self.runs(grid, pixel).into_iter().zip(swell).zip(uplands).zip(from_viewpoint(grid)).map(height).collect()
+        self.runs(grid, pixel)
+            .into_iter()
+            .zip(swell)
+            .zip(uplands)
+            .zip(from_viewpoint(grid))
+            .map(height)
+            .collect()
     }
 }
 

@@ -22,7 +22,6 @@ impl Surroundings {
         if tiling == Tiling::WebMercator { 23 } else { 22 }
     }
 
-
     /// `None` where no level has data.
     pub fn area(&self, tiling: Tiling) -> Option<Area> {
         let Self { rect, bits, .. } = *self;

@@ -60,11 +60,10 @@ impl Strata {
     }
 }
 
-
-
 /// The lattice of the guide for a tile whose data has `cells` along a side. `None` if it is too coarse to show relief.
 pub(crate) fn guide_bits(tile: TileId, tiling: Tiling, cells: usize) -> Option<u8> {
-    let (own, finest) = (tile.zoom + cells.max(CELLS).ilog2() as u8, Surroundings::finest_bits(tiling));
+    let (own, finest) =
+        (tile.zoom + cells.max(CELLS).ilog2() as u8, Surroundings::finest_bits(tiling));
     (own + 2 >= finest && tile.zoom <= finest).then_some(own.min(finest))
 }
 

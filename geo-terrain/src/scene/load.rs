@@ -296,7 +296,9 @@ fn gather(
         .max(guide.map(|_| relief::MARGIN))
     {
         Some(margin) => {
-            let bits = guide.unwrap_or(own_bits(tile).min(Surroundings::finest_bits(info.tiling).max(tile.zoom)));
+            let bits = guide.unwrap_or(
+                own_bits(tile).min(Surroundings::finest_bits(info.tiling).max(tile.zoom)),
+            );
             let rect = Rect::of_tile(tile, 1 << (bits - tile.zoom)).grown(margin);
             Some(Surroundings { rect, bits, samples: Samples::Tiles(heights(tile, bits, rect)?) })
         }

@@ -170,7 +170,10 @@ impl Waters {
                 area.steps(pixel).iter().fold(own.abs(), nearer).copysign(own)
             });
         }
-        let beds = area.field(0, 0.0, |at, pixel| (distances[at] * SHELVING.max(LAKE_DEPTH / (SHELF as f32 * pixel.y))).clamp(-LAKE_DEPTH, LAKE_DEPTH));
+        let beds = area.field(0, 0.0, |at, pixel| {
+            (distances[at] * SHELVING.max(LAKE_DEPTH / (SHELF as f32 * pixel.y)))
+                .clamp(-LAKE_DEPTH, LAKE_DEPTH)
+        });
         let beds = area.blurred(&beds, 1);
         for _ in 0..2 {
             surfaces = area.field(1, f32::NAN, |at, pixel| {

@@ -162,7 +162,8 @@ fn backdrop(@builtin(global_invocation_id) id: vec3u) {
     // Unjittered: everything here has soft edges already, and stars must not flicker.
     let world = frame.world_from_view * normalize(view_ray(vec2f(id.xy) + 0.5));
     let direction = frame.sky_from_world * world;
-    let sky = sky_radiance(direction);
+    // The air under a deck is in its shadow.
+    let sky = sky_radiance(direction) * (1.0 - 0.72 * frame.gloom);
     var color = sky + beyond_the_air(world, transmittance_out(direction));
     if CLOUDS {
         let cloud = clouds(direction, sky);

@@ -10,7 +10,10 @@ use render_deferred::{Assets, Instance, Leaves, Plant, Tuft};
 use shell::Quality;
 
 /// Metres that a tree keeps from the ball's ledge, so that the camera is not in its crown. A tall one keeps further off, to leave a view.
-const TREE_CLEARANCE: f32 = 11.0;
+const TREE_CLEARANCE: f32 = 8.0;
+
+/// In metres. A desert is too dry for trees below this.
+const DESERT_TREES: f32 = 1400.0;
 
 fn juniper() -> Plant {
     let mut it = Plant::new(4.2, 2.5, Leaves::Scales);
@@ -111,11 +114,14 @@ pub fn species(
     let tree = |plant: Plant, density: f32, reach| {
         let looks = assets.plant(&plant, reach)?;
         let mut rule = rule(density, reach, tree_line, if is_desert { 70.0 } else { 260.0 }, 0);
-        rule.patchiness = if is_desert { 0.6 } else { 0.96 };
+        rule.patchiness = if is_desert { 0.75 } else { 0.96 };
+        if is_desert {
+            rule.heights = DESERT_TREES.min(*rule.heights.end())..=*rule.heights.end();
+        }
         let species = Species::new(rule, super::upload(assets, looks, finest)?, upright);
         anyhow::Ok(Species {
             habitat: Some(if is_desert { scrubland } else { woodland }),
-            clearance: TREE_CLEARANCE + 0.17 * plant.height.powi(2),
+            clearance: TREE_CLEARANCE + 0.3 * plant.height.powi(2),
             ..species
         })
     };

@@ -34,7 +34,7 @@ pub fn layers(climate: Climate, is_fine: bool) -> Ground {
     let mut boulders = GroundLayer::new(GroundTexture::Rock);
     (boulders.channel, boulders.size, boulders.relief, boulders.absorbency) =
         (Some(0), 2.0, 2.0, 0.9);
-    (boulders.bedding, boulders.contrast) = (1.3, Vec3::splat(1.6));
+    (boulders.bedding, boulders.contrast) = (0.8, Vec3::splat(1.4));
     layers.extend((is_fine || climate.snow_line < HIGHEST_GROUND).then_some(snow));
     layers.extend(is_fine.then_some(boulders));
     let mut ground = Ground::new(layers);

@@ -80,8 +80,7 @@ impl FoxModel {
     ) -> Result<Vec<Vec3>> {
         let mut footing = Footing::new(fox.feet, fox.facing, fox.speed);
         footing.ground_normal = fox.ground_normal;
-        footing.gaze =
-            (ball.distance(fox.feet) < NOTICE).then_some(ball - Vec3::Y * 0.45 * Ball::RADIUS);
+        footing.gaze = (ball.distance(fox.feet) < NOTICE).then_some(ball);
         footing.climb = if fox.grounded { 0.0 } else { fox.velocity.y };
         self.figure.advance(&footing, dt)?;
         if fox.grounded {

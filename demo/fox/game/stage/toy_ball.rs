@@ -9,7 +9,7 @@ use render_deferred::{Assets, ColorSpace, Draw, MaterialData, MeshData, TextureD
 use super::super::world::Ball;
 
 const YELLOW: Vec3 = vec3(238.0, 190.0, 44.0);
-const BLUE: Vec3 = vec3(36.0, 94.0, 186.0);
+const BLUE: Vec3 = vec3(42.0, 74.0, 178.0);
 const RED: Vec3 = vec3(198.0, 44.0, 40.0);
 
 const DUST: Vec3 = vec3(150.0, 120.0, 88.0);

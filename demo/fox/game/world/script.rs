@@ -105,7 +105,7 @@ impl Script {
             (Fox::WALK + (Fox::RUN - Fox::WALK) * hurry).max(ball.velocity.xz().length() + 0.8);
         let velocity = way.normalize_or_zero() * pace.min(Fox::RUN * (0.5 + 0.5 * hurry));
         // The camera comes round to the side, to show the nose on the ball.
-        let mut view = cast.view(cast.outward + 12.0 * cast.side);
+        let mut view = cast.view(cast.outward + 30.0 * cast.side);
         view.distance *= 0.9;
         Ok((velocity, view))
     }
