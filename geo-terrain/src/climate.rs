@@ -164,6 +164,10 @@ impl Climate {
         change(&mut flat, (snow - 300.0).max(trees), SCREE);
         change(&mut flat, snow.max(trees), [236, 240, 246]);
         change(&mut steep, trees, GRANITE);
-        Palette::of_stops(&flat, &steep)
+        let mut palette = Palette::of_stops(&flat, &steep);
+        if self.lowland != Landscape::Desert {
+            palette.bedding = 0.04;
+        }
+        palette
     }
 }

@@ -1,5 +1,5 @@
 use demo::HeightmapBake;
-use geo_terrain::Geodetic;
+use geo_terrain::{Geodetic, TerrainSource};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec3};
 
 use crate::game::world::{Start, World};
@@ -46,12 +46,17 @@ fn rays_heights_and_the_heightmap_agree_on_the_generated_canyon() {
 #[test]
 #[ignore = "needs FOXRAIN_TEST_DATA"]
 fn rays_heights_and_the_heightmap_agree_on_the_real_canyon() {
-    let mut world = rig::world(&rig::data("mather-point/terrain"), Start::default());
-    rig::stream_until(&mut world, |world| world.cast.is_some());
-    for center in [Vec3::ZERO, vec3(80.0, 0.0, -80.0), vec3(-250.0, 0.0, 100.0)] {
-        let (nodes, between) = worst_spreads(&world, center);
-        println!("around {center}: {nodes} m at nodes, {between} m between");
-        assert!(nodes < 0.02 && between < 0.1);
+    let source =
+        TerrainSource::open(&rig::data("mather-point/terrain"), &Default::default()).unwrap();
+    for relief in [0.0, 1.0] {
+        let mut world = rig::world_with(source.clone(), Start::default(), relief);
+        rig::stream_until(&mut world, |world| world.cast.is_some());
+        for center in [Vec3::ZERO, vec3(80.0, 0.0, -80.0), vec3(-250.0, 0.0, 100.0)] {
+            let (nodes, between) = worst_spreads(&world, center);
+            println!("around {center}: {nodes} m at nodes, {between} m between");
+            // Relief has sheer cliffs too, except on the plateau.
+            assert!(nodes < 0.02 && (between < 0.1 || relief > 0.0 && center.x >= 0.0));
+        }
     }
 }
 

@@ -63,8 +63,12 @@ pub fn world(source: &str, start: Start) -> Run {
 }
 
 pub fn world_on(terrain: TerrainSource, start: Start) -> Run {
+    world_with(terrain, start, 1.0)
+}
+
+pub fn world_with(terrain: TerrainSource, start: Start, relief: f32) -> Run {
     let mut settings = SceneSettings::default();
-    (settings.triangle_budget, settings.relief, settings.water) = (30_000, 1.0, true);
+    (settings.triangle_budget, settings.relief, settings.water) = (30_000, relief, true);
     settings.memory_budget = MEMORY_MEGABYTES << 20;
     let scene = GeoScene::new(terrain, None, settings);
     Run { world: World::new(scene.unwrap(), start, [320, 180]).unwrap(), score: Score::default() }

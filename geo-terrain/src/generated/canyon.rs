@@ -13,8 +13,10 @@ const ENDS: [f32; 2] = [120_000.0, 160_000.0];
 /// The plateau is level at the rim, and begins to roll between these runs behind it.
 const SWELL: [f32; 2] = [40.0, 2200.0];
 /// Its hills begin between these runs behind the rim, and follow noise of these wavelengths and amplitudes.
-const INLAND: [f32; 2] = [300.0, 1500.0];
+const INLAND: [f32; 2] = [70.0, 700.0];
 const UPLANDS: [(f64, f32); 4] = [(3100.0, 1.0), (1100.0, 0.4), (370.0, 0.12), (120.0, 0.035)];
+/// Two that show from the viewpoint: metres to the right, and ahead.
+const MESAS: [Vec2; 2] = [Vec2::new(-560.0, -820.0), Vec2::new(520.0, -1500.0)];
 /// Buttes in the view from the rim: metres to the right, metres beyond the river, and the run of the summit.
 const BUTTES: [(f32, f32, f32); 5] = [
     (-1300.0, 2300.0, 2900.0),
@@ -97,28 +99,40 @@ impl Canyon {
         let octaves = [(5200.0, 26.0), (1300.0, 9.0), (310.0, 2.6), (70.0, 0.6)];
         let swell =
             grid.octaves(&octaves, 2.0 * pixel, self.seed.wrapping_add(50), |noise| noise + 0.7);
+        let knolls = grid.octaves(
+            &[(170.0, 4.5), (53.0, 1.2)],
+            2.0 * pixel,
+            self.seed.wrapping_add(65),
+            |noise| noise + 0.5,
+        );
         // Inland, hills and flat-topped mesas break the horizon.
         let uplands =
             grid.octaves(&UPLANDS, 2.0 * pixel, self.seed.wrapping_add(60), |noise| noise);
-        let height = |(((run, swell), upland), place): (((f32, f32), f32), DVec2)| {
+        let height = |(index, (run, place)): (usize, (f32, DVec2))| {
+            let (swell, upland) = (swell[index], uplands[index]);
             let (right, ahead) = place.as_vec2().into();
             // The far rim is the higher, as the North Rim is.
             let uplift =
                 130.0 * smoothstep(5000.0, 12_000.0, ahead) * smoothstep(90_000.0, 30_000.0, ahead);
+            let nearby =
+                |center: Vec2| smoothstep(520.0, 0.0, center.distance(Vec2::new(right, ahead)));
+            let upland = upland.max(
+                MESAS.map(nearby).iter().sum::<f32>() + 0.3 * upland - 0.24 + 0.022 * knolls[index],
+            );
             let hills = (55.0 * smoothstep(-0.2, 0.7, upland)
                 + 75.0 * smoothstep(0.52, 0.6, upland))
                 * smoothstep(INLAND[0], INLAND[1], run - RIM_RUN);
             // A broad valley leads inland between them.
-            let hills = hills * smoothstep(250.0, 1100.0, right.abs());
+            let hills = hills * smoothstep(40.0, 420.0, right.abs());
             self.section.height(run)
                 + hills
+                + knolls[index] * smoothstep(95.0, 190.0, run - RIM_RUN)
                 + (swell + uplift) * smoothstep(SWELL[0], SWELL[1], run - RIM_RUN)
         };
         self.runs(grid, pixel)
             .into_iter()
-            .zip(swell)
-            .zip(uplands)
             .zip(from_viewpoint(grid))
+            .enumerate()
             .map(height)
             .collect()
     }

@@ -64,7 +64,8 @@ pub(crate) fn paint(patch: &Patch, palette: &Palette, cells: usize) -> Texture {
             if bare > 0.0 {
                 let layer = height + 4.0 * mottle;
                 let bedding = beds(layer) * smoothstep(4.0 * BED, BED, slope * texel as f32);
-                colour = colour.lerp(palette.steep.at(layer) * (1.0 + 0.28 * bedding), bare);
+                colour =
+                    colour.lerp(palette.steep.at(layer) * (1.0 + palette.bedding * bedding), bare);
             }
             let colour = colour * (1.0 + 0.13 * mottle) + 0.5;
             [colour.x as u8, colour.y as u8, colour.z as u8, 255]

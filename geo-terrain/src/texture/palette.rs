@@ -15,6 +15,8 @@ const HEIGHTS: std::ops::RangeInclusive<f32> = -12_000.0..=12_000.0;
 pub struct Palette {
     pub(super) flat: Ramp,
     pub(super) steep: Ramp,
+    /// How much lighter or darker the beds of a cliff are.
+    pub(crate) bedding: f32,
 }
 
 impl Palette {
@@ -52,7 +54,7 @@ impl Palette {
 
     /// From stops that are known to be in order.
     pub(crate) fn of_stops(flat: &[(f32, [u8; 3])], steep: &[(f32, [u8; 3])]) -> Self {
-        Self { flat: Ramp::new(flat), steep: Ramp::new(steep) }
+        Self { flat: Ramp::new(flat), steep: Ramp::new(steep), bedding: 0.28 }
     }
 }
 

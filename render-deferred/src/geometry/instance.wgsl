@@ -36,7 +36,7 @@ fn parting(position: vec3f, rise: f32) -> vec3f {
         let level = normalize_or(away - frame.up * dot(away, frame.up), vec3f(0.0));
         push += level * saturate(1.0 + (frame.benders[index].w - length(away)) / CUSHION);
     }
-    let lean = min(length(push), 0.95);
+    let lean = min(length(push), 0.8);
     return rise * (normalize_or(push, vec3f(0.0)) * lean - frame.up * (1.0 - sqrt(1.0 - lean * lean)));
 }
 

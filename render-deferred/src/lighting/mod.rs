@@ -24,12 +24,15 @@ use crate::{Assets, GroundLayer, GroundTexture, Light, Quality, Scene, Settings,
 
 pub(crate) const BRDF: &str = include_str!("brdf.wgsl");
 pub(crate) const SURFACE: &str = include_str!("surface.wgsl");
+const DEPTH_NORMALS: &str = include_str!("depth_normals.wgsl");
+
 static SURFACES: Shader = Shader {
     label: "surfaces",
     files: &[
         GBUFFER,
         MAPS,
         SURFACE,
+        DEPTH_NORMALS,
         include_str!("ground.wgsl"),
         include_str!("wetness.wgsl"),
         include_str!("water.wgsl"),

@@ -5,7 +5,7 @@ use crate::gpu::{Context, Image, Shader, bindings, size_of_view};
 
 pub(super) static SHADER: Shader = Shader {
     label: "occlusion",
-    files: &[crate::targets::GBUFFER, include_str!("occlusion.wgsl")],
+    files: &[crate::targets::GBUFFER, super::DEPTH_NORMALS, include_str!("occlusion.wgsl")],
 };
 
 #[derive(Default)]

@@ -30,6 +30,12 @@ fn last_color(point: vec3f) -> vec4f {
     return vec4f(color, saturate(min(margin.x, margin.y) * 20.0));
 }
 
+// Rings of rain break up a thing's image, more the further it is from the water, so that it does not stand alone
+// in some puddle. The land far off is wide enough to show through them.
+fn through_rings(travel: f32) -> f32 {
+    return mix(1.0 / (1.0 + square(square(0.7 * frame.rain * travel))), 1.0, smoothstep(20.0, 60.0, travel));
+}
+
 // What a mirror ray sees, and how far to trust it.
 fn traced_reflection(position: vec3f, direction: vec3f, noise: f32) -> vec4f {
     let origin = position * frame.world_from_view;
@@ -62,7 +68,8 @@ fn traced_reflection(position: vec3f, direction: vec3f, noise: f32) -> vec4f {
         // A ray that passes well behind something has not hit it.
         let point = start + span * blocked;
         if depth_under(point) < (start.z + span.z * clear) * 1.03 {
-            return last_color(point) * vec4f(1.0, 1.0, 1.0, is_ahead);
+            let travel = abs(frame.near / max(point.z, 1e-9) + origin.z) / -ray.z;
+            return last_color(point) * vec4f(1.0, 1.0, 1.0, is_ahead * through_rings(travel));
         }
         clear = reached;
     }

@@ -25,6 +25,16 @@ fn apply_decals(surface: ptr<function, Surface>, pixel: vec2i) {
     surface.emission = under_layer(surface.emission, textureLoad(decal_emission, pixel, 0));
 }
 
+// Metres within which a texel of a terrain's normals is large on the screen.
+const BRINK_REACH = 40.0;
+
+// A cliff's normal bleeds onto the level ground above it, which would be dressed as cliff. There the triangle's own takes over.
+fn up_to_the_brink(normal: vec3f, pixel: vec2i, depth: f32, distance: f32) -> vec3f {
+    let own = frame.world_from_view * normal_from_depth(pixel, depth);
+    let is_level = smoothstep(0.85, 0.95, dot(own, frame.up)) * fade_out(0.5 * BRINK_REACH, BRINK_REACH, distance);
+    return normalize_or(mix(normal, own, is_level * smoothstep(0.04, 0.16, dot(own - normal, frame.up))), normal);
+}
+
 @compute @workgroup_size(8, 8)
 fn dress(@builtin(global_invocation_id) id: vec3u) {
     let pixel = vec2i(id.xy);
@@ -37,7 +47,12 @@ fn dress(@builtin(global_invocation_id) id: vec3u) {
     let material = textureLoad(material_target, pixel, 0);
     let extra = textureLoad(extra_target, pixel, 0).y;
     let position = frame.world_from_view * sample_position(pixel, depth);
-    var surface = surface_at(position, normalize(normal.xyz));
+    let detail = f32(material.b & ~HAS_LAYER_WEIGHTS) / 127.0;
+    var facing = normalize(normal.xyz);
+    if FINE && DETAIL && detail > 0.0 && length(position) < BRINK_REACH {
+        facing = up_to_the_brink(facing, pixel, depth, length(position));
+    }
+    var surface = surface_at(position, facing);
     surface.albedo = albedo.rgb;
     surface.roughness = normal.w;
     surface.metallic = unpack_substance(material.g).x;
@@ -46,7 +61,6 @@ fn dress(@builtin(global_invocation_id) id: vec3u) {
 
     let place = place_of(surface);
     var bed: Bed;
-    let detail = f32(material.b & ~HAS_LAYER_WEIGHTS) / 127.0;
     let weights = unpack4x8unorm(extra) * f32((material.b & HAS_LAYER_WEIGHTS) != 0u);
     if DETAIL && detail > 0.0 {
         bed = apply_ground(&surface, place, detail, weights);

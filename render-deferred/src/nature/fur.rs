@@ -89,7 +89,7 @@ impl MeshData {
         );
         let (nearest, ruffled) = (
             corners[Vec3::from(shares).max_position()],
-            (normal + random.direction() * 0.25).normalize_or(normal),
+            (normal + random.direction() * 0.4).normalize_or(normal),
         );
         // A lock is in its neighbours' shade at the root, and bleached at the tip.
         for (position, shade) in

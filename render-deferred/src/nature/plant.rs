@@ -11,8 +11,8 @@ use crate::{AlphaMode, Assets, Draw, Error, MaterialData, MeshData, PrototypeDat
 
 /// The golden angle, which spreads boughs evenly round a stem.
 const BOUGH_TURN: f32 = 2.399_963;
-/// The levels of detail end at so many times the plant's size.
-const LEVEL_ENDS: [f32; 2] = [7.0, 20.0];
+/// For each level of detail: the sprays that one stands for, and its end as a multiple of the plant's size, plus metres.
+const LEVELS: [(u32, f32, f32); 2] = [(1, 7.0, 12.0), (4, 19.0, 18.0)];
 
 /// A description of a tree or a bush, for [`Assets::plant`]. Lengths are in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -173,7 +173,8 @@ impl Plant {
             for spray in 0..self.sprays {
                 // Those of a conifer lie all along its boughs, and the others in a clump at the end.
                 let along = 1.0 - random.unit() * (0.45 + 0.9 * self.taper);
-                let (scatter, roll) = (random.direction(), random.direction());
+                let (scatter, roll, shade) =
+                    (random.direction(), random.direction(), shade * random.between(0.7, 1.25));
                 let foot =
                     elbow.lerp(tip, along) + scatter * self.spray_size * (0.35 - 0.25 * self.taper);
                 let way = ((tip - elbow).normalize_or(Vec3::Y)
@@ -234,7 +235,7 @@ impl Assets {
         plant.validate()?;
         let material = self.material(&MaterialData {
             base_color_map: Some(TextureMap::new(self.texture(&spray::paint(plant.leaves))?)),
-            alpha_mode: AlphaMode::Mask(0.36),
+            alpha_mode: AlphaMode::Mask(0.42),
             double_sided: true,
             translucency: 0.45,
             roughness: 0.7,
@@ -247,9 +248,9 @@ impl Assets {
             sway: (0.16 / plant.height.sqrt()).min(0.4),
             ..PrototypeData::new(reach)
         };
-        for (thinning, end) in [1, 5].into_iter().zip(LEVEL_ENDS) {
+        for (thinning, sizes, metres) in LEVELS {
             let draw = Draw::new(&self.mesh(&plant.grow(thinning))?, &material, Mat4::IDENTITY);
-            prototype = prototype.with_level(vec![draw], end * size);
+            prototype = prototype.with_level(vec![draw], sizes * size + metres);
         }
         Ok(prototype)
     }

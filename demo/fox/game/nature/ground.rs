@@ -63,7 +63,8 @@ fn desert(climate: Climate, is_fine: bool) -> Vec<GroundLayer> {
     let mut gravel = underfoot(GroundTexture::Gravel, SOIL);
     (gravel.contrast, gravel.absorbency) = (vec3(1.7, 2.0, 2.25), 1.0);
     gravel.relief = 1.3;
-    let bedrock = underfoot(GroundTexture::Rock, STONE).patchy(0.6).on_slopes(0.0..=18.0);
+    let mut bedrock = underfoot(GroundTexture::Rock, STONE).patchy(0.68).on_slopes(0.0..=18.0);
+    (bedrock.contrast, bedrock.relief, bedrock.size) = (Vec3::splat(0.8), 1.8, 5.0);
     let mut brush = distant_trees(climate, BRUSH, 0.3);
     (brush.bedding, brush.greenness) = (0.6, -0.06..=2.0);
     let mut oasis = underfoot(GroundTexture::Grass, TURF);
@@ -73,7 +74,7 @@ fn desert(climate: Climate, is_fine: bool) -> Vec<GroundLayer> {
 
 fn green(climate: Climate, is_fine: bool) -> Vec<GroundLayer> {
     let mut cliffs = GroundLayer::new(GroundTexture::Rock);
-    (cliffs.bedding, cliffs.contrast) = (0.15, Vec3::splat(1.5));
+    (cliffs.bedding, cliffs.contrast) = (0.0, Vec3::splat(1.6));
     let mut scree = GroundLayer::new(GroundTexture::Gravel).on_slopes(0.0..=GENTLE);
     (scree.color, scree.paint, scree.distances) = (vec3(0.17, 0.135, 0.09), 0.65, 0.0..=NEARBY);
     let mut sand = GroundLayer::new(GroundTexture::Sand).painted(SAND).on_slopes(0.0..=16.0);

@@ -43,16 +43,16 @@ pub fn species(
     let mut stone = MaterialData::default();
     stone.base_color =
         if is_desert { vec3(0.38, 0.285, 0.195) } else { vec3(0.25, 0.245, 0.23) }.extend(1.0);
-    (stone.detail, stone.layer_weights, stone.wetness, stone.roughness) = (1.0, Vec4::X, 1.0, 0.9);
+    (stone.detail, stone.layer_weights, stone.wetness, stone.roughness) = (1.0, Vec4::X, 0.7, 0.9);
     let stone = assets.material(&stone)?;
     let kind = |rule: ScatterRule, size: Vec3, place, clearance| {
         let mut looks = PrototypeData::new(rule.reach);
         for (segments, end) in LEVELS {
-            // A cobble is never large on the screen.
-            let segments = if size.x < 1.0 { segments / 2 + 2 } else { segments };
+            // A small stone needs fewer.
+            let segments = if size.y < 0.3 { segments / 2 + 2 } else { segments };
             let mesh =
                 assets.mesh(&MeshData::rock(size, segments, rule.seed as u32 + quality as u32))?;
-            let raised = Mat4::from_translation(Vec3::Y * 0.12 * size.y);
+            let raised = Mat4::from_translation(Vec3::Y * 0.06 * size.y);
             looks = looks.with_level(vec![Draw::new(&mesh, &stone, raised)], end * size.x);
         }
         anyhow::Ok(Species {
@@ -74,6 +74,12 @@ pub fn species(
         (rim.curvatures, rim.patchiness) = (0.12..=f32::INFINITY, 0.6);
         kind(rim, vec3(2.8, 0.95, 2.0), bedded, 3.6)
     };
+    // Thin plates that break the line of the very edge, and are low enough to roll over.
+    let flags = || {
+        let mut lip = rule(1.1, 55.0, 0.0..=80.0, 3.0, 50);
+        (lip.curvatures, lip.patchiness) = (0.3..=f32::INFINITY, 0.3);
+        kind(lip, vec3(1.25, 0.24, 0.9), bedded, 2.0)
+    };
     let talus = || {
         let mut apron = rule(0.02, 480.0, 17.0..=38.0, 45.0, 30);
         apron.curvatures = f32::NEG_INFINITY..=0.004;
@@ -83,7 +89,7 @@ pub fn species(
         || kind(rule(1.1, 36.0, 0.0..=40.0, 4.0, 40), vec3(0.3, 0.17, 0.22), tumbled, 0.0);
     let species = match quality {
         Quality::Low => vec![boulders(0.002, 100.0)],
-        Quality::Medium => vec![boulders(0.0015, 400.0), slabs(), cobbles()],
+        Quality::Medium => vec![boulders(0.0015, 400.0), slabs(), flags(), cobbles()],
         Quality::High => vec![talus()],
     };
     species.into_iter().collect()

@@ -22,8 +22,8 @@ const COAT: f32 = 0.012;
 
 pub struct FoxModel {
     figure: Figure,
-    /// Bare, and with fur if it is the built-in one.
-    meshes: [ModelMeshes; 2],
+    /// Bare and then, if it is the built-in one, with a dry coat and a wet one.
+    meshes: Vec<ModelMeshes>,
     pub has_fur: bool,
     /// What moves it out of the ball, and down into water.
     shift: Vec3,
@@ -59,15 +59,24 @@ impl FoxModel {
         ensure!(!moving.is_empty(), "no clip is named walk or run; it has {:?}", names());
 
         let bare = assets.model_with(&model, if is_built_in { dress } else { dampen })?;
-        let furry =
-            if is_built_in { assets.model_with(&with_fur(&model)?, dress)? } else { bare.clone() };
+        let coats = if is_built_in {
+            vec![coat(assets, &model, false)?, coat(assets, &model, true)?]
+        } else {
+            Vec::new()
+        };
         let rig = rig(&model);
         let pushing =
             model.posed_vertices(&model.pose(&[ClipSample::new(moving[0], 0.0, 1.0)])?)?;
         let mut figure = Figure::new(model, idle, &moving, LENGTH, HEIGHT)?;
         figure.set_rig(rig)?;
         let nose = sphere_offset(pushing.into_iter().map(|v| figure.fit().transform_point3(v)));
-        Ok(Self { figure, meshes: [bare, furry], has_fur: true, shift: Vec3::ZERO, nose })
+        Ok(Self {
+            figure,
+            meshes: [vec![bare], coats].concat(),
+            has_fur: true,
+            shift: Vec3::ZERO,
+            nose,
+        })
     }
 
     /// Poses the model, and returns where its paws have just landed.
@@ -117,8 +126,9 @@ impl FoxModel {
                 .fold(0.0, f32::max))
     }
 
-    pub fn append(&self, motion: u64, draws: &mut Vec<Draw>) -> Result<()> {
-        draws.extend(self.meshes[usize::from(self.has_fur)].draws(
+    pub fn append(&self, motion: u64, is_wet: bool, draws: &mut Vec<Draw>) -> Result<()> {
+        let coat = self.meshes.get(1 + usize::from(is_wet)).filter(|_| self.has_fur);
+        draws.extend(coat.unwrap_or(&self.meshes[0]).draws(
             self.figure.pose(),
             Mat4::from_translation(self.shift) * self.figure.transform(),
             Some(motion),
@@ -139,11 +149,19 @@ fn dress(material: &mut MaterialData) {
     }
 }
 
-fn with_fur(model: &Model) -> Result<Model> {
-    let (mut model, mut fur) = (model.clone(), Fur::new(26_000, 0.072));
-    (fur.width, fur.comb) = (0.0085, vec3(0.0, -0.8, -2.2));
+/// Rain gathers fur into fewer, broader locks, which hang down and are darker.
+fn coat(assets: &Assets, model: &Model, is_wet: bool) -> Result<ModelMeshes> {
+    let (mut model, mut fur) =
+        (model.clone(), if is_wet { Fur::new(9000, 0.085) } else { Fur::new(26_000, 0.072) });
+    (fur.width, fur.comb) =
+        if is_wet { (0.017, vec3(0.0, -2.6, -1.7)) } else { (0.0085, vec3(0.0, -0.8, -2.2)) };
     model.grow_fur(&fur)?;
-    Ok(model)
+    Ok(assets.model_with(&model, |material| {
+        dress(material);
+        if is_wet && material.translucency > 0.0 {
+            (material.base_color, material.roughness) = (Vec3::splat(0.92).extend(1.0), 0.42);
+        }
+    })?)
 }
 
 /// By the names of the joints, as most models have them.

@@ -231,7 +231,7 @@ impl Stage {
         self.terrain.refresh(&mut world.land.scene, &world.land.frame, &mut scene.draws)?;
         self.terrain.instances().clone_into(&mut scene.instances);
         if let Some(cast) = &world.cast {
-            self.fox.append(FOX, &mut scene.draws)?;
+            self.fox.append(FOX, self.weather.rain() > 0.0, &mut scene.draws)?;
             let pose = world.land.physics.pose(cast.ball.body)?;
             // At the start a star faces the opening view, a little upwards.
             let paint = Quat::from_rotation_y(-(cast.outward + 75.0 * cast.side).to_radians())

@@ -90,7 +90,7 @@ fn beads(longitude: f32, from_pole: f32) -> Vec3 {
     let radius = 0.2 + 0.2 * random(0);
     let center = at.floor() + radius + vec3(random(1), random(2), random(3)) * (1.0 - 2.0 * radius);
     let offset = (at - center) / radius;
-    let tilt = offset * 0.7 * ((1.0 - offset.length()) * 4.0).clamp(0.0, 1.0);
+    let tilt = offset * 0.42 * ((1.0 - offset.length()) * 4.0).clamp(0.0, 1.0);
     (vec3(tilt.dot(east), tilt.dot(outwards.cross(east)), 1.0).normalize() + 1.0) * 127.5
 }
 

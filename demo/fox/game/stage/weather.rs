@@ -17,12 +17,12 @@ pub fn set(scene: &mut Scene) {
     // So low a moon is reddened by the air, which takes this back to a pale blue.
     environment.moon.illuminance = Vec3::new(0.11, 0.16, 0.3);
     // The lit land behind the viewer gives some of the light back.
-    (environment.moon.fill, environment.sun.fill) = (0.36, 0.1);
+    (environment.moon.fill, environment.sun.fill) = (0.24, 0.08);
     environment.atmosphere.iter_mut().for_each(|air| air.twilight_gain = 0.7);
     environment.glow = Vec3::new(0.001, 0.0016, 0.003);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     environment.fog.falloff = 340.0;
-    (scene.look.contrast, scene.look.night_vision) = (1.42, 0.42);
+    (scene.look.contrast, scene.look.night_vision) = (1.36, 0.42);
 }
 
 /// The wind of a moment.
@@ -56,14 +56,17 @@ pub fn follow(
     weather.apply(environment, ledge, seconds);
     let daylight = (environment.sun.direction.y / 0.1 + 1.0).clamp(0.0, 1.0);
     if let Some(deck) = &mut environment.cloud_deck {
-        // A high sun does not shine through a downpour.
+        // A high sun does not shine through an overcast sky.
         let is_high = (environment.sun.direction.y / 0.2 - 1.0).clamp(0.0, 1.0);
-        deck.opening = OPENING * (1.0 - is_high * environment.rain);
+        deck.opening =
+            OPENING * (1.0 - is_high * (weather.storminess / Weather::FIRST_RAIN).min(1.0).powi(4));
     }
     environment.fog.altitude = underfoot - 1000.0;
     environment.fog.density = 0.4e-4 + 1.8e-4 * environment.rain;
-    scene.look.exposure =
-        Exposure::Auto { compensation: 0.2 + daylight * (0.2 - 0.7 * environment.rain) };
+    // With its back to the moon the meter sees no bright sky, and would make a dim day of the night.
+    let moonwards = (scene.camera.rotation * Vec3::NEG_Z).dot(environment.moon.direction);
+    let (night, day) = (-0.3 + 0.6 * moonwards, 0.4 - 0.7 * environment.rain);
+    scene.look.exposure = Exposure::Auto { compensation: night + (day - night) * daylight };
     if let Some(water) = &mut scene.ground.water {
         // Only the sea has surf in fair weather.
         water.waves = if ledge < 500.0 { 0.9 } else { 0.45 } + 0.4 * weather.storminess;
