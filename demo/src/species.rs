@@ -18,6 +18,8 @@ pub struct Species {
     pub collider: Option<fn(&Instance) -> Volume>,
     /// The share of its places that it takes where the ground has imagery of this colour. Colliders do not follow it.
     pub habitat: Option<fn(Swatch) -> f32>,
+    /// Whether it stays away where there is no imagery. Otherwise it takes all its places there.
+    pub needs_imagery: bool,
     /// Metres that it keeps from the [clearing](crate::TerrainDraws::set_clearing). Nor do they follow this.
     pub clearance: f32,
 }
@@ -29,7 +31,15 @@ impl Species {
         prototype: Prototype,
         place: fn(&ScatterPoint) -> Instance,
     ) -> Self {
-        Self { rule, prototype, place, collider: None, habitat: None, clearance: 0.0 }
+        Self {
+            rule,
+            prototype,
+            place,
+            collider: None,
+            habitat: None,
+            needs_imagery: false,
+            clearance: 0.0,
+        }
     }
 
     /// Whether it takes one of its places. `clearing` is in the tile's axes.
@@ -42,7 +52,7 @@ impl Species {
         /// Of the place's random numbers, one that `place` is unlikely to use.
         const CHANCE: u32 = u32::MAX - 1;
         let share = self.habitat.and_then(|share| tile.swatch(point.position).map(share));
-        share.is_none_or(|share| point.random(CHANCE) < share)
+        share.map_or(!self.needs_imagery, |share| point.random(CHANCE) < share)
             && clearing.is_none_or(|center| {
                 center.distance_squared(point.position) >= self.clearance.powi(2)
             })

@@ -84,7 +84,10 @@ impl TileUploads {
         let mut stands = self.instances(tile.mesh)?;
         for (rule, set) in &mut stands {
             let (species, points) = (&self.species[*rule], tile.mesh.scatter(*rule));
-            if apart < species.clearance || has_imagery && species.habitat.is_some() {
+            if apart < species.clearance
+                || species.needs_imagery
+                || has_imagery && species.habitat.is_some()
+            {
                 let taken = points.iter().filter(|point| species.takes(point, tile, clearing));
                 *set = self
                     .assets

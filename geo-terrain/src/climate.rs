@@ -134,6 +134,8 @@ impl Climate {
             if height.is_nan() { 0.0 } else { height.clamp(BELOW_ALL, ABOVE_ALL + TREES_TO_SNOW) }
         };
         let (trees, snow) = (line(self.tree_line), line(self.snow_line));
+        // Sand lies only about sea level: what is lower is a polder, or too deep to see.
+        let coast = |land| vec![(-5.0, land), (-3.0, SEA_FLOOR), (1.0, SEA_FLOOR), (3.0, land)];
         let (mut flat, mut steep) = match self.lowland {
             Landscape::Desert => (
                 vec![
@@ -145,10 +147,8 @@ impl Climate {
                 ],
                 Palette::RED_BEDS.to_vec(),
             ),
-            Landscape::Grassland => {
-                (vec![(1.0, SEA_FLOOR), (4.0, [128, 134, 78])], vec![(0.0, [146, 130, 110])])
-            }
-            _ => (vec![(1.0, SEA_FLOOR), (4.0, [94, 114, 62])], vec![(0.0, [112, 108, 102])]),
+            Landscape::Grassland => (coast([128, 134, 78]), vec![(0.0, [146, 130, 110])]),
+            _ => (coast([94, 114, 62]), vec![(0.0, [112, 108, 102])]),
         };
         // Each colour lasts until the next line.
         let change = |ramp: &mut Vec<(f32, [u8; 3])>, height: f32, colour| {

@@ -10,7 +10,7 @@ use shell::{Gpu, Opening, Profile, Quality};
 use tracing::info;
 
 use super::Flags;
-use super::nature::Nature;
+use super::nature::{Nature, Region};
 use super::side_by_side::side_by_side;
 use super::stage::{Setup, Stage};
 use super::world::{ScriptKind, Start, World};
@@ -22,15 +22,19 @@ pub fn build(opening: &Opening, flags: &Flags) -> Result<(World, Stage)> {
     let own_climate = info.climate.filter(|_| flags.landscape.is_none());
     let climate =
         own_climate.or(flags.landscape.map(Climate::only)).unwrap_or(Climate::at(at.lon, at.lat));
+    let mut region = Region::of(climate);
+    (region.has_imagery, region.follows_imagery) =
+        (sources.imagery.is_some(), flags.landscape.is_none());
+    region.has_sea = flags.water.unwrap_or(true);
     // A graphics card may be asked for any quality later.
     let finest = if profile.is_software { profile.quality } else { Quality::High };
-    let nature = Nature::new(renderer.assets(), climate, finest)?;
+    let nature = Nature::new(renderer.assets(), region, finest)?;
 
     // Soil and turf soften the ledges that a desert lays bare.
     let bareness = if climate.lowland == Landscape::Desert { 1.0 } else { 0.55 };
     let mut settings = SceneSettings::default();
     settings.triangle_budget = profile.triangles();
-    (settings.relief, settings.water) = (flags.relief * bareness, flags.water.unwrap_or(true));
+    (settings.relief, settings.water) = (flags.relief * bareness, region.has_sea);
     settings.palette = own_climate.is_none().then(|| climate.palette());
     settings.scatter = nature.species.iter().map(|it| it.rule.clone()).collect();
     let mut scene = GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings)?;

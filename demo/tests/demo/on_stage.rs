@@ -1,6 +1,6 @@
 //! The seams that have a GPU on one side.
 
-use crate::game::nature::Nature;
+use crate::game::nature::{Nature, Region};
 use crate::game::stage::{Setup, Stage};
 use demo::FootSplash;
 use demo::TerrainDraws;
@@ -128,7 +128,7 @@ impl Theatre {
             weather,
             quality: shell::Quality::Medium,
         };
-        let nature = Nature::bare(Climate::only(Landscape::Desert));
+        let nature = Nature::bare(Region::of(Climate::only(Landscape::Desert)));
         let renderer = Renderer::new(device, queue, Settings::preset(Quality::Medium)).unwrap();
         let mut world = rig::world("generated", Start::default());
         let terrain = TerrainDraws::new(&mut world.land.scene, renderer.assets());
@@ -297,9 +297,8 @@ fn trees_follow_the_imagery_and_keep_out_of_the_clearing() {
     }
     let Gpu { device, queue, .. } = Gpu::shared();
     let renderer = Renderer::new(device, queue, Settings::preset(Quality::Low)).unwrap();
-    let nature =
-        Nature::new(renderer.assets(), Climate::only(Landscape::Forest), shell::Quality::Low)
-            .unwrap();
+    let region = Region { has_imagery: true, ..Region::of(Climate::only(Landscape::Desert)) };
+    let nature = Nature::new(renderer.assets(), region, shell::Quality::Low).unwrap();
     let mut settings = SceneSettings::default();
     (settings.max_screen_error, settings.scatter) =
         (30.0, nature.species.iter().map(|it| it.rule.clone()).collect());
@@ -320,10 +319,15 @@ fn trees_follow_the_imagery_and_keep_out_of_the_clearing() {
     let trees = |terrain: &TerrainDraws, east: f32| {
         let camera =
             render_deferred::Camera::looking_at(vec3(east, 60.0, 0.0), Vec3::X * east, Vec3::NEG_Z);
-        terrain.count_in_view(&scene, &frame, &camera.orthographic(200.0, 200.0), 1.0)[0]
+        nature.totals(&terrain.count_in_view(
+            &scene,
+            &frame,
+            &camera.orthographic(200.0, 200.0),
+            1.0,
+        ))[0]
     };
     let woods = trees(&terrain, -115.0);
-    assert!(woods > 10 && trees(&terrain, 115.0) == 0, "{woods}");
+    assert!(woods > 120 && trees(&terrain, 115.0) == 0, "{woods}");
     terrain.set_clearing(frame.to_geodetic(Vec3::X * -115.0));
     assert!(trees(&terrain, -115.0) < woods);
 }

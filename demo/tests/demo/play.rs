@@ -221,3 +221,12 @@ fn a_start_at_sea_moves_to_the_shore_and_the_fox_stays_out_of_deep_water() {
     let error = std::iter::repeat_with(|| world.stream()).find_map(Result::err).unwrap();
     assert!(error.to_string().contains("no shore within 5 km"), "{error}");
 }
+
+#[test]
+fn the_tour_stops_at_a_rounded_edge() {
+    let mut world = rig::loaded("generated-coast", Start::default());
+    let start = rig::fox(&world).feet;
+    rig::play(&mut world, &mut Script::new(ScriptKind::Tour, true), 25);
+    let [fox, ball] = [rig::fox(&world).feet, rig::ball(&world).position].map(|at| start.y - at.y);
+    assert!(fox < 10.0 && ball > 100.0, "the fox went down {fox} m, and the ball {ball} m");
+}

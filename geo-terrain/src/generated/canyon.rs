@@ -122,11 +122,13 @@ impl Canyon {
             let hills = (55.0 * smoothstep(-0.2, 0.7, upland)
                 + 75.0 * smoothstep(0.52, 0.6, upland))
                 * smoothstep(INLAND[0], INLAND[1], run - RIM_RUN);
-            // A broad valley leads inland between them.
-            let hills = hills * smoothstep(40.0, 420.0, right.abs());
+            // A valley leads inland between them, and widens as it goes.
+            let aside = right.abs() - 0.01 * ahead.abs();
+            let hills = hills * smoothstep(40.0, 420.0, aside);
+            let knoll = knolls[index] * smoothstep(-40.0, 90.0, aside);
             self.section.height(run)
                 + hills
-                + knolls[index] * smoothstep(95.0, 190.0, run - RIM_RUN)
+                + knoll * smoothstep(95.0, 190.0, run - RIM_RUN)
                 + (swell + uplift) * smoothstep(SWELL[0], SWELL[1], run - RIM_RUN)
         };
         self.runs(grid, pixel)

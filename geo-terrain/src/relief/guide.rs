@@ -57,7 +57,11 @@ impl Guide {
         let (under_cap, nearness) =
             if has_rims { caps(area, &gradients) } else { Default::default() };
         Self {
-            lack: fine.iter().zip(&broad).map(lack).collect(),
+            // `max` makes it 0 near a void, and the blur lets relief fade out towards that.
+            lack: area.blurred(
+                &fine.iter().zip(&broad).map(|pair| lack(pair).max(0.0)).collect::<Vec<_>>(),
+                3,
+            ),
             least_gradients: area.field(1, 0.0, |at, _| {
                 [at - 1, at + 1, at - width, at + width]
                     .iter()

@@ -152,12 +152,11 @@ fn offsets(
         // Finer data may stand higher than the guide, and must not be piled up over the plateau behind it.
         let [x, y] = [index % fades.len(), index / fades.len()].map(|at| at.wrapping_sub(1));
         let own = if x <= cells && y <= cells { heights[y * (cells + 1) + x] } else { height };
+        // Beside a void there is none.
+        if !(sum + limit + share + own).is_finite() {
+            return 0.0;
+        }
         share * sum.clamp(-limit, limit).min((guide.headroom(tap) + height - own).max(0.0))
     };
-    // Beside a void there is none.
-    area.taps(tile, cells, 1)
-        .enumerate()
-        .map(offset)
-        .map(|it| if it.is_finite() { it } else { 0.0 })
-        .collect()
+    area.taps(tile, cells, 1).enumerate().map(offset).collect()
 }

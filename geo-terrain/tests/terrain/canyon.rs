@@ -35,7 +35,9 @@ fn the_river_lies_1400_m_down_and_the_plateau_runs_for_50_km() {
     let lowest = (0..200).map(|step| height(0.0, step as f32 * 40.0)).fold(f64::MAX, f64::min);
     assert!((lowest - 770.0).abs() < 5.0);
     let walk: Vec<_> = (2..600).map(|step| height(0.0, step as f32 * -100.0)).collect();
-    assert!(walk.windows(2).all(|pair| pair[0] > 2150.0 && (pair[0] - pair[1]).abs() < 15.0));
+    for (step, pair) in walk.windows(2).enumerate() {
+        assert!(pair[0] > 2150.0 && (pair[0] - pair[1]).abs() < 15.0, "{pair:?} at step {step}");
+    }
     assert_ne!(height(3000.0, 1000.0), other(3000.0, 1000.0));
 }
 

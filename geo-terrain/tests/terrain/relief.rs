@@ -1,7 +1,9 @@
 //! Relief below the data's resolution.
 
 use crate::fixtures::*;
+use crate::geotiffs::saved;
 use crate::host::*;
+use crate::sheets::WGS84;
 use geo_terrain::glam::{DVec2, Vec3};
 use geo_terrain::*;
 use std::collections::HashMap;
@@ -146,4 +148,32 @@ fn curvature_finds_the_shoulder() {
         "{}",
         places.len()
     );
+}
+
+#[test]
+fn relief_stops_short_of_a_void() {
+    const CELLS: i32 = 160;
+    const METRES: f64 = 4.0;
+    let cell = |x: i32, y: i32| {
+        let [east, north] = [x, -y].map(|it| f64::from(it) * METRES);
+        let is_void = (east - 60.0).hypot(north) < 30.0 || north > 90.0;
+        format!("{:.2} ", if is_void { -9999.0 } else { shoulder(east, north) })
+    };
+    let (cells, dx, dy) = (-CELLS / 2..CELLS / 2, METRES / 90_000.0, METRES / 111_000.0);
+    let header = format!(
+        "ncols {CELLS}\nnrows {CELLS}\nxllcorner {}\nyllcorner {}\ndx {dx}\ndy {dy}\nNODATA_value -9999\n",
+        LON - f64::from(CELLS / 2) * dx,
+        LAT - f64::from(CELLS / 2) * dy
+    );
+    let rows = cells.clone().map(|y| cells.clone().map(|x| cell(x, y)).collect::<String>() + "\n");
+    let (folder, path) = saved("ragged.asc", header + &rows.collect::<String>());
+    write(folder.path(), "ragged.prj", WGS84);
+    let ragged = || open(path.as_ref()).unwrap();
+    let ((_, data), (host, shaped)) = (surveyed(ragged(), 0.0), surveyed(ragged(), 1.0));
+    assert_eq!(host.scene.last_fault(), None);
+    let offsets: Vec<_> =
+        shaped.iter().zip(&data).map(|(shaped, data)| (shaped - data).abs()).collect();
+    let known = |heights: &[f32]| heights.iter().filter(|it| it.is_finite()).count();
+    assert!(known(&data) < data.len() * 9 / 10 && known(&shaped) > known(&data) * 9 / 10);
+    assert!(offsets.iter().any(|&it| it > 3.0) && !offsets.iter().any(|&it| it > 15.0));
 }

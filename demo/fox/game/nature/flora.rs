@@ -9,6 +9,8 @@ use glam::{Quat, Vec3, vec3};
 use render_deferred::{Assets, Instance, Leaves, Plant, Tuft};
 use shell::Quality;
 
+use super::Region;
+
 /// Metres that a tree keeps from the ball's ledge, so that the camera is not in its crown. A tall one keeps further off, to leave a view.
 const TREE_CLEARANCE: f32 = 8.0;
 
@@ -90,6 +92,10 @@ fn woodland(swatch: Swatch) -> f32 {
     ramp(0.04, 0.14, swatch.greenness) * ramp(0.48, 0.33, swatch.lightness)
 }
 
+fn deep_woods(swatch: Swatch) -> f32 {
+    ramp(0.12, 0.22, swatch.greenness) * ramp(0.4, 0.28, swatch.lightness)
+}
+
 fn meadow(swatch: Swatch) -> f32 {
     ramp(0.03, 0.11, swatch.greenness)
 }
@@ -97,17 +103,21 @@ fn meadow(swatch: Swatch) -> f32 {
 /// Those that a quality adds.
 pub fn species(
     assets: &Assets,
-    climate: Climate,
+    region: Region,
     quality: Quality,
     finest: Quality,
 ) -> Result<Vec<Species>> {
-    let Climate { lowland, tree_line, snow_line, .. } = climate;
+    let Climate { lowland, tree_line, snow_line, .. } = region.climate;
+    let (bottom, follows_imagery) = (
+        if region.has_sea { 3.0 } else { f32::NEG_INFINITY },
+        region.has_imagery && region.follows_imagery,
+    );
     let is_desert = lowland == Landscape::Desert;
     // Nothing grows on a beach, or on a salt flat below the sea.
     let rule = |density: f32, reach, top: f32, patch_size, seed| {
         let mut rule = ScatterRule::new(density, reach);
         (rule.heights, rule.slopes) =
-            (3.0..=top.max(3.0), 0.0..=if is_desert { 31.0 } else { 39.0 });
+            (bottom..=top.max(bottom), 0.0..=if is_desert { 31.0 } else { 39.0 });
         (rule.patchiness, rule.patch_size, rule.seed) = (0.85, patch_size, seed);
         rule
     };
@@ -115,7 +125,7 @@ pub fn species(
         let looks = assets.plant(&plant, reach)?;
         let mut rule = rule(density, reach, tree_line, if is_desert { 70.0 } else { 260.0 }, 0);
         rule.patchiness = if is_desert { 0.75 } else { 0.96 };
-        if is_desert {
+        if is_desert && !follows_imagery {
             rule.heights = DESERT_TREES.min(*rule.heights.end())..=*rule.heights.end();
         }
         let species = Species::new(rule, super::upload(assets, looks, finest)?, upright);
@@ -173,5 +183,19 @@ pub fn species(
             tufts(0.9, 65.0),
         ],
     };
-    species.into_iter().collect()
+    let mut species = species.into_iter().collect::<Result<Vec<_>>>()?;
+    if follows_imagery && lowland != Landscape::Forest {
+        // Woods where the climate has none, and the imagery shows them.
+        let (density, reach) = match quality {
+            Quality::Low => (0.005, 240.0),
+            Quality::Medium => (0.006, 900.0),
+            Quality::High => (0.004, 2500.0),
+        };
+        let mut woods = tree(if is_desert { pinyon() } else { oak() }, density, reach)?;
+        (woods.rule.patchiness, woods.needs_imagery) = (0.0, true);
+        woods.habitat = Some(deep_woods);
+        species.push(woods);
+    }
+    species.iter_mut().filter(|_| !region.follows_imagery).for_each(|it| it.habitat = None);
+    Ok(species)
 }

@@ -4,6 +4,8 @@ use geo_terrain::{Climate, Landscape};
 use glam::{Vec3, vec3};
 use render_deferred::{Ground, GroundLayer, GroundTexture, Water};
 
+use super::Region;
+
 const SOIL: Vec3 = vec3(0.27, 0.175, 0.11);
 const STONE: Vec3 = vec3(0.36, 0.29, 0.215);
 const BRUSH: Vec3 = vec3(0.05, 0.06, 0.03);
@@ -21,7 +23,10 @@ const NEARBY: f32 = 400.0;
 /// In metres.
 const HIGHEST_GROUND: f32 = 8850.0;
 
-pub fn layers(climate: Climate, is_fine: bool) -> Ground {
+pub fn layers(
+    Region { climate, follows_imagery, has_imagery, .. }: Region,
+    is_fine: bool,
+) -> Ground {
     let mut layers = if climate.lowland == Landscape::Desert {
         desert(climate, is_fine)
     } else {
@@ -36,10 +41,29 @@ pub fn layers(climate: Climate, is_fine: bool) -> Ground {
         (Some(0), 2.0, 2.0, 0.9);
     (boulders.bedding, boulders.contrast) = (0.8, Vec3::splat(1.4));
     layers.extend((is_fine || climate.snow_line < HIGHEST_GROUND).then_some(snow));
+    if has_imagery && !follows_imagery {
+        paint_over(&mut layers, climate);
+    }
     layers.extend(is_fine.then_some(boulders));
     let mut ground = Ground::new(layers);
     ground.water = Some(Water::default());
     ground
+}
+
+/// Makes a chosen landscape's grass or snow lie whatever the imagery shows.
+fn paint_over(layers: &mut Vec<GroundLayer>, climate: Climate) {
+    let is_snowy = climate.landscape(0.0) == Landscape::Snow;
+    layers.retain_mut(|layer| match layer.texture {
+        GroundTexture::Grass => {
+            (layer.greenness, layer.paint) = (-1.0..=2.0, 0.9);
+            climate.lowland != Landscape::Desert
+        }
+        GroundTexture::Snow => {
+            layer.lightness = 0.0..=1.0;
+            is_snowy
+        }
+        _ => true,
+    });
 }
 
 /// Gravel as large as trees, of which only the highest stones show. It stands for those too far off to draw.

@@ -13,9 +13,27 @@ use shell::Quality;
 /// Beyond this reach in metres, a species casts no shadows.
 const SHADOW_REACH: f32 = 1000.0;
 
-/// One climate's ground and species.
+/// What decides the species and the ground.
+#[derive(Clone, Copy)]
+pub struct Region {
+    pub climate: Climate,
+    /// Whether imagery, if there is any, says where things grow. Otherwise the climate alone does.
+    pub follows_imagery: bool,
+    pub has_imagery: bool,
+    /// Whether the lowest ground is sea and beach.
+    pub has_sea: bool,
+}
+
+impl Region {
+    /// With a sea, and no imagery.
+    pub fn of(climate: Climate) -> Self {
+        Self { climate, follows_imagery: true, has_imagery: false, has_sea: true }
+    }
+}
+
+/// One region's ground and species.
 pub struct Nature {
-    climate: Climate,
+    region: Region,
     /// Each quality adds to those of the one below, so that a lower one draws the first few.
     pub species: Vec<Species>,
     /// For each, the least quality that has it, and whether it is a plant.
@@ -24,14 +42,14 @@ pub struct Nature {
 
 impl Nature {
     /// With the species of the qualities up to `finest`.
-    pub fn new(assets: &Assets, climate: Climate, finest: Quality) -> Result<Self> {
-        let mut nature = Self::bare(climate);
+    pub fn new(assets: &Assets, region: Region, finest: Quality) -> Result<Self> {
+        let mut nature = Self::bare(region);
         for quality in
             [Quality::Low, Quality::Medium, Quality::High].into_iter().filter(|it| *it <= finest)
         {
             for (is_plant, species) in [
-                (true, flora::species(assets, climate, quality, finest)?),
-                (false, stones::species(assets, climate, quality, finest)?),
+                (true, flora::species(assets, region, quality, finest)?),
+                (false, stones::species(assets, region.climate, quality, finest)?),
             ] {
                 nature.kinds.extend(species.iter().map(|_| (quality, is_plant)));
                 nature.species.extend(species);
@@ -41,13 +59,13 @@ impl Nature {
     }
 
     /// With nothing on the ground.
-    pub fn bare(climate: Climate) -> Self {
-        Self { climate, species: Vec::new(), kinds: Vec::new() }
+    pub fn bare(region: Region) -> Self {
+        Self { region, species: Vec::new(), kinds: Vec::new() }
     }
 
     /// The ground's layers. At low quality they are fewer.
     pub fn ground(&self, quality: Quality) -> Ground {
-        ground::layers(self.climate, quality != Quality::Low)
+        ground::layers(self.region, quality != Quality::Low)
     }
 
     /// How many of the species a quality draws.

@@ -40,6 +40,10 @@ pub fn species(
     finest: Quality,
 ) -> Result<Vec<Species>> {
     let is_desert = climate.lowland == Landscape::Desert;
+    let stoniness = match climate.landscape(0.0) {
+        Landscape::Desert | Landscape::Alpine => 1.0,
+        _ => 0.4,
+    };
     let mut stone = MaterialData::default();
     stone.base_color =
         if is_desert { vec3(0.38, 0.285, 0.195) } else { vec3(0.25, 0.245, 0.23) }.extend(1.0);
@@ -61,7 +65,7 @@ pub fn species(
         })
     };
     let rule = |density: f32, reach, slopes, patch_size, seed| {
-        let mut rule = ScatterRule::new(density * if is_desert { 1.0 } else { 0.4 }, reach);
+        let mut rule = ScatterRule::new(density * stoniness, reach);
         (rule.slopes, rule.patchiness, rule.patch_size, rule.seed) =
             (slopes, 0.9, patch_size, seed);
         rule

@@ -36,17 +36,28 @@ pub struct Ledge {
 /// `heights` are the survey's nodes in rows along x, NaN where unknown. Spots within 4 m of
 /// `keep_clear` are passed over.
 pub fn find(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
+    search(heights, keep_clear, DROP)
+}
+
+/// The same, as if there were no drop.
+pub fn find_flat(heights: &[f32], keep_clear: Option<Vec2>) -> Option<Ledge> {
+    search(heights, keep_clear, f32::INFINITY)
+}
+
+fn search(heights: &[f32], keep_clear: Option<Vec2>, least_drop: f32) -> Option<Ledge> {
     let relief = Relief { heights };
     let falls = relief.falls();
     let within = |node: &IVec2| place(*node).length() <= SEARCH_RADIUS;
     let free = |node: &IVec2| keep_clear.is_none_or(|point| place(*node).distance(point) > CELL);
-    let drops: Vec<IVec2> = nodes().filter(|&node| falls[index(node)] >= DROP).collect();
+    let drops: Vec<IVec2> = nodes().filter(|&node| falls[index(node)] >= least_drop).collect();
     let flats: Vec<IVec2> = nodes().filter(free).filter(|&node| relief.tilt(node) < FLAT).collect();
 
     let by_drop = nearest(drops.iter().copied().filter(within), IVec2::ZERO).and_then(|drop| {
         let top = std::iter::successors(Some(drop), |&node| relief.steepest(node, 1.0)).last()?;
         let level = |node: &IVec2| relief.height(*node) >= relief.height(top) - 1.0;
-        let spot = nearest(flats.iter().copied().filter(level), top)?;
+        let spots = || flats.iter().copied().filter(level);
+        let spot = nearest(spots().filter(|&node| !relief.is_under_a_wall(node)), top)
+            .or_else(|| nearest(spots(), top))?;
         let below = |node: &IVec2| relief.height(*node) <= relief.height(spot) + 1.0;
         let brink = nearest(drops.iter().copied().filter(below), spot)?;
         // The way to one node is true only to the nearest 45°; the lie of the land there is exact.
@@ -120,6 +131,13 @@ impl Relief<'_> {
                 (self.height(far) - self.height(node)) * sign >= STEEP * place(far - node).length()
             })
         })
+    }
+
+    /// Whether it is on a shelf part of the way down, with ground within 100 m that stands 45 m higher.
+    fn is_under_a_wall(&self, node: IVec2) -> bool {
+        let around = (0..9)
+            .flat_map(|i| [12, 18].map(|cells| node + IVec2::new(i % 3 - 1, i / 3 - 1) * cells));
+        around.into_iter().any(|other| self.height(other) > self.height(node) + 45.0)
     }
 
     /// The way down across the 5 by 5 nodes around one, by least squares.

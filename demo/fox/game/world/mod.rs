@@ -168,7 +168,7 @@ impl World {
         else {
             let Place { lon, lat } = self.start.at;
             bail!(
-                "{lon},{lat} is in water, with no shore within {} km; choose another place with --at, or pass --water off",
+                "{lon:.5},{lat:.5} is in water, with no shore within {} km; choose another place with --at, or pass --water off",
                 shore::REACH / 1000.0
             );
         };
@@ -178,7 +178,9 @@ impl World {
             "The start is in water, so it moves {:.0} m to the shore, at {lon:.5},{lat:.5}.",
             x.hypot(z)
         );
-        (self.survey, self.landings) = (Survey::default(), self.landings + 1);
+        (self.survey, self.landings) = (Survey::without_drops(), self.landings + 1);
+        // With a heading the fox starts exactly here. It looks along the shore.
+        self.start.heading.get_or_insert(bearing(vec3(z, 0.0, -x)));
         self.load()
     }
 

@@ -73,11 +73,13 @@ impl Script {
         // On a rounded rim the ball outruns the fox. On a sheer one the fox has to stop first.
         let outran = ball.velocity.y < -1.5 && to_ball.length() > 2.0 * Ball::RADIUS + 1.0;
         let near = to_ball.length() < 2.0 * Ball::RADIUS && to_ball.dot(outward) > 0.0;
-        let is_sheer = world
-            .land
-            .ground_under(feet + outward * 4.0)
-            .is_none_or(|y| feet.y - y > 0.7 * LEAST_CLIFF);
-        let at_the_lip = near && is_sheer && !is_walkable(world, feet, outward, 2.5);
+        let drop_at = |metres: f32| {
+            world.land.ground_under(feet + outward * metres).map_or(f32::INFINITY, |y| feet.y - y)
+        };
+        let is_sheer = drop_at(4.0) > 0.7 * LEAST_CLIFF
+            || drop_at(4.0) > 4.0 * WALKABLE && drop_at(8.0) > LEAST_CLIFF;
+        let at_the_lip =
+            (near || ball.velocity.y < -0.5) && is_sheer && !is_walkable(world, feet, outward, 2.5);
         // A step down to a lower slab is not yet the edge.
         let has_stopped =
             ball.velocity.length() < 0.8 && feet.y - (ball.position.y - Ball::RADIUS) < LEAST_CLIFF;

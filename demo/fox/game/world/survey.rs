@@ -25,6 +25,7 @@ pub struct Survey {
     finest: Vec<f32>,
     /// What was found from them, while its own ground loads.
     chosen: Option<Ledge>,
+    ignores_drops: bool,
 }
 
 /// How a round of the survey ends.
@@ -43,15 +44,21 @@ impl Survey {
         Self { center: ledge.spot, chosen: Some(ledge), ..Self::default() }
     }
 
+    /// One that takes the nearest flat spot, so that the ball stays by a shore.
+    pub fn without_drops() -> Self {
+        Self { ignores_drops: true, ..Self::default() }
+    }
+
     /// Looks for the ledge, once the ground within `radius` of the centre is at its finest.
     /// It passes over spots beside `keep_clear`.
     pub fn look(&mut self, land: &Land, radius: f32, keep_clear: Option<Vec2>) -> Result<Finding> {
         if let Some(ledge) = self.chosen {
             return Ok(Finding::Ledge(ledge));
         }
+        let find = if self.ignores_drops { ledge::find_flat } else { ledge::find };
         let mut heights = drawn_heights(land)?;
         if radius >= ledge::SEARCH_RADIUS {
-            return Ok(ledge::find(&heights, keep_clear).map_or(Finding::NoGround, Finding::Ledge));
+            return Ok(find(&heights, keep_clear).map_or(Finding::NoGround, Finding::Ledge));
         }
         self.seen.push(self.center);
         self.finest.resize(heights.len(), f32::NAN);
@@ -65,14 +72,14 @@ impl Survey {
             }
         }
 
-        let Some(mut found) = ledge::find(&heights, keep_clear) else {
+        let Some(mut found) = find(&heights, keep_clear) else {
             return Ok(Finding::NoGround);
         };
         // Well inside a circle, so that the lip beyond it was seen too.
         let is_sure = self.seen.iter().any(|seen| seen.distance(found.spot) <= radius / 2.0);
         let gives_up = self.seen.len() == MOST_CIRCLES;
         if gives_up && !is_sure {
-            found = ledge::find(&self.finest, keep_clear).unwrap_or(found);
+            found = find(&self.finest, keep_clear).unwrap_or(found);
         }
         self.chosen = (is_sure || gives_up).then_some(found);
         self.center = found.spot;
