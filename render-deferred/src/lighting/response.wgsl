@@ -80,13 +80,12 @@ fn lobe_direction(response: Response) -> vec3f {
 fn sky_light(surface: Surface, response: Response, traced: vec4f) -> vec3f {
     let visible = surface.occlusion;
     var diffuse = ambient_diffuse(frame.sky_from_world * response.normal);
-    // The fill stands for the lit land behind the viewer, which has lost the key light's hue. It
-    // comes from one side, since light from straight behind would flatten every form.
+    // The fill stands for the lit cloud above and behind the viewer, which has lost the key light's hue. From so
+    // high it lights the ground as much as what stands on it, and leaves undersides dark.
     let key_height = dot(frame.key_direction, frame.up);
-    let aside = cross(frame.up, frame.key_direction);
-    let from_behind = normalize(frame.up * (key_height + 0.6) - frame.key_direction + aside * 1.2);
+    let from_behind = normalize(frame.up * (key_height + 2.0) - frame.key_direction);
     let fill = luminance(frame.key_illuminance) * frame.fill;
-    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.9 + 0.1);
+    diffuse += fill / PI * saturate(dot(response.normal, from_behind) * 0.95 + 0.05);
 
     diffuse += flash() * saturate(dot(response.normal, frame.flash_direction) * 0.6 + 0.5);
 

@@ -16,7 +16,7 @@ pub struct SkyLight {
     /// The disc's angular radius in radians.
     pub radius: f32,
     /// While it is the key light, the share of it that comes back, colourless and unshadowed,
-    /// obliquely from the opposite side, 0 to 2. It keeps a backlit subject readable.
+    /// from high on the opposite side, 0 to 2. It keeps a backlit subject readable.
     pub fill: f32,
 }
 
