@@ -44,7 +44,7 @@ fn filmic(color: vec3f) -> vec3f {
 // (Jensen et al. 2000). The limits are in this renderer's light, in which moonlit ground is about 0.005.
 fn by_night(color: vec3f) -> vec3f {
     let rods = vec3f(0.66, 0.98, 1.55) * dot(color, vec3f(0.12, 0.58, 0.3));
-    return mix(color, rods, frame.night_vision * fade_out(-10.0, -3.0, log2(luminance(color) + 1e-9)));
+    return mix(color, rods, frame.night_vision * fade_out(-10.5, -7.3, log2(luminance(color) + 1e-9)));
 }
 
 fn display_light(uv: vec2f) -> vec3f {

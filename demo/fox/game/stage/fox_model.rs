@@ -159,7 +159,7 @@ fn coat(assets: &Assets, model: &Model, is_wet: bool) -> Result<ModelMeshes> {
     Ok(assets.model_with(&model, |material| {
         dress(material);
         if is_wet && material.translucency > 0.0 {
-            (material.base_color, material.roughness) = (vec3(0.5, 0.54, 0.58).extend(1.0), 0.38);
+            (material.base_color, material.roughness) = (vec3(0.62, 0.64, 0.66).extend(1.0), 0.38);
         }
     })?)
 }

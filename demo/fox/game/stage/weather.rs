@@ -15,14 +15,14 @@ pub fn set(scene: &mut Scene) {
     let environment = &mut scene.environment;
     (environment.stars, environment.moon_phase) = (2.3, 1.0);
     // So low a moon is reddened by the air, which takes this back to a pale blue.
-    environment.moon.illuminance = Vec3::new(0.11, 0.16, 0.3);
+    environment.moon.illuminance = Vec3::new(0.075, 0.16, 0.44);
     // The cloud behind the viewer gives some of the light back.
-    (environment.moon.fill, environment.sun.fill) = (0.18, 0.06);
+    (environment.moon.fill, environment.sun.fill) = (0.19, 0.06);
     environment.atmosphere.iter_mut().for_each(|air| air.twilight_gain = 0.7);
     environment.glow = Vec3::new(0.001, 0.0016, 0.003);
     // Mist fills the depths, so that each ridge stands dark against the next, and clears the rim.
     environment.fog.falloff = 340.0;
-    (scene.look.contrast, scene.look.night_vision) = (1.36, 0.35);
+    (scene.look.contrast, scene.look.night_vision) = (1.36, 0.66);
 }
 
 /// The wind of a moment.
