@@ -95,8 +95,10 @@ impl Tab {
 
     fn brightness(&mut self) -> f64 {
         let picture = self.picture();
-        let sky = picture.enumerate_pixels().filter(|(x, y, _)| *x < 100 && (120..200).contains(y));
-        sky.map(|(.., pixel)| f64::from(pixel.0[1])).sum::<f64>() / 8000.0
+        // From the sky to the ground, clear of the help and the panel.
+        let strip =
+            picture.enumerate_pixels().filter(|(x, y, _)| *x < 100 && (100..360).contains(y));
+        strip.map(|(.., pixel)| f64::from(pixel.0[1])).sum::<f64>() / 26_000.0
     }
 }
 
@@ -177,7 +179,8 @@ fn a_stick_moves_a_drag_orbits_and_a_pinch_zooms() {
 #[ignore = "needs Chromium and FOXRAIN_TEST_DATA"]
 fn it_follows_the_window_and_rests_while_hidden_or_paused() {
     let mut tab = Tab::new([160, 90]);
-    tab.play("quality=low");
+    // By day, since the night's sky is as dark under the help as a bar would be.
+    tab.play("quality=low&time=12:00");
     tab.resize([60, 100], 2.0);
     tab.wait_for("game.width === 120 && game.height === 200");
     tab.wait_for_pictures(4);

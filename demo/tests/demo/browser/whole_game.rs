@@ -17,12 +17,8 @@ fn the_tour_plays_on_the_real_canyon_as_it_does_on_the_desktop() {
         }, 20);",
     );
     let imagery = tab.data.url("mather-point/imagery/tiles.json");
-    tab.play(&format!("imagery={imagery}&quality=low&rain=3000&script=tour&seconds=40"));
-    // Paused, it cannot outrun a screenshot that is slow to come.
-    tab.press("Enter", "Enter");
-    tour_checks::picture(&tab.picture());
-    tab.press("Enter", "Enter");
-
+    let tour = format!("imagery={imagery}&quality=low&rain=3000&script=tour");
+    tab.play(&format!("{tour}&seconds=40"));
     let report = tab.report();
     tour_checks::report(&report);
     assert!(report["frames_drawn"].as_u64().unwrap() > 10, "{report:#}");
@@ -30,6 +26,12 @@ fn the_tour_plays_on_the_real_canyon_as_it_does_on_the_desktop() {
     let shares: Vec<f64> = serde_json::from_value(tab.browser.eval("shares")).unwrap();
     assert!(shares.is_sorted() && shares.len() > 5 && shares[0] <= 0.3, "{shares:?}");
     assert!(shares[shares.len() - 1] > 0.8, "{shares:?}");
+    tab.assert_no_console_error();
+
+    // The ball is soon over the edge, so the picture is of a run that ends before that.
+    tab.play(&format!("{tour}&seconds=0.8"));
+    tab.report();
+    tour_checks::picture(&tab.picture());
     tab.assert_no_console_error();
 }
 
