@@ -78,6 +78,18 @@ impl TileMesh {
         hit
     }
 
+    /// The same for the skirts, met from outside.
+    pub(crate) fn cast_at_skirts(&self, ray: &Ray, within: f64) -> Option<(f64, DVec3)> {
+        if !ray.meets(&self.bounds(), 0.0, within) {
+            return None;
+        }
+        self.triangles[self.surface_triangles().len()..]
+            .iter()
+            .filter_map(|triangle| self.meet(triangle, ray, 0.0, within))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(distance, normal)| (distance, normal.normalize()))
+    }
+
     /// Whether a ray from above meets the triangle that the map shows at a place.
     pub(crate) fn meets_leaf(&self, at: [Fixed; 2], ray: &Ray) -> bool {
         let leaf = self.heights.leaf(at);

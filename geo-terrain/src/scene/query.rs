@@ -12,6 +12,8 @@ use glam::{DVec2, DVec3, Vec3};
 /// A vertical query starts this far above the frame's origin, clear of any mountain, and goes as far as the Earth's centre.
 const SKY: f64 = 30_000.0;
 const EARTH_DEPTH: f64 = 6.4e6;
+/// Metres from a skirt at which the neighbour's ground is sought: their straight edges leave a crack on a round Earth.
+const CLEAR_OF_SKIRT: f64 = 0.02;
 
 /// The drawn surface at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -152,7 +154,7 @@ impl GeoScene {
     /// The world Y of the drawn surface over or under a world x and z, along the frame's own Y axis.
     pub fn ground_y(&self, frame: &GeoFrame, x: f32, z: f32) -> Option<f32> {
         let origin = DVec3::new(x.into(), SKY - frame.anchor().height, z.into());
-        self.cast(frame, origin, DVec3::NEG_Y, EARTH_DEPTH)
+        self.cast_in_ecef(&ray_in_ecef(frame, origin, DVec3::NEG_Y)?, EARTH_DEPTH)
             .map(|(distance, _)| (origin.y - distance) as f32)
     }
 
@@ -188,7 +190,8 @@ impl GeoScene {
         Ok(())
     }
 
-    /// The first place within `max_distance` where a ray in world space meets the drawn surface from above.
+    /// The first place within `max_distance` where a ray in world space meets the drawn surface from above,
+    /// or the step between two tiles of different detail.
     pub fn cast_ray(
         &self,
         frame: &GeoFrame,
@@ -197,11 +200,14 @@ impl GeoScene {
         max_distance: f32,
     ) -> Option<RayHit> {
         let (origin, direction) = (origin.as_dvec3(), direction.as_dvec3().try_normalize()?);
-        let (distance, normal) = self.cast(frame, origin, direction, max_distance.into())?;
+        let ray = ray_in_ecef(frame, origin, direction)?;
+        let surface = self.cast_in_ecef(&ray, max_distance.into());
+        let within = surface.map_or(max_distance.into(), |(distance, _)| distance);
+        let (distance, normal) = self.cast_at_steps(&ray, within).or(surface)?;
         Some(RayHit {
             distance: distance as f32,
             position: (origin + direction * distance).as_vec3(),
-            normal: normal.as_vec3(),
+            normal: frame.direction_to_world(normal).as_vec3(),
         })
     }
 
@@ -295,22 +301,27 @@ impl GeoScene {
         self.recipe.geoid.as_ref().map_or(0.0, |geoid| geoid.height(wrap_longitude(lon), lat))
     }
 
-    /// The distance and the world normal of the first hit.
-    fn cast(
-        &self,
-        frame: &GeoFrame,
-        origin: DVec3,
-        direction: DVec3,
-        within: f64,
-    ) -> Option<(f64, DVec3)> {
-        if !origin.is_finite() {
-            return None;
+    /// The first skirt that the ray meets where no neighbour's ground lies over it.
+    fn cast_at_steps(&self, ray: &Ray, mut within: f64) -> Option<(f64, DVec3)> {
+        let meshes = || self.drawn.nodes().filter_map(|id| self.resident.mesh(id));
+        let mut hit = None;
+        for mesh in meshes() {
+            let local = ray.seen_from(&mesh.frame);
+            let Some((distance, normal)) = mesh.cast_at_skirts(&local, within) else { continue };
+            let point = local.origin + local.direction * distance + normal * CLEAR_OF_SKIRT;
+            let up = *mesh.frame.axes() * mesh.frame.up_at(point.as_vec3()).as_dvec3();
+            let down = Ray { origin: mesh.frame.world_to_ecef(point) + up * SKY, direction: -up };
+            let is_buried = meshes()
+                .filter(|other| other.id() != mesh.id())
+                .any(|other| other.cast(&down.seen_from(&other.frame), SKY).is_some());
+            if !is_buried {
+                (within, hit) = (distance, Some((distance, *mesh.frame.axes() * normal)));
+            }
         }
-        let ray = Ray { origin: frame.world_to_ecef(origin), direction: *frame.axes() * direction };
-        let (distance, normal) = self.cast_in_ecef(&ray, within)?;
-        Some((distance, frame.direction_to_world(normal)))
+        hit
     }
 
+    /// The distance and the normal of the first hit on the surface.
     fn cast_in_ecef(&self, ray: &Ray, mut within: f64) -> Option<(f64, DVec3)> {
         let mut hit = None;
         for mesh in self.drawn.nodes().filter_map(|id| self.resident.mesh(id)) {
@@ -320,4 +331,10 @@ impl GeoScene {
         }
         hit
     }
+}
+
+fn ray_in_ecef(frame: &GeoFrame, origin: DVec3, direction: DVec3) -> Option<Ray> {
+    origin
+        .is_finite()
+        .then(|| Ray { origin: frame.world_to_ecef(origin), direction: *frame.axes() * direction })
 }

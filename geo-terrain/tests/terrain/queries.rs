@@ -68,6 +68,35 @@ fn every_query_answers_from_the_drawn_triangles() {
 }
 
 #[test]
+fn no_ray_slips_under_the_ground_between_tiles_and_none_meets_a_hidden_skirt() {
+    let mut host = Host::of(hill_source()).with_point(100.0);
+    host.settle();
+    let (scene, frame) = (&host.scene, host.frame);
+    let ground = |at: Vec3| scene.ground_y(&frame, at.x, at.z);
+    let mut steps = 0;
+    for mesh in scene.tiles().map(|tile| tile.mesh) {
+        let placement = mesh.placement(&frame);
+        let skirts = mesh.indices().as_chunks::<3>().0.iter().skip(mesh.surface_triangles().len());
+        for triangle in skirts.step_by(5) {
+            let [a, b, c] =
+                triangle.map(|i| placement.transform_point(mesh.positions()[i as usize].into()));
+            let out = (b - a).cross(c - a).normalize();
+            let top = [a, b, c].into_iter().max_by(|p, q| p.y.total_cmp(&q.y)).unwrap();
+            let seam = top.lerp((a + b + c) / 3.0, 0.01);
+            let (outside, inside) = (seam + out * 0.2, seam - out * 0.2);
+            let (Some(low), Some(high)) = (ground(outside), ground(inside)) else { continue };
+            let cast = |y| scene.cast_ray(&frame, outside.with_y(y), inside - outside, 0.4);
+            if seam.length() < 20_000.0 && high - low > 0.5 {
+                steps += 1;
+                assert!(cast((low + high) / 2.0).is_some(), "through the step at {seam}");
+                assert_eq!(cast(low - 1.0), None, "under the step at {seam}");
+            }
+        }
+    }
+    assert!(steps > 10, "{steps}");
+}
+
+#[test]
 fn grids_match_single_queries_and_fill_only_their_part() {
     let mut host = Host::of(hill_source()).with_point(400.0);
     let frame = host.frame;
