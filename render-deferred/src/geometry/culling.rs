@@ -24,8 +24,9 @@ const LEVELS: usize = 5;
 const FADE_START: f32 = 0.9;
 /// The tangent of half the field of view for which levels' distances are given.
 const USUAL_SPREAD: f32 = 0.4663;
-/// The instances that one workgroup takes.
+/// The most instances in a job, and in the slice of one that a workgroup takes.
 const JOB_SIZE: u32 = 2048;
+const SLICE: u32 = 256;
 /// 2 GiB of them, so that their numbers fit 32 bits on any device.
 const MOST_CHOSEN: u64 = 1 << 26;
 /// WebGPU's limit of workgroups along a side.
@@ -129,25 +130,33 @@ pub(super) struct PlacedCluster<'a> {
 /// With those of one prototype together.
 pub(super) fn clusters_in_reach(scene: &Scene) -> Vec<PlacedCluster<'_>> {
     let mut draws: Vec<_> = scene.instances.iter().collect();
-    draws.sort_by_key(|draw| draw.set.0.prototype.0.allocation.id);
-    let (camera, mut placed) = (scene.camera.position, Vec::new());
+    draws.sort_by_cached_key(|draw| draw.set.0.prototype.0.allocation.id);
+    let (camera, mut placed) = (scene.camera.position, Vec::with_capacity(draws.len()));
     for draw in draws {
         let (set, prototype) = (&*draw.set.0, &*draw.set.0.prototype.0);
-        let rotation = Quat::from_mat3(&glam::Mat3::from_mat4(draw.transform)).normalize();
+        // Most sets are wholly out of reach.
+        let mut rotation_and_place = None;
         let origin = draw.transform.w_axis.truncate() - camera;
-        let place = hash(
-            bytemuck::cast::<_, [u64; 8]>(draw.transform).into_iter().chain([set.allocation.id]),
-        );
+
         for (index, cluster) in (0..).zip(&*set.clusters) {
             let bounds = cluster.bounds.transformed(&draw.transform);
             let [near, far] = bounds.distances_from(camera);
             if near < prototype.reach {
+                let (rotation, place) = *rotation_and_place.get_or_insert_with(|| {
+                    let words = bytemuck::cast::<_, [u64; 8]>(draw.transform);
+                    (
+                        Quat::from_mat3(&glam::Mat3::from_mat4(draw.transform)).normalize(),
+                        hash(words.into_iter().chain([set.allocation.id])),
+                    )
+                });
                 // Where the reach cuts a cluster, its shadows must follow the camera, though only in steps.
-                let step = (camera / (0.05 * prototype.reach))
-                    .floor()
-                    .to_array()
-                    .map(|it| u64::from(it.to_bits()));
-                let cut = step.into_iter().filter(|_| far > FADE_START * prototype.reach);
+                let step = || {
+                    (camera / (0.05 * prototype.reach))
+                        .floor()
+                        .to_array()
+                        .map(|it| u64::from(it.to_bits()))
+                };
+                let cut = (far > FADE_START * prototype.reach).then(step).into_iter().flatten();
                 let fingerprint = hash([place, index].into_iter().chain(cut));
                 placed.push(PlacedCluster {
                     cluster,
@@ -182,8 +191,8 @@ pub(super) struct Culling {
     pub overwrites: bool,
     /// The jobs of each of `pages`.
     jobs: Vec<wgpu::Buffer>,
-    /// Each page that has any, and their number.
-    pages: Vec<(wgpu::Buffer, u32)>,
+    /// Each page that has any, the slices of the longest, and their number.
+    pages: Vec<(wgpu::Buffer, u32, u32)>,
 }
 
 impl Culling {
@@ -265,7 +274,7 @@ impl Culling {
 
         let Detail { per_metre, least } = pass.detail;
         let planes = Frustum::new(&pass.clip_from_relative, Vec3::ZERO)
-            .0
+            .planes
             .map(|plane| plane / plane.truncate().length().max(1e-20));
         let fades = (pass.shadow_map.is_none() && per_metre > 0.0).into();
         context.uploads.write(
@@ -282,7 +291,8 @@ impl Culling {
                 self.jobs.push(gpu::small_storage(&context.device, wgpu::BufferUsages::empty()));
             }
             context.fill(&mut self.jobs[self.pages.len()], jobs);
-            self.pages.push((page.clone(), jobs.len() as u32));
+            let longest = jobs.iter().map(|job| job.end - job.first).max().unwrap_or(0);
+            self.pages.push((page.clone(), longest.div_ceil(SLICE), jobs.len() as u32));
         }
         (batches, dropped)
     }
@@ -298,9 +308,15 @@ impl Culling {
         pass: &mut wgpu::ComputePass,
         chosen: &wgpu::Buffer,
     ) {
-        for ((page, count), jobs) in self.pages.drain(..).zip(&self.jobs) {
+        for ((page, slices, count), jobs) in self.pages.drain(..).zip(&self.jobs) {
             let uses = bindings![3 => self.view, 4 => self.prototypes, 5 => jobs, 6 => page, 30 => self.arguments, 31 => chosen];
-            context.kernels.run(pass, SHADER.kernel("cull"), &uses, UVec3::new(1, 1, count));
+            // `run` counts eight threads to a workgroup.
+            context.kernels.run(
+                pass,
+                SHADER.kernel("cull"),
+                &uses,
+                UVec3::new(8 * slices, 1, count),
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-// Culling a cluster's instances, and sorting those that are left by level. One workgroup takes one job.
+// Culling a cluster's instances, and sorting those that are left by level. A workgroup takes one slice of a job.
 
 @group(0) @binding(3) var<uniform> view: CullView;
 @group(0) @binding(4) var<storage> prototypes: array<CullPrototype>;
@@ -12,7 +12,7 @@ const LEVELS = 5u;
 const FADE_START = 0.9;
 const THREADS = 256u;
 
-// Of this round's instances, so that the workgroup makes one atomic call to memory for each draw.
+// Of the slice's instances, so that the workgroup makes one atomic call to memory for each draw.
 var<workgroup> counts: array<atomic<u32>, LEVELS>;
 var<workgroup> firsts: array<u32, LEVELS>;
 
@@ -79,38 +79,40 @@ fn emit(prototype: u32, choice: Choice, level: u32, rank: u32, fade: f32) {
 @compute @workgroup_size(THREADS)
 fn cull(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let job = jobs[group.z];
+    let first = job.first + group.x * THREADS;
+    if first >= job.end {
+        return;
+    }
     if thread < LEVELS {
         atomicStore(&counts[thread], 0u);
     }
     workgroupBarrier();
-    for (var first = job.first; first < job.end; first += THREADS) {
-        let choice = choose(job, first + thread);
-        var ranks: vec2u;
-        if choice.level < LEVELS {
-            ranks.x = atomicAdd(&counts[choice.level], 1u);
-        }
-        if choice.handed_over > 0.0 {
-            ranks.y = atomicAdd(&counts[choice.level + 1u], 1u);
-        }
-        workgroupBarrier();
-        if thread < LEVELS {
-            let count = atomicExchange(&counts[thread], 0u);
-            let calls = &prototypes[job.prototype].arguments;
-            // The meshes of a level all draw the same instances, and the first one's count places them.
-            for (var call = calls[thread]; count > 0u && call < calls[thread + 1u]; call++) {
-                let before = atomicAdd(&arguments[5u * call + 1u], count);
-                if call == calls[thread] {
-                    firsts[thread] = before;
-                }
+    let choice = choose(job, first + thread);
+    var ranks: vec2u;
+    if choice.level < LEVELS {
+        ranks.x = atomicAdd(&counts[choice.level], 1u);
+    }
+    if choice.handed_over > 0.0 {
+        ranks.y = atomicAdd(&counts[choice.level + 1u], 1u);
+    }
+    workgroupBarrier();
+    if thread < LEVELS {
+        let count = atomicLoad(&counts[thread]);
+        let calls = &prototypes[job.prototype].arguments;
+        // The meshes of a level all draw the same instances, and the first one's count places them.
+        for (var call = calls[thread]; count > 0u && call < calls[thread + 1u]; call++) {
+            let before = atomicAdd(&arguments[5u * call + 1u], count);
+            if call == calls[thread] {
+                firsts[thread] = before;
             }
         }
-        workgroupBarrier();
-        let kept = 1.0 - choice.handed_over;
-        if choice.level < LEVELS {
-            emit(job.prototype, choice, choice.level, ranks.x, kept);
-        }
-        if choice.handed_over > 0.0 {
-            emit(job.prototype, choice, choice.level + 1u, ranks.y, -max(kept, 1e-6));
-        }
+    }
+    workgroupBarrier();
+    let kept = 1.0 - choice.handed_over;
+    if choice.level < LEVELS {
+        emit(job.prototype, choice, choice.level, ranks.x, kept);
+    }
+    if choice.handed_over > 0.0 {
+        emit(job.prototype, choice, choice.level + 1u, ranks.y, -max(kept, 1e-6));
     }
 }

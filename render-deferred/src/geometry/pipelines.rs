@@ -197,15 +197,15 @@ impl Pipelines {
         })
     }
 
-    pub fn get(&mut self, purpose: Purpose, variant: Variant) -> &wgpu::RenderPipeline {
-        if !self.compiled.contains_key(&(purpose, variant)) {
+    pub fn get(&mut self, purpose: Purpose, variant: Variant) -> wgpu::RenderPipeline {
+        self.compiled.get(&(purpose, variant)).cloned().unwrap_or_else(|| {
             let shared =
                 self.compiler.rasters.get_or_compile(format!("{purpose:?} {variant:?}"), || {
                     self.compile(purpose, variant)
                 });
-            self.compiled.insert((purpose, variant), shared);
-        }
-        &self.compiled[&(purpose, variant)]
+            self.compiled.insert((purpose, variant), shared.clone());
+            shared
+        })
     }
 
     fn compile(&self, purpose: Purpose, variant: Variant) -> wgpu::RenderPipeline {

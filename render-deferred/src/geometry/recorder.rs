@@ -151,7 +151,7 @@ impl<'a> Recorder<'a> {
         self.calls += 1;
         let wanted = variant.for_purpose(self.purpose, self.is_clipped);
         if self.variant.replace(wanted) != Some(wanted) {
-            self.pass.set_pipeline(self.pipelines.get(self.purpose, wanted));
+            self.pass.set_pipeline(&self.pipelines.get(self.purpose, wanted));
         }
         if let Some(extras) = extras.filter(|&extras| self.extras.as_ref() != Some(extras)) {
             self.pass.set_bind_group(1, &*self.extras.insert(extras.clone()), &[]);
