@@ -40,8 +40,7 @@ fn tour() {
     print_row("GPU", &times.gpu, "median under 6");
     print_row("frame thread", &times.cpu(), "p99 under 2, longest under 8");
     for (index, name) in JOBS.into_iter().enumerate() {
-        let job: Vec<_> = times.jobs.iter().map(|jobs| jobs[index]).collect();
-        print_row(&format!("  {name}"), &job, "");
+        print_row(&format!("  {name}"), &times.job(index), "");
     }
     println!("The gate opened after {:.1} s; the target is 4.\n", run.loaded_after_s().unwrap());
 }

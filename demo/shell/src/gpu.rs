@@ -28,6 +28,10 @@ impl Gpu {
         if cfg!(not(any(debug_assertions, windows))) {
             descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
         }
+        // Labels are for debuggers, and each is a call to the driver.
+        if cfg!(not(debug_assertions)) {
+            descriptor.flags.insert(wgpu::InstanceFlags::DISCARD_HAL_LABELS);
+        }
         descriptor.with_env()
     }
 

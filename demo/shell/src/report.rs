@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::Game;
 use crate::app::App;
-use crate::times::percentile;
+use crate::times::{JOBS, percentile};
 
 pub fn to_json<G: Game>(app: &mut App<G>) -> Result<Value> {
     app.collect_gpu_times();
@@ -15,6 +15,10 @@ pub fn to_json<G: Game>(app: &mut App<G>) -> Result<Value> {
     let (triangles, passes) = (renderer.stats(), renderer.timings());
     let passes = passes.iter().map(|pass| (pass.name.to_owned(), json!(pass.milliseconds)));
     let (cpu, gpu) = app.times.as_ref().map(|times| (times.cpu(), &*times.gpu)).unwrap_or_default();
+    let jobs = JOBS.into_iter().enumerate().map(|(index, name)| {
+        let times = app.times.as_ref().map(|times| times.job(index)).unwrap_or_default();
+        (name.to_owned(), json!({ "p50": percentile(&times, 50), "p99": percentile(&times, 99) }))
+    });
     let mut report = json!({
         "adapter": app.gpu.name(),
         "terrain": app.sources.terrain.info().name,
@@ -33,6 +37,7 @@ pub fn to_json<G: Game>(app: &mut App<G>) -> Result<Value> {
             "gpu_p50": percentile(gpu, 50),
             "gpu_p99": percentile(gpu, 99),
         },
+        "job_ms": jobs.collect::<Map<_, _>>(),
         "last_pass_ms": passes.collect::<Map<_, _>>(),
     });
     for (key, value) in own.as_object().into_iter().flatten() {

@@ -15,6 +15,11 @@ pub struct FrameTimes {
 }
 
 impl FrameTimes {
+    /// The frame thread's, for the job at `index` of [`JOBS`].
+    pub fn job(&self, index: usize) -> Vec<f64> {
+        self.jobs.iter().map(|jobs| jobs[index]).collect()
+    }
+
     /// The frame thread's, all jobs together.
     pub fn cpu(&self) -> Vec<f64> {
         self.jobs.iter().map(|jobs| jobs.iter().sum()).collect()
