@@ -6,7 +6,7 @@
 use crate::codegen::{EffectLayout, LayerLayout};
 use crate::effect::{Effect, Geometry, Layer};
 use crate::error::{Result, within_limit};
-use crate::gpu::{self, QUAD_BYTES, WORKGROUP};
+use crate::gpu::{self, QUAD_BYTES};
 use crate::simulate::{Plan, Pool};
 
 const MAX_EMITTERS: u64 = 1 << 20;
@@ -31,6 +31,8 @@ pub(crate) struct EmitterCost {
     own: u64,
     /// Once the effect has several pools, drawing keeps a copy of its sorted layers.
     gathered: u64,
+    /// It has such a copy from its first emitter, if that has several parts.
+    is_split: bool,
 }
 
 impl EmitterCost {
@@ -39,9 +41,9 @@ impl EmitterCost {
         let layers = effect.layers.iter().zip(&layout.layers);
         let sorted = layers.clone().filter(|(layer, _)| layer.render.sort);
         Self {
-            own: 2 * state
-                + layout.record_quads as u64 * QUAD_BYTES
+            own: (2 * state + layout.record_quads as u64 * QUAD_BYTES) * u64::from(layout.parts())
                 + layers.map(layer_bytes).sum::<u64>(),
+            is_split: layout.parts() > 1,
             gathered: sorted.map(|layer| particle_bytes(layer) + state).sum(),
         }
     }
@@ -51,7 +53,7 @@ impl EmitterCost {
         let slots = pools.iter().map(Pool::reserved_slots).sum::<usize>() + more;
         let others = pools.iter().enumerate().filter(|(at, _)| *at != grown);
         let in_use = others.filter(|(_, pool)| pool.reserved_slots() > 0).count() + more.min(1);
-        slots as u64 * (self.own + if in_use > 1 { self.gathered } else { 0 })
+        slots as u64 * (self.own + if in_use > 1 || self.is_split { self.gathered } else { 0 })
     }
 }
 
@@ -61,11 +63,14 @@ fn particle_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
 
 fn layer_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
     let capacity = u64::from(layer.capacity);
-    let marks = 40 * capacity.div_ceil(WORKGROUP.into());
+    let marks = 4 * capacity.div_ceil(32);
     let sorts = layer.render.sort || layer.render.geometry == Geometry::Ribbon;
     // Two lists of keys and indices, and the histograms.
     let sorting = if sorts { 16 * capacity + capacity.div_ceil(2) } else { 0 };
-    let events = layout.inbox.as_ref().map_or(0, |inbox| inbox.quads() * QUAD_BYTES);
+    let events = layout
+        .inbox
+        .as_ref()
+        .map_or(0, |inbox| inbox.quads() * QUAD_BYTES * u64::from(layout.parts));
     particle_bytes((layer, layout)) + marks + sorting + events
 }
 

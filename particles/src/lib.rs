@@ -69,7 +69,7 @@ mod shader_sources;
 mod simulate;
 
 pub use assets::{Assets, ForceGrid, Mesh, SdfGrid, Vertex};
-pub use draw::{DepthDirection, Light, PreparedView, Shadow, Target, View};
+pub use draw::{DepthDirection, FogFalloff, Light, PreparedView, Shadow, Target, View};
 pub use effect::{
     Blend, Burst, ColorKey, Culling, Curve, CurveKey, Effect, Facing, Flipbook, Geometry, Initial,
     Layer, LayerSpace, Modifier, OnAlive, OnContact, OnDeath, Profile, Property, Range, Render,
@@ -81,7 +81,9 @@ pub use logic::{
     Action, Attribute, Constant, EditorData, Expr, Graph, Input, Node, Op, action, node,
     shorthand as expr,
 };
-pub use particles::{EffectHandle, EmitterHandle, Particles, Rebuild, Rebuilt};
+pub use particles::{
+    CompiledEffect, EffectHandle, EmitterHandle, NewEffect, Particles, Rebuild, Rebuilt,
+};
 pub use precipitation::{Precipitation, Viewer};
 #[doc(hidden)]
 pub use shader_sources::shader_sources;

@@ -20,7 +20,8 @@ pub fn shader_sources(
         ("upkeep", codegen::upkeep_shader()),
         ("depth copy", codegen::depth_copy_shader(target.is_multisampled())),
         ("lists", codegen::list_shader()),
-        ("carries", codegen::carries_shader()),
+        ("allot", codegen::allot_shader()),
+        ("clear sums", codegen::clear_sums_shader()),
         ("composite", codegen::composite_shader()),
         ("flatten", codegen::flatten_shader(clips)),
         ("wipe", codegen::wipe_shader(clips)),
@@ -28,6 +29,12 @@ pub fn shader_sources(
         ("ceiling", codegen::picture_shader(true)),
     ];
     let mut all = shared.map(|(label, source)| (label.to_owned(), source)).to_vec();
+    for farther in [false, true].into_iter().filter(|_| target.is_multisampled()) {
+        all.push((
+            format!("composite samples, {farther}"),
+            codegen::composite_samples_shader(target.samples, farther),
+        ));
+    }
     for (index, layer) in effect.layers.iter().enumerate() {
         let mut add = |stage: &str, source| all.push((format!("{}: {stage}", layer.name), source));
         let shaders = LayerShaders::new(effect, &layout, index, Host { target, is_software }, 1.0);
@@ -35,12 +42,8 @@ pub fn shader_sources(
             .keys()
             .for_each(|(kind, _)| add(&format!("{kind:?}"), shaders.wgsl(effect, &layout, kind)));
         add("snapshot", codegen::snapshot_shader(effect, &layout, index));
-        let migration = codegen::migration_shader(
-            &Residence::of(effect, &layout, index),
-            effect,
-            &layout,
-            index,
-        );
+        let migration =
+            codegen::migration_shader(&Residence::of(&layout, index), effect, &layout, index);
         migration.into_iter().filter(|_| is_editable).for_each(|source| add("migration", source));
     }
     let adapt = |(label, source): (_, String)| (label, gpu::adapted(&source, is_software).into());

@@ -27,7 +27,12 @@ impl Gpu {
 
     /// A device of the caller's own with WebGPU's default limits, for a test that counts resources.
     pub fn with_defaults() -> Self {
-        Self::open(&adapter(), wgpu::Features::empty(), wgpu::Limits::default())
+        Self::with_limits(wgpu::Limits::default())
+    }
+
+    /// A device of the caller's own with these limits and no optional feature.
+    pub fn with_limits(limits: wgpu::Limits) -> Self {
+        Self::open(&adapter(), wgpu::Features::empty(), limits)
     }
 
     /// A device with the adapter's own limits, and timestamps and subgroups where it has them.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use harness::Gpu;
-use particles::{Effect, Profile, Range, wgpu};
+use particles::{Effect, wgpu};
 use scenes::Scene;
 
 /// One effect with `count` copies of the first layer, each blended over the one before.
@@ -18,16 +18,6 @@ fn layered(mut effect: Effect, count: u32) -> Effect {
         layer.name += &index.to_string();
         layer
     }));
-    effect
-}
-
-/// The cloud as puffs of about 50 pixels, which the hardware draws, either textured or `soft`.
-fn smoke(alive: u32, textured: bool) -> Effect {
-    let mut effect = scenes::cloud(alive);
-    let layer = &mut effect.layers[0];
-    layer.initial.size = Range::exactly(5.0);
-    layer.render.profile = Profile::Soft;
-    layer.render.texture = textured.then(|| "puff".into());
     effect
 }
 
@@ -43,10 +33,10 @@ fn benches(criterion: &mut Criterion) {
     let (simulate, draw): (Work, Work) =
         (|it, encoder| it.simulate(encoder), |it, encoder| it.draw(encoder));
     let prepare: Work = |it, encoder| it.prepare(encoder);
-    let mut sorted = scenes::cloud(million);
-    sorted.layers[0].render.sort = true;
+
     let mut drops = scenes::rain(million);
     drops.layers[1].render.geometry = particles::Geometry::None;
+
     let cases = [
         ("simulate_cloud", scenes::cloud(4 * million), 1, simulate, 4 * million),
         (
@@ -61,7 +51,7 @@ fn benches(criterion: &mut Criterion) {
         ("prepare_cloud", scenes::cloud(4 * million), 1, prepare, 4 * million),
         ("prepare_rain", scenes::rain(million), 1, prepare, million),
         ("draw_cloud", scenes::cloud(4 * million), 1, draw, 4 * million),
-        ("draw_cloud_sorted", sorted, 1, draw, million),
+        ("draw_cloud_sorted", scenes::sorted(scenes::cloud(million)), 1, draw, million),
         ("draw_drops", drops, 1, draw, million),
         ("draw_rain", scenes::rain(million), 1, draw, million),
         ("draw_cloud_in_8_layers", layered(scenes::cloud(million / 2), 8), 1, draw, 4 * million),
@@ -69,8 +59,16 @@ fn benches(criterion: &mut Criterion) {
         ("draw_layers_of_100", layered(scenes::cloud(100), 64), 1, draw, 64),
         ("draw_sparse_layers", layered(scenes::sparse(million / 10, 100), 64), 1, draw, 64),
         ("draw_emitters_of_1000", scenes::cloud(1000), million / 1000, draw, million / 1000),
-        ("draw_soft_smoke", smoke(million / 100, false), 1, draw, million / 100),
-        ("draw_textured_smoke", smoke(million / 100, true), 1, draw, million / 100),
+        ("draw_soft_smoke", scenes::smoke(million / 100, 5.0, false), 1, draw, million / 100),
+        ("draw_textured_smoke", scenes::smoke(million / 100, 5.0, true), 1, draw, million / 100),
+        (
+            "draw_large_smoke",
+            scenes::smoke(million / 500, scenes::LARGE_PUFF, true),
+            1,
+            draw,
+            million / 500,
+        ),
+        ("draw_ribbons", scenes::ribbon(), million / 1000, draw, million / 1000),
     ];
     for (name, effect, emitters, work, count) in cases {
         // Built at the first sample, so that a filter skips the churn too.
@@ -90,6 +88,27 @@ fn benches(criterion: &mut Criterion) {
             });
         });
     }
+
+    let (count, mut scene) = (million / 1000, None);
+    group.bench_function(format!("simulate_different_effects/{count}"), |bencher| {
+        let scene = scene.get_or_insert_with(|| {
+            let effects = Vec::from_iter((0..count).map(|nth| scenes::varied_cloud(1000, nth)));
+            Scene::of_many(&gpu, &effects, 1).unwrap()
+        });
+        bencher.iter(|| gpu.run(|encoder| scene.simulate(encoder)));
+    });
+
+    let mut scene = None;
+    group.bench_function("simulate_1000_after_a_crowd/10000", |bencher| {
+        let scene = scene.get_or_insert_with(|| {
+            let mut scene = Scene::new(&gpu, &scenes::cloud(1000), 1).unwrap();
+            scene.host_crowd(10_000).unwrap();
+            scene
+        });
+        bencher.iter_custom(|runs| {
+            (0..runs).map(|_| gpu.time(|encoder| scene.simulate(encoder))).sum()
+        });
+    });
 }
 
 criterion_group!(gpu, benches);

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::layout::LayerLayout;
 use super::source::Source;
 use super::text::{Literal, block};
-use super::{DRAW_ARGUMENTS, LAYER, SUMS, TILES, VIEW, looks};
+use super::{BINS, DRAW_ARGUMENTS, LAYER, MARKS, RESOLVE, SUMS, TILES, VIEW, looks, shared};
 use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
@@ -18,6 +18,7 @@ fn planes_of(color: vec4f) -> Planes { return Planes(saturate(color), saturate(c
 
 /// What `hardware.wgsl` makes of a premultiplied colour. A `discard` would slow a blended layer.
 const BLENDED: &str = "fn finished(color: vec4f) -> vec4f { return color; }\n";
+const SPLAT: &str = include_str!("../draw/splat.wgsl");
 const CUT_OUT: &str = include_str!("../draw/cut_out.wgsl");
 
 #[derive(Clone, Copy)]
@@ -25,7 +26,13 @@ pub(super) enum DrawStage {
     /// Culling and the compute rasteriser. A mesh fits in `mesh_radius` at size 1.
     Cull {
         mesh_radius: f32,
-        sprite_lanes: u32,
+        may_bin: bool,
+    },
+    /// Rasterising the sprites that culling has put in bins.
+    Bins,
+    /// Blending large sprites in compute, for a target that `clips` or not.
+    Stack {
+        clips: bool,
     },
     Hardware,
     /// The hardware path, for a layer that will be flattened. A target that `clips` has a ceiling.
@@ -38,13 +45,20 @@ pub(super) fn draw_shader(
     layer: &Layer,
     layout: &LayerLayout,
     stage: DrawStage,
-    multisampled: bool,
+    samples: u32,
 ) -> Source {
     let render = &layer.render;
-    let depth = if multisampled { "texture_depth_multisampled_2d" } else { "texture_depth_2d" };
+
     let entry_points = match stage {
-        DrawStage::Cull { mesh_radius, sprite_lanes } => {
-            cull(render.geometry, mesh_radius) + &format!("const SPRITE_LANES = {sprite_lanes}u;\n")
+        DrawStage::Cull { mesh_radius, may_bin } => {
+            cull(render.geometry, mesh_radius) + &format!("const MAY_BIN = {may_bin};\n")
+        }
+        DrawStage::Bins => {
+            [include_str!("../draw/splat_bins.wgsl"), SPLAT, BINS, SUMS, TILES].concat()
+        }
+        DrawStage::Stack { clips } => {
+            let own = include_str!("../draw/stack.wgsl");
+            format!("const CLIPS = {clips};\n{own}{RESOLVE}{SUMS}{TILES}")
         }
         DrawStage::Hardware => hardware(render),
         DrawStage::Offscreen { clips } => {
@@ -54,7 +68,7 @@ pub(super) fn draw_shader(
     };
     let text = [
         constants(render).as_str(),
-        &format!("alias SceneDepth = {depth};\n"),
+        &shared::scene_depth(samples),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
         include_str!("../draw/light.wgsl"),
@@ -107,18 +121,25 @@ fn constants(render: &Render) -> String {
 }
 
 fn cull(geometry: Geometry, mesh_radius: f32) -> String {
-    let verdict = match geometry {
-        Geometry::Sprite => "splat_sprite()".to_owned(),
-        Geometry::Mesh => format!("mesh_in_view({})", mesh_radius.wgsl()),
-        Geometry::Trail => "trail_in_view(particle)".to_owned(),
+    let (seen, left) = match geometry {
+        Geometry::Sprite => ("sprite_in_view()".to_owned(), "splat_sprite(particle)"),
+        Geometry::Mesh => (format!("mesh_in_view({})", mesh_radius.wgsl()), "true"),
+        Geometry::Trail => ("true".to_owned(), "trail_in_view(particle)"),
         // A point out of view still shapes the strip.
-        Geometry::Ribbon | Geometry::None => "true".to_owned(),
+        Geometry::Ribbon | Geometry::None => ("true".to_owned(), "true"),
     };
-    block("fn needs_hardware(particle: u32) -> bool", [format!("return {verdict};")])
-        + if geometry == Geometry::Trail { include_str!("../draw/trail_cull.wgsl") } else { "" }
-        + SUMS
-        + TILES
-        + include_str!("../draw/splat.wgsl")
+    [
+        &*block("fn may_be_seen() -> bool", [format!("return {seen};")]),
+        &block("fn needs_hardware(particle: u32) -> bool", [format!("return {left};")]),
+        if geometry == Geometry::Trail { include_str!("../draw/trail_cull.wgsl") } else { "" },
+        include_str!("../draw/cull.wgsl"),
+        SPLAT,
+        BINS,
+        MARKS,
+        SUMS,
+        TILES,
+    ]
+    .concat()
 }
 
 fn hardware(render: &Render) -> String {

@@ -22,11 +22,19 @@ struct Layer {
     trail_point_quads: u32,
     // The quad that begins with a heading in the world, or 0.
     heading_quad: u32,
+    // Which of how many parts of the layer these buffers hold.
+    part: u32,
+    parts: u32,
     // An editable effect's numbers follow.
 }
 
 fn state_of(slot: u32, layer_index: u32) -> u32 {
     return (slot * layer.layers + layer_index) * layer.state_words;
+}
+
+// The place in the whole layer's order of birth, of this part's birth number `nth`.
+fn serial_of(nth: u32) -> u32 {
+    return nth * layer.parts + layer.part;
 }
 
 fn groups_for(count: u32) -> u32 {

@@ -65,6 +65,11 @@ pub(crate) struct LayerLayout {
     /// In the layers before this one.
     pub(super) earlier_phases: usize,
     pub particle_quads: u32,
+    /// How many [parts](super::parts) share the layer, and its capacity over them all.
+    pub parts: u32,
+    pub(super) whole_capacity: u32,
+    /// Whether it neither has children nor receives any.
+    pub is_solitary: bool,
     pub colliders: usize,
     /// Whether anything but the lifetime that `initial` gives can end a particle.
     pub can_die_early: bool,
@@ -189,6 +194,10 @@ impl LayerLayout {
         };
         Ok(Self {
             particle_quads: storage.quads,
+            parts: 1,
+            whole_capacity: layer.capacity,
+            is_solitary: layer.offspring().next().is_none()
+                && effect.parents_of(layer).next().is_none(),
             can_die_early: logic.birth.is_some() || layer.modifiers.iter().any(can_kill),
             logic,
             storage,

@@ -17,10 +17,10 @@ pub(crate) struct Residence {
 }
 
 impl Residence {
-    pub fn of(effect: &Effect, layout: &EffectLayout, index: usize) -> Self {
+    pub fn of(layout: &EffectLayout, index: usize) -> Self {
         Self {
             storage: layout.layers[index].storage.clone(),
-            capacity: effect.layers[index].capacity,
+            capacity: layout.layers[index].capacity_in(0),
             state: [layout.state_word(0, index), layout.state_word(1, 0)],
         }
     }
@@ -38,7 +38,7 @@ pub(crate) fn migration_shader(
     layout: &EffectLayout,
     index: usize,
 ) -> Option<String> {
-    let new = Residence::of(effect, layout, index);
+    let new = Residence::of(layout, index);
     if new.storage.serial_quad.is_some() && old.storage.serial_quad.is_none() {
         return None;
     }

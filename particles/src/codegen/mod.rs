@@ -13,6 +13,7 @@ mod layout;
 mod logic;
 mod looks;
 mod migration;
+mod parts;
 mod sdf;
 mod shaders;
 mod shared;
@@ -28,10 +29,11 @@ pub(crate) use layout::{
     STATE_HEAD_WORDS,
 };
 pub(crate) use migration::{Residence, migration_shader};
-pub(crate) use shaders::{Host, LayerShaders, ShaderKind, sprite_lanes};
+pub(crate) use parts::dealt;
+pub(crate) use shaders::{Host, LayerShaders, ShaderKind};
 pub(crate) use shared::{
-    carries_shader, composite_shader, flatten_shader, list_shader, picture_shader, upkeep_shader,
-    wipe_shader,
+    allot_shader, clear_sums_shader, composite_samples_shader, composite_shader, flatten_shader,
+    list_shader, picture_shader, upkeep_shader, wipe_shader,
 };
 
 use crate::effect::Effect;
@@ -39,8 +41,12 @@ use crate::error::Result;
 
 const LAYER: &str = concat!(include_str!("layer.wgsl"), "\n", include_str!("state.wgsl"));
 const SIMULATION_BINDINGS: &str = include_str!("../simulate/bindings.wgsl");
+const GAPS: &str = include_str!("../simulate/gaps.wgsl");
 const VIEW: &str = include_str!("../draw/view.wgsl");
 const SUMS: &str = include_str!("../draw/sums.wgsl");
+const RESOLVE: &str = include_str!("../draw/resolve.wgsl");
+const BINS: &str = include_str!("../draw/bins.wgsl");
+const MARKS: &str = include_str!("../draw/marks.wgsl");
 const TILES: &str = include_str!("../draw/tiles.wgsl");
 const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
 

@@ -5,7 +5,7 @@ use super::layout::EffectLayout;
 use super::source::Source;
 use super::step::step_shader;
 use crate::draw::Target;
-use crate::effect::{Blend, Effect, Facing, Geometry, Render};
+use crate::effect::{Blend, Effect, Geometry};
 
 /// What fits WebGPU's smallest uniform binding, after the rest of `Layer`.
 const MAX_NUMBER_QUADS: usize = 4096 - 4;
@@ -15,6 +15,8 @@ const STEP_ALIGNMENT: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShaderKind {
     Cull,
+    Bins,
+    Stack,
     Hardware,
     Offscreen,
     Step,
@@ -47,16 +49,21 @@ impl LayerShaders {
         mesh_radius: f32,
     ) -> Self {
         use ShaderKind::*;
-        let render = &effect.layers[index].render;
-        let kinds: &[_] = match (render.geometry, render.blend) {
-            (Geometry::None, _) => &[Step],
-            (_, Blend::Opaque) => &[Cull, Hardware, Step],
-            _ => &[Cull, Hardware, Offscreen, Step],
-        };
+        let layer = &effect.layers[index];
+        let is_drawn = layer.render.geometry != Geometry::None;
+        let kinds = [
+            (Cull, is_drawn),
+            (Bins, host.is_card() && layer.render.may_splat()),
+            (Stack, host.is_card() && layer.render.may_stack()),
+            (Hardware, is_drawn),
+            (Offscreen, is_drawn && layer.render.blend != Blend::Opaque),
+            (Step, true),
+        ];
+        let kinds = Vec::from_iter(kinds.into_iter().filter_map(|(kind, has)| has.then_some(kind)));
         let mut shaders =
             Self { index, host, mesh_radius, stages: Vec::new(), numbers: Vec::new() };
         let sources: Vec<_> =
-            kinds.iter().map(|&kind| shaders.source(effect, layout, kind)).collect();
+            kinds.iter().map(|&kind| shaders.source(effect, layout, kind, host.target)).collect();
         let (mut numbers, mut firsts) = (Vec::new(), Vec::new());
         for (&kind, source) in kinds.iter().zip(&sources).filter(|_| layout.is_editable) {
             if kind == Step {
@@ -89,28 +96,47 @@ impl LayerShaders {
 
     /// From the `effect` and `layout` that it was made with. Texts are large, so none is kept.
     pub fn wgsl(&self, effect: &Effect, layout: &EffectLayout, kind: ShaderKind) -> String {
-        let first = self.stages.iter().find(|stage| stage.0 == kind).and_then(|stage| stage.2);
-        self.source(effect, layout, kind).wgsl(first)
+        self.wgsl_for(effect, layout, kind, self.host.target)
     }
 
-    fn source(&self, effect: &Effect, layout: &EffectLayout, kind: ShaderKind) -> Source {
-        let (layer, Host { target, is_software }) = (&effect.layers[self.index], self.host);
+    /// The same for another target. Its key tells it from the others for that target.
+    pub fn wgsl_for(
+        &self,
+        effect: &Effect,
+        layout: &EffectLayout,
+        kind: ShaderKind,
+        target: Target,
+    ) -> String {
+        let first = self.stages.iter().find(|stage| stage.0 == kind).and_then(|stage| stage.2);
+        self.source(effect, layout, kind, target).wgsl(first)
+    }
+
+    fn source(
+        &self,
+        effect: &Effect,
+        layout: &EffectLayout,
+        kind: ShaderKind,
+        target: Target,
+    ) -> Source {
+        let layer = &effect.layers[self.index];
         let stage = match kind {
             ShaderKind::Step => return step_shader(effect, layout, self.index),
             ShaderKind::Cull => DrawStage::Cull {
                 mesh_radius: self.mesh_radius,
-                sprite_lanes: sprite_lanes(&layer.render, is_software),
+                may_bin: self.host.is_card() && layer.render.may_splat(),
             },
+            ShaderKind::Bins => DrawStage::Bins,
+            ShaderKind::Stack => DrawStage::Stack { clips: target.clips() },
             ShaderKind::Hardware => DrawStage::Hardware,
             ShaderKind::Offscreen => DrawStage::Offscreen { clips: target.clips() },
         };
-        draw_shader(layer, &layout.layers[self.index], stage, target.is_multisampled())
+        draw_shader(layer, &layout.layers[self.index], stage, target.samples)
     }
 }
 
-/// Four threads each add to one of a pixel's words, which memory serves as one request, but they
-/// repeat the arithmetic. That pays for compact sprites, and not for streaks or on a software GPU.
-pub(crate) fn sprite_lanes(render: &Render, is_software: bool) -> u32 {
-    let compact = render.may_splat() && render.facing == Facing::Camera;
-    if compact && !is_software { 4 } else { 1 }
+impl Host {
+    /// Bins and stacks lean on workgroup memory and plentiful arithmetic, which a software GPU lacks.
+    fn is_card(self) -> bool {
+        !self.is_software || self.target.is_as_on_a_card
+    }
 }

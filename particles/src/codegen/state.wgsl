@@ -12,6 +12,6 @@ const DROPPED = 6u;
 const CROWDED = 8u;
 // The places in use whose particle has died, and whose trail has yet to fade.
 const FADING = 9u;
-// Not 0 while the emitter is out of every view.
+// Not 0 while the emitter is out of every view, or hidden.
 const ASLEEP = 10u;
 const CONTACTS = 11u;

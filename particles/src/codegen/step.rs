@@ -6,7 +6,7 @@ use super::layout::{EffectLayout, LayerLayout};
 use super::logic::LogicWriter;
 use super::source::{Source, either};
 use super::text::{Literal, block};
-use super::{LAYER, SIMULATION_BINDINGS, birth, children, contacts, looks, sdf};
+use super::{GAPS, LAYER, SIMULATION_BINDINGS, birth, children, contacts, looks, sdf};
 use crate::effect::{Effect, Layer, Modifier, Shape, modifier as m};
 use crate::logic::{self, Attribute, Op, Statement, Verb};
 
@@ -38,6 +38,7 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
     let constants = [
         ("LONG_LIVED", own.storage.growing.age),
         ("HAS_PARENTS", own.inbox.is_some()),
+        ("IS_SOLITARY", own.is_solitary),
         ("HAS_ON_SPAWN", own.logic.birth.is_some()),
         ("HAS_FIRST_AGE", own.storage.stored.first_age),
         ("LAST_MOMENTS_SHOW", last_moments_show),
@@ -65,6 +66,8 @@ pub(crate) fn step_shader(effect: &Effect, layout: &EffectLayout, index: usize) 
         include_str!("../simulate/clock.wgsl"),
         include_str!("../simulate/birth.wgsl"),
         include_str!("../simulate/update.wgsl"),
+        include_str!("../simulate/tallies.wgsl"),
+        GAPS,
         SIMULATION_BINDINGS,
         LAYER,
     ]

@@ -1,21 +1,25 @@
 //! The particles of one layer that are culled and drawn together: one pool's, or if they are
 //! sorted, every pool's.
 
-use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages};
+use wgpu::{BindGroup, BindingResource, Buffer, BufferUsages, ComputePass, ComputePipeline};
 
-use super::Painter;
+use super::bins::SURVEY_SPACING;
 use super::frame::{Draw, Vertices};
 use super::gather::Source;
 use super::lease::{Holder, Leased};
-use super::lists::SortMemory;
+use super::lists::{Marks, SortMemory};
 use super::look::LayerLook;
-use super::painter::ViewGroups;
+use super::painter::{Outputs, ViewGroups};
 use super::view::Rasteriser;
+use super::{Painter, View, stack};
 use crate::gpu::{self, WORKGROUP};
 use crate::simulate::{Compiled, Memory, Pool};
 
-/// The size of `Group` in `list.wgsl`.
-const GROUP_BYTES: u64 = 40;
+// As in `cull.wgsl`.
+const MOST_ROUNDS: u64 = 8;
+const PARTICLES_FOR_ROUND: u64 = 1 << 19;
+/// In a slot. The workgroups stride over any further sections.
+const MOST_CULL_GROUPS: u64 = 16384;
 
 pub(super) struct Batch {
     /// The most particles that it can hold.
@@ -23,10 +27,11 @@ pub(super) struct Batch {
     /// Each pool's index, and a buffer that tells its memory from any that replaces it.
     pools: Vec<(usize, Buffer)>,
     source: Source,
-    cull: wgpu::ComputePipeline,
+    /// About the most particles that a slot has in the view in hand.
+    expected: u32,
     /// `None` for meshes.
     quad_indices: Option<Buffer>,
-    groups: Buffer,
+    marks: Marks,
     cull_group: BindGroup,
     /// The first lies in the source's scratch.
     list: Leased<List>,
@@ -38,31 +43,41 @@ struct List {
     arguments: Buffer,
     list_group: BindGroup,
     draw_group: BindGroup,
+    /// If its sprites may be stacked.
+    stack_group: Option<BindGroup>,
 }
 
 impl List {
-    /// `indices` has a word for each particle, and `groups` holds the marks that culling leaves.
+    /// `indices` has a word for each particle.
     fn new(
         painter: &Painter,
         look: &LayerLook,
         source: &Source,
-        groups: &Buffer,
+        marks: &Marks,
         indices: &Buffer,
     ) -> Self {
         let (corners, in_instance) = look.instance();
-        let arguments = [0, 0, 0, 0, corners, 0, 0, 0, 0, in_instance, look.sprite_lanes, 0];
+        let arguments = [corners, 0, 0, 0, 0, in_instance, look.may_be_triangles().into(), 0, 0];
         let arguments = gpu::filled(&painter.device, "particle draw", &arguments);
         let (geometry, order) = match &look.mesh {
             Some(mesh) => (&mesh.vertices, &mesh.orders),
             None => (&arguments, &arguments),
         };
         let Source { uniform, state, particles, .. } = source;
-        let listing = [uniform, state, particles, groups, indices, &arguments];
+        let listing = [uniform, state, particles, &marks.buffer, indices, &arguments];
         let drawn = [indices, geometry, order];
         Self {
             list_group: painter.lists().layout.bind_buffers(&listing),
             draw_group: painter.compiler.draw_layouts[1]
                 .bind(shading(painter, look, source, &drawn)),
+            stack_group: look.puff_size.map(|_| {
+                painter.compiler.cull_layouts[1].bind(shading(
+                    painter,
+                    look,
+                    source,
+                    &[indices, &arguments],
+                ))
+            }),
             arguments,
         }
     }
@@ -93,28 +108,26 @@ impl Batch {
         let device = &painter.device;
         let memories: Vec<_> = pools.iter().map(|&(_, memory)| memory).collect();
         let source = Source::new(device, compiled, look.index, &memories);
-        let Source { slots, state, scratch, .. } = &source;
-        let capacity = compiled.effect.layers[look.index].capacity;
-        let room = slots * u64::from(capacity);
-        let group_bytes = slots * u64::from(capacity.div_ceil(WORKGROUP)) * GROUP_BYTES;
-        let groups = gpu::storage(device, "particle marks", group_bytes, BufferUsages::empty());
+        let Source { slots, capacity, state, scratch, .. } = &source;
+        let room = slots * u64::from(*capacity);
+        let marks = Marks::new(device, *slots, *capacity);
         let sort = look.needs_sorting().then(|| painter.sort().memory(device, room));
         let cull_group = painter.compiler.cull_layouts[1].bind(shading(
             painter,
             look,
             &source,
-            &[state, &groups],
+            &[state, &marks.buffer],
         ));
         Self {
             room,
             pools: pools.iter().map(|&(index, memory)| (index, memory.state.clone())).collect(),
-            cull: look.cull_kernel(&painter.compiler, compiled).clone(),
+            expected: 0,
             quad_indices: look.mesh.is_none().then(|| painter.quad_indices.clone()),
-            list: Leased::new(List::new(painter, look, &source, &groups, scratch)),
+            list: Leased::new(List::new(painter, look, &source, &marks, scratch)),
             cull_group,
             sort,
             source,
-            groups,
+            marks,
         }
     }
 
@@ -122,11 +135,19 @@ impl Batch {
         self.pools.iter().map(|&(index, _)| index)
     }
 
+    pub fn begins_with(&self, memory: &Memory) -> bool {
+        self.pools[0].1 == memory.state
+    }
+
+    /// About the most particles that it has in the view in hand.
+    pub fn expected(&self) -> u64 {
+        u64::from(self.expected) * self.source.slots
+    }
+
     /// Whether its pools still have the memory that it was made for.
     pub fn is_current(&self, pools: &[Pool]) -> bool {
         self.pools.iter().all(|(index, state)| {
-            let memory = pools.get(*index).and_then(|pool| pool.memory.as_ref());
-            memory.is_some_and(|memory| memory.state == *state)
+            pools.get(*index).is_some_and(|pool| pool.memories.iter().any(|it| it.state == *state))
         })
     }
 
@@ -135,9 +156,12 @@ impl Batch {
         &mut self,
         painter: &Painter,
         look: &LayerLook,
+        pools: &[Pool],
         encoder: &mut wgpu::CommandEncoder,
         holder: &Holder,
     ) {
+        self.expected =
+            self.pools().map(|pool| pools[pool].expected(look.index)).max().unwrap_or(0);
         self.list.take(holder, || {
             let indices = gpu::storage(
                 &painter.device,
@@ -145,39 +169,57 @@ impl Batch {
                 4 * self.room,
                 BufferUsages::empty(),
             );
-            List::new(painter, look, &self.source, &self.groups, &indices)
+            List::new(painter, look, &self.source, &self.marks, &indices)
         });
         self.source.gather(encoder);
     }
 
-    /// Culls, rasterises what `rasteriser` allows, and lists the rest.
+    /// Culls with the layer's `kernel`, does what `rasteriser` says, and marks what is left.
     pub fn cull(
         &self,
-        pass: &mut wgpu::ComputePass,
-        painter: &Painter,
-        view: &ViewGroups,
+        pass: &mut ComputePass,
+        kernel: &ComputePipeline,
+        groups: &Outputs,
         rasteriser: Rasteriser,
     ) {
-        let lists = painter.lists();
-        pass.set_pipeline(&lists.plan);
-        pass.set_bind_group(0, &view.alone, &[]);
-        pass.set_bind_group(1, &self.list.list_group, &[]);
-        pass.dispatch_workgroups(1, 1, 1);
-
-        pass.set_pipeline(&self.cull);
-        pass.set_bind_group(0, &view.cull[rasteriser as usize], &[]);
+        let spacing = if rasteriser == Rasteriser::Survey { SURVEY_SPACING } else { 1 };
+        let (taken, slots) = (u64::from(self.expected.div_ceil(spacing)), self.source.slots);
+        let rounds = (1 + taken * slots / PARTICLES_FOR_ROUND).min(MOST_ROUNDS);
+        let sections = taken.div_ceil(rounds * u64::from(WORKGROUP)).clamp(1, MOST_CULL_GROUPS);
+        pass.set_pipeline(kernel);
+        pass.set_bind_group(0, &groups.cull, &[rasteriser.offset()]);
         pass.set_bind_group(1, &self.cull_group, &[]);
-        pass.dispatch_workgroups_indirect(&self.list.arguments, 0);
+        pass.dispatch_workgroups(sections as u32, 1, slots as u32);
+    }
 
-        pass.set_pipeline(&lists.scan);
-        pass.set_bind_group(0, &view.alone, &[]);
+    /// Turns the marks into the list, sorted if the layer is.
+    pub fn make_list(&self, pass: &mut ComputePass, painter: &Painter, groups: &ViewGroups) {
+        pass.set_pipeline(&painter.lists().make_list);
+        pass.set_bind_group(0, &groups.alone, &[]);
         pass.set_bind_group(1, &self.list.list_group, &[]);
-        pass.dispatch_workgroups(1, 1, 1);
-        pass.set_pipeline(&lists.expand);
-        let groups = (self.groups.size() / GROUP_BYTES) as u32;
-        pass.dispatch_workgroups(groups.div_ceil(WORKGROUP).min(256), 1, 1);
+        pass.dispatch_workgroups(self.marks.shares, 1, 1);
         if let Some(memory) = &self.sort {
-            painter.sort().record(pass, memory);
+            painter.sort().record(pass, memory, self.expected().min(self.room));
+        }
+    }
+
+    /// Blends the list with the layer's two `kernels`, and empties its draw, if the GPU finds that worth it.
+    pub fn stack(
+        &self,
+        pass: &mut ComputePass,
+        kernels: &[ComputePipeline],
+        groups: &Outputs,
+        view: &View,
+    ) {
+        let sprites = self.room.min(stack::MOST_STACKED) as u32;
+        let blocks = view.size.map(|pixels| pixels.div_ceil(stack::BLOCK));
+        pass.set_bind_group(0, groups.stack.as_ref(), &[Rasteriser::Off.offset()]);
+        pass.set_bind_group(1, self.list.stack_group.as_ref(), &[]);
+        for (kernel, [x, y]) in
+            kernels.iter().zip([[sprites.div_ceil(WORKGROUP), 1], blocks.into()])
+        {
+            pass.set_pipeline(kernel);
+            pass.dispatch_workgroups(x, y, 1);
         }
     }
 
@@ -197,7 +239,7 @@ impl Batch {
     /// Without the lists of further views.
     pub fn buffers(&self) -> impl Iterator<Item = &Buffer> {
         let sort = self.sort.iter().flat_map(|sort| &sort.buffers);
-        [&self.list.first().arguments, &self.groups]
+        [&self.list.first().arguments, &self.marks.buffer]
             .into_iter()
             .chain(sort)
             .chain(self.source.own_buffers())

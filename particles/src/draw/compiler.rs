@@ -1,5 +1,7 @@
 //! Makes the pipelines that draw a layer, on any thread.
 
+use std::sync::Arc;
+
 use wgpu::{ComputePipeline, RenderPipeline};
 
 use super::look::Destination;
@@ -7,26 +9,56 @@ use super::target::PipelineOptions;
 use super::{Target, offscreen};
 use crate::codegen::ShaderKind;
 use crate::effect::{Blend, Geometry};
-use crate::gpu::{self, Layout};
+use crate::gpu::{self, Cache, Layout};
 use crate::simulate::Plan;
 
 #[derive(Clone)]
 pub(crate) struct DrawCompiler {
     pub(super) device: wgpu::Device,
     pub target: Target,
+    /// Of its painter.
+    pub(super) index: usize,
     pub(super) cull_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
     /// Takes the place of the first draw layout.
     pub(super) offscreen_layout: Layout,
+    pub(super) known_kernels: Cache<Vec<ComputePipeline>>,
+    pub(super) known_draws: Cache<RenderPipeline>,
 }
 
 impl DrawCompiler {
-    pub(super) fn cull_kernel(&self, plan: &Plan, layer: usize) -> ComputePipeline {
-        let module = self.module(plan, layer, ShaderKind::Cull);
-        gpu::kernel(&self.device, &module, "cull", &self.cull_layouts.each_ref())
+    /// In the order in which they run.
+    pub(super) fn kernels(
+        &self,
+        plan: &Plan,
+        layer: usize,
+        kind: ShaderKind,
+    ) -> Arc<Vec<ComputePipeline>> {
+        let names: &[_] = match kind {
+            ShaderKind::Bins => &["splat_bins"],
+            ShaderKind::Stack => &["lay_sheets", "blend_sheets"],
+            _ => &["cull"],
+        };
+        self.known_kernels.get_or_compile(plan.shaders[layer].key(kind), || {
+            let module = self.module(plan, layer, kind);
+            let kernel = |name: &&str| {
+                gpu::kernel(&self.device, &module, name, &self.cull_layouts.each_ref())
+            };
+            names.iter().map(kernel).collect()
+        })
     }
 
     pub(super) fn pipeline(
+        &self,
+        plan: &Plan,
+        layer: usize,
+        destination: Destination,
+    ) -> Arc<RenderPipeline> {
+        let key = plan.shaders[layer].key(destination.shader());
+        self.known_draws.get_or_compile(key, || self.compile_pipeline(plan, layer, destination))
+    }
+
+    fn compile_pipeline(
         &self,
         plan: &Plan,
         layer: usize,
@@ -55,7 +87,7 @@ impl DrawCompiler {
     }
 
     fn module(&self, plan: &Plan, layer: usize, kind: ShaderKind) -> wgpu::ShaderModule {
-        let source = plan.shaders[layer].wgsl(&plan.effect, &plan.layout, kind);
+        let source = plan.shaders[layer].wgsl_for(&plan.effect, &plan.layout, kind, self.target);
         gpu::shader(&self.device, &plan.effect.layers[layer].name, &source)
     }
 }

@@ -3,10 +3,10 @@
 use wgpu::Buffer;
 
 use super::batch::Batch;
-use super::look::{KnownPipelines, LayerLook};
+use super::look::LayerLook;
 use super::{DrawCompiler, Painter, Phase, gather};
 use crate::assets::Assets;
-use crate::effect::Effect;
+
 use crate::error::Result;
 use crate::simulate::{Compiled, Memory, Plan, Pool};
 
@@ -18,20 +18,14 @@ pub(crate) struct EffectDrawing {
 }
 
 impl EffectDrawing {
-    pub fn new(compiler: &DrawCompiler, effect: &Effect, assets: &Assets) -> Result<Self> {
-        let looks = LayerLook::all(compiler, effect, assets)?;
+    pub fn new(compiler: &DrawCompiler, plan: &Plan, assets: &Assets) -> Result<Self> {
+        let looks = LayerLook::all(compiler, plan, assets)?;
         Ok(Self { layers: looks.into_iter().map(|look| (look, Vec::new())).collect(), groups: 1 })
     }
 
-    pub fn known_pipelines(&self, plan: &Plan) -> KnownPipelines {
-        let mut known = KnownPipelines::default();
-        self.looks().for_each(|look| look.share_pipelines(plan, &mut known));
-        known
-    }
-
     /// So that no view has to.
-    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan, known: &KnownPipelines) {
-        self.looks().for_each(|look| look.compile_all(compiler, plan, known));
+    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan) {
+        self.looks().for_each(|look| look.compile_all(compiler, plan));
     }
 
     /// Takes over what the host has set. `ancestors` has the earlier index of each layer.
@@ -70,7 +64,8 @@ impl EffectDrawing {
         for (look, batches) in &mut self.layers {
             batches.retain(|batch| {
                 batch.is_current(pools)
-                    && (!look.spans_pools() || batch.pools().count() == memories(pools).count())
+                    && (!look.spans_pools()
+                        || batch.pools().count() == memories(pools, look.index).count())
             });
         }
     }
@@ -79,13 +74,18 @@ impl EffectDrawing {
         self.layers.iter().flat_map(|(_, batches)| batches).flat_map(Batch::buffers)
     }
 
+    /// The most particles that any of its batches can hold.
+    pub fn most_room(&self) -> u64 {
+        self.layers.iter().flat_map(|(_, batches)| batches).map(|it| it.room).max().unwrap_or(0)
+    }
+
     /// Gives every pool's memory its batches. Stale ones have been released.
     pub(super) fn update(&mut self, painter: &Painter, compiled: &Compiled, pools: &[Pool]) {
-        let memories: Vec<_> = memories(pools).collect();
         for (look, batches) in &mut self.layers {
+            let memories: Vec<_> = memories(pools, look.index).collect();
             let together = if look.spans_pools() { usize::MAX } else { 1 };
             for (at, sources) in memories.chunks(together).enumerate() {
-                if batches.get(at).is_none_or(|it| it.pools().next() != Some(sources[0].0)) {
+                if batches.get(at).is_none_or(|it| !it.begins_with(sources[0].1)) {
                     batches.insert(at, Batch::new(painter, compiled, look, sources));
                 }
             }
@@ -101,7 +101,11 @@ impl EffectDrawing {
     }
 }
 
-/// Each with its pool's index.
-fn memories(pools: &[Pool]) -> impl Iterator<Item = (usize, &Memory)> {
-    pools.iter().enumerate().filter_map(|(index, pool)| Some((index, pool.memory.as_ref()?)))
+/// Those that have some of a layer, each with its pool's index.
+fn memories(pools: &[Pool], layer: usize) -> impl Iterator<Item = (usize, &Memory)> {
+    let all = pools
+        .iter()
+        .enumerate()
+        .flat_map(|(index, pool)| pool.memories.iter().map(move |it| (index, it)));
+    all.filter(move |(_, memory)| memory.layers[layer].capacity > 0)
 }

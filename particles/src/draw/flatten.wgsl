@@ -1,7 +1,7 @@
 // Blends a run's sums, and then what the hardware drew offscreen, into the flattened picture.
 
 @group(1) @binding(0) var<storage, read_write> sums: array<vec4u>;
-@group(1) @binding(1) var<storage, read_write> carries: array<Carries>;
+@group(1) @binding(1) var<storage, read_write> sum_tiles: array<SumTile>;
 @group(1) @binding(2) var<storage, read_write> tiles: array<Tile>;
 @group(1) @binding(3) var<storage, read_write> picture: array<vec2u>;
 @group(1) @binding(4) var drawn: texture_2d<f32>;
@@ -11,6 +11,7 @@
 const NEGLIGIBLE = 0.99;
 
 var<workgroup> shared_tile: Tile;
+var<workgroup> shared_touched: u32;
 var<workgroup> any_clipped: atomic<u32>;
 
 // What some layers make of a background x: min(ceiling, light + transmittance x).
@@ -33,10 +34,10 @@ fn take_sums(pixel: u32) -> Stack {
     let medium = medium_at(pixel);
     if any(medium != vec4f()) {
         sums[pixel] = vec4u();
-        let block = pixel / BLOCK_PIXELS;
-        if carries[block].used != 0u {
-            carries[block].words[2u * (pixel % BLOCK_PIXELS)] = 0u;
-            carries[block].words[2u * (pixel % BLOCK_PIXELS) + 1u] = 0u;
+        let tile = pixel / TILE_PIXELS;
+        if sum_tiles[tile].carried != 0u {
+            sum_tiles[tile].carries[2u * (pixel % TILE_PIXELS)] = 0u;
+            sum_tiles[tile].carries[2u * (pixel % TILE_PIXELS) + 1u] = 0u;
         }
     }
     let color = color_of(medium);
@@ -48,7 +49,7 @@ fn pack(value: vec4f) -> vec2u {
     return vec2u(pack2x16float(finite.xy), pack2x16float(finite.zw));
 }
 
-fn flatten_pixel(place: vec2u, tile: Tile) {
+fn flatten_pixel(place: vec2u, tile: Tile, has_sums: bool) {
     let pixel = place.y * u32(view.size.x) + place.x;
     var stack = Stack(vec3f(), 1.0, vec3f(1.0));
     if tile.flattened != 0u {
@@ -58,8 +59,8 @@ fn flatten_pixel(place: vec2u, tile: Tile) {
             stack.ceiling = unpack(picture[ceiling_of(pixel)]).rgb;
         }
     }
-    if tile.splatted != 0u {
-        stack = over(take_sums(pixel), stack);
+    if has_sums {
+        stack = over(take_sums(sum_index(place)), stack);
     }
     if tile.drawn != 0u {
         let texel = min(textureLoad(drawn, place, 0), vec4f(LARGEST_HALF_FLOAT));
@@ -81,24 +82,29 @@ fn flatten_pixel(place: vec2u, tile: Tile) {
 // One workgroup a tile.
 @compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
 fn flatten(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let index = workgroup.y * tiles_in_row() + workgroup.x;
+    let index = tile_index(workgroup.xy);
     let leader = all(thread == vec3u());
     if leader {
         shared_tile = tiles[index];
+        shared_touched = sum_tiles[index].touched;
         atomicStore(&any_clipped, 0u);
     }
     let tile = workgroupUniformLoad(&shared_tile);
-    if tile.splatted == 0u && tile.drawn == 0u {
+    let has_sums = workgroupUniformLoad(&shared_touched) != 0u;
+    if !has_sums && tile.drawn == 0u {
         return;
     }
     let end = tile_end(workgroup.xy);
     for (var y = workgroup.y * TILE + thread.y; y < end.y; y += THREADS_ACROSS) {
         for (var x = workgroup.x * TILE + thread.x; x < end.x; x += THREADS_ACROSS) {
-            flatten_pixel(vec2u(x, y), tile);
+            flatten_pixel(vec2u(x, y), tile, has_sums);
         }
     }
     workgroupBarrier();
+    storageBarrier();
     if leader {
-        tiles[index] = Tile(0u, tile.drawn, 1u, atomicLoad(&any_clipped));
+        tiles[index] = Tile(tile.drawn, 1u, atomicLoad(&any_clipped));
+        sum_tiles[index].touched = 0u;
+        sum_tiles[index].carried = 0u;
     }
 }

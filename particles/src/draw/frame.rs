@@ -2,9 +2,6 @@
 
 use wgpu::{BindGroup, Buffer, RenderPipeline};
 
-/// The offset of `corners` in `arguments.wgsl`.
-const DRAW_OFFSET: u64 = 16;
-
 /// It holds all that it reads, so it outlasts the emitter or effect that it shows.
 pub(crate) struct Draw {
     pub pipeline: RenderPipeline,
@@ -30,10 +27,10 @@ impl Draw {
         pass.set_bind_group(1, &self.groups[1], &[]);
         match &self.vertices {
             Vertices::Counted(count) => pass.draw(0..*count, 0..1),
-            Vertices::Meshes(arguments) => pass.draw_indirect(arguments, DRAW_OFFSET),
+            Vertices::Meshes(arguments) => pass.draw_indirect(arguments, 0),
             Vertices::Quads { arguments, indices } => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
-                pass.draw_indexed_indirect(arguments, DRAW_OFFSET);
+                pass.draw_indexed_indirect(arguments, 0);
             }
         }
     }

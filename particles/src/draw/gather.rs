@@ -1,10 +1,10 @@
-//! A sorted layer whose emitters lie in several pools is copied into one buffer for each view, since
+//! A sorted layer that lies in several pools or parts is copied into one buffer for each view, since
 //! one draw must reach all its particles.
 
 use wgpu::{Buffer, BufferUsages};
 
 use crate::error::{Result, within_limit};
-use crate::gpu::{self, QUAD_BYTES};
+use crate::gpu;
 use crate::simulate::{Compiled, Memory};
 
 /// The offset of `slots` in `Layer` in `layer.wgsl`.
@@ -15,6 +15,8 @@ const MOST_SLOTS: u64 = 65_535;
 /// One layer's buffers, laid out as in a pool's memory.
 pub(super) struct Source {
     pub slots: u64,
+    /// Of a slot.
+    pub capacity: u32,
     pub uniform: Buffer,
     pub state: Buffer,
     pub particles: Buffer,
@@ -39,13 +41,22 @@ impl Source {
     ) -> Self {
         let slots = memories.iter().map(|memory| memory.slots as u64).sum();
         let first = &memories[0].layers[layer];
+        let capacity = first.capacity;
         if let [only] = memories {
             let [uniform, state, particles, scratch] =
                 [&first.uniform, &only.state, &first.particles, &first.scratch].map(Buffer::clone);
-            return Self { slots, uniform, state, particles, scratch, copies: Vec::new() };
+            return Self {
+                slots,
+                capacity,
+                uniform,
+                state,
+                particles,
+                scratch,
+                copies: Vec::new(),
+            };
         }
         let [state_bytes, particle_bytes] = slot_bytes(compiled, layer);
-        let scratch_bytes = 4 * u64::from(compiled.effect.layers[layer].capacity);
+        let scratch_bytes = 4 * u64::from(capacity);
         let label = "particles gathered";
         let [state, particles, scratch] = [state_bytes, particle_bytes, scratch_bytes]
             .map(|bytes| gpu::storage(device, label, slots * bytes, BufferUsages::empty()));
@@ -61,10 +72,15 @@ impl Source {
         for memory in memories {
             let (own, own_particles) = (memory.slots as u64, &memory.layers[layer].particles);
             copy(&memory.state, &state, before * state_bytes, own * state_bytes);
-            copy(own_particles, &particles, before * particle_bytes, own * particle_bytes);
+            copy(
+                own_particles,
+                &particles,
+                before * particle_bytes,
+                own_particles.size().min(own * particle_bytes),
+            );
             before += own;
         }
-        Self { slots, uniform, state, particles, scratch, copies }
+        Self { slots, capacity, uniform, state, particles, scratch, copies }
     }
 
     pub fn gather(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -89,7 +105,8 @@ pub(super) fn check_room(
 ) -> Result<()> {
     let limit = gpu::storage_limit(device);
     let [state_bytes, particle_bytes] = slot_bytes(compiled, layer);
-    let slots = (limit / state_bytes.max(particle_bytes)).min(MOST_SLOTS) as usize;
+    let parts = u64::from(compiled.layout.layers[layer].parts);
+    let slots = ((limit / state_bytes.max(particle_bytes)).min(MOST_SLOTS) / parts) as usize;
     let most = (slots / compiled.max_slots).max(1) * compiled.max_slots;
     // The last pool has its first emitter.
     let emitters = (pools - 1) * compiled.max_slots + 1;
@@ -102,9 +119,6 @@ pub(super) fn check_room(
 /// What one emitter takes of the state, and of a layer's particles.
 fn slot_bytes(compiled: &Compiled, layer: usize) -> [u64; 2] {
     let layout = &compiled.layout;
-    let particle = u64::from(layout.layers[layer].particle_quads) * QUAD_BYTES;
-    [
-        (4 * layout.state_words * layout.layers.len()) as u64,
-        u64::from(compiled.effect.layers[layer].capacity) * particle,
-    ]
+
+    [(4 * layout.state_words * layout.layers.len()) as u64, layout.layers[layer].particle_bytes()]
 }

@@ -30,9 +30,6 @@ fn quad_of(vertex: u32, instance: u32) -> u32 {
     return instance * QUADS_IN_INSTANCE + vertex / 4u;
 }
 
-// The least that `uv` is taken to change over a pixel, since coverage divides by that.
-const FINEST_PIXEL = 1e-4;
-
 // How much two values change over a pixel.
 fn rates_of(values: vec2f) -> vec2f {
     let across = dpdx(values);

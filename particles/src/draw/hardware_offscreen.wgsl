@@ -10,6 +10,6 @@ fn offscreen(in: Varyings) -> Planes {
     if view.has_depth != 0u && (in.clip.z - textureLoad(scene_depth, view.origin + place, 0)) * view.nearer < 0.0 {
         discard;
     }
-    atomicStore(&tiles[place.y / TILE * tiles_in_row() + place.x / TILE].drawn, 1u);
+    atomicStore(&tiles[tile_index(place / TILE)].drawn, 1u);
     return planes_of(shade(found, view.origin + place, in.clip.z));
 }

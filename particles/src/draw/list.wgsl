@@ -1,20 +1,22 @@
 // Turns the marks that culling leaves into the hardware path's list, in the order of storage.
 
-struct Group {
-    count: u32,
-    offset: u32,
-    marks: array<u32, 8>,
-}
-
 @group(1) @binding(0) var<uniform> layer: Layer;
 @group(1) @binding(1) var<storage, read> state: array<u32>;
 @group(1) @binding(2) var<storage, read> particles: array<vec4u>;
-@group(1) @binding(3) var<storage, read_write> groups: array<Group>;
+@group(1) @binding(3) var<storage, read_write> marks: Marks;
 @group(1) @binding(4) var<storage, read_write> list: array<u32>;
 @group(1) @binding(5) var<storage, read_write> arguments: Arguments;
 
-var<workgroup> most: atomic<u32>;
+// Pixels. Under this mean area, a sprite's second triangle costs more than the pixels that a single,
+// larger one wastes.
+const LONE_TRIANGLE_AREA = 12.0;
+// A list is stacked if it covers the view so many times, with sprites of this mean area in pixels.
+const STACKED_DEPTH = 4.0;
+const STACKED_AREA = 1024.0;
+
 var<workgroup> partial_sums: array<u32, WORKGROUP>;
+var<workgroup> handed: vec2u;
+var<workgroup> is_last_reader: u32;
 
 // The sum of `value` over the lanes before this one (Hillis and Steele, 1986).
 fn sum_before(lane: u32, value: u32) -> u32 {
@@ -30,67 +32,58 @@ fn sum_before(lane: u32, value: u32) -> u32 {
     return sum - value;
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn plan(@builtin(local_invocation_index) lane: u32) {
-    if lane == 0u {
-        atomicStore(&most, 0u);
-    }
-    workgroupBarrier();
-    for (var slot = lane; slot < layer.slots; slot += WORKGROUP) {
-        let at = state_of(slot, layer.index);
-        atomicMax(&most, select(state[at + ALIVE], 0u, state[at + ASLEEP] != 0u));
-    }
-    workgroupBarrier();
-    if lane == 0u {
-        arguments.groups = groups_for(atomicLoad(&most));
-        let workgroups = arguments.groups * arguments.sprite_lanes;
-        arguments.cull_dispatch = vec3u(min(workgroups, ROW), (workgroups + ROW - 1u) / ROW, layer.slots);
+fn write_arguments(count: u32) {
+    let area = f32(atomicExchange(&marks.area, 0u)) * AREA_UNIT;
+    arguments.count = count;
+    arguments.instances = (count + arguments.particles_in_instance - 1u) / arguments.particles_in_instance;
+    arguments.are_stacked = u32(count <= MOST_STACKED && area >= max(STACKED_DEPTH * view.size.x * view.size.y, STACKED_AREA * f32(count)));
+    if arguments.may_be_triangles != 0u {
+        let are_triangles = area < LONE_TRIANGLE_AREA * f32(count);
+        arguments.corners = select(6u, 3u, are_triangles) * QUADS_IN_INSTANCE;
+        arguments.first_index = select(0u, FIRST_LONE_TRIANGLE, are_triangles);
     }
 }
 
-// The place in `groups` of the nth group that was culled, of `used` in each slot.
-fn group_at(nth: u32, used: u32) -> u32 {
-    return nth / used * groups_for(layer.capacity) + nth % used;
-}
-
+// One workgroup a share. It also clears the marks for the next view.
 @compute @workgroup_size(WORKGROUP)
-fn scan(@builtin(local_invocation_index) lane: u32) {
-    let used = arguments.groups;
-    let share = groups_for(used * layer.slots);
-    let end = min((lane + 1u) * share, used * layer.slots);
-    var own = 0u;
-    for (var nth = lane * share; nth < end; nth++) {
-        own += groups[group_at(nth, used)].count;
+fn make_list(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let shares = share_count();
+    var in_share = 0u;
+    if lane < shares {
+        in_share = atomicLoad(&marks.words[lane]);
     }
-    var offset = sum_before(lane, own);
-    if lane == WORKGROUP - 1u {
-        arguments.count = offset + own;
-        arguments.instances = (offset + own + arguments.particles_in_instance - 1u) / arguments.particles_in_instance;
+    let before_share = sum_before(lane, in_share);
+    storageBarrier();
+    if lane == workgroup.x {
+        handed = vec2u(before_share, before_share + in_share);
+        is_last_reader = u32(atomicAdd(&marks.readers, 1u) == shares - 1u);
     }
-    for (var nth = lane * share; nth < end && own > 0u; nth++) {
-        let group = group_at(nth, used);
-        groups[group].offset = offset;
-        offset += groups[group].count;
-    }
-}
-
-// Also clears the marks for the next view.
-@compute @workgroup_size(WORKGROUP)
-fn expand(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
-    let used = arguments.groups;
-    for (var nth = id.x; nth < used * layer.slots; nth += grid.x * WORKGROUP) {
-        let group = group_at(nth, used);
-        if groups[group].count == 0u {
-            continue;
+    // The part of the list that is still to be written.
+    var part = workgroupUniformLoad(&handed);
+    if is_last_reader != 0u && lane < shares {
+        atomicStore(&marks.words[lane], 0u);
+        if lane == shares - 1u {
+            atomicStore(&marks.readers, 0u);
+            write_arguments(before_share + in_share);
         }
-        let first = nth / used * layer.capacity + nth % used * WORKGROUP;
-        var place = groups[group].offset;
-        for (var word = 0u; word < 8u; word++) {
-            for (var marks = groups[group].marks[word]; marks != 0u; marks &= marks - 1u) {
-                list[place] = first + 32u * word + firstTrailingBit(marks);
-                place++;
-            }
+    }
+
+    let end = min((workgroup.x + 1u) * words_in_share(), layer.slots * mark_words_in_slot());
+    for (var first = workgroup.x * words_in_share(); first < end && part.x < part.y; first += WORKGROUP) {
+        let word = first + lane;
+        var bits = 0u;
+        if word < end {
+            bits = atomicExchange(&marks.words[shares + word], 0u);
         }
-        groups[group] = Group();
+        var place = part.x + sum_before(lane, countOneBits(bits));
+        let particle = word / mark_words_in_slot() * layer.capacity + word % mark_words_in_slot() * 32u;
+        for (; bits != 0u; bits &= bits - 1u) {
+            list[place] = particle + firstTrailingBit(bits);
+            place++;
+        }
+        if lane == WORKGROUP - 1u {
+            handed.x = place;
+        }
+        part = workgroupUniformLoad(&handed);
     }
 }

@@ -5,11 +5,25 @@ use wgpu::{BindGroup, Buffer, BufferUsages, ComputePipeline, ShaderStages};
 use crate::codegen::list_shader;
 use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
+/// `Marks` in `marks.wgsl`.
+pub(super) struct Marks {
+    pub buffer: Buffer,
+    pub shares: u32,
+}
+
+impl Marks {
+    pub fn new(device: &wgpu::Device, slots: u64, capacity: u32) -> Self {
+        let words = slots * u64::from(capacity.div_ceil(32));
+        let shares = words.div_ceil(WORKGROUP.into()).min(WORKGROUP.into());
+        let buffer =
+            gpu::storage(device, "particle marks", 4 * (2 + shares + words), BufferUsages::empty());
+        Self { buffer, shares: shares as u32 }
+    }
+}
+
 pub(super) struct ListKernels {
     pub layout: Layout,
-    pub plan: ComputePipeline,
-    pub scan: ComputePipeline,
-    pub expand: ComputePipeline,
+    pub make_list: ComputePipeline,
     view_layout: Layout,
     module: wgpu::ShaderModule,
 }
@@ -20,9 +34,8 @@ impl ListKernels {
         let bindings = [UNIFORM, READ, READ, WRITE, WRITE, WRITE];
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &bindings);
         let module = gpu::shader(device, "particle lists", &list_shader());
-        let [plan, scan, expand] = ["plan", "scan", "expand"]
-            .map(|name| gpu::kernel(device, &module, name, &[&view_layout, &layout]));
-        Self { layout, plan, scan, expand, view_layout, module }
+        let make_list = gpu::kernel(device, &module, "make_list", &[&view_layout, &layout]);
+        Self { layout, make_list, view_layout, module }
     }
 }
 
@@ -38,7 +51,6 @@ pub(super) struct SortMemory {
     pub buffers: [Buffer; 2],
     /// For each byte of the key.
     rounds: [BindGroup; 4],
-    workgroups: u32,
 }
 
 impl SortKernels {
@@ -57,26 +69,30 @@ impl SortKernels {
     }
 
     pub fn memory(&self, device: &wgpu::Device, particles: u64) -> SortMemory {
-        // Each workgroup reads all the others' histograms, so their number stays small.
-        let workgroups = particles.div_ceil(8 * u64::from(WORKGROUP)).min(256);
+        let workgroups = sort_groups(particles);
         let buffers = [16 * particles, 4 * u64::from(WORKGROUP) * workgroups]
             .map(|bytes| gpu::storage(device, "particle sort", bytes, BufferUsages::empty()));
         let rounds = [0u32, 1, 2, 3].map(|round| {
             let round = gpu::filled(device, "particle sort round", &[round; 4]);
             self.layout.bind_buffers(&[&buffers[0], &buffers[1], &round])
         });
-        SortMemory { buffers, rounds, workgroups: workgroups as u32 }
+        SortMemory { buffers, rounds }
     }
 
-    /// The view and the layer's list are bound.
-    pub fn record(&self, pass: &mut wgpu::ComputePass, memory: &SortMemory) {
+    /// The view and the layer's list are bound. The `expected` particles are no more than `memory` was made for.
+    pub fn record(&self, pass: &mut wgpu::ComputePass, memory: &SortMemory, expected: u64) {
         let keys = [(&self.make_keys, &memory.rounds[0])];
         let rounds =
             memory.rounds.iter().flat_map(|it| [(&self.count_bytes, it), (&self.scatter, it)]);
         for (kernel, round) in keys.into_iter().chain(rounds) {
             pass.set_pipeline(kernel);
             pass.set_bind_group(2, round, &[]);
-            pass.dispatch_workgroups(memory.workgroups, 1, 1);
+            pass.dispatch_workgroups(sort_groups(expected) as u32, 1, 1);
         }
     }
+}
+
+/// Each workgroup reads all the others' histograms, so their number stays small.
+fn sort_groups(particles: u64) -> u64 {
+    particles.div_ceil(8 * u64::from(WORKGROUP)).clamp(1, 256)
 }

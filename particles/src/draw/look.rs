@@ -1,20 +1,20 @@
 //! How one layer looks: its assets and its pipelines, which all its pools share.
 
 use std::collections::hash_map::{Entry, HashMap};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wgpu::{ComputePipeline, RenderPipeline};
 
 use super::mesh::GpuMesh;
 use super::painter::{MOST_QUADS_IN_INSTANCE, QUADS_IN_INSTANCE};
 use super::runs::Load;
-use super::{DrawCompiler, Phase};
+use super::{DrawCompiler, MOST_TARGETS, Phase, stack};
 use crate::assets::Assets;
 use crate::check::Place;
-use crate::codegen::{ShaderKind, sprite_lanes};
-use crate::effect::{Blend, Effect, Geometry};
+use crate::codegen::ShaderKind;
+use crate::effect::{Blend, Geometry};
 use crate::error::{Result, require};
-use crate::gpu;
+
 use crate::simulate::Plan;
 
 /// How one layer of an effect looks.
@@ -26,19 +26,46 @@ pub(super) struct LayerLook {
     may_splat: bool,
     sort: bool,
     additive: bool,
-    /// Threads that rasterise one sprite: 1 or 4.
-    pub sprite_lanes: u32,
+    /// In metres, if its sprites may be stacked.
+    pub puff_size: Option<f32>,
     /// Those of one trail.
     trail_quads: Option<u32>,
     pub texture: Option<wgpu::TextureView>,
     pub mesh: Option<GpuMesh>,
-    cull: OnceLock<ComputePipeline>,
+    /// For each painter.
+    pipelines: [OnceLock<Box<Pipelines>>; MOST_TARGETS],
+}
+
+#[derive(Default)]
+struct Pipelines {
+    /// For each [`Stage`].
+    kernels: [OnceLock<Arc<Vec<ComputePipeline>>>; 3],
     /// For each [`Destination`].
-    pipelines: [OnceLock<RenderPipeline>; 2],
+    draws: [OnceLock<Arc<RenderPipeline>>; 2],
+}
+
+/// What a layer's own kernels do.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Cull,
+    Bins,
+    Stack,
+}
+
+impl Stage {
+    const ALL: [Self; 3] = [Self::Cull, Self::Bins, Self::Stack];
+
+    fn shader(self) -> ShaderKind {
+        match self {
+            Self::Cull => ShaderKind::Cull,
+            Self::Bins => ShaderKind::Bins,
+            Self::Stack => ShaderKind::Stack,
+        }
+    }
 }
 
 /// Where the hardware draws a layer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Destination {
     Host,
     Offscreen,
@@ -55,17 +82,10 @@ impl Destination {
     }
 }
 
-/// Pipelines by their shader's key.
-#[derive(Default)]
-pub(crate) struct KnownPipelines {
-    kernels: HashMap<u64, ComputePipeline>,
-    draws: HashMap<u64, RenderPipeline>,
-}
-
 impl LayerLook {
     /// One for each layer that is drawn.
-    pub fn all(compiler: &DrawCompiler, effect: &Effect, assets: &Assets) -> Result<Vec<Self>> {
-        let device = &compiler.device;
+    pub fn all(compiler: &DrawCompiler, plan: &Plan, assets: &Assets) -> Result<Vec<Self>> {
+        let (device, effect) = (&compiler.device, &plan.effect);
         let layers = effect.layers.iter().map(|layer| &layer.render).enumerate();
         let drawn = layers.filter(|(_, render)| render.geometry != Geometry::None);
         // Layers that name one mesh share its buffers.
@@ -95,12 +115,14 @@ impl LayerLook {
                 may_splat: render.may_splat(),
                 sort: render.sort,
                 additive: render.blend == Blend::Additive,
-                sprite_lanes: sprite_lanes(render, gpu::is_software(device)),
+                puff_size: stack::puff_size(&effect.layers[index]).filter(|_| {
+                    plan.shaders[index].key(ShaderKind::Stack).is_some() && stack::fits(device)
+                }),
                 // Both ends of a trail lie between its points.
                 trail_quads: render.trails().map(|trail| trail.segments + 2),
                 texture: render.texture.as_deref().map(texture).transpose()?,
                 mesh: render.mesh.as_deref().map(|name| meshes[name].clone()),
-                cull: OnceLock::new(),
+
                 pipelines: Default::default(),
             })
         });
@@ -108,8 +130,8 @@ impl LayerLook {
     }
 
     /// With `room` for so many particles.
-    pub fn load(&self, room: u64) -> Load {
-        Load { additive: self.additive, room: if self.may_splat { room } else { 0 } }
+    pub fn load(&self, room: u64, stacks: bool) -> Load {
+        Load { stacks, additive: self.additive, room: if self.may_splat { room } else { 0 } }
     }
 
     /// The corners and the particles in one instance of the hardware's draw.
@@ -124,6 +146,11 @@ impl LayerLook {
         }
     }
 
+    /// Whether the hardware may draw each particle as one triangle. An opaque one would fill it.
+    pub fn may_be_triangles(&self) -> bool {
+        self.geometry == Geometry::Sprite && self.phase == Phase::Blended
+    }
+
     /// By depth, or for a ribbon by birth.
     pub fn needs_sorting(&self) -> bool {
         self.sort || self.geometry == Geometry::Ribbon
@@ -134,9 +161,27 @@ impl LayerLook {
         self.sort && !self.additive
     }
 
-    /// Compiles it, unless that has been done.
-    pub fn cull_kernel(&self, compiler: &DrawCompiler, plan: &Plan) -> &ComputePipeline {
-        self.cull.get_or_init(|| compiler.cull_kernel(plan, self.index))
+    fn of(&self, compiler: &DrawCompiler) -> &Pipelines {
+        self.pipelines[compiler.index].get_or_init(Box::default)
+    }
+
+    /// Those that a view could need of it.
+    pub fn stages(&self, plan: &Plan) -> impl Iterator<Item = Stage> {
+        Stage::ALL.into_iter().filter(|&stage| {
+            plan.shaders[self.index].key(stage.shader()).is_some()
+                && (stage != Stage::Stack || self.puff_size.is_some())
+        })
+    }
+
+    /// Compiles them, unless that has been done.
+    pub fn kernels(
+        &self,
+        compiler: &DrawCompiler,
+        plan: &Plan,
+        stage: Stage,
+    ) -> &[ComputePipeline] {
+        self.of(compiler).kernels[stage as usize]
+            .get_or_init(|| compiler.kernels(plan, self.index, stage.shader()))
     }
 
     /// Compiles it, unless that has been done.
@@ -146,31 +191,24 @@ impl LayerLook {
         plan: &Plan,
         destination: Destination,
     ) -> &RenderPipeline {
-        self.pipelines[destination as usize]
+        self.of(compiler).draws[destination as usize]
             .get_or_init(|| compiler.pipeline(plan, self.index, destination))
     }
 
-    /// Adds those that it has compiled to `known`.
-    pub fn share_pipelines(&self, plan: &Plan, known: &mut KnownPipelines) {
-        let key = |kind| plan.shaders[self.index].key(kind);
-        known.kernels.extend(key(ShaderKind::Cull).zip(self.cull.get().cloned()));
-        for destination in Destination::ALL {
-            known.draws.extend(
-                key(destination.shader()).zip(self.pipelines[destination as usize].get().cloned()),
-            );
+    /// Compiles all that a view could need.
+    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan) {
+        if self.phase == Phase::Opaque && compiler.target.depth.is_none() {
+            return;
         }
-    }
-
-    /// Compiles all that a view could need, apart from the `known`.
-    pub fn compile_all(&self, compiler: &DrawCompiler, plan: &Plan, known: &KnownPipelines) {
-        let key = |kind| plan.shaders[self.index].key(kind);
-        let kernel = key(ShaderKind::Cull).and_then(|key| known.kernels.get(&key).cloned());
-        self.cull.get_or_init(|| kernel.unwrap_or_else(|| compiler.cull_kernel(plan, self.index)));
+        for stage in self.stages(plan) {
+            self.kernels(compiler, plan, stage);
+        }
         for destination in Destination::ALL {
-            let Some(key) = key(destination.shader()) else { continue };
-            let compile = || compiler.pipeline(plan, self.index, destination);
-            self.pipelines[destination as usize]
-                .get_or_init(|| known.draws.get(&key).cloned().unwrap_or_else(compile));
+            let is_possible =
+                destination == Destination::Host || !compiler.target.is_multisampled();
+            if is_possible && plan.shaders[self.index].key(destination.shader()).is_some() {
+                self.pipeline(compiler, plan, destination);
+            }
         }
     }
 }

@@ -6,15 +6,16 @@ use glam::UVec2;
 use wgpu::util::DeviceExt;
 use wgpu::{BindGroup, BindingResource, BufferUsages, ShaderStages, TextureFormat, TextureView};
 
+use super::bins::Bins;
 use super::lease::{Holder, Leased};
 use super::light::{self, LIGHTS_BYTES};
 use super::lists::{ListKernels, SortKernels};
 use super::offscreen::Offscreen;
 use super::picture::Picture;
 use super::shadow::ShadowBindings;
-use super::sums::Sums;
+use super::sums::{SumMemory, Sums};
 use super::view::{Rasteriser, ViewUniform};
-use super::{DrawCompiler, Target, View};
+use super::{DrawCompiler, Target, View, stack};
 use crate::error::{Result, require};
 use crate::gpu::{self, Layout, READ, Transfers, UNIFORM, WRITE};
 
@@ -26,6 +27,8 @@ const VIEW_BYTES: u64 = size_of::<ViewUniform>() as u64;
 pub(crate) struct Painter {
     pub(super) device: wgpu::Device,
     pub(super) target: Target,
+    /// The step in which it last prepared a view.
+    pub last_used: u64,
     pub compiler: DrawCompiler,
     /// The view alone, for the kernels that have no room for more storage buffers.
     view_layout: Layout,
@@ -36,6 +39,8 @@ pub(crate) struct Painter {
     shadows: ShadowBindings,
     uniforms: Leased<Uniforms>,
     pub(super) sums: Sums,
+    pub(super) bins: Bins,
+    pub(super) stack: wgpu::Buffer,
     pub(super) offscreen: Offscreen,
     pub(super) picture: Picture,
     /// Compiled at their first use, so that a host that never draws never pays for them.
@@ -61,14 +66,22 @@ impl Uniforms {
 pub(super) struct ViewGroups {
     /// For the kernels that have no room for more storage buffers.
     pub alone: BindGroup,
-    /// For each [`Rasteriser`].
-    pub cull: [BindGroup; 3],
+    /// For each of the view's sums.
+    pub outputs: Vec<Outputs>,
     /// For each [`Destination`](super::look::Destination).
     pub draw: [BindGroup; 2],
 }
 
+/// Bind group 0 of a layer's own kernels. Each takes the offset of a [`Rasteriser`].
+pub(super) struct Outputs {
+    pub cull: BindGroup,
+    /// With the memory for stacking in place of the bins, if the view needs it.
+    pub stack: Option<BindGroup>,
+}
+
 impl Painter {
-    pub fn new(device: &wgpu::Device, target: Target) -> Result<Self> {
+    /// `index` is its place among the painters, of which each has its own target.
+    pub fn new(device: &wgpu::Device, target: Target, index: usize) -> Result<Self> {
         target.check(device)?;
         let depth = gpu::texture_binding(wgpu::TextureSampleType::Depth, target.is_multisampled());
         let image =
@@ -76,9 +89,11 @@ impl Painter {
         let view = gpu::view_binding(device);
         let (lights, [shadow_map, shadow_sampler]) = (view, ShadowBindings::TYPES);
         let scene = [view, depth, lights, shadow_map, shadow_sampler];
-        let cull_layouts =
-            [&[&scene[..], &[WRITE; 3]].concat()[..], &[UNIFORM, READ, image, READ, WRITE]]
-                .map(|bindings| gpu::layout(device, ShaderStages::COMPUTE, bindings));
+        let cull_layouts = [
+            &[&[gpu::movable(view)], &scene[1..], &[WRITE; 3]].concat()[..],
+            &[UNIFORM, READ, image, READ, WRITE],
+        ]
+        .map(|bindings| gpu::layout(device, ShaderStages::COMPUTE, bindings));
         let draw_layouts = [&scene[..], &[UNIFORM, READ, image, READ, READ, READ]]
             .map(|bindings| gpu::layout(device, ShaderStages::VERTEX_FRAGMENT, bindings));
         let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[view]);
@@ -88,13 +103,16 @@ impl Painter {
             offscreen.into_iter().chain([(ShaderStages::FRAGMENT, WRITE)]),
         );
         let quads = (0..MOST_QUADS_IN_INSTANCE as u16)
-            .map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
+            .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|at| 4 * quad + at));
+        let lone_triangles =
+            (0..QUADS_IN_INSTANCE as u16).flat_map(|quad| [0, 1, 2].map(|at| 4 * quad + at));
         Ok(Self {
             device: device.clone(),
             target,
+            last_used: 0,
             quad_indices: device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
                 label: Some("particle quads"),
-                contents: bytemuck::cast_slice(&quads.collect::<Vec<_>>()),
+                contents: bytemuck::cast_slice(&quads.chain(lone_triangles).collect::<Vec<_>>()),
                 usage: BufferUsages::INDEX,
             }),
             no_image: gpu::attachment(device, UVec2::ONE, TextureFormat::Rgba8Unorm, 1),
@@ -106,20 +124,29 @@ impl Painter {
             ),
             shadows: ShadowBindings::new(device),
             uniforms: Leased::new(Uniforms::new(device)),
-            sums: Sums::new(device, &draw_layouts[0]),
+            sums: Sums::new(device, target, &draw_layouts[0]),
+            bins: Bins::new(device),
+            stack: stack::memory(device, false),
             offscreen: Offscreen::new(device, &target),
             picture: Picture::new(device, target, [&view_layout, &draw_layouts[0]]),
             view_layout,
             compiler: DrawCompiler {
                 device: device.clone(),
+                index,
                 target,
                 cull_layouts,
                 draw_layouts,
                 offscreen_layout,
+                known_kernels: Default::default(),
+                known_draws: Default::default(),
             },
             lists: OnceLock::new(),
             sort: OnceLock::new(),
         })
+    }
+
+    pub fn has_depth(&self) -> bool {
+        self.target.depth.is_some()
     }
 
     pub fn check(&self, view: &View, depth: Option<&TextureView>) -> Result<()> {
@@ -154,7 +181,6 @@ impl Painter {
     /// Whether the compute rasteriser can serve this view.
     pub(super) fn can_splat(&self, view: &View, depth: Option<&TextureView>) -> bool {
         view.compute_raster_limit > 0
-            && self.target.samples == 1
             && depth.is_some() == self.target.depth.is_some()
             && self.sums.fits(view)
             && view.size.max_element() <= self.device.limits().max_texture_dimension_2d
@@ -165,10 +191,14 @@ impl Painter {
         &mut self,
         transfers: &Transfers,
         encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        depth: Option<&TextureView>,
+        (view, depth): (&View, Option<&TextureView>),
         holder: &Holder,
+        sums: &[SumMemory],
+        stacks: bool,
     ) -> ViewGroups {
+        if stacks && self.stack.size() < stack::MOST_STACKED {
+            self.stack = stack::memory(&self.device, true);
+        }
         let Uniforms { views, lights } =
             &*self.uniforms.take(holder, || Uniforms::new(&self.device));
         let uniforms = Rasteriser::ALL.map(|it| view.uniform(&self.target, depth.is_some(), it));
@@ -177,14 +207,9 @@ impl Painter {
             transfers.upload(encoder, lights, bytemuck::cast_slice(&light::uniform(view)));
         }
         let (shadow_map, shadow_sampler) = self.shadows.of(view.shadow.as_ref());
-        let scene = |rasteriser: Rasteriser| {
-            let view = wgpu::BufferBinding {
-                buffer: views,
-                offset: rasteriser as u64 * VIEW_BYTES,
-                size: wgpu::BufferSize::new(VIEW_BYTES),
-            };
+        let scene = || {
             let bindings = [
-                BindingResource::Buffer(view),
+                gpu::window(views, VIEW_BYTES),
                 BindingResource::TextureView(depth.unwrap_or(&self.no_depth)),
                 lights.as_entire_binding(),
                 BindingResource::TextureView(&shadow_map),
@@ -192,19 +217,36 @@ impl Painter {
             ];
             bindings.into_iter()
         };
-        let (sums, tiles) = (&self.sums.memory, &self.picture.memory.tiles);
-        let outputs = [&sums.sums, &sums.carries, tiles].map(wgpu::Buffer::as_entire_binding);
+        let tiles = &self.picture.memory.tiles;
+        let with_outputs = |sums: &SumMemory, last| {
+            let outputs = [&sums.sums, &sums.tiles, last].map(wgpu::Buffer::as_entire_binding);
+            self.compiler.cull_layouts[0].bind(scene().chain(outputs))
+        };
+        let outputs = |sums| Outputs {
+            cull: with_outputs(sums, &self.bins.buffer),
+            stack: stacks.then(|| with_outputs(sums, &self.stack)),
+        };
         ViewGroups {
-            alone: self.view_layout.bind(scene(Rasteriser::Off).take(1)),
-            cull: Rasteriser::ALL
-                .map(|it| self.compiler.cull_layouts[0].bind(scene(it).chain(outputs.clone()))),
+            alone: self.view_layout.bind(scene().take(1)),
+            outputs: sums.iter().map(outputs).collect(),
             draw: [
-                self.compiler.draw_layouts[0].bind(scene(Rasteriser::Off)),
-                self.compiler
-                    .offscreen_layout
-                    .bind(scene(Rasteriser::Off).chain([tiles.as_entire_binding()])),
+                self.compiler.draw_layouts[0].bind(scene()),
+                self.compiler.offscreen_layout.bind(scene().chain([tiles.as_entire_binding()])),
             ],
         }
+    }
+
+    /// Frees what only large layers need, once the last has gone.
+    pub fn release_bins(&mut self) {
+        self.bins.release();
+    }
+
+    /// Frees what it holds for each pixel.
+    pub fn release_pixels(&mut self) {
+        self.sums.release();
+        self.bins.release();
+        self.picture.release();
+        self.offscreen = Offscreen::new(&self.device, &self.target);
     }
 
     pub(super) fn lists(&self) -> &ListKernels {

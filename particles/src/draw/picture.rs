@@ -13,15 +13,14 @@ use wgpu::{Buffer, BufferUsages, ComputePipeline, RenderPipeline, ShaderStages};
 use super::frame::{Draw, Vertices};
 use super::lease::{Holder, Leased};
 use super::offscreen::{Offscreen, STORED};
-use super::sums::Sums;
+use super::sums::{Sums, tiles};
 use super::target::PipelineOptions;
 use super::{Target, View};
 use crate::codegen::{flatten_shader, picture_shader, wipe_shader};
 use crate::gpu::{self, Layout, READ, WRITE};
 
-/// These two are as in `tiles.wgsl`.
-const TILE: u32 = 32;
-const TILE_BYTES: u64 = 16;
+/// The size of `Tile` in `tiles.wgsl`.
+const TILE_BYTES: u64 = 12;
 /// Four 16-bit floats, for the light and again for any ceiling.
 const PIXEL_BYTES: u64 = 8;
 
@@ -117,6 +116,11 @@ impl Picture {
         encoder.clear_buffer(&memory.tiles, 0, None);
     }
 
+    /// Frees all that no view holds.
+    pub fn release(&mut self) {
+        self.memory = Leased::new(PictureMemory::empty(&self.device));
+    }
+
     pub fn flatten(
         &self,
         view: &View,
@@ -126,7 +130,7 @@ impl Picture {
     ) -> Flatten {
         let (sums, own) = (&sums.memory, &self.memory);
         let buffers =
-            [&sums.sums, &sums.carries, &own.tiles, &own.pixels].map(Buffer::as_entire_binding);
+            [&sums.sums, &sums.tiles, &own.tiles, &own.pixels].map(Buffer::as_entire_binding);
         let drawn = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.drawn));
         let stored = offscreen.planes.iter().map(|it| BindingResource::TextureView(&it.stored));
         let [flatten, wipe] = &self.kernel_layouts;
@@ -194,9 +198,4 @@ impl Flatten {
 
 fn storage(device: &wgpu::Device, bytes: u64) -> Buffer {
     gpu::storage(device, "particle picture", bytes, BufferUsages::empty())
-}
-
-/// Across and down.
-fn tiles(view: &View) -> UVec2 {
-    view.size.map(|pixels| pixels.div_ceil(TILE))
 }

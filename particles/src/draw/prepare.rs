@@ -1,20 +1,25 @@
 //! Recording one view: the compute work of every layer, and the flattening of its runs.
 
-use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec3;
 use wgpu::{CommandEncoder, ComputePass, TextureView};
 
 use super::batch::Batch;
+use super::bins::Bins;
 use super::frame::Draw;
 use super::lease::{Holder, Lease};
-use super::look::{Destination, LayerLook};
+use super::look::{Destination, LayerLook, Stage};
 use super::painter::ViewGroups;
-use super::runs::{Load, all_runs, computed_runs};
+use super::runs::{Load, Run, all_runs, computed_runs, keep_largest};
+use super::sums::SumMemory;
 use super::view::Rasteriser;
-use super::{EffectDrawing, Painter, View};
+use super::{EffectDrawing, Painter, View, stack};
 use crate::gpu::{self, Transfers};
 use crate::simulate::{Compiled, Pool};
+
+/// Runs cannot be flattened for a multisampled target, so each needs sums of its own.
+const MOST_MULTISAMPLED_RUNS: usize = 3;
 
 /// Which of a view's layers are prepared.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,11 +35,25 @@ pub(crate) struct Subject<'a> {
     pub pools: &'a [Pool],
 }
 
+impl Subject<'_> {
+    /// It orders effects from far to near, by the middle of their emitters.
+    pub fn nearness(&self, view: &View) -> i32 {
+        let places = self.pools.iter().flat_map(Pool::places);
+        let (sum, count) =
+            places.fold((Vec3::ZERO, 0.0f32), |(sum, count), it| (sum + it, count + 1.0));
+        let bits = view.view_from_world.transform_point3(sum / count.max(1.0)).z.to_bits() as i32;
+        // The bits of a float order as it does once negative ones are flipped.
+        if bits < 0 { bits ^ i32::MAX } else { bits }
+    }
+}
+
 /// A layer that may have live particles.
 struct LiveLayer<'a> {
     look: &'a LayerLook,
     compiled: &'a Compiled,
     batches: Vec<&'a Batch>,
+    /// Whether its sprites may lie deep enough in this view to be stacked.
+    stacks: bool,
 }
 
 impl Painter {
@@ -50,35 +69,59 @@ impl Painter {
         lease: &Arc<Lease>,
     ) -> Vec<Draw> {
         let can_splat = self.can_splat(view, depth);
-        let loads: Vec<_> = looks(subjects, phase).map(|(look, _)| look.load(1)).collect();
+        let may_flatten = !self.target.is_multisampled();
+        let loads: Vec<_> = looks(subjects, phase)
+            .map(|(look, _)| look.load(1, look.puff_size.is_some()))
+            .collect();
         let possible_runs = all_runs(&loads);
         let may_go_offscreen = match &possible_runs[..] {
-            [_, .., (last, _)] if can_splat => last.start,
+            [_, .., last] if can_splat && may_flatten => last.layers.start,
             _ => 0,
         };
         self.compile(looks(subjects, phase), may_go_offscreen);
         let holder = Holder::of(lease);
-        let layers = self.live_layers(encoder, subjects, phase, &holder);
+        let layers = self.live_layers(encoder, subjects, view, phase, &holder);
         if layers.is_empty() {
             return Vec::new();
         }
         let loads: Vec<_> = layers.iter().map(LiveLayer::load).collect();
-        let runs = match can_splat {
-            true => computed_runs(&loads, view.pixels(), possible_runs.len() == 1),
+        let mut runs = match can_splat {
+            true => {
+                let only_one = possible_runs.iter().filter(|run| run.splats).count() == 1;
+                computed_runs(&loads, view.pixels(), only_one)
+            }
             false => Vec::new(),
         };
-        if !runs.is_empty() {
-            // The host's pass reads the sums unless they have been flattened.
-            let reader = if runs.len() == 1 { holder.clone() } else { Holder::default() };
-            self.sums.reserve(view, &reader);
-            self.sums.clear(encoder, view);
+        if !may_flatten {
+            keep_largest(&mut runs, &loads, MOST_MULTISAMPLED_RUNS);
         }
-        if runs.len() > 1 {
+        let flattens = may_flatten && runs.len() > 1;
+        let mut sums = Vec::new();
+        for _ in 0..if flattens { 1 } else { runs.len() } {
+            // The host's pass reads the sums unless they have been flattened.
+            let reader = if flattens { Holder::default() } else { holder.clone() };
+            sums.push(self.sums.begin(
+                &mut gpu::compute_pass(encoder, "particle sums"),
+                view,
+                &reader,
+            ));
+        }
+        // With no run, culling binds some and leaves them alone.
+        sums.extend(runs.is_empty().then(|| self.sums.memory.clone()));
+        for layer in
+            runs.iter().filter(|run| run.splats).flat_map(|run| &layers[run.layers.clone()])
+        {
+            for batch in layer.batches.iter().filter(|batch| layer.bins(view, batch)) {
+                self.bins.reserve(view, batch.room);
+            }
+        }
+        if flattens {
             self.offscreen.reserve(encoder, view.size);
             self.picture.begin(encoder, view, &holder);
         }
-        let groups = self.bind_view(transfers, encoder, view, depth, &holder);
-        Recorder { painter: self, view, groups }.record(encoder, &layers, &runs)
+        let stacks = can_splat && layers.iter().any(|layer| layer.stacks);
+        let groups = self.bind_view(transfers, encoder, (view, depth), &holder, &sums, stacks);
+        Recorder { painter: self, view, groups, sums, flattens }.record(encoder, &layers, &runs)
     }
 
     /// Compiles all that the effects could need, so that no later emitter stalls its frame.
@@ -89,7 +132,12 @@ impl Painter {
         may_go_offscreen: usize,
     ) {
         for (at, (look, compiled)) in looks.enumerate() {
-            look.cull_kernel(&self.compiler, compiled);
+            for stage in look.stages(compiled) {
+                look.kernels(&self.compiler, compiled, stage);
+                if stage == Stage::Bins {
+                    self.bins.allot_kernel(&self.compiler.cull_layouts[0]);
+                }
+            }
             look.pipeline(&self.compiler, compiled, Destination::Host);
             if at < may_go_offscreen {
                 look.pipeline(&self.compiler, compiled, Destination::Offscreen);
@@ -105,6 +153,7 @@ impl Painter {
         &self,
         encoder: &mut CommandEncoder,
         subjects: &'a mut [Subject],
+        view: &View,
         phase: Phase,
         holder: &Holder,
     ) -> Vec<LiveLayer<'a>> {
@@ -118,11 +167,16 @@ impl Painter {
             {
                 let mut batches = Vec::new();
                 for batch in all.iter_mut().filter(|it| it.pools().any(|pool| !idle[pool])) {
-                    batch.begin_view(self, look, encoder, holder);
+                    batch.begin_view(self, look, pools, encoder, holder);
                     batches.push(&*batch);
                 }
                 if !batches.is_empty() {
-                    layers.push(LiveLayer { look, compiled, batches });
+                    let crowds = pools.iter().flat_map(|pool| {
+                        pool.places().map(|place| (place, pool.expected(look.index)))
+                    });
+                    let stacks =
+                        look.puff_size.is_some_and(|size| stack::may_lie_deep(view, size, crowds));
+                    layers.push(LiveLayer { look, compiled, batches, stacks });
                 }
             }
         }
@@ -140,7 +194,13 @@ fn looks<'a>(
 
 impl LiveLayer<'_> {
     fn load(&self) -> Load {
-        self.look.load(self.batches.iter().map(|batch| batch.room).sum())
+        self.look.load(self.batches.iter().map(|batch| batch.room).sum(), self.stacks)
+    }
+
+    /// Whether a batch's small sprites go by way of the bins, if they go to the sums.
+    fn bins(&self, view: &View, batch: &Batch) -> bool {
+        Bins::suit(view, batch.expected())
+            && self.look.stages(self.compiled).any(|it| it == Stage::Bins)
     }
 }
 
@@ -148,6 +208,9 @@ struct Recorder<'a> {
     painter: &'a Painter,
     view: &'a View,
     groups: ViewGroups,
+    /// One for all the runs if it flattens them, and otherwise one for each.
+    sums: Vec<SumMemory>,
+    flattens: bool,
 }
 
 impl Recorder<'_> {
@@ -156,25 +219,26 @@ impl Recorder<'_> {
         &self,
         encoder: &mut CommandEncoder,
         layers: &[LiveLayer],
-        runs: &[Range<usize>],
+        runs: &[Run],
     ) -> Vec<Draw> {
-        let Painter { sums, offscreen, picture, target, .. } = self.painter;
+        let Painter { sums, offscreen, picture, .. } = self.painter;
         let host_view = &self.groups.draw[Destination::Host as usize];
-        let flatten = (runs.len() > 1)
-            .then(|| picture.flatten(self.view, &self.groups.alone, sums, offscreen));
-        let rasteriser = if flatten.is_some() { Rasteriser::MarkingTiles } else { Rasteriser::On };
+        let flatten =
+            self.flattens.then(|| picture.flatten(self.view, &self.groups.alone, sums, offscreen));
 
         let mut pass = gpu::compute_pass(encoder, "particle view");
-        let before_runs = &layers[..runs.first().map_or(layers.len(), |run| run.start)];
-        self.cull(&mut pass, before_runs, Rasteriser::Off);
+        let before_runs = &layers[..runs.first().map_or(layers.len(), |run| run.layers.start)];
+        self.cull(&mut pass, before_runs, None, 0);
         let mut draws = self.lists(before_runs, Destination::Host);
         for (nth, run) in runs.iter().enumerate() {
             let next = runs.get(nth + 1);
-            let until_next = &layers[run.start..next.map_or(layers.len(), |next| next.start)];
-            let (own, after) = until_next.split_at(run.len());
-            self.cull(&mut pass, own, rasteriser);
-            self.cull(&mut pass, after, Rasteriser::Off);
-            if next.is_some() {
+            let until_next =
+                &layers[run.layers.start..next.map_or(layers.len(), |next| next.layers.start)];
+            let (own, after) = until_next.split_at(run.layers.len());
+            let own_sums = if self.flattens { 0 } else { nth };
+            self.cull(&mut pass, own, Some(run), own_sums);
+            self.cull(&mut pass, after, None, 0);
+            if next.is_some() && self.flattens {
                 drop(pass);
                 let mut drawing = offscreen.begin_pass(encoder, self.view.size);
                 for draw in self.lists(until_next, Destination::Offscreen) {
@@ -185,7 +249,7 @@ impl Recorder<'_> {
             } else {
                 match flatten {
                     Some(_) => draws.extend(picture.draws(self.view, host_view)),
-                    None => draws.push(sums.composite(target, host_view)),
+                    None => draws.extend(sums.composite(&self.sums[nth], self.view, host_view)),
                 }
                 draws.extend(self.lists(until_next, Destination::Host));
             }
@@ -196,16 +260,41 @@ impl Recorder<'_> {
         draws
     }
 
-    fn cull(&self, pass: &mut ComputePass, layers: &[LiveLayer], rasteriser: Rasteriser) {
-        for batch in layers.iter().flat_map(|layer| &layer.batches) {
-            batch.cull(pass, self.painter, &self.groups, rasteriser);
+    /// Without a `run`, all that is in view is left to the hardware.
+    fn cull(&self, pass: &mut ComputePass, layers: &[LiveLayer], run: Option<&Run>, sums: usize) {
+        let Self { painter, view, groups, .. } = self;
+        let outputs = &groups.outputs[sums];
+        let splats = run.is_some_and(|run| run.splats);
+        for layer in layers {
+            let kernels = |stage| layer.look.kernels(&painter.compiler, layer.compiled, stage);
+            let cull = &kernels(Stage::Cull)[0];
+            for batch in &layer.batches {
+                if splats && layer.bins(view, batch) {
+                    batch.cull(pass, cull, outputs, Rasteriser::Survey);
+                    painter.bins.allot(pass, &painter.compiler.cull_layouts[0], view);
+                    batch.cull(pass, cull, outputs, Rasteriser::Binned);
+                    pass.set_pipeline(&kernels(Stage::Bins)[0]);
+                    pass.dispatch_workgroups(Bins::groups(view, batch.expected()), 1, 1);
+                } else {
+                    batch.cull(
+                        pass,
+                        cull,
+                        outputs,
+                        if splats { Rasteriser::Direct } else { Rasteriser::Off },
+                    );
+                }
+                batch.make_list(pass, painter, groups);
+                if run.is_some() && layer.stacks {
+                    batch.stack(pass, kernels(Stage::Stack), outputs, view);
+                }
+            }
         }
     }
 
     /// The hardware's draws.
     fn lists(&self, layers: &[LiveLayer], destination: Destination) -> Vec<Draw> {
         let view = &self.groups.draw[destination as usize];
-        let draws = layers.iter().flat_map(|LiveLayer { look, compiled, batches }| {
+        let draws = layers.iter().flat_map(|LiveLayer { look, compiled, batches, .. }| {
             let pipeline = look.pipeline(&self.painter.compiler, compiled, destination);
             batches.iter().map(|batch| batch.draw(pipeline, view))
         });

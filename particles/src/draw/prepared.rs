@@ -35,6 +35,12 @@ pub struct PreparedView {
 }
 
 impl PreparedView {
+    /// Whether it is known to show nothing, so that a host can leave out a pass that is only for blended
+    /// particles.
+    pub fn is_empty(&self) -> bool {
+        self.draws.is_empty()
+    }
+
     /// Draws into the host's pass, whose attachments are the [`Target`](crate::Target)'s. For opaque
     /// layers the depth must be writable. For blended ones, a depth that was given when they were
     /// prepared must be read-only. It changes the pass's pipeline, its index buffer, its bind groups 0

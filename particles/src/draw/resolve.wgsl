@@ -5,13 +5,13 @@ const LARGEST_HALF_FLOAT = 65504.0;
 // Just under that of one opaque sprite. Blending may round an alpha of nearly 1 down to 0.9995.
 const OPAQUE_DEPTH = 11.0;
 
-// Emitted light and optical depth.
+// Emitted light and optical depth, at a `sum_index`.
 fn medium_at(pixel: u32) -> vec4f {
     var total = vec4f(sums[pixel]);
-    let block = pixel / BLOCK_PIXELS;
-    if carries[block].used != 0u {
-        let word = 2u * (pixel % BLOCK_PIXELS);
-        let both = vec2u(carries[block].words[word], carries[block].words[word + 1u]);
+    let tile = pixel / TILE_PIXELS;
+    if sum_tiles[tile].carried != 0u {
+        let word = 2u * (pixel % TILE_PIXELS);
+        let both = vec2u(sum_tiles[tile].carries[word], sum_tiles[tile].carries[word + 1u]);
         total += WRAP * vec4f((both.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu));
     }
     return total / SPLAT_ONE;

@@ -1,11 +1,15 @@
 //! Which layers use the compute rasteriser, and which of them share its sums.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// Flattening a run takes two passes, in which the hardware could draw about this many small sprites.
 const SPRITES_FOR_PASSES: u64 = 4096;
 /// It also goes over pixels, about this many in the hardware's time for a small sprite.
 const PIXELS_FOR_SPRITE: u64 = 256;
+
+/// A stack takes the hardware at least as long as this many small sprites.
+const SPRITES_FOR_STACK: u64 = 1 << 18;
 
 /// What decides a layer's path.
 #[derive(Clone, Copy)]
@@ -15,23 +19,47 @@ pub(super) struct Load {
     /// The most sprites that it could give the compute rasteriser. Room counts, and not what is
     /// alive, so that no layer changes path from frame to frame.
     pub room: u64,
+    /// Whether its large sprites may be blended in compute. That leaves its picture as it is.
+    pub stacks: bool,
 }
 
-/// Every run that has sprites for the compute rasteriser, with its room.
-pub(super) fn all_runs(layers: &[Load]) -> Vec<(Range<usize>, u64)> {
+/// Consecutive layers that share the sums.
+#[derive(Debug, PartialEq)]
+pub(super) struct Run {
+    pub layers: Range<usize>,
+    /// Whether its small sprites go to the sums. Otherwise only stacks do.
+    pub splats: bool,
+}
+
+/// Those that use the sums, if a run needs room for `enough` small sprites.
+fn runs_of(layers: &[Load], enough: u64) -> Vec<Run> {
     let mut end = 0;
-    let runs = layers.chunk_by(|a, b| a.additive && b.additive).map(|run| {
+    let runs = layers.chunk_by(|a, b| a.additive && b.additive).filter_map(|run| {
         end += run.len();
-        (end - run.len()..end, run.iter().map(|layer| layer.room).sum())
+        let splats = run.iter().map(|layer| layer.room).sum::<u64>() >= enough;
+        let is_used = splats || run.iter().any(|layer| layer.stacks);
+        is_used.then(|| Run { layers: end - run.len()..end, splats })
     });
-    runs.filter(|&(_, room)| room > 0).collect()
+    runs.collect()
 }
 
-/// The runs that use the compute rasteriser. Unless the effects have only one run between them, even
-/// when all are alive, a run must be worth flattening.
-pub(super) fn computed_runs(layers: &[Load], pixels: u64, only_one: bool) -> Vec<Range<usize>> {
-    let enough = if only_one { 1 } else { SPRITES_FOR_PASSES.max(pixels / PIXELS_FOR_SPRITE) };
-    all_runs(layers).into_iter().filter_map(|(run, room)| (room >= enough).then_some(run)).collect()
+/// Every run that could use the sums.
+pub(super) fn all_runs(layers: &[Load]) -> Vec<Run> {
+    runs_of(layers, 1)
+}
+
+/// The runs that do. Unless the effects have only one run of small sprites between them, even when all
+/// are alive, a run must be worth flattening.
+pub(super) fn computed_runs(layers: &[Load], pixels: u64, only_one: bool) -> Vec<Run> {
+    runs_of(layers, if only_one { 1 } else { SPRITES_FOR_PASSES.max(pixels / PIXELS_FOR_SPRITE) })
+}
+
+/// Keeps the `most` runs that have the most to gain, in their order.
+pub(super) fn keep_largest(runs: &mut Vec<Run>, layers: &[Load], most: usize) {
+    let gain = |layer: &Load| layer.room + u64::from(layer.stacks) * SPRITES_FOR_STACK;
+    runs.sort_by_key(|run| Reverse(layers[run.layers.clone()].iter().map(gain).sum::<u64>()));
+    runs.truncate(most);
+    runs.sort_by_key(|run| run.layers.start);
 }
 
 #[cfg(test)]
@@ -43,10 +71,10 @@ mod tests {
 
     fn runs(layers: &[(bool, u64)], only_one: bool) -> Vec<(usize, usize)> {
         let layers: Vec<_> =
-            layers.iter().map(|&(additive, room)| Load { additive, room }).collect();
+            layers.iter().map(|&(additive, room)| Load { additive, room, stacks: false }).collect();
         computed_runs(&layers, FULL_HD, only_one)
             .into_iter()
-            .map(|run| (run.start, run.end))
+            .map(|run| (run.layers.start, run.layers.end))
             .collect()
     }
 
@@ -54,6 +82,12 @@ mod tests {
     fn only_consecutive_additive_layers_share_sums() {
         let layers = [(true, MANY), (true, 0), (true, 1), (false, 0), (true, MANY), (false, MANY)];
         assert_eq!(runs(&layers, false), [(0, 3), (4, 5), (5, 6)]);
+    }
+
+    #[test]
+    fn a_small_layer_that_stacks_has_a_run_and_leaves_its_small_sprites_to_the_hardware() {
+        let layers = [false, true].map(|stacks| Load { additive: false, room: 100, stacks });
+        assert_eq!(computed_runs(&layers, FULL_HD, false), [Run { layers: 1..2, splats: false }]);
     }
 
     #[test]

@@ -1,7 +1,5 @@
 // A particle's colour and its coverage of a pixel. The compute and hardware paths share all of it.
 
-@group(0) @binding(1) var scene_depth: SceneDepth;
-
 @group(1) @binding(0) var<uniform> layer: Layer;
 @group(1) @binding(1) var<storage, read> particles: array<vec4u>;
 
@@ -70,27 +68,33 @@ fn paint(relative: vec3f, own: vec4f, light: vec3f) -> Paint {
     if NEAR_FADE.y > 0.0 {
         color *= saturate((range - NEAR_FADE.x) / max(NEAR_FADE.y - NEAR_FADE.x, 1e-6));
     }
-    let clear = exp(-view.fog_density * range);
+    let thickness = view.squared_density * range;
+    let grey = exp(-thickness * thickness) * (1.0 - saturate((range - view.fog_ramp.x) * view.fog_ramp.y));
+    let clear = mix(vec3f(1.0), grey * exp(-view.extinction * range), view.fog_opacity);
     let lit = color.rgb * light * clear * view.exposure;
-    let haze = view.fog_color * (1.0 - clear) * view.exposure;
+    let haze = view.fog_color * view.fog_opacity * (1.0 - grey * exp(-view.inscattering * range)) * view.exposure;
     let played = frames_played();
     let cells = vec4f(cell_after(played), select(vec2f(), cell_after(played + 1.0), CROSS_FADE));
     return Paint(vec4f(lit, color.a), haze, cells, vec4f(measure_image(), select(0.0, fract(played), CROSS_FADE)));
 }
 
-// The integral from 0 of the profile along one axis: of 1, or of (1 - x²)².
-fn profile_integral(place: vec2f) -> vec2f {
+// The least that `uv` is taken to change over a pixel, since coverage divides by that.
+const FINEST_PIXEL = 1e-4;
+
+// The integral from 0 of the soft profile along one axis, (1 - x²)².
+fn soft_integral(place: vec2f) -> vec2f {
     let x = clamp(place, vec2f(-1.0), vec2f(1.0));
-    if PROFILE == SOFT && !TEXTURED {
-        return x * (1.0 + x * x * (x * x / 5.0 - 2.0 / 3.0));
-    }
-    return x;
+    return x * (1.0 + x * x * (x * x / 5.0 - 2.0 / 3.0));
 }
 
 // The mean of the profile along each axis over a pixel at `uv` that is `pixel` wide in those
 // units. Being an integral, it keeps a sprite's total light however thin the sprite is.
 fn axis_coverage(uv: vec2f, pixel: vec2f) -> vec2f {
-    return (profile_integral(uv + 0.5 * pixel) - profile_integral(uv - 0.5 * pixel)) / pixel;
+    let per_pixel = 1.0 / pixel;
+    if PROFILE == SOFT && !TEXTURED {
+        return (soft_integral(uv + 0.5 * pixel) - soft_integral(uv - 0.5 * pixel)) * per_pixel;
+    }
+    return min(saturate((1.0 - abs(uv)) * per_pixel + 0.5), 2.0 * per_pixel);
 }
 
 // Gauss-Legendre quadrature over 0 to 1, which is exact up to the seventh degree.
@@ -130,6 +134,9 @@ fn sprite_coverage(uv: vec2f, pixel: vec2f) -> f32 {
         return axes.x * axes.y;
     }
     // A disc under two pixels wide is a square of the same area; from four it has its own edge.
+    if max(pixel.x, pixel.y) >= 1.0 {
+        return axes.x * axes.y * (TAU / 8.0);
+    }
     let radius = max(length(uv), 1e-6);
     let edge = saturate(0.5 + (1.0 - radius) * radius / max(length(uv * pixel), 1e-12));
     return mix(edge, axes.x * axes.y * (TAU / 8.0), saturate(2.0 * max(pixel.x, pixel.y) - 1.0));
@@ -153,6 +160,15 @@ fn view_z(depth: f32) -> f32 {
 // 0 at the scene's surface, and 1 from SOFTNESS metres before it.
 fn soft_edge(depth: f32, scene: f32) -> f32 {
     return saturate(abs(view_z(scene) - view_z(depth)) / max(SOFTNESS, 1e-20));
+}
+
+// What the depth test and the soft edge leave of a particle's pixel.
+fn share_shown(depth: f32, scene: f32) -> f32 {
+    let passes = f32((depth - scene) * view.nearer >= 0.0);
+    if SOFTNESS > 0.0 {
+        return passes * soft_edge(depth, scene);
+    }
+    return passes;
 }
 
 // A quad on the screen, taken as a parallelogram about its centre.

@@ -20,13 +20,20 @@ pub struct Target {
     pub(super) color: TextureFormat,
     pub(super) depth: Option<TextureFormat>,
     pub(super) direction: DepthDirection,
-    pub(super) samples: u32,
+    pub(crate) samples: u32,
+    pub(crate) is_as_on_a_card: bool,
 }
 
 impl Target {
     /// One blendable colour attachment, with no depth and one sample.
     pub fn new(color: TextureFormat) -> Self {
-        Self { color, depth: None, direction: DepthDirection::Standard, samples: 1 }
+        Self {
+            color,
+            depth: None,
+            direction: DepthDirection::Standard,
+            samples: 1,
+            is_as_on_a_card: false,
+        }
     }
 
     /// A depth attachment, which particles test against. Only `opaque` ones write it.
@@ -35,10 +42,18 @@ impl Target {
         Self { depth: Some(format), direction, ..self }
     }
 
-    /// Samples in each pixel. With more than one, every sprite takes the hardware path.
+    /// Samples in each pixel.
     #[must_use]
     pub fn sample_count(self, count: u32) -> Self {
         Self { samples: count, ..self }
+    }
+
+    /// Has a software GPU use bins and stacks, which are slower there, so that tests can reach them. Not
+    /// a part of the API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn as_on_a_card(self) -> Self {
+        Self { is_as_on_a_card: true, ..self }
     }
 
     pub(super) fn check(&self, device: &wgpu::Device) -> Result<()> {

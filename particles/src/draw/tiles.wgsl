@@ -1,14 +1,13 @@
-// Flattening goes by tiles, so that a layer costs only where it lies.
+// Blending and flattening go by tiles, so that a layer costs only where it lies.
 
 // Pixels a side.
 const TILE = 32u;
 // Each way, in a workgroup that goes over a tile.
 const THREADS_ACROSS = 16u;
 
-// Four flags.
+// Three flags of the flattened picture.
 struct Tile {
-    // The run in hand has touched it by the compute rasteriser, or by the hardware.
-    splatted: u32,
+    // The hardware has touched it, for the run in hand.
     drawn: u32,
     // The picture holds something here. Elsewhere it is left over from another view.
     flattened: u32,
@@ -18,7 +17,6 @@ struct Tile {
 
 // For the shaders that mark tiles.
 struct AtomicTile {
-    splatted: atomic<u32>,
     drawn: atomic<u32>,
     flattened: u32,
     clipped: u32,
@@ -26,6 +24,10 @@ struct AtomicTile {
 
 fn tiles_in_row() -> u32 {
     return (u32(view.size.x) + TILE - 1u) / TILE;
+}
+
+fn tile_index(tile: vec2u) -> u32 {
+    return tile.y * tiles_in_row() + tile.x;
 }
 
 fn tile_end(tile: vec2u) -> vec2u {

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-use super::{DepthDirection, Light, Shadow, Target, light};
+use super::{DepthDirection, FogFalloff, Light, Shadow, Target, light};
 use crate::check::{Bounds, Check, LARGEST, Place};
 use crate::error::{Result, require};
 
@@ -19,6 +19,11 @@ pub struct View {
     /// The top left pixel of a view that takes a part of the target. Drawing then sets the pass's
     /// viewport. With `None` the view fills the target, or the viewport that the host has set.
     pub origin: Option<UVec2>,
+    /// The attachments of its passes, if they are not those given to [`Particles::new`](crate::Particles::new).
+    pub target: Option<Target>,
+    /// Draws whole effects from far to near, by the middle of their emitters, in place of the order in
+    /// which they were added.
+    pub sorts_effects: bool,
     /// It shows the effects whose [groups](crate::Particles::set_groups) share a bit with this.
     pub groups: u32,
     /// Moves the picture by this many pixels, right and down, for drawing before temporal anti-aliasing.
@@ -37,28 +42,39 @@ pub struct View {
     pub fog_color: Vec3,
     /// Extinction per metre.
     pub fog_density: f32,
+    /// How fog thickens with distance.
+    pub fog_falloff: FogFalloff,
+    /// The most of a particle that fog hides, from 0 to 1.
+    pub fog_opacity: f32,
     /// Multiplies all the light that particles add.
     pub exposure: f32,
     /// A sprite that touches more pixels than this, at most 4096, is drawn by the hardware and not
-    /// by the compute rasteriser. 0 turns the compute rasteriser off. Layers keep their order
-    /// either way.
+    /// by the compute rasteriser. A streak in a very large layer may touch 32 times as many, and large
+    /// sprites that lie many deep are blended in compute. 0 leaves all to the hardware. Layers keep their
+    /// order either way.
     pub compute_raster_limit: u32,
 }
 
-/// `View` in `view.wgsl`. Its 256 bytes are those at which any device can start a binding.
-pub(super) type ViewUniform = [Vec4; 16];
+/// `View` in `view.wgsl`. Any device can start a binding at a multiple of 256 bytes.
+pub(super) type ViewUniform = [Vec4; 32];
 
-/// What the compute rasteriser does for a layer. The view is uploaded once for each.
+/// What the compute rasteriser does with a small sprite, as `view.wgsl` tells. The view is uploaded
+/// once for each.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rasteriser {
     Off,
-    On,
-    /// For a run that will be flattened.
-    MarkingTiles,
+    Direct,
+    Survey,
+    Binned,
 }
 
 impl Rasteriser {
-    pub const ALL: [Self; 3] = [Self::Off, Self::On, Self::MarkingTiles];
+    pub const ALL: [Self; 4] = [Self::Off, Self::Direct, Self::Survey, Self::Binned];
+
+    /// That of its copy of the view.
+    pub fn offset(self) -> u32 {
+        self as u32 * size_of::<ViewUniform>() as u32
+    }
 }
 
 impl View {
@@ -69,6 +85,8 @@ impl View {
             clip_from_view,
             size,
             origin: None,
+            target: None,
+            sorts_effects: false,
             groups: u32::MAX,
             jitter: Vec2::ZERO,
             light_direction: Vec3::Y,
@@ -78,6 +96,8 @@ impl View {
             lights: Vec::new(),
             fog_color: Vec3::ZERO,
             fog_density: 0.0,
+            fog_falloff: FogFalloff::Exponential,
+            fog_opacity: 1.0,
             exposure: 1.0,
             compute_raster_limit: 128,
         }
@@ -103,8 +123,7 @@ impl View {
         self.ambient.check(not_negative, top.key("ambient"))?;
         self.shadow.iter().try_for_each(|shadow| shadow.check(top.key("shadow")))?;
         light::check_all(&self.lights, top.key("lights"))?;
-        self.fog_color.check(not_negative, top.key("fog_color"))?;
-        self.fog_density.check(not_negative, top.key("fog_density"))?;
+        self.check_fog(top)?;
         self.exposure.check(not_negative, top.key("exposure"))?;
         self.compute_raster_limit.check(Bounds::of(0..=4096), top.key("compute_raster_limit"))
     }
@@ -144,7 +163,7 @@ impl View {
         let origin = self.origin.unwrap_or_default();
         let cascades = self.shadow.as_ref().map_or(0, |shadow| shadow.cascades.len());
         let counts = [origin.x, origin.y, self.lights.len() as u32, cascades as u32];
-        [
+        let quads = [
             clip.x_axis,
             clip.y_axis,
             clip.z_axis,
@@ -157,10 +176,12 @@ impl View {
             axis(camera.z_axis, margin),
             self.light_direction.normalize_or_zero().extend(flag(has_depth)),
             self.light_color.extend(flag(self.clip_from_view.z_axis.w == 0.0)),
-            self.ambient.extend(self.fog_density),
+            self.ambient.extend(0.0),
             self.fog_color.extend(0.5 * size.y * self.clip_from_view.y_axis.y.abs()),
-            size.extend(flag(rasteriser == Rasteriser::MarkingTiles)).extend(flag(mirrored)),
+            size.extend(f32::from_bits(rasteriser as u32)).extend(flag(mirrored)),
             Vec4::from_array(counts.map(f32::from_bits)),
-        ]
+        ];
+        let mut quads = quads.into_iter().chain(self.fog_quads());
+        std::array::from_fn(|_| quads.next().unwrap_or_default())
     }
 }

@@ -22,13 +22,13 @@ struct View {
     light_color: vec3f,
     orthographic: u32,
     ambient: vec3f,
-    fog_density: f32,
+    unused: f32,
     fog_color: vec3f,
     // Pixels in a metre at a clip w of 1.
     focal: f32,
     size: vec2f,
-    // Whether the compute rasteriser marks the tiles that it touches.
-    marks_tiles: u32,
+    // What the compute rasteriser does with a small sprite: one of the constants below.
+    rasteriser: u32,
     // Whether the view reverses the winding of triangles.
     mirrored: u32,
     // Its top left pixel in the host's depth.
@@ -36,6 +36,22 @@ struct View {
     // How many of each `view_lights` holds.
     lights: u32,
     cascades: u32,
+    // Fog is the product of three kinds: by these two rates, by the square of this density times the
+    // distance, and along a ramp with this start and slope.
+    extinction: vec3f,
+    squared_density: f32,
+    inscattering: vec3f,
+    fog_opacity: f32,
+    fog_ramp: vec2f,
 }
+
+// Nothing.
+const OFF = 0u;
+// Adds it to the sums.
+const DIRECT = 1u;
+// Counts it in the bins that it touches.
+const SURVEY = 2u;
+// Lists it in them.
+const BINNED = 3u;
 
 @group(0) @binding(0) var<uniform> view: View;

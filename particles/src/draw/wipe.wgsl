@@ -11,7 +11,7 @@ var<workgroup> was_drawn: u32;
 @compute @workgroup_size(THREADS_ACROSS, THREADS_ACROSS)
 fn wipe(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_id) thread: vec3u) {
     if all(thread == vec3u()) {
-        let index = workgroup.y * tiles_in_row() + workgroup.x;
+        let index = tile_index(workgroup.xy);
         was_drawn = tiles[index].drawn;
         tiles[index].drawn = 0u;
     }

@@ -131,10 +131,12 @@ impl Render {
 
     /// Whether the compute rasteriser may take its small particles.
     pub(crate) fn may_splat(&self) -> bool {
-        self.geometry == Geometry::Sprite
-            && self.blend != Blend::Opaque
-            && !self.sort
-            && !self.lit_per_pixel
+        self.may_stack() && !self.sort
+    }
+
+    /// Whether its large particles may be blended in compute.
+    pub(crate) fn may_stack(&self) -> bool {
+        self.geometry == Geometry::Sprite && self.blend != Blend::Opaque && !self.lit_per_pixel
     }
 
     /// The settings of its trails, if it has any.

@@ -1,10 +1,12 @@
 //! Short forms of the wgpu calls that simulation and drawing both make.
 
+mod cache;
 mod transfer;
 
 use std::borrow::Cow;
 
-pub(crate) use transfer::Transfers;
+pub(crate) use cache::Cache;
+pub(crate) use transfer::{Download, Transfers};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferBindingType, BufferUsages, ShaderStages};
 
@@ -22,6 +24,20 @@ pub(crate) const UNIFORM: BindingType = buffer_binding(BufferBindingType::Unifor
 pub(crate) const READ: BindingType = buffer_binding(BufferBindingType::Storage { read_only: true });
 pub(crate) const WRITE: BindingType =
     buffer_binding(BufferBindingType::Storage { read_only: false });
+
+/// The same buffer binding, with an offset that is given when its group is set.
+pub(crate) fn movable(mut binding: BindingType) -> BindingType {
+    if let BindingType::Buffer { has_dynamic_offset, .. } = &mut binding {
+        *has_dynamic_offset = true;
+    }
+    binding
+}
+
+/// The first `bytes` of `buffer`, for a [`movable`] binding.
+pub(crate) fn window(buffer: &wgpu::Buffer, bytes: u64) -> wgpu::BindingResource<'_> {
+    let size = wgpu::BufferSize::new(bytes);
+    wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
+}
 
 pub(crate) fn texture_binding(
     sample_type: wgpu::TextureSampleType,

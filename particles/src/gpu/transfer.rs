@@ -19,6 +19,20 @@ pub(crate) struct Transfers {
     downloads: Spares,
 }
 
+type Receiver = Box<dyn FnOnce(&[u8]) + Send>;
+
+/// Buffers to read, and what receives their bytes, one buffer after another.
+pub(crate) struct Download {
+    pub sources: Vec<wgpu::Buffer>,
+    pub receive: Receiver,
+}
+
+impl Download {
+    fn size(&self) -> u64 {
+        self.sources.iter().map(wgpu::Buffer::size).sum()
+    }
+}
+
 #[derive(Clone, Default)]
 struct Spares(Arc<Mutex<Vec<wgpu::Buffer>>>);
 
@@ -75,20 +89,39 @@ impl Transfers {
         });
     }
 
-    /// Calls `receive` with the whole of `source`, in the host's first poll after the GPU has got here.
-    pub fn download(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        source: &wgpu::Buffer,
-        receive: impl FnOnce(&[u8]) + Send + 'static,
-    ) {
-        let size = source.size();
+    /// They arrive in the host's first poll after the GPU has got here.
+    pub fn download(&self, encoder: &mut wgpu::CommandEncoder, mut downloads: Vec<Download>) {
+        // Small ones share a staging buffer, since each takes a mapping.
+        while !downloads.is_empty() {
+            let mut bytes = 0;
+            let fitting = downloads.iter().take_while(|it| {
+                bytes += it.size();
+                bytes <= LARGEST_SPARE
+            });
+            let count = fitting.count().max(1);
+            self.download_together(encoder, downloads.drain(..count).collect());
+        }
+    }
+
+    fn download_together(&self, encoder: &mut wgpu::CommandEncoder, downloads: Vec<Download>) {
+        let size = downloads.iter().map(Download::size).sum();
         let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let staging = self.staging(&self.downloads, size, usage);
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, size);
+        let (mut offset, mut receivers) = (0, Vec::new());
+        for Download { sources, receive } in downloads {
+            let start = offset as usize;
+            for source in sources {
+                encoder.copy_buffer_to_buffer(&source, 0, &staging, offset, source.size());
+                offset += source.size();
+            }
+            receivers.push((start..offset as usize, receive));
+        }
         let (spares, spare) = (self.downloads.clone(), staging.clone());
         encoder.map_buffer_on_submit(&staging, MapMode::Read, ..size, move |mapping| {
-            if mapping.is_ok() && spare.get_mapped_range(..size).map(|it| receive(&it)).is_ok() {
+            let deliver = |bytes: wgpu::BufferView| {
+                receivers.into_iter().for_each(|(range, receive)| receive(&bytes[range]));
+            };
+            if mapping.is_ok() && spare.get_mapped_range(..size).map(deliver).is_ok() {
                 spare.unmap();
                 spares.give(spare);
             }

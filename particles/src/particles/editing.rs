@@ -5,7 +5,7 @@ use std::fmt;
 use super::{EffectHandle, Particles, Playing};
 use crate::assets::Assets;
 use crate::budget::EmitterCost;
-use crate::draw::{DrawCompiler, EffectDrawing, KnownPipelines};
+use crate::draw::{DrawCompiler, EffectDrawing};
 use crate::effect::Effect;
 use crate::error::{Error, Result, require, within_limit};
 use crate::serial::next_serial;
@@ -23,8 +23,8 @@ struct Job {
     plan: Plan,
     assets: Assets,
     step: StepCompiler,
-    draw: DrawCompiler,
-    known: KnownPipelines,
+    draws: Vec<DrawCompiler>,
+
     ancestry: Ancestry,
 }
 
@@ -42,10 +42,10 @@ impl Rebuild {
     /// Compiles the shaders that have changed. That can take a second, so do it on a thread of your
     /// own where there are threads. It fails if the assets cannot serve the effect.
     pub fn compile(self) -> Result<Rebuilt> {
-        let Job { effect, revision, device, plan, assets, step, draw, known, ancestry } = *self.0;
-        let drawing = EffectDrawing::new(&draw, &plan.effect, &assets)?;
+        let Job { effect, revision, device, plan, assets, step, draws, ancestry } = *self.0;
+        let drawing = EffectDrawing::new(&draws[0], &plan, &assets)?;
         let compiled = Box::new(step.compile(plan, &assets)?);
-        drawing.compile_all(&draw, &compiled, &known);
+        draws.iter().for_each(|draw| drawing.compile_all(draw, &compiled));
         Ok(Rebuilt {
             effect,
             revision,
@@ -81,9 +81,9 @@ impl Particles {
         effect: &Effect,
         assets: &Assets,
     ) -> Result<Option<Rebuild>> {
-        let Playing { compiled, drawing, pools, revision, .. } =
+        let Playing { compiled, pools, revision, .. } =
             self.effects.get_mut(&handle).ok_or(Error::StaleEffect(handle))?;
-        let (device, draw) = (&self.simulator.device, &self.painter.compiler);
+        let (device, draw) = (&self.simulator.device, &self.painters.first().compiler);
         let plan = Plan::new(device, draw.target, effect, assets, compiled.layout.is_editable)?;
         *revision = next_serial();
         if plan.fits_what_serves(compiled)
@@ -98,9 +98,9 @@ impl Particles {
             revision: *revision,
             device: device.clone(),
             assets: assets.clone(),
-            step: StepCompiler::new(&self.simulator, Some(compiled)),
-            draw: draw.clone(),
-            known: drawing.known_pipelines(compiled),
+            step: self.simulator.compiler.clone(),
+            draws: self.painters.compilers(),
+
             ancestry: Ancestry::new(compiled, &plan),
             plan,
         }))))

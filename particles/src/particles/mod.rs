@@ -1,6 +1,8 @@
 //! The facade: effects, their emitters, and the three calls of a frame.
 
+mod adding;
 mod editing;
+mod readback;
 mod scene;
 mod views;
 
@@ -9,20 +11,18 @@ use std::fmt;
 
 use glam::{DAffine3, DMat3, DVec3, Mat4};
 
+pub use self::adding::{CompiledEffect, NewEffect};
 pub use self::editing::{Rebuild, Rebuilt};
 use self::scene::DepthChoice;
-use crate::assets::{Assets, Mesh};
+use crate::assets::Mesh;
 use crate::budget::{Budget, EmitterCost, Usage};
 use crate::check::{Bounds, Check, LARGEST, Place};
-use crate::draw::{EffectDrawing, Painter, Prepared, Target};
-use crate::effect::Effect;
+use crate::draw::{EffectDrawing, Painters, Prepared, Target};
+
 use crate::error::{Error, Result, require, within_limit};
 use crate::gpu;
 use crate::serial::next_serial;
-use crate::simulate::{
-    Compiled, Counters, Emitter, EmitterMut, Plan, Pool, Simulator, Snapshot, StepCompiler,
-    timed_pass,
-};
+use crate::simulate::{Compiled, Emitter, EmitterMut, Pool, Recording, Simulator, timed_pass};
 
 /// Seconds.
 const LONGEST_STEP: f32 = 3600.0;
@@ -38,7 +38,6 @@ pub struct EffectHandle(u64);
 pub struct EmitterHandle {
     effect: EffectHandle,
     pool: usize,
-    slot: usize,
     serial: u64,
     plays_once: bool,
 }
@@ -47,8 +46,9 @@ pub struct EmitterHandle {
 ///
 /// Every encoder that it records into must be submitted, in the order of recording.
 pub struct Particles {
+    serial: u64,
     simulator: Simulator,
-    painter: Painter,
+    painters: Painters,
     effects: BTreeMap<EffectHandle, Playing>,
     prepared: Prepared,
     budget: Budget,
@@ -81,7 +81,8 @@ impl Particles {
             "needs WebGPU's default limits: 8 storage buffers a stage, 256 threads a workgroup";
         require(capable, "device", problem)?;
         Ok(Self {
-            painter: Painter::new(device, target)?,
+            serial: next_serial(),
+            painters: Painters::new(device, target)?,
             simulator: Simulator::new(device),
             effects: BTreeMap::new(),
             prepared: Prepared::default(),
@@ -90,37 +91,6 @@ impl Particles {
             steps: 0,
             next_seed: 0,
         })
-    }
-
-    /// Validates an effect and compiles its simulation. The next [`Self::prepare_view`] compiles
-    /// its drawing. Effects are drawn in the order in which they were added.
-    pub fn add_effect(&mut self, effect: &Effect, assets: &Assets) -> Result<EffectHandle> {
-        self.add(effect, assets, false)
-    }
-
-    fn add(&mut self, effect: &Effect, assets: &Assets, is_editable: bool) -> Result<EffectHandle> {
-        let plan = Plan::new(
-            &self.simulator.device,
-            self.painter.compiler.target,
-            effect,
-            assets,
-            is_editable,
-        )?;
-        let drawing = EffectDrawing::new(&self.painter.compiler, effect, assets)?;
-        let compiled = StepCompiler::new(&self.simulator, None).compile(plan, assets)?;
-        let handle = EffectHandle(next_serial());
-        let (cost, reserved) = (EmitterCost::new(&compiled), Usage::default());
-        let playing = Playing {
-            compiled,
-            drawing,
-            pools: Vec::new(),
-            cost,
-            reserved,
-            revision: 0,
-            timestamps: None,
-        };
-        self.effects.insert(handle, playing);
-        Ok(handle)
     }
 
     /// Removes an effect with all its emitters, and frees their memory.
@@ -149,8 +119,9 @@ impl Particles {
     /// [`Self::play_once`] that has been removed has finished.
     pub fn is_finished(&self, emitter: EmitterHandle) -> Result<bool> {
         match find(&self.effects, emitter) {
-            Ok(Playing { compiled, pools, .. }) => {
-                Ok(pools[emitter.pool].is_finished(compiled, emitter.slot))
+            Ok((Playing { compiled, pools, .. }, slot)) => {
+                pools[emitter.pool].note_reading();
+                Ok(pools[emitter.pool].is_finished(compiled, slot))
             }
             Err(_) if emitter.plays_once => Ok(true),
             Err(stale) => Err(stale),
@@ -187,9 +158,9 @@ impl Particles {
             }
         };
         self.next_seed = self.next_seed.wrapping_add(1);
-        let slot = pools[pool].insert(emitter);
+        pools[pool].insert(emitter);
         self.budget.recount(cost, reserved, pools);
-        Ok(EmitterHandle { effect, pool, slot, serial, plays_once })
+        Ok(EmitterHandle { effect, pool, serial, plays_once })
     }
 
     /// Sets the most GPU memory that emitters may take, as [`Self::emitter_memory`] counts it, apart
@@ -200,13 +171,14 @@ impl Particles {
         self.budget.limit = bytes;
     }
 
-    /// Removes an emitter and its particles. Its memory goes to the effect's next emitter, and is
-    /// freed with the effect's last.
+    /// Removes an emitter and its particles. Its memory goes to the effect's next emitter. It is freed
+    /// with the effect's last, or in a step that finds three quarters of that memory unused.
     pub fn remove_emitter(&mut self, emitter: EmitterHandle) -> Result<()> {
-        let Playing { drawing, pools, cost, reserved, .. } = find_mut(&mut self.effects, emitter)?;
-        pools[emitter.pool].remove(emitter.slot);
+        let (Playing { drawing, pools, cost, reserved, .. }, slot) =
+            find_mut(&mut self.effects, emitter)?;
+        pools[emitter.pool].remove(slot);
         self.budget.recount(cost, reserved, pools);
-        if pools[emitter.pool].memory.is_none() {
+        if pools[emitter.pool].memories.is_empty() {
             drawing.release_stale(pools);
         }
         Ok(())
@@ -214,9 +186,8 @@ impl Particles {
 
     /// Controls an emitter.
     pub fn emitter_mut(&mut self, handle: EmitterHandle) -> Result<EmitterMut<'_>> {
-        let Playing { compiled, pools, .. } = find_mut(&mut self.effects, handle)?;
-        let emitter =
-            pools[handle.pool].emitter_mut(handle.slot).ok_or(Error::StaleEmitter(handle))?;
+        let (Playing { compiled, pools, .. }, slot) = find_mut(&mut self.effects, handle)?;
+        let emitter = pools[handle.pool].emitter_mut(slot).ok_or(Error::StaleEmitter(handle))?;
         Ok(EmitterMut { emitter, compiled })
     }
 
@@ -255,60 +226,34 @@ impl Particles {
         )?;
         self.remove_finished();
         self.settle(encoder);
+        self.shrink(encoder);
         self.prepared.note_step();
         self.steps += 1;
+        self.painters.note_step(self.steps);
         self.update_scene(encoder);
+        let mut recording = Recording::new(&self.simulator, encoder);
         for Playing { compiled, pools, timestamps, .. } in self.effects.values_mut() {
-            compiled.tables.upload(&self.simulator.transfers, encoder);
+            compiled.tables.upload(&self.simulator.transfers, recording.encoder);
             let timestamps = timestamps.take();
             // So that they are written even if there is nothing to do.
             if let Some(queries) = &timestamps {
                 (0..compiled.shaders.len())
-                    .for_each(|layer| drop(timed_pass(encoder, queries, layer)));
+                    .for_each(|layer| drop(timed_pass(recording.encoder, queries, layer)));
             }
             for pool in pools {
-                pool.simulate(
-                    &self.simulator,
-                    compiled,
-                    encoder,
-                    dt,
-                    self.steps,
-                    timestamps.as_ref(),
-                );
+                pool.simulate(&mut recording, compiled, dt, self.steps, timestamps.as_ref());
             }
         }
+        recording.flush();
+        self.ask_for_counters(encoder);
         Ok(())
-    }
-
-    /// The newest counters of a layer that have arrived. They arrive when the host polls its
-    /// device or submits, after the GPU has finished their step.
-    pub fn counters(&self, emitter: EmitterHandle, layer: &str) -> Result<Counters> {
-        let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
-        let layer = compiled.effect.find_layer(layer)?;
-        Ok(pools[emitter.pool].counters(compiled, emitter.slot, layer))
-    }
-
-    /// Records a copy of a layer's particles for the CPU. It is meant for tests and tools: it takes
-    /// 160 bytes for each particle of the capacity while it travels.
-    pub fn snapshot(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        emitter: EmitterHandle,
-        layer: &str,
-    ) -> Result<Snapshot> {
-        let layer = find(&self.effects, emitter)?.compiled.effect.find_layer(layer)?;
-        self.settle(encoder);
-        self.prepared.note_snapshot();
-        let Playing { compiled, pools, .. } = find(&self.effects, emitter)?;
-        let memory = pools[emitter.pool].memory.as_ref().ok_or(Error::StaleEmitter(emitter))?;
-        Ok(Snapshot::request(&self.simulator, compiled, memory, encoder, emitter.slot, layer))
     }
 
     /// The bytes of every GPU buffer that the emitters of all effects hold. Assets, the heightmap
     /// and what a view takes for each pixel are apart from it.
     pub fn emitter_memory(&self) -> u64 {
         let buffers = self.effects.values().flat_map(|Playing { drawing, pools, .. }| {
-            let memories = pools.iter().flat_map(|pool| &pool.memory);
+            let memories = pools.iter().flat_map(|pool| &pool.memories);
             memories.flat_map(|memory| memory.buffers()).chain(drawing.buffers())
         });
         buffers.map(wgpu::Buffer::size).sum()
@@ -318,6 +263,18 @@ impl Particles {
         for Playing { compiled, pools, cost, reserved, .. } in self.effects.values_mut() {
             if pools.iter_mut().fold(false, |any, pool| pool.remove_finished(compiled) | any) {
                 self.budget.recount(cost, reserved, pools);
+            }
+        }
+    }
+
+    fn shrink(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        for Playing { compiled, drawing, pools, cost, reserved, .. } in self.effects.values_mut() {
+            let shrink = |any, pool: &mut Pool| {
+                pool.shrink(&self.simulator, compiled, encoder, self.steps + 1) | any
+            };
+            if pools.iter_mut().fold(false, shrink) {
+                self.budget.recount(cost, reserved, pools);
+                drawing.release_stale(pools);
             }
         }
     }
@@ -345,25 +302,26 @@ impl fmt::Debug for Particles {
 }
 
 impl Playing {
-    fn holds(&self, handle: EmitterHandle) -> bool {
-        let emitter = self.pools.get(handle.pool).and_then(|pool| pool.emitter(handle.slot));
-        emitter.is_some_and(|emitter| emitter.serial == handle.serial)
+    fn slot_of(&self, handle: EmitterHandle) -> Option<usize> {
+        self.pools.get(handle.pool)?.slot_of(handle.serial)
     }
 }
 
-fn find(effects: &BTreeMap<EffectHandle, Playing>, handle: EmitterHandle) -> Result<&Playing> {
-    effects
-        .get(&handle.effect)
-        .filter(|effect| effect.holds(handle))
-        .ok_or(Error::StaleEmitter(handle))
+/// An emitter's effect, and its slot in its pool.
+fn find(
+    effects: &BTreeMap<EffectHandle, Playing>,
+    handle: EmitterHandle,
+) -> Result<(&Playing, usize)> {
+    let found =
+        effects.get(&handle.effect).and_then(|it| it.slot_of(handle).map(|slot| (it, slot)));
+    found.ok_or(Error::StaleEmitter(handle))
 }
 
 fn find_mut(
     effects: &mut BTreeMap<EffectHandle, Playing>,
     handle: EmitterHandle,
-) -> Result<&mut Playing> {
-    effects
-        .get_mut(&handle.effect)
-        .filter(|effect| effect.holds(handle))
-        .ok_or(Error::StaleEmitter(handle))
+) -> Result<(&mut Playing, usize)> {
+    let found =
+        effects.get_mut(&handle.effect).and_then(|it| it.slot_of(handle).map(|slot| (it, slot)));
+    found.ok_or(Error::StaleEmitter(handle))
 }

@@ -4,11 +4,17 @@ use wgpu::{CommandEncoder, TextureView};
 
 use super::scene::DepthChoice;
 use super::{EffectHandle, Particles, Playing};
-use crate::draw::{Phase, PreparedView, Subject, View};
+use crate::draw::{FEWEST_BINNED, Phase, PreparedView, Subject, Target, View};
 use crate::effect::{Blend, Layer, Modifier};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 
 impl Particles {
+    /// Makes ready for views with this [`View::target`], so that effects that are compiled from now on
+    /// are compiled for it too. Otherwise its first view does that. There may be 16 targets.
+    pub fn add_target(&mut self, target: Target) -> Result<()> {
+        self.painters.of(Some(target)).map(drop)
+    }
+
     /// Puts an effect in the groups whose bits are set. A view shows it if [`View::groups`] has one of
     /// them. An effect starts in group `1`.
     pub fn set_groups(&mut self, effect: EffectHandle, groups: u32) -> Result<()> {
@@ -23,10 +29,18 @@ impl Particles {
         encoder: &mut CommandEncoder,
         view: &View,
     ) -> Result<PreparedView> {
-        self.painter.check(view, None)?;
+        let painter = self.painters.of(view.target)?;
+        painter.check(view, None)?;
+        let mut shown = self.effects.values().filter(|it| it.drawing.groups & view.groups != 0);
+        let fits = painter.has_depth() || !shown.any(|it| it.drawing.has_layers(Phase::Opaque));
+        require(
+            fits,
+            "view.target",
+            "has no depth, and an effect in the view has `opaque` layers",
+        )?;
         self.prepared.check_room()?;
         self.note_view(encoder, view, None)?;
-        Ok(self.record_view(encoder, view, None, Phase::Opaque))
+        self.record_view(encoder, view, None, Phase::Opaque)
     }
 
     /// Records the culling, sorting and compute rasterising of a view's blended layers, after the
@@ -43,7 +57,7 @@ impl Particles {
         self.check_blended("prepare_blended", view, depth)?;
         self.prepared.check_room()?;
         self.note_view(encoder, view, depth)?;
-        Ok(self.record_view(encoder, view, depth, Phase::Blended))
+        self.record_view(encoder, view, depth, Phase::Blended)
     }
 
     /// As [`Self::prepare_blended`], but keeps the result for [`Self::draw`], in place of the last.
@@ -56,7 +70,7 @@ impl Particles {
         self.check_blended("prepare_view", view, depth)?;
         self.note_view(encoder, view, depth)?;
         let replaced_another = self.prepared.release_kept(view, depth);
-        let prepared = self.record_view(encoder, view, depth, Phase::Blended);
+        let prepared = self.record_view(encoder, view, depth, Phase::Blended)?;
         self.prepared.keep(prepared, (view.clone(), depth.cloned()), replaced_another);
         Ok(())
     }
@@ -72,12 +86,12 @@ impl Particles {
 
     /// A view's depth holds its opaque particles, which would collide with themselves in it.
     fn check_blended(
-        &self,
+        &mut self,
         call: &'static str,
         view: &View,
         depth: Option<&TextureView>,
     ) -> Result<()> {
-        self.painter.check(view, depth)?;
+        self.painters.of(view.target)?.check(view, depth)?;
         let meets_itself = |layer: &Layer| {
             layer.render.blend == Blend::Opaque
                 && layer.modifiers.iter().any(|it| matches!(it, Modifier::DepthCollision(_)))
@@ -99,18 +113,26 @@ impl Particles {
         view: &View,
         depth: Option<&TextureView>,
         phase: Phase,
-    ) -> PreparedView {
+    ) -> Result<PreparedView> {
         self.settle(encoder);
         self.prepared.note_snapshot();
+        let painter = self.painters.of(view.target)?;
+        painter.last_used = self.steps;
+        if self.effects.values().all(|it| it.drawing.most_room() < FEWEST_BINNED) {
+            painter.release_bins();
+        }
         let mut subjects: Vec<_> = (self.effects.values_mut())
             .filter(|effect| effect.drawing.groups & view.groups != 0)
             .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })
             .collect();
+        if view.sorts_effects {
+            subjects.sort_by_cached_key(|it| it.nearness(view));
+        }
         let opaque = subjects.iter().filter(|it| it.drawing.has_layers(Phase::Opaque));
         let opaque_effects = opaque.map(|it| it.drawing.groups).collect();
-        self.prepared.add(view, phase, opaque_effects, |lease| {
+        Ok(self.prepared.add(view, phase, opaque_effects, |lease| {
             let transfers = &self.simulator.transfers;
-            self.painter.prepare(transfers, encoder, (view, depth), phase, &mut subjects, lease)
-        })
+            painter.prepare(transfers, encoder, (view, depth), phase, &mut subjects, lease)
+        }))
     }
 }

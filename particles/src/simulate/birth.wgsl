@@ -131,7 +131,7 @@ fn bear_by_order(ticket: u32, nth_born: u32, accepted: u32, freed: f32) -> f32 {
         earlier = 1.0 - fraction;
         center = emitter.origin - emitter.travel * earlier;
     }
-    let serial = state[state_of(emitter.slot, layer.index) + BORN] + nth_born;
+    let serial = serial_of(state[state_of(emitter.slot, layer.index) + BORN] + nth_born);
     bear(hash(hash(serial) ^ hash(emitter_seed() + hash(layer.index))), serial, center, vec3f(), earlier);
     return fraction;
 }

@@ -20,7 +20,7 @@ fn bear_children(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgrou
         let count = min(detail.y & ~ON_CONTACT_BIT, accepted - min(accepted, place.w));
         for (var child = id.x % LANES_PER_EVENT; child < count; child += LANES_PER_EVENT) {
             let ticket = place.w + child;
-            let serial = state[at + BORN] - accepted + ticket;
+            let serial = serial_of(state[at + BORN] - accepted + ticket);
             // The place, and the seconds that are left of the step.
             var birth = bitcast<vec4f>(vec4u(place.xyz, detail.w));
             let gaps = 2u + INBOX.inherited_quads;

@@ -50,10 +50,6 @@ fn earlier(best: Contact, other: Contact) -> Contact {
     return best;
 }
 
-fn count_contact(collider: u32) {
-    atomicAdd(&tallies[state_of(emitter.slot, layer.index) + CONTACTS + collider], 1u);
-}
-
 // Ends the move in a death, or stuck. `velocity` is the particle's as it arrives.
 fn stop(contact: Contact, velocity: vec3f, seconds_left: f32) {
     p.position = contact.hit.point;

@@ -1,20 +1,19 @@
 //! An effect that is ready to simulate on one device.
 
-use std::collections::HashMap;
 use std::ops::Deref;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wgpu::{BindGroup, BindingResource, BindingType, ComputePipeline, ShaderStages};
 
+use super::Plan;
 use super::snapshot::SnapshotKernel;
 use super::tables::Tables;
-use super::{Plan, Simulator};
 use crate::assets::Assets;
 use crate::check::Place;
 use crate::codegen::ShaderKind;
 use crate::effect::Layer;
 use crate::error::Result;
-use crate::gpu::{self, Layout};
+use crate::gpu::{self, Cache, Layout};
 
 pub(crate) struct Compiled {
     plan: Plan,
@@ -22,34 +21,30 @@ pub(crate) struct Compiled {
     pub(super) layers: Vec<LayerKernels>,
 }
 
-pub(super) struct LayerKernels {
+pub(super) struct StepKernels {
     pub update: ComputePipeline,
     pub bear_children: Option<ComputePipeline>,
+}
+
+pub(super) struct LayerKernels {
+    pub step: Arc<StepKernels>,
     /// Bind group 2, if its logic samples any.
     pub textures: Option<BindGroup>,
     pub snapshot: OnceLock<SnapshotKernel>,
 }
 
 /// Makes an effect's kernels, on any thread.
+#[derive(Clone)]
 pub(crate) struct StepCompiler {
     device: wgpu::Device,
     layouts: [Layout; 2],
-    /// `update` and `bear_children`, by their shader's key.
-    known: HashMap<u64, (ComputePipeline, Option<ComputePipeline>)>,
+    known: Cache<StepKernels>,
 }
 
 impl StepCompiler {
-    /// It takes over the kernels of `earlier` that it can.
-    pub fn new(simulator: &Simulator, earlier: Option<&Compiled>) -> Self {
-        let layers = earlier.into_iter().flat_map(|it| it.shaders.iter().zip(&it.layers));
-        let known = layers.filter_map(|(shaders, kernels)| {
-            Some((
-                shaders.key(ShaderKind::Step)?,
-                (kernels.update.clone(), kernels.bear_children.clone()),
-            ))
-        });
-        let layouts = [&simulator.layer_layout, &simulator.scene.layout].map(Layout::clone);
-        Self { device: simulator.device.clone(), layouts, known: known.collect() }
+    /// The `layouts` are those of bind groups 0 and 1.
+    pub(super) fn new(device: &wgpu::Device, layouts: [Layout; 2]) -> Self {
+        Self { device: device.clone(), layouts, known: Cache::default() }
     }
 
     pub fn compile(&self, plan: Plan, assets: &Assets) -> Result<Compiled> {
@@ -63,8 +58,7 @@ impl StepCompiler {
                 const { &Place::argument("layers") }.index(index),
             )?;
             let shaders = &plan.shaders[index];
-            let known = shaders.key(ShaderKind::Step).and_then(|key| self.known.get(&key));
-            let (update, bear_children) = known.cloned().unwrap_or_else(|| {
+            let step = self.known.get_or_compile(shaders.key(ShaderKind::Step), || {
                 let module = gpu::shader(
                     device,
                     &layer.name,
@@ -74,14 +68,16 @@ impl StepCompiler {
                     self.layouts.iter().chain(textures.as_ref().map(|(layout, _)| layout)),
                 );
                 let kernel = |name| gpu::kernel(device, &module, name, &groups);
-                (
-                    kernel("update"),
-                    layout.layers[index].inbox.as_ref().map(|_| kernel("bear_children")),
-                )
+                StepKernels {
+                    update: kernel("update"),
+                    bear_children: layout.layers[index]
+                        .inbox
+                        .as_ref()
+                        .map(|_| kernel("bear_children")),
+                }
             });
             Ok(LayerKernels {
-                update,
-                bear_children,
+                step,
                 textures: textures.map(|(_, group)| group),
                 snapshot: OnceLock::new(),
             })

@@ -79,6 +79,11 @@ impl EmitterMut<'_> {
         self.emitter.paused = paused;
     }
 
+    /// While it is not visible, it is simulated and not drawn.
+    pub fn set_visible(&mut self, visible: bool) {
+        self.emitter.is_hidden = !visible;
+    }
+
     /// Moves a `dynamic` sphere collider, counted from 0 through the effect's layers and their
     /// modifiers. `center` is in the collider's `space`. A radius of 0 turns it off.
     ///

@@ -26,6 +26,7 @@ pub(crate) struct Emitter {
     /// That of the steps which it has missed. While it catches up, the two have changed places.
     pub(super) slept_with: Option<Steering>,
     pub(super) paused: bool,
+    pub(super) is_hidden: bool,
     pub(super) bodies: Vec<Body>,
     pub(super) run: Run,
 }
@@ -67,6 +68,8 @@ pub(super) struct Run {
 pub(super) struct LayerRun {
     /// The fraction of a birth that the rate has earned.
     pub owed: f64,
+    /// The births that the GPU has been asked for.
+    pub ordered: u64,
     /// The host's bursts that wait for a step.
     pub waiting: Vec<(Vec3, u32)>,
 }
@@ -84,7 +87,7 @@ impl Run {
             steps: 0,
             prewarm: 0.0,
             layers: vec![
-                LayerRun { owed: FIRST_OWED, waiting: Vec::new() };
+                LayerRun { owed: FIRST_OWED, ordered: 0, waiting: Vec::new() };
                 plan.effect.layers.len()
             ],
             sleep: Sleep::default(),
@@ -135,6 +138,7 @@ impl Emitter {
             },
             slept_with: None,
             paused: false,
+            is_hidden: false,
             bodies: plan.bodies.clone(),
             run: Run::new(plan, plays_once),
         })
@@ -142,7 +146,7 @@ impl Emitter {
 
     /// Becomes an emitter of a changed effect, and keeps what the host has set.
     pub(super) fn adopt(&mut self, old: &Plan, new: &Plan, ancestors: &[Option<usize>]) {
-        let fresh = LayerRun { owed: FIRST_OWED, waiting: Vec::new() };
+        let fresh = LayerRun { owed: FIRST_OWED, ordered: 0, waiting: Vec::new() };
         self.run.layers = ancestors
             .iter()
             .map(|it| it.map_or(&fresh, |at| &self.run.layers[at]).clone())

@@ -25,11 +25,7 @@ impl Layers {
         self.0 >> layer & 1 != 0
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    fn add(&mut self, layer: usize) {
+    pub fn add(&mut self, layer: usize) {
         self.0 |= 1 << layer;
     }
 }
@@ -90,6 +86,9 @@ impl Lineage {
 
     /// For a step of at most `dt` seconds.
     pub fn generations(&self, dt: f32) -> Vec<Generation> {
+        if self.layers.iter().all(|it| it.children.is_empty()) {
+            return Vec::new();
+        }
         // For each layer, the soonest in the step that the generation in hand is born there.
         let mut soonest = vec![f32::INFINITY; self.layers.len()];
         self.layers.iter().flat_map(|it| &it.children).for_each(|&(child, _)| soonest[child] = 0.0);

@@ -1,7 +1,8 @@
-//! A pool's buffers.
+//! The buffers of one part of a pool. Only an effect that is too large for one buffer has several parts.
 
 use wgpu::{BindGroup, Buffer, BufferUsages};
 
+use super::recording::SHARED_WINDOW;
 use super::{Compiled, Simulator};
 use crate::gpu::{self, QUAD_BYTES};
 
@@ -12,7 +13,8 @@ pub(crate) struct Memory {
     pub slots: usize,
     pub state: Buffer,
     pub layers: Vec<LayerMemory>,
-    pub(super) inputs: Buffer,
+    /// `None` while they fit their window of the shared buffer.
+    pub(super) inputs: Option<Buffer>,
     /// For each layer.
     pub(super) groups: Vec<BindGroup>,
     /// The same, for taking children through the rest of a step.
@@ -22,6 +24,8 @@ pub(crate) struct Memory {
 }
 
 pub(crate) struct LayerMemory {
+    /// Of a slot. It is 0 in a part that has none of the layer.
+    pub capacity: u32,
     /// `Layer` in `layer.wgsl`.
     pub uniform: Buffer,
     /// The same, with `catching_up` set.
@@ -32,19 +36,25 @@ pub(crate) struct LayerMemory {
 }
 
 impl Memory {
-    pub(super) fn new(simulator: &Simulator, compiled: &Compiled, slots: usize) -> Self {
+    /// One for each part.
+    pub(super) fn all(simulator: &Simulator, compiled: &Compiled, slots: usize) -> Vec<Self> {
+        (0..compiled.layout.parts())
+            .map(|part| Self::new(simulator, compiled, slots, part))
+            .collect()
+    }
+
+    fn new(simulator: &Simulator, compiled: &Compiled, slots: usize, part: u32) -> Self {
         let (device, layout) = (&simulator.device, &compiled.layout);
         let per_slot = |label, bytes: u64| {
             gpu::storage(device, label, slots as u64 * bytes, BufferUsages::empty())
         };
-        let layers = compiled.effect.layers.iter().zip(&layout.layers).enumerate();
-        let layers = layers.map(|(index, (layer, own))| {
-            let trail = own.storage.trail;
+        let layers = layout.layers.iter().enumerate().map(|(index, own)| {
+            let (trail, capacity) = (own.storage.trail, own.capacity_in(part));
             let uniform = |catching_up: bool| {
                 let head: [u32; HEAD_WORDS] = [
                     index as u32,
                     layout.layers.len() as u32,
-                    layer.capacity,
+                    capacity,
                     slots as u32,
                     own.particle_quads,
                     layout.record_quads as u32,
@@ -55,28 +65,28 @@ impl Memory {
                     trail.map_or(0, |it| it.first_quad),
                     trail.map_or(0, |it| it.quads_each),
                     own.storage.heading_quad.unwrap_or(0),
-                    0,
-                    0,
+                    part,
+                    own.parts,
                     0,
                 ];
                 [&head[..], &compiled.shaders[index].numbers].concat()
             };
-            let capacity = u64::from(layer.capacity);
             LayerMemory {
+                capacity,
                 uniform: gpu::filled(device, "particle layer", &uniform(false)),
                 catch_up_uniform: gpu::filled(device, "particle layer", &uniform(true)),
                 particles: per_slot(
                     "particles",
-                    capacity * u64::from(own.particle_quads) * QUAD_BYTES,
+                    u64::from(capacity) * u64::from(own.particle_quads) * QUAD_BYTES,
                 ),
-                scratch: per_slot("particle scratch", capacity * 4),
+                scratch: per_slot("particle scratch", u64::from(capacity) * 4),
             }
         });
         let mut memory = Self {
             slots,
             state: per_slot("particle state", state_bytes(compiled)),
             tallies: per_slot("particle tallies", state_bytes(compiled)),
-            inputs: per_slot("particle inputs", layout.record_quads as u64 * QUAD_BYTES),
+            inputs: None,
             events: per_slot("particle events", layout.event_quads * QUAD_BYTES),
             layers: layers.collect(),
             groups: Vec::new(),
@@ -92,6 +102,30 @@ impl Memory {
             old.layers.iter().zip(&self.layers).map(|(a, b)| (&a.particles, &b.particles));
         for (from, to) in particles.chain([(&old.state, &self.state)]) {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
+        }
+    }
+
+    /// The same for one slot, from any memory of the effect.
+    pub(super) fn copy_slot(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        compiled: &Compiled,
+        (old, from): (&Self, usize),
+        to: usize,
+    ) {
+        let layers = old.layers.iter().zip(&self.layers).zip(&compiled.layout.layers);
+        let particles =
+            layers.map(|((a, b), own)| (&a.particles, &b.particles, own.particle_bytes()));
+        for (source, target, bytes) in
+            particles.chain([(&old.state, &self.state, state_bytes(compiled))])
+        {
+            encoder.copy_buffer_to_buffer(
+                source,
+                from as u64 * bytes,
+                target,
+                to as u64 * bytes,
+                bytes,
+            );
         }
     }
 
@@ -133,10 +167,11 @@ impl Memory {
         compiled: &Compiled,
         bytes: u64,
     ) {
-        if bytes > self.inputs.size() {
+        if bytes > self.inputs.as_ref().map_or(SHARED_WINDOW, Buffer::size) {
             let device = &simulator.device;
             let bytes = bytes.next_power_of_two().min(gpu::storage_limit(device) & !15);
-            self.inputs = gpu::storage(device, "particle inputs", bytes, BufferUsages::empty());
+            self.inputs =
+                Some(gpu::storage(device, "particle inputs", bytes, BufferUsages::empty()));
             self.bind(simulator, compiled);
         }
     }
@@ -147,21 +182,28 @@ impl Memory {
             .flat_map(|layer| {
                 [&layer.uniform, &layer.catch_up_uniform, &layer.particles, &layer.scratch]
             })
-            .chain([&self.state, &self.tallies, &self.inputs, &self.events])
+            .chain([&self.state, &self.tallies, &self.events])
+            .chain(&self.inputs)
     }
 
     fn bind(&mut self, simulator: &Simulator, compiled: &Compiled) {
         let group = |layer: &LayerMemory, uniform: &Buffer| {
-            simulator.layer_layout.bind_buffers(&[
-                uniform,
-                &self.inputs,
+            let inputs = match &self.inputs {
+                Some(own) => own.as_entire_binding(),
+                None => gpu::window(&simulator.shared_inputs, SHARED_WINDOW),
+            };
+            let rest = [
                 &self.state,
                 &self.tallies,
                 &layer.particles,
                 &layer.scratch,
                 &self.events,
                 &compiled.tables.buffer,
-            ])
+            ];
+            let first = [uniform.as_entire_binding(), inputs];
+            simulator
+                .layer_layout
+                .bind(first.into_iter().chain(rest.map(Buffer::as_entire_binding)))
         };
         (self.groups, self.catch_up_groups) = (self.layers.iter())
             .map(|layer| (group(layer, &layer.uniform), group(layer, &layer.catch_up_uniform)))

@@ -36,8 +36,8 @@ impl Plan {
         assets: &Assets,
         is_editable: bool,
     ) -> Result<Self> {
-        let layout = EffectLayout::new(effect, is_editable)?;
-        let max_slots = max_slots(device, effect, &layout)?;
+        let layout = EffectLayout::within(effect, is_editable, gpu::storage_limit(device))?;
+        let max_slots = max_slots(device, &layout);
         let host = Host { target, is_software: gpu::is_software(device) };
         let shaders = effect.layers.iter().enumerate().map(|(index, layer)| {
             let place = const { &Place::argument("layers") }.index(index);
@@ -78,8 +78,9 @@ impl Plan {
 
     /// Whether the pipelines, buffers and bindings that were made for `other` serve it too.
     pub fn fits_what_serves(&self, other: &Self) -> bool {
-        let sizes =
-            |it: &EffectLayout| (it.layers.len(), it.record_quads, it.state_words, it.event_quads);
+        let sizes = |it: &EffectLayout| {
+            (it.layers.len(), it.record_quads, it.state_words, it.event_quads, it.parts())
+        };
         let bindings = |it: &Layer| {
             let sampled = Vec::from_iter(it.sampled_textures().into_iter().map(str::to_owned));
             (
@@ -114,26 +115,14 @@ impl Plan {
     }
 }
 
-/// Fails if even one emitter does not fit.
-fn max_slots(device: &wgpu::Device, effect: &Effect, layout: &EffectLayout) -> Result<usize> {
-    let mut largest = layout.event_quads * QUAD_BYTES;
-    for (index, (layer, own)) in effect.layers.iter().zip(&layout.layers).enumerate() {
-        let each = u64::from(own.particle_quads) * QUAD_BYTES;
-        let bytes = u64::from(layer.capacity) * each;
-        let most = gpu::storage_limit(device) / each;
-        let place = format_args!("layers[{index}].capacity (at most {most} here)");
-        gpu::check_fits(device, bytes, place)?;
-        largest = largest.max(bytes);
+fn max_slots(device: &wgpu::Device, layout: &EffectLayout) -> usize {
+    if layout.parts() > 1 {
+        return 1;
     }
-    gpu::check_fits(
-        device,
-        largest,
-        "the events of all `on_death`, `on_contact` and `on_alive` rules",
-    )?;
+    let largest = layout.largest_buffer();
     let state = (layout.state_words * layout.layers.len() * 4) as u64;
     // Records leave half of their buffer to bursts.
     let record = 2 * layout.record_quads as u64 * QUAD_BYTES;
     let slots = gpu::storage_limit(device) / largest.max(state).max(record);
-    Ok(slots.clamp(1, device.limits().max_compute_workgroups_per_dimension.min(65_535).into())
-        as usize)
+    slots.clamp(1, device.limits().max_compute_workgroups_per_dimension.min(65_535).into()) as usize
 }

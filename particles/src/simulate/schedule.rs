@@ -9,7 +9,7 @@ use super::{Compiled, Emitter};
 use crate::codegen::{MAX_TURNOVER, RECORD_HEAD_QUADS};
 use crate::effect::Layer;
 
-type Quad = [u32; 4];
+pub(super) type Quad = [u32; 4];
 
 /// A layer's births by rate in one step, which the GPU adds to other counts in 32 bits.
 const MAX_BY_RATE: u32 = 1 << 30;
@@ -26,6 +26,8 @@ pub(super) struct Inputs {
     pub has_work: bool,
     /// Seconds: the longest step that any emitter takes.
     pub longest_dt: f32,
+    /// For each layer, the most births that any slot is asked for.
+    pub most_births: Vec<u32>,
     /// Bursts beyond this many quads are dropped and counted.
     limit: usize,
     firings: Vec<Firing>,
@@ -65,6 +67,8 @@ impl Inputs {
         self.quads.clear();
         self.quads.resize(slots * compiled.layout.record_quads, Quad::default());
         self.limit = limit;
+        self.most_births.clear();
+        self.most_births.resize(compiled.layers.len(), 0);
         self.has_work = false;
         self.longest_dt = 0.0;
     }
@@ -104,8 +108,8 @@ impl Inputs {
             }
         }
         let sleep = &emitter.run.sleep;
-        let flags =
-            IS_ASLEEP * u32::from(sleep.is_asleep) + HAS_EMPTIED * u32::from(sleep.has_emptied);
+        let flags = IS_ASLEEP * u32::from(sleep.is_asleep || emitter.is_hidden)
+            + HAS_EMPTIED * u32::from(sleep.has_emptied);
         self.quads[record + FLAGS_QUAD][3] = flags | emitter.steering.breaks << BREAKS_SHIFT;
         self.has_work |= std::mem::replace(&mut emitter.run.flags, flags) != flags;
         has_births
@@ -160,10 +164,11 @@ impl Inputs {
         let (mut at, mut has_births) = (record, false);
         self.put(&mut at, &head);
         let layers = compiled.effect.layers.iter().zip(&compiled.timetables);
-        for ((layer, timetable), run) in layers.zip(&mut run.layers) {
+        for (index, ((layer, timetable), run)) in layers.zip(&mut run.layers).enumerate() {
             let order @ [[in_bursts, by_rate, ..], [.., excess, excess_high]] =
                 self.order(layer, timetable, run, &span);
             has_births |= in_bursts | by_rate | excess | excess_high != 0;
+            self.most_births[index] = self.most_births[index].max(in_bursts + by_rate);
             self.put(&mut at, &order);
         }
         for body in &mut emitter.bodies {
@@ -261,6 +266,7 @@ impl Inputs {
         let by_rate = due.min(most.into()) as u32;
         let excess = excess.saturating_add(due as u64 - u64::from(by_rate));
 
+        run.ordered += u64::from(in_bursts + by_rate);
         let bursts = (self.quads.len() - first_burst) / 2;
         let [start, length] = timing.map(|share| (share as f32).to_bits());
         [

@@ -7,15 +7,15 @@ use wgpu::{BufferUsages, ShaderStages};
 
 use super::{Compiled, Memory, Simulator};
 use crate::codegen::snapshot_shader;
-use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
+use crate::gpu::{self, Download, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 
 /// The words of `Row` in `snapshot.wgsl`.
 const ROW_WORDS: usize = 20;
 const STATUS: usize = 15;
 const PAST_THE_END: u32 = 0;
 const LIVE: u32 = 1;
-/// 80 MiB of rows, which is within the default limits.
-const ROWS_IN_RUN: u32 = 1 << 20;
+/// 80 MiB of rows.
+const MOST_ROWS_IN_RUN: u64 = 1 << 20;
 
 /// A live particle, with the values that it would be drawn with before light and fog.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +63,7 @@ impl Snapshot {
     pub(crate) fn request(
         simulator: &Simulator,
         compiled: &Compiled,
-        memory: &Memory,
+        memories: &[Memory],
         encoder: &mut wgpu::CommandEncoder,
         slot: usize,
         layer: usize,
@@ -78,10 +78,16 @@ impl Snapshot {
                 layout,
             }
         });
-        let capacity = compiled.effect.layers[layer].capacity;
-        let runs = Arc::new(Mutex::new(vec![None; capacity.div_ceil(ROWS_IN_RUN) as usize]));
-        for (run, first) in (0..capacity).step_by(ROWS_IN_RUN as usize).enumerate() {
-            let count = (capacity - first).min(ROWS_IN_RUN);
+        let rows_in_run =
+            (gpu::storage_limit(device) / (4 * ROW_WORDS as u64)).min(MOST_ROWS_IN_RUN) as u32;
+        let starts = memories.iter().flat_map(|memory| {
+            let firsts = (0..memory.layers[layer].capacity).step_by(rows_in_run as usize);
+            firsts.map(move |first| (memory, first))
+        });
+        let runs = Arc::new(Mutex::new(vec![None; starts.clone().count()]));
+        for (run, (memory, first)) in starts.enumerate() {
+            let capacity = memory.layers[layer].capacity;
+            let count = (capacity - first).min(rows_in_run);
             let bytes = u64::from(count) * 4 * ROW_WORDS as u64;
             let rows = gpu::storage(device, "particle snapshot", bytes, BufferUsages::empty());
             let alive_word = compiled.layout.state_word(slot, layer) as u32;
@@ -96,13 +102,14 @@ impl Snapshot {
             drop(pass);
 
             let runs = runs.clone();
-            simulator.transfers.download(encoder, &rows, move |bytes| {
+            let receive = Box::new(move |bytes: &[u8]| {
                 let rows = bytes.chunks_exact(4 * ROW_WORDS).map(bytemuck::pod_read_unaligned);
                 let rows =
                     rows.take_while(|row: &[f32; ROW_WORDS]| row[STATUS].to_bits() != PAST_THE_END);
                 let particles = rows.filter_map(from_row).collect();
                 runs.lock().unwrap_or_else(PoisonError::into_inner)[run] = Some(particles);
             });
+            simulator.transfers.download(encoder, vec![Download { sources: vec![rows], receive }]);
         }
         Self { runs }
     }

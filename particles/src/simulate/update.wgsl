@@ -173,11 +173,13 @@ fn update_place(index: u32, counts: vec2u) {
         newborn = true;
     }
     particles[own_place * PARTICLE_QUADS].w = DEAD;
-    scratch[first + atomicAdd(&tallies[at + HOLES], 1u)] = index;
+    count_hole(index);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn update(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    let lane = id.x % WORKGROUP;
+    begin_tallies(lane);
     load_emitter(id.z);
     let counts = counts_before_deaths(id.z);
     // When no time passes, only the newborn and the carried have anything to do.
@@ -187,5 +189,13 @@ fn update(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gri
     }
     for (var index = id.x + start; index < counts.y; index += grid.x * WORKGROUP) {
         update_place(index, counts);
+    }
+    hand_on_tallies(lane);
+    // One workgroup can wait for itself, which saves a small layer two dispatches.
+    if IS_SOLITARY && grid.x == 1u {
+        storageBarrier();
+        move_pairs(id, grid);
+        storageBarrier();
+        move_rest(id, grid);
     }
 }

@@ -18,7 +18,7 @@ fn editable(effect: &Effect, assets: &Assets) -> Rig {
 }
 
 /// Gives whether it had to be rebuilt.
-fn update(rig: &mut Rig, file: Value) -> bool {
+pub fn update(rig: &mut Rig, file: Value) -> bool {
     let rebuild =
         rig.particles.update_effect(rig.effect, &effect(file), &Assets::default()).unwrap();
     let rebuilt = rebuild.map(|it| std::thread::spawn(|| it.compile()).join().unwrap().unwrap());

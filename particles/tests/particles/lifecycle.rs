@@ -87,7 +87,7 @@ fn a_raindrop_takes_under_37_bytes_with_every_buffer_counted() {
 }
 
 #[test]
-fn emitters_beyond_one_buffer_spill_into_another_and_a_capacity_beyond_it_is_refused() {
+fn emitters_beyond_one_buffer_spill_into_another() {
     // Two of these fill the default 128 MiB.
     let mut rig = Rig::with(&fountain(2 << 20), &Assets::default(), canvas::target());
     let others =
@@ -100,8 +100,6 @@ fn emitters_beyond_one_buffer_spill_into_another_and_a_capacity_beyond_it_is_ref
     );
     let picture = Canvas::new().draw(&mut rig);
     assert!([0.0, 1.0, 2.0].iter().all(|&x| picture.at(x, 0.375).w > 0.1));
-    let too_large = rig.particles.add_effect(&fountain((4 << 20) + 1), &Assets::default());
-    assert_refused(too_large, &["layers[0].capacity", "at most 4194304", "134217728"]);
 }
 
 #[test]

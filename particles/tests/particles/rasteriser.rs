@@ -92,3 +92,28 @@ fn a_pile_of_sprites_on_one_pixel_saturates_and_never_wraps() {
     let picture = Canvas::new().draw(Rig::new(json!([layer(1024, changes)])).run(1, DT));
     assert_eq!(picture.at(0.0, 0.0), Vec4::from((Vec3::splat(65504.0), 0.0)));
 }
+
+#[test]
+fn tiny_sprites_look_the_same_as_lone_triangles_and_as_quads() {
+    let initial = json!({ "size": [0.01, 0.08], "rotation": [0, 6] });
+    let shape = json!({ "type": "box", "half_extents": [3, 3, 3] });
+    for facing in ["camera", "tumble"] {
+        let tiny = layer(
+            300,
+            json!({ "shape": shape, "initial": initial, "render": { "facing": facing } }),
+        );
+        let mut rig = Rig::new(json!([tiny]));
+        let triangles = Canvas::new().wall(-50.0).hardware_only().draw(rig.run(1, 0.0));
+        // A vast one behind the wall raises the mean area, and so makes them all quads.
+        let mut mixed = tiny.clone();
+        let is_vast = json!(["equal", "index", 300]);
+        let [mut size, mut place] = [set("size", 200.into()), set("position", json!([0, 0, -200]))];
+        (size["when"], place["when"]) = (is_vast.clone(), is_vast);
+        mixed["on_spawn"] = graph(json!([size, place]));
+        (mixed["capacity"], mixed["spawn"]["bursts"][0]["count"]) = (301.into(), 301.into());
+        let quads =
+            Canvas::new().wall(-50.0).hardware_only().draw(Rig::new(json!([mixed])).run(1, 0.0));
+        let difference = quads.difference(&triangles);
+        assert!(quads.sum().x > 20.0 && difference < TOLERANCE, "{facing}: {difference}");
+    }
+}

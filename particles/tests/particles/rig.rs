@@ -108,7 +108,10 @@ impl Rig {
     }
 
     pub fn with(effect: &Effect, assets: &Assets, target: Target) -> Self {
-        let gpu = Gpu::shared();
+        Self::on(Gpu::shared(), effect, assets, target)
+    }
+
+    pub fn on(gpu: &'static Gpu, effect: &Effect, assets: &Assets, target: Target) -> Self {
         let mut particles = Particles::new(&gpu.device, target).unwrap();
         let effect = particles.add_effect(effect, assets).unwrap();
         let id = particles.add_emitter(effect, Mat4::IDENTITY).unwrap();
