@@ -28,7 +28,7 @@ Commands:
   bench [CRATE] [ARGS] Run the benchmarks of one crate or all; the arguments go to criterion
   bench peers [ARGS]   Compare the particles with bevy_hanabi (builds Bevy)
   soak DATA            Play 200 reckless runs on DATA/mather-point/terrain, and roam 50 km
-  package              Package the libraries, and try them and the demo from outside the checkout
+  package              Package the libraries, try them and the demo from outside, and test the Bevy plugins
   assets               Write the built-in fox, demo/assets/fox.glb
 
 demo, rover, editor, test, bench and package need a GPU driver. Where Linux has none, they install the software

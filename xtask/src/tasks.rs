@@ -38,7 +38,11 @@ pub fn bench(arguments: &[OsString], install: bool) -> Result<(), Failure> {
     match arguments.split_first().map(|(first, rest)| (first.to_string_lossy(), rest)) {
         Some((name, rest)) if name == "peers" => {
             let manifest = root().join("benches/peers/Cargo.toml");
-            run(cargo(&["run", "--release", "--manifest-path"]).arg(manifest).arg("--").args(rest))
+            // Bevy declares a newer Rust than it needs.
+            run(cargo(&["run", "--release", "--ignore-rust-version", "--manifest-path"])
+                .arg(manifest)
+                .arg("--")
+                .args(rest))
         }
         Some((name, rest)) if name == "benches" || LIBRARIES.contains(&name.as_ref()) => {
             run(cargo(&["bench", "--package", &name, "--bench", "*", "--"]).args(rest))

@@ -55,7 +55,15 @@ fn try_everything(outside: &Outside, url: &str) -> Result<(), Failure> {
         outside.run(&mut Command::new(program))?;
     }
     println!("demo, installed from {url}:");
-    install::demo(outside, url)
+    install::demo(outside, url)?;
+    ["particles/bevy", "geo-terrain/bevy"].into_iter().try_for_each(test_plugin)
+}
+
+fn test_plugin(folder: &str) -> Result<(), Failure> {
+    println!("{folder}:");
+    // Bevy declares a newer Rust than it needs.
+    let mut test = cargo(&["test", "--locked", "--ignore-rust-version", "--target-dir"]);
+    crate::process::run(test.arg(root().join("target/bevy")).current_dir(root().join(folder)))
 }
 
 /// Where the trials take place.

@@ -1,0 +1,167 @@
+//! Bevy's lights and fog, in the library's terms: what a white matte surface shows.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::light::{AmbientLight, DirectionalLight, GlobalAmbientLight, PointLight, SpotLight};
+#[cfg(feature = "pbr")]
+use bevy::pbr::{DistanceFog, FogFalloff};
+use bevy::prelude::*;
+use particles::{Light, View};
+
+use crate::CollisionCamera;
+
+/// A lit particle goes over all its view's point and spot lights, so a view gets only so many, the nearest.
+const MOST_LIGHTS: usize = 64;
+/// The share of ambient light that Bevy's white matte surface shows: its environment BRDF at full roughness.
+const AMBIENT_SHOWN: f32 = 0.452;
+
+#[cfg(not(feature = "pbr"))]
+#[derive(Component, Clone)]
+pub(crate) enum DistanceFog {}
+
+/// Before exposure.
+#[derive(Default)]
+pub(crate) struct Lighting {
+    /// Each with the way towards it, and its light.
+    distant: Vec<(RenderLayers, Vec3, Vec3)>,
+    local: Vec<(RenderLayers, Light)>,
+    /// By the camera's entity in the main world.
+    cameras: EntityHashMap<Surroundings>,
+    /// The one whose depth particles collide with.
+    pub collision_camera: Option<Entity>,
+}
+
+struct Surroundings {
+    layers: RenderLayers,
+    ambient: Vec3,
+    fog: Option<DistanceFog>,
+}
+
+type Lights<'w, 's, T> = Query<
+    'w,
+    's,
+    (
+        &'static T,
+        &'static GlobalTransform,
+        &'static InheritedVisibility,
+        Option<&'static RenderLayers>,
+    ),
+>;
+type CameraParts<'a> = (
+    Entity,
+    &'a Camera,
+    Option<&'a RenderLayers>,
+    Option<&'a AmbientLight>,
+    Option<&'a DistanceFog>,
+    Has<CollisionCamera>,
+);
+
+fn shining<'a, T: Component>(
+    lights: &'a Lights<T>,
+) -> impl Iterator<Item = (&'a T, &'a GlobalTransform, RenderLayers)> {
+    let visible = lights.iter().filter(|light| light.2.get());
+    visible.map(|(light, place, _, layers)| (light, place, layers.cloned().unwrap_or_default()))
+}
+
+fn linear(color: Color) -> Vec3 {
+    color.to_linear().to_vec3().max(Vec3::ZERO)
+}
+
+/// Bevy spreads a light's lumens over the whole sphere, a spot light's too.
+fn bulb(place: &GlobalTransform, color: Color, lumens: f32, range: f32, radius: f32) -> Light {
+    let intensity = linear(color) * lumens.max(0.0) / (4.0 * PI * PI);
+    let mut light = Light::point(place.translation(), intensity, range.max(0.0));
+    light.radius = light.radius.max(radius);
+    light
+}
+
+pub(crate) fn gather(
+    InMut(lighting): InMut<Lighting>,
+    (distant, points, spots): (Lights<DirectionalLight>, Lights<PointLight>, Lights<SpotLight>),
+    cameras: Query<CameraParts>,
+    ambient: Option<Res<GlobalAmbientLight>>,
+) {
+    lighting.distant = Vec::from_iter(shining(&distant).map(|(light, place, layers)| {
+        (layers, place.back().into(), linear(light.color) * light.illuminance.max(0.0) / PI)
+    }));
+    let points = shining(&points).map(|(light, place, layers)| {
+        (layers, bulb(place, light.color, light.intensity, light.range, light.radius))
+    });
+    let spots = shining(&spots).map(|(light, place, layers)| {
+        let outer = light.outer_angle.clamp(0.0, FRAC_PI_2);
+        let all_round = bulb(place, light.color, light.intensity, light.range, light.radius);
+        (layers, all_round.spot(place.forward().into(), light.inner_angle.clamp(0.0, outer), outer))
+    });
+    lighting.local = points.chain(spots).collect();
+
+    let everywhere = ambient.map_or(Vec3::ZERO, |light| linear(light.color) * light.brightness);
+    let active = || cameras.iter().filter(|camera| camera.1.is_active);
+    lighting.cameras =
+        EntityHashMap::from_iter(active().map(|(entity, _, layers, ambient, fog, _)| {
+            let ambient = ambient
+                .map_or(everywhere, |light| linear(light.color) * light.brightness)
+                .max(Vec3::ZERO);
+            (
+                entity,
+                Surroundings {
+                    layers: layers.cloned().unwrap_or_default(),
+                    ambient,
+                    fog: fog.cloned(),
+                },
+            )
+        }));
+    let ranks = active()
+        .map(|(entity, camera, .., is_marked)| (!is_marked, camera.order.unsigned_abs(), entity));
+    lighting.collision_camera = ranks.min().map(|rank| rank.2);
+}
+
+impl Lighting {
+    pub fn layers_of(&self, camera: Entity) -> &RenderLayers {
+        self.cameras.get(&camera).map(|it| &it.layers).unwrap_or_default()
+    }
+
+    /// Bevy exposes light, and leaves what is unlit and the fog as they are.
+    pub fn light(&self, view: &mut View, camera: Entity, eye: Vec3, exposure: f32) {
+        let Some(Surroundings { layers, ambient, fog }) = self.cameras.get(&camera) else { return };
+        let distant = || self.distant.iter().filter(|light| light.0.intersects(layers));
+        if let Some(&(_, direction, color)) =
+            distant().max_by(|a, b| a.2.element_sum().total_cmp(&b.2.element_sum()))
+        {
+            (view.light_direction, view.light_color) = (direction, color * exposure);
+        }
+        // A sprite shows half of a light, from wherever that comes.
+        let others = distant().map(|light| light.2).sum::<Vec3>() * exposure - view.light_color;
+        view.ambient = ambient * AMBIENT_SHOWN * exposure + 0.5 * others.max(Vec3::ZERO);
+
+        view.lights =
+            self.local.iter().filter(|it| it.0.intersects(layers)).map(|it| it.1).collect();
+        if view.lights.len() > MOST_LIGHTS {
+            let gap = |light: &Light| light.position.distance(eye) - light.range;
+            view.lights.select_nth_unstable_by(MOST_LIGHTS, |a, b| gap(a).total_cmp(&gap(b)));
+            view.lights.truncate(MOST_LIGHTS);
+        }
+        view.lights.iter_mut().for_each(|light| light.intensity *= exposure);
+        fog.iter().for_each(|fog| set_fog(view, fog));
+    }
+}
+
+#[cfg(feature = "pbr")]
+fn set_fog(view: &mut View, fog: &DistanceFog) {
+    use particles::FogFalloff as Own;
+    (view.fog_color, view.fog_opacity) = (linear(fog.color), fog.color.alpha().clamp(0.0, 1.0));
+    (view.fog_falloff, view.fog_density) = match fog.falloff {
+        FogFalloff::Linear { start, end } => (Own::Linear { start, end: end.max(start) }, 0.0),
+        FogFalloff::Exponential { density } => (Own::Exponential, density),
+        FogFalloff::ExponentialSquared { density } => (Own::ExponentialSquared, density),
+        FogFalloff::Atmospheric { extinction, inscattering } => {
+            (Own::Atmospheric { extinction, inscattering }, 0.0)
+        }
+    };
+}
+
+#[cfg(not(feature = "pbr"))]
+fn set_fog(_: &mut View, fog: &DistanceFog) {
+    match *fog {}
+}
