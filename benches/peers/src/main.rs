@@ -1,25 +1,38 @@
 //! Times the particles crate beside bevy_hanabi and a bare kernel, and prints Markdown.
 //!
-//! Arguments choose sections: `cloud`, `emitters`, `limit`, `rain`, `empty`. By default all run.
+//! Arguments choose among the `SECTIONS`. By default all run.
 
+mod alone;
 mod bare;
 mod hanabi;
+mod rivalry;
 #[path = "../../../particles/benches/gpu/scenes.rs"]
 mod scenes;
+mod stage;
 mod timing;
 
 use std::process::ExitCode;
 
-use hanabi::Hanabi;
 use harness::{Gpu, wgpu};
 use scenes::Scene;
-use timing::{FrameTime, mean_light, median};
+use timing::{FrameTime, median};
 
 type Outcome = Result<(), particles::Error>;
 type Section = fn(&Bench) -> Outcome;
 
-const SECTIONS: [(&str, Section); 5] =
-    [("cloud", cloud), ("emitters", emitters), ("limit", limit), ("rain", rain), ("empty", empty)];
+const SECTIONS: [(&str, Section); 11] = [
+    ("cloud", rivalry::cloud),
+    ("emitters", rivalry::emitters),
+    ("effects", rivalry::effects),
+    ("ribbons", rivalry::ribbons),
+    ("smoke", rivalry::smoke),
+    ("plugin", rivalry::plugin),
+    ("sorted", alone::sorted),
+    ("limit", alone::limit),
+    ("rain", alone::rain),
+    ("empty", alone::empty),
+    ("sparse", alone::sparse),
+];
 
 struct Bench {
     gpu: Gpu,
@@ -70,160 +83,12 @@ impl Bench {
         median((0..self.frames).map(|_| self.gpu.time(&mut record).as_secs_f64() * 1e3).collect())
     }
 
-    /// Hanabi's frames with one tiny effect, hidden and shown. Its fixed costs are subtracted with them.
-    fn empty_hanabi(&self) -> [FrameTime; 2] {
-        let mut hanabi = Hanabi::new(10, 1);
-        assert_eq!(hanabi.adapter(), self.gpu.info.name, "the two sides chose different adapters");
-        let hidden = hanabi.time(self.frames);
-        hanabi.show();
-        [hidden, hanabi.time(self.frames)]
-    }
-}
-
-fn same_count(ours: u64, theirs: u64) {
-    println!("\nAlive: {ours} here, {theirs} in Hanabi.");
-    assert!(ours.abs_diff(theirs) * 50 < ours, "the live counts differ by over 2%");
-}
-
-fn compare(work: &str, ours: f64, theirs: f64) {
-    // Noise can outweigh the work, and a driver that blocks in its submit leaves no wait to measure.
-    let measured = ours > 0.0 && theirs > 0.0;
-    let ratio = if measured { format!("{:.1}×", theirs / ours) } else { "not measurable".into() };
-    println!("| {work} | {ours:.3} ms | {theirs:.3} ms | {ratio} |");
-}
-
-const COMPARISON: &str = "\n| Work | particles | Hanabi | Ratio |\n|---|---|---|---|";
-
-fn cloud(bench: &Bench) -> Outcome {
-    let alive = 4 * bench.million;
-    let [empty_hidden, empty_shown] = bench.empty_hanabi();
-    let mut hanabi = Hanabi::new(alive, 1);
-    let their_step = hanabi.time(bench.frames).less(empty_hidden);
-    hanabi.show();
-    let their_frame = hanabi.time(bench.frames / 4).less(empty_shown);
-    let (their_count, their_light) = (hanabi.alive(), hanabi.mean_light());
-    drop(hanabi);
-
-    let mut scene = Scene::new(&bench.gpu, &scenes::cloud(alive), 1)?;
-    let empty = bench.wall(|encoder| scene.clear(encoder));
-    let step = bench.wall(|encoder| {
-        scene.simulate(encoder);
-        scene.clear(encoder);
-    });
-    let frame = |scene: &mut Scene| {
-        let time = bench.wall(|encoder| {
-            scene.simulate(encoder);
-            scene.clear(encoder);
-            scene.draw(encoder);
-        });
-        time.less(empty)
-    };
-    let our_frame = frame(&mut scene);
-    let light = mean_light(&bench.gpu.read_texture(scene.color.texture()));
-    let stages = [Scene::simulate, Scene::prepare, Scene::draw]
-        .map(|stage| bench.stamped(|encoder| stage(&mut scene, encoder)));
-    scene.view.compute_raster_limit = 0;
-    let hardware = frame(&mut scene);
-
-    same_count(scene.alive("cloud"), their_count);
-    println!("Mean light in the picture: {light:.4} here, {their_light:.4} in Hanabi.");
-    assert!((light / their_light - 1.0).abs() < 0.05, "the pictures' light differs by over 5%");
-    println!(
-        "Empty frames' waits: {:.3} ms here, {:.3} ms in Hanabi.",
-        empty.wait, empty_hidden.wait
-    );
-    println!("{COMPARISON}");
-    compare("Simulate, GPU wait", step.less(empty).wait, their_step.wait);
-    compare("Simulate, whole frame", step.less(empty).whole, their_step.whole);
-    compare("Simulate and draw, GPU wait", our_frame.wait, their_frame.wait);
-    compare("Simulate and draw, whole frame", our_frame.whole, their_frame.whole);
-    compare("The same without the compute rasteriser, GPU wait", hardware.wait, their_frame.wait);
-    print_stages(stages);
-    Ok(())
-}
-
-fn print_stages([simulate, prepare, both]: [f64; 3]) {
-    let draw = both - prepare;
-    println!(
-        "\nBy timestamps: simulate {simulate:.3} ms, prepare_view {prepare:.3} ms, draw {draw:.3} ms."
-    );
-}
-
-fn emitters(bench: &Bench) -> Outcome {
-    let count = bench.million / 1000;
-    let [empty, _] = bench.empty_hanabi();
-    let mut hanabi = Hanabi::new(1000, count);
-    let theirs = hanabi.time(bench.frames / 4).less(empty);
-    let their_count = hanabi.alive();
-    drop(hanabi);
-
-    let mut scene = Scene::new(&bench.gpu, &scenes::cloud(1000), count)?;
-    let ours = bench.wall(|encoder| scene.simulate(encoder));
-    same_count(scene.alive("cloud"), their_count);
-    println!("{COMPARISON}");
-    let work = format!("Simulate {count} emitters of 1000, CPU and GPU, nothing subtracted here");
-    compare(&work, ours.whole, theirs.whole);
-    Ok(())
-}
-
-fn limit(bench: &Bench) -> Outcome {
-    println!("\n| Alive | Simulate | Bare kernel | Ratio |\n|---|---|---|---|");
-    for count in [1, 4, 16].map(|millions| millions * bench.million) {
-        let mut scene = Scene::new(&bench.gpu, &scenes::cloud(count), 1)?;
-        let ours = bench.stamped(|encoder| scene.simulate(encoder));
-        let bare = bench.stamped(bare::kernel(&bench.gpu, count));
+    fn print_stages(&self, scene: &mut Scene) {
+        let [simulate, prepare, both] = [Scene::simulate, Scene::prepare, Scene::draw]
+            .map(|stage| self.stamped(|encoder| stage(scene, encoder)));
+        let (draw, all) = (both - prepare, simulate + both);
         println!(
-            "| {} | {ours:.3} ms | {bare:.3} ms | {:.2}× |",
-            scene.alive("cloud"),
-            ours / bare
+            "By timestamps: simulate {simulate:.3} ms, prepare_view {prepare:.3} ms, draw {draw:.3} ms; {all:.3} ms in all."
         );
     }
-    Ok(())
-}
-
-/// Every buffer of the scene's emitter over its capacity. Some appear only once it has been drawn.
-fn bytes_each(scene: &Scene, effect: &particles::Effect) -> f64 {
-    let room: u32 = effect.layers.iter().map(|layer| layer.capacity).sum();
-    scene.particles.emitter_memory() as f64 / f64::from(room)
-}
-
-fn rain(bench: &Bench) -> Outcome {
-    let mut drops_alone = scenes::rain(bench.million);
-    drops_alone.layers.truncate(1);
-    drops_alone.layers[0].on_death.clear();
-    let mut scene = Scene::new(&bench.gpu, &drops_alone, 1)?;
-    bench.gpu.run(|encoder| scene.prepare(encoder));
-    println!("\nA raindrop without splashes takes {:.1} bytes.", bytes_each(&scene, &drops_alone));
-    drop(scene);
-
-    for drops in [1, 50].map(|millions| millions * bench.million) {
-        let effect = scenes::rain(drops);
-        let mut scene = Scene::new(&bench.gpu, &effect, 1)?;
-        scene.stand_inside();
-        bench.gpu.run(|encoder| scene.clear(encoder));
-        let stages = [Scene::simulate, Scene::prepare, Scene::draw]
-            .map(|stage| bench.stamped(|encoder| stage(&mut scene, encoder)));
-        let (alive, splashes) = (scene.alive("rain"), scene.alive("splash"));
-        assert!(alive >= drops.into(), "only {alive} drops are in the air");
-        let bytes = bytes_each(&scene, &effect);
-        print!(
-            "\n{alive} drops and {splashes} splashes; {bytes:.1} bytes for each of their capacity."
-        );
-        print_stages(stages);
-    }
-    Ok(())
-}
-
-fn empty(bench: &Bench) -> Outcome {
-    let capacity = 10 * bench.million;
-    println!();
-    for alive in [0, 100] {
-        let mut scene = Scene::new(&bench.gpu, &scenes::sparse(capacity, alive), 1)?;
-        let time = bench.stamped(|encoder| scene.simulate(encoder));
-        println!(
-            "{} alive in a capacity of {capacity}: {time:.4} ms a step.",
-            scene.alive("cloud")
-        );
-    }
-    Ok(())
 }
