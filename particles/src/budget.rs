@@ -63,7 +63,7 @@ fn particle_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
 
 fn layer_bytes((layer, layout): (&Layer, &LayerLayout)) -> u64 {
     let capacity = u64::from(layer.capacity);
-    let marks = 4 * capacity.div_ceil(32);
+    let marks = 4 * (capacity.div_ceil(32) + u64::from(layout.parts));
     let sorts = layer.render.sort || layer.render.geometry == Geometry::Ribbon;
     // Two lists of keys and indices, and the histograms.
     let sorting = if sorts { 16 * capacity + capacity.div_ceil(2) } else { 0 };

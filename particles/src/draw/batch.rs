@@ -11,8 +11,8 @@ use super::lists::{Marks, SortMemory};
 use super::look::LayerLook;
 use super::painter::{Outputs, ViewGroups};
 use super::view::Rasteriser;
-use super::{Painter, View, stack};
-use crate::gpu::{self, WORKGROUP};
+use super::{Painter, Seat, View, stack};
+use crate::gpu::{self, Transfers, WORKGROUP};
 use crate::simulate::{Compiled, Memory, Pool};
 
 // As in `cull.wgsl`.
@@ -24,9 +24,10 @@ const MOST_CULL_GROUPS: u64 = 16384;
 pub(super) struct Batch {
     /// The most particles that it can hold.
     pub room: u64,
-    /// Each pool's index, and a buffer that tells its memory from any that replaces it.
-    pools: Vec<(usize, Buffer)>,
+    members: Vec<Member>,
     source: Source,
+    /// How many slots the view in hand shows.
+    shown_slots: u64,
     /// About the most particles that a slot has in the view in hand.
     expected: u32,
     /// `None` for meshes.
@@ -36,6 +37,14 @@ pub(super) struct Batch {
     /// The first lies in the source's scratch.
     list: Leased<List>,
     sort: Option<SortMemory>,
+}
+
+/// One memory that a batch draws. Its slots follow those of the member before.
+struct Member {
+    pool: usize,
+    slots: usize,
+    /// It tells the memory from any that replaces it.
+    state: Buffer,
 }
 
 /// What one view's hardware draw reads.
@@ -120,7 +129,12 @@ impl Batch {
         ));
         Self {
             room,
-            pools: pools.iter().map(|&(index, memory)| (index, memory.state.clone())).collect(),
+            members: Vec::from_iter(pools.iter().map(|&(pool, memory)| Member {
+                pool,
+                slots: memory.slots,
+                state: memory.state.clone(),
+            })),
+            shown_slots: *slots,
             expected: 0,
             quad_indices: look.mesh.is_none().then(|| painter.quad_indices.clone()),
             list: Leased::new(List::new(painter, look, &source, &marks, scratch)),
@@ -132,22 +146,50 @@ impl Batch {
     }
 
     pub fn pools(&self) -> impl Iterator<Item = usize> {
-        self.pools.iter().map(|&(index, _)| index)
+        self.members.iter().map(|member| member.pool)
     }
 
     pub fn begins_with(&self, memory: &Memory) -> bool {
-        self.pools[0].1 == memory.state
+        self.members[0].state == memory.state
     }
 
     /// About the most particles that it has in the view in hand.
     pub fn expected(&self) -> u64 {
-        u64::from(self.expected) * self.source.slots
+        u64::from(self.expected) * self.shown_slots
+    }
+
+    /// The most that it can have there.
+    pub fn shown_room(&self) -> u64 {
+        u64::from(self.source.capacity) * self.shown_slots
+    }
+
+    /// Makes the view in hand show these emitters, or all. Gives whether it has any of them.
+    pub fn choose(
+        &mut self,
+        transfers: &Transfers,
+        encoder: &mut wgpu::CommandEncoder,
+        chosen: Option<&[Seat]>,
+    ) -> bool {
+        self.shown_slots = self.source.slots;
+        let Some(chosen) = chosen else { return true };
+        let (mut slots, mut before) = (Vec::new(), 0);
+        for member in &self.members {
+            let own = chosen.iter().filter(|seat| seat.pool == member.pool);
+            slots.extend(own.map(|seat| (before + seat.slot) as u32));
+            before += member.slots;
+        }
+        self.shown_slots = slots.len() as u64;
+        if !slots.is_empty() {
+            let Marks { buffer, chosen_slots, .. } = &self.marks;
+            transfers.upload_at(encoder, buffer, *chosen_slots, bytemuck::cast_slice(&slots));
+        }
+        !slots.is_empty()
     }
 
     /// Whether its pools still have the memory that it was made for.
     pub fn is_current(&self, pools: &[Pool]) -> bool {
-        self.pools.iter().all(|(index, state)| {
-            pools.get(*index).is_some_and(|pool| pool.memories.iter().any(|it| it.state == *state))
+        self.members.iter().all(|Member { pool, state, .. }| {
+            pools.get(*pool).is_some_and(|pool| pool.memories.iter().any(|it| it.state == *state))
         })
     }
 
@@ -183,7 +225,7 @@ impl Batch {
         rasteriser: Rasteriser,
     ) {
         let spacing = if rasteriser == Rasteriser::Survey { SURVEY_SPACING } else { 1 };
-        let (taken, slots) = (u64::from(self.expected.div_ceil(spacing)), self.source.slots);
+        let (taken, slots) = (u64::from(self.expected.div_ceil(spacing)), self.shown_slots);
         let rounds = (1 + taken * slots / PARTICLES_FOR_ROUND).min(MOST_ROUNDS);
         let sections = taken.div_ceil(rounds * u64::from(WORKGROUP)).clamp(1, MOST_CULL_GROUPS);
         pass.set_pipeline(kernel);

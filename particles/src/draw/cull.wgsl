@@ -19,6 +19,7 @@ const STREAK_ALLOWANCE = 32.0;
 
 var<workgroup> queue: array<u32, MOST_ROUNDS * WORKGROUP>;
 var<workgroup> queued: atomic<u32>;
+var<workgroup> chosen_slot: u32;
 var<workgroup> section_marks: array<atomic<u32>, MOST_ROUNDS * WORKGROUP / 32u>;
 var<workgroup> section_area: atomic<u32>;
 
@@ -122,18 +123,28 @@ fn hand_on_marks(slot: u32, first: u32, lane: u32) {
     }
 }
 
+fn slot_of(nth: u32, lane: u32) -> u32 {
+    if view.chooses_slots == 0u {
+        return nth;
+    }
+    if lane == 0u {
+        chosen_slot = atomicLoad(&marks.words[first_chosen_slot() + nth]);
+    }
+    return workgroupUniformLoad(&chosen_slot);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn cull(
     @builtin(workgroup_id) workgroup: vec3u,
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let slot = workgroup.z;
+    let slot = slot_of(workgroup.z, lane);
     let at = state_of(slot, layer.index);
     let alive = select(state[at + ALIVE], 0u, state[at + ASLEEP] != 0u);
     let surveys = MAY_BIN && view.rasteriser == SURVEY;
     let spacing = select(1u, SURVEY_SPACING, surveys);
-    let rounds = min(1u + alive / spacing * layer.slots / PARTICLES_FOR_ROUND, MOST_ROUNDS);
+    let rounds = min(1u + alive / spacing * grid.z / PARTICLES_FOR_ROUND, MOST_ROUNDS);
     let section = rounds * WORKGROUP * spacing;
     if surveys && all(workgroup == vec3u()) && lane == 0u {
         begin_survey();

@@ -9,15 +9,18 @@ use crate::gpu::{self, Layout, READ, UNIFORM, WORKGROUP, WRITE};
 pub(super) struct Marks {
     pub buffer: Buffer,
     pub shares: u32,
+    /// The offset of the slots that a view of some emitters shows.
+    pub chosen_slots: u64,
 }
 
 impl Marks {
     pub fn new(device: &wgpu::Device, slots: u64, capacity: u32) -> Self {
         let words = slots * u64::from(capacity.div_ceil(32));
         let shares = words.div_ceil(WORKGROUP.into()).min(WORKGROUP.into());
+        let chosen_slots = 4 * (2 + shares + words);
         let buffer =
-            gpu::storage(device, "particle marks", 4 * (2 + shares + words), BufferUsages::empty());
-        Self { buffer, shares: shares as u32 }
+            gpu::storage(device, "particle marks", chosen_slots + 4 * slots, BufferUsages::empty());
+        Self { buffer, shares: shares as u32, chosen_slots }
     }
 }
 

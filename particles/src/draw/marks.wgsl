@@ -9,7 +9,7 @@ struct Marks {
     readers: atomic<u32>,
     // What the marked sprites cover between them, in units of AREA_UNIT.
     area: atomic<u32>,
-    // Each share's count, then each slot's bits.
+    // Each share's count, then each slot's bits, then the slots that a view of some emitters shows.
     words: array<atomic<u32>>,
 }
 
@@ -23,6 +23,10 @@ fn mark_words_in_slot() -> u32 {
 // As in `lists.rs`.
 fn share_count() -> u32 {
     return min(groups_for(layer.slots * mark_words_in_slot()), WORKGROUP);
+}
+
+fn first_chosen_slot() -> u32 {
+    return share_count() + layer.slots * mark_words_in_slot();
 }
 
 fn words_in_share() -> u32 {

@@ -45,7 +45,7 @@ pub use light::Light;
 
 pub(crate) use painter::Painter;
 pub(crate) use painters::{MOST_TARGETS, Painters};
-pub(crate) use prepare::{Phase, Subject};
+pub(crate) use prepare::{Phase, Seat, Sight, Subject};
 pub(crate) use prepared::Prepared;
 pub use prepared::PreparedView;
 pub use shadow::Shadow;

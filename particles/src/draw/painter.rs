@@ -12,6 +12,7 @@ use super::light::{self, LIGHTS_BYTES};
 use super::lists::{ListKernels, SortKernels};
 use super::offscreen::Offscreen;
 use super::picture::Picture;
+use super::prepare::Sight;
 use super::shadow::ShadowBindings;
 use super::sums::{SumMemory, Sums};
 use super::view::{Rasteriser, ViewUniform};
@@ -191,7 +192,7 @@ impl Painter {
         &mut self,
         transfers: &Transfers,
         encoder: &mut wgpu::CommandEncoder,
-        (view, depth): (&View, Option<&TextureView>),
+        Sight { view, depth, chooses_slots }: Sight,
         holder: &Holder,
         sums: &[SumMemory],
         stacks: bool,
@@ -201,7 +202,8 @@ impl Painter {
         }
         let Uniforms { views, lights } =
             &*self.uniforms.take(holder, || Uniforms::new(&self.device));
-        let uniforms = Rasteriser::ALL.map(|it| view.uniform(&self.target, depth.is_some(), it));
+        let uniforms = Rasteriser::ALL
+            .map(|it| view.uniform(&self.target, depth.is_some(), chooses_slots, it));
         transfers.upload(encoder, views, bytemuck::cast_slice(uniforms.as_flattened()));
         if !view.lights.is_empty() || view.shadow.is_some() {
             transfers.upload(encoder, lights, bytemuck::cast_slice(&light::uniform(view)));

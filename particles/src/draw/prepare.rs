@@ -28,23 +28,54 @@ pub(crate) enum Phase {
     Blended,
 }
 
+/// What all the layers of a view are prepared with.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub view: &'a View,
+    pub depth: Option<&'a TextureView>,
+    /// Whether each of its subjects has `chosen` emitters.
+    pub chooses_slots: bool,
+}
+
+/// Where an emitter's particles are, among those of its effect.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Seat {
+    pub pool: usize,
+    pub slot: usize,
+}
+
 /// An effect to be drawn. Its pools are settled.
 pub(crate) struct Subject<'a> {
     pub drawing: &'a mut EffectDrawing,
     pub compiled: &'a Compiled,
     pub pools: &'a [Pool],
+    /// The emitters that are shown, each once. `None` for all.
+    pub chosen: Option<Vec<Seat>>,
 }
 
 impl Subject<'_> {
     /// It orders effects from far to near, by the middle of their emitters.
     pub fn nearness(&self, view: &View) -> i32 {
-        let places = self.pools.iter().flat_map(Pool::places);
+        let places = emitters(self.pools, self.chosen.as_deref()).map(|(place, _)| place);
         let (sum, count) =
             places.fold((Vec3::ZERO, 0.0f32), |(sum, count), it| (sum + it, count + 1.0));
         let bits = view.view_from_world.transform_point3(sum / count.max(1.0)).z.to_bits() as i32;
         // The bits of a float order as it does once negative ones are flipped.
         if bits < 0 { bits ^ i32::MAX } else { bits }
     }
+}
+
+/// The place and the pool of each that is shown.
+fn emitters<'a>(
+    pools: &'a [Pool],
+    chosen: Option<&'a [Seat]>,
+) -> impl Iterator<Item = (Vec3, &'a Pool)> {
+    let whole = if chosen.is_none() { pools } else { &[] };
+    let all = whole.iter().flat_map(|pool| pool.places().map(move |place| (place, pool)));
+    all.chain(chosen.into_iter().flatten().filter_map(|seat| {
+        let pool = &pools[seat.pool];
+        Some((pool.place(seat.slot)?, pool))
+    }))
 }
 
 /// A layer that may have live particles.
@@ -63,7 +94,7 @@ impl Painter {
         &mut self,
         transfers: &Transfers,
         encoder: &mut CommandEncoder,
-        (view, depth): (&View, Option<&TextureView>),
+        sight @ Sight { view, depth, chooses_slots }: Sight,
         phase: Phase,
         subjects: &mut [Subject],
         lease: &Arc<Lease>,
@@ -80,14 +111,16 @@ impl Painter {
         };
         self.compile(looks(subjects, phase), may_go_offscreen);
         let holder = Holder::of(lease);
-        let layers = self.live_layers(encoder, subjects, view, phase, &holder);
+        let layers = self.live_layers(transfers, encoder, subjects, view, phase, &holder);
         if layers.is_empty() {
             return Vec::new();
         }
         let loads: Vec<_> = layers.iter().map(LiveLayer::load).collect();
         let mut runs = match can_splat {
             true => {
-                let only_one = possible_runs.iter().filter(|run| run.splats).count() == 1;
+                // A host that chooses emitters prepares many views in a frame.
+                let only_one =
+                    !chooses_slots && possible_runs.iter().filter(|run| run.splats).count() == 1;
                 computed_runs(&loads, view.pixels(), only_one)
             }
             false => Vec::new(),
@@ -120,7 +153,7 @@ impl Painter {
             self.picture.begin(encoder, view, &holder);
         }
         let stacks = can_splat && layers.iter().any(|layer| layer.stacks);
-        let groups = self.bind_view(transfers, encoder, (view, depth), &holder, &sums, stacks);
+        let groups = self.bind_view(transfers, encoder, sight, &holder, &sums, stacks);
         Recorder { painter: self, view, groups, sums, flattens }.record(encoder, &layers, &runs)
     }
 
@@ -151,6 +184,7 @@ impl Painter {
     /// Also begins the view for each of their batches.
     fn live_layers<'a>(
         &self,
+        transfers: &Transfers,
         encoder: &mut CommandEncoder,
         subjects: &'a mut [Subject],
         view: &View,
@@ -158,7 +192,8 @@ impl Painter {
         holder: &Holder,
     ) -> Vec<LiveLayer<'a>> {
         let mut layers = Vec::new();
-        for Subject { drawing, compiled, pools } in subjects {
+        for Subject { drawing, compiled, pools, chosen } in subjects {
+            let chosen = chosen.as_deref();
             drawing.update(self, compiled, pools);
             // Read once, since counters may arrive on another thread.
             let idle: Vec<_> = pools.iter().map(Pool::is_idle).collect();
@@ -167,13 +202,14 @@ impl Painter {
             {
                 let mut batches = Vec::new();
                 for batch in all.iter_mut().filter(|it| it.pools().any(|pool| !idle[pool])) {
-                    batch.begin_view(self, look, pools, encoder, holder);
-                    batches.push(&*batch);
+                    if batch.choose(transfers, encoder, chosen) {
+                        batch.begin_view(self, look, pools, encoder, holder);
+                        batches.push(&*batch);
+                    }
                 }
                 if !batches.is_empty() {
-                    let crowds = pools.iter().flat_map(|pool| {
-                        pool.places().map(|place| (place, pool.expected(look.index)))
-                    });
+                    let crowds = emitters(pools, chosen)
+                        .map(|(place, pool)| (place, pool.expected(look.index)));
                     let stacks =
                         look.puff_size.is_some_and(|size| stack::may_lie_deep(view, size, crowds));
                     layers.push(LiveLayer { look, compiled, batches, stacks });
@@ -194,7 +230,7 @@ fn looks<'a>(
 
 impl LiveLayer<'_> {
     fn load(&self) -> Load {
-        self.look.load(self.batches.iter().map(|batch| batch.room).sum(), self.stacks)
+        self.look.load(self.batches.iter().map(|batch| batch.shown_room()).sum(), self.stacks)
     }
 
     /// Whether a batch's small sprites go by way of the bins, if they go to the sums.

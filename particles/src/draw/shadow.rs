@@ -17,6 +17,8 @@ pub(super) const MAX_CASCADES: usize = 4;
 pub struct Shadow {
     /// A 2D depth texture with `TEXTURE_BINDING`, and a layer for each cascade.
     pub map: Texture,
+    /// The layer of the first cascade, in a map that several lights share.
+    pub first_layer: u32,
     /// Which end of its depth is near the light.
     pub direction: DepthDirection,
     /// Clip from world, as each layer was drawn: one to four, the finest first. A particle takes the
@@ -28,13 +30,19 @@ pub struct Shadow {
 }
 
 impl Shadow {
-    /// With a bias of 0.05 m.
+    /// From the map's first layer on, with a bias of 0.05 m.
     pub fn new(
         map: &Texture,
         direction: DepthDirection,
         cascades: impl IntoIterator<Item = Mat4>,
     ) -> Self {
-        Self { map: map.clone(), direction, cascades: cascades.into_iter().collect(), bias: 0.05 }
+        Self {
+            map: map.clone(),
+            first_layer: 0,
+            direction,
+            cascades: cascades.into_iter().collect(),
+            bias: 0.05,
+        }
     }
 
     pub(super) fn check(&self, place: Place) -> Result<()> {
@@ -44,9 +52,11 @@ impl Shadow {
             && self.map.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
         let problem = "must be a 2D depth texture with TEXTURE_BINDING and one sample";
         require(readable, place.key("map"), problem)?;
-        let (count, layers) = (self.cascades.len(), self.map.depth_or_array_layers() as usize);
+        let layers = self.map.depth_or_array_layers();
+        self.first_layer.check(Bounds::of(0..=layers - 1), place.key("first_layer"))?;
+        let (count, layers) = (self.cascades.len(), (layers - self.first_layer) as usize);
         let problem = format_args!(
-            "has {count}; allowed: 1 to {MAX_CASCADES}, and no more than the map's {layers} layer(s)"
+            "has {count}; allowed: 1 to {MAX_CASCADES}, and no more than the map's {layers} layer(s) from `first_layer` on"
         );
         let cascades = place.key("cascades");
         require((1..=MAX_CASCADES.min(layers)).contains(&count), cascades, problem)?;
@@ -93,20 +103,24 @@ impl ShadowBindings {
                 ..Default::default()
             })
         });
-        Self { no_map: layers_of(no_map.texture()), samplers }
+        Self { no_map: layers_of(no_map.texture(), 0), samplers }
     }
 
     pub fn of(&self, shadow: Option<&Shadow>) -> (TextureView, &Sampler) {
         match shadow {
-            Some(shadow) => (layers_of(&shadow.map), &self.samplers[shadow.direction as usize]),
+            Some(shadow) => (
+                layers_of(&shadow.map, shadow.first_layer),
+                &self.samplers[shadow.direction as usize],
+            ),
             None => (self.no_map.clone(), &self.samplers[0]),
         }
     }
 }
 
-fn layers_of(map: &Texture) -> TextureView {
+fn layers_of(map: &Texture, base_array_layer: u32) -> TextureView {
     map.create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(TextureViewDimension::D2Array),
+        base_array_layer,
         aspect: wgpu::TextureAspect::DepthOnly,
         usage: Some(wgpu::TextureUsages::TEXTURE_BINDING),
         ..Default::default()

@@ -141,6 +141,7 @@ impl View {
         &self,
         target: &Target,
         has_depth: bool,
+        chooses_slots: bool,
         rasteriser: Rasteriser,
     ) -> ViewUniform {
         let splats = rasteriser != Rasteriser::Off;
@@ -176,7 +177,7 @@ impl View {
             axis(camera.z_axis, margin),
             self.light_direction.normalize_or_zero().extend(flag(has_depth)),
             self.light_color.extend(flag(self.clip_from_view.z_axis.w == 0.0)),
-            self.ambient.extend(0.0),
+            self.ambient.extend(flag(chooses_slots)),
             self.fog_color.extend(0.5 * size.y * self.clip_from_view.y_axis.y.abs()),
             size.extend(f32::from_bits(rasteriser as u32)).extend(flag(mirrored)),
             Vec4::from_array(counts.map(f32::from_bits)),

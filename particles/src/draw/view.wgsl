@@ -22,7 +22,8 @@ struct View {
     light_color: vec3f,
     orthographic: u32,
     ambient: vec3f,
-    unused: f32,
+    // Whether it shows only the slots that each layer's marks list.
+    chooses_slots: u32,
     fog_color: vec3f,
     // Pixels in a metre at a clip w of 1.
     focal: f32,

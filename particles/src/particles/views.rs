@@ -1,10 +1,12 @@
 //! The facade's calls that draw.
 
+use std::collections::BTreeMap;
+
 use wgpu::{CommandEncoder, TextureView};
 
 use super::scene::DepthChoice;
-use super::{EffectHandle, Particles, Playing};
-use crate::draw::{FEWEST_BINNED, Phase, PreparedView, Subject, Target, View};
+use super::{EffectHandle, EmitterHandle, Particles, Playing, find};
+use crate::draw::{FEWEST_BINNED, Phase, PreparedView, Seat, Sight, Subject, Target, View};
 use crate::effect::{Blend, Layer, Modifier};
 use crate::error::{Error, Result, require};
 
@@ -40,7 +42,7 @@ impl Particles {
         )?;
         self.prepared.check_room()?;
         self.note_view(encoder, view, None)?;
-        self.record_view(encoder, view, None, Phase::Opaque)
+        self.record_view(encoder, view, None, Phase::Opaque, None)
     }
 
     /// Records the culling, sorting and compute rasterising of a view's blended layers, after the
@@ -57,7 +59,38 @@ impl Particles {
         self.check_blended("prepare_blended", view, depth)?;
         self.prepared.check_room()?;
         self.note_view(encoder, view, depth)?;
-        self.record_view(encoder, view, depth, Phase::Blended)
+        self.record_view(encoder, view, depth, Phase::Blended, None)
+    }
+
+    /// As [`Self::prepare_blended`], for these emitters alone, so that a host can sort emitters among its
+    /// own transparent things. Its cost follows their particles, and not those of the rest. One from
+    /// [`Self::play_once`] that has finished shows nothing.
+    pub fn prepare_emitters(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        depth: Option<&TextureView>,
+        emitters: &[EmitterHandle],
+    ) -> Result<PreparedView> {
+        self.check_blended("prepare_emitters", view, depth)?;
+        self.prepared.check_room()?;
+        let mut chosen = BTreeMap::<_, Vec<_>>::new();
+        for &emitter in emitters {
+            match find(&self.effects, emitter) {
+                Ok((_, slot)) => chosen
+                    .entry(emitter.effect)
+                    .or_default()
+                    .push(Seat { pool: emitter.pool, slot }),
+                Err(_) if emitter.plays_once => {}
+                Err(stale) => return Err(stale),
+            }
+        }
+        for seats in chosen.values_mut() {
+            seats.sort_unstable();
+            seats.dedup();
+        }
+        self.note_view(encoder, view, depth)?;
+        self.record_view(encoder, view, depth, Phase::Blended, Some(chosen))
     }
 
     /// As [`Self::prepare_blended`], but keeps the result for [`Self::draw`], in place of the last.
@@ -70,7 +103,7 @@ impl Particles {
         self.check_blended("prepare_view", view, depth)?;
         self.note_view(encoder, view, depth)?;
         let replaced_another = self.prepared.release_kept(view, depth);
-        let prepared = self.record_view(encoder, view, depth, Phase::Blended)?;
+        let prepared = self.record_view(encoder, view, depth, Phase::Blended, None)?;
         self.prepared.keep(prepared, (view.clone(), depth.cloned()), replaced_another);
         Ok(())
     }
@@ -113,6 +146,7 @@ impl Particles {
         view: &View,
         depth: Option<&TextureView>,
         phase: Phase,
+        mut chosen: Option<BTreeMap<EffectHandle, Vec<Seat>>>,
     ) -> Result<PreparedView> {
         self.settle(encoder);
         self.prepared.note_snapshot();
@@ -121,10 +155,14 @@ impl Particles {
         if self.effects.values().all(|it| it.drawing.most_room() < FEWEST_BINNED) {
             painter.release_bins();
         }
-        let mut subjects: Vec<_> = (self.effects.values_mut())
-            .filter(|effect| effect.drawing.groups & view.groups != 0)
-            .map(|Playing { compiled, drawing, pools, .. }| Subject { drawing, compiled, pools })
-            .collect();
+        let sight = Sight { view, depth, chooses_slots: chosen.is_some() };
+        let mut subjects = Vec::new();
+        for (handle, Playing { compiled, drawing, pools, .. }) in &mut self.effects {
+            let chosen = chosen.as_mut().and_then(|all| all.remove(handle));
+            if drawing.groups & view.groups != 0 && chosen.is_some() == sight.chooses_slots {
+                subjects.push(Subject { drawing, compiled, pools, chosen });
+            }
+        }
         if view.sorts_effects {
             subjects.sort_by_cached_key(|it| it.nearness(view));
         }
@@ -132,7 +170,7 @@ impl Particles {
         let opaque_effects = opaque.map(|it| it.drawing.groups).collect();
         Ok(self.prepared.add(view, phase, opaque_effects, |lease| {
             let transfers = &self.simulator.transfers;
-            painter.prepare(transfers, encoder, (view, depth), phase, &mut subjects, lease)
+            painter.prepare(transfers, encoder, sight, phase, &mut subjects, lease)
         }))
     }
 }

@@ -3,7 +3,7 @@
 use particles::glam::camera::rh::{proj::directx, view::look_at_mat4};
 use particles::glam::{UVec2, Vec2, Vec3, Vec4};
 use particles::wgpu::{self, TextureFormat, TextureUsages};
-use particles::{DepthDirection, Target, View};
+use particles::{DepthDirection, EmitterHandle, Target, View};
 
 use crate::rig::Rig;
 
@@ -32,6 +32,8 @@ pub struct Canvas {
     pub share_depth: bool,
     pub has_depth: bool,
     pub hide_hardware: bool,
+    /// Those whose blended layers it shows, if not all.
+    pub emitters: Option<Vec<EmitterHandle>>,
 }
 
 impl Canvas {
@@ -50,6 +52,7 @@ impl Canvas {
             share_depth: true,
             has_depth: true,
             hide_hardware: false,
+            emitters: None,
         }
     }
 
@@ -119,11 +122,20 @@ impl Canvas {
             let opaque = rig.particles.prepare_opaque(encoder, &self.view).unwrap();
             opaque.draw(&mut begin(encoder, background, clear(self.depth))).unwrap();
             let shared = depth.as_ref().filter(|_| self.share_depth);
-            rig.particles.prepare_view(encoder, &self.view, shared).unwrap();
+            let some = self.emitters.as_ref().map(|emitters| {
+                rig.particles.prepare_emitters(encoder, &self.view, shared, emitters).unwrap()
+            });
+            if some.is_none() {
+                rig.particles.prepare_view(encoder, &self.view, shared).unwrap();
+            }
             if self.hide_hardware {
                 begin(encoder, wgpu::LoadOp::Load, clear(1.0));
             }
-            rig.particles.draw(&mut begin(encoder, wgpu::LoadOp::Load, None)).unwrap();
+            let mut pass = begin(encoder, wgpu::LoadOp::Load, None);
+            match some {
+                Some(prepared) => prepared.draw(&mut pass).unwrap(),
+                None => rig.particles.draw(&mut pass).unwrap(),
+            }
         });
         Picture::read(rig, resolved.as_ref().unwrap_or(&color))
     }

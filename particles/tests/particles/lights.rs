@@ -178,6 +178,20 @@ fn the_first_cascade_that_holds_a_particle_takes_its_key_light_on_both_paths() {
 }
 
 #[test]
+fn the_cascades_may_begin_at_any_layer_of_the_map() {
+    let mut rig = lit(0.4, json!({}));
+    let mut shadow = roofs(&rig, DepthDirection::Reversed, &[(-1.0, 3.0), (1.0, 3.0)]);
+    shadow.cascades.truncate(1);
+    for (first_layer, expected) in [(0, 0.75), (1, 0.25)] {
+        shadow.first_layer = first_layer;
+        assert_near(sunlit(&shadow).draw(&mut rig).at(0.0, 0.0).x, expected, 0.003);
+    }
+    shadow.first_layer = 2;
+    let result = rig.gpu.run(|it| rig.particles.prepare_view(it, &sunlit(&shadow).view, None));
+    assert_refused(result, &["view.shadow.first_layer"]);
+}
+
+#[test]
 fn a_shadow_crosses_a_sprite_that_is_lit_for_each_pixel_and_the_bias_moves_it() {
     let mut rig = lit(6.0, json!({ "lit_per_pixel": true }));
     let mut shadow = roofs(&rig, DepthDirection::Reversed, &[(1.0, 3.0)]);

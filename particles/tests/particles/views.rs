@@ -1,11 +1,12 @@
-//! Several views of one simulation, viewports, and groups of effects.
+//! Several views of one simulation, viewports, and views of some effects or emitters.
 
 use particles::glam::{DAffine3, DVec3, Mat4, UVec2, Vec4};
 use particles::wgpu::{self, CommandEncoder, LoadOp, TextureFormat, TextureView};
 use particles::{Assets, Error};
 
-use crate::canvas::{Canvas, Picture, SIZE};
+use crate::canvas::{self, Canvas, Picture, SIZE};
 use crate::order::{ROOMY, square};
+use crate::rasteriser::TOLERANCE;
 use crate::rig::*;
 use crate::variety::flat;
 
@@ -183,6 +184,58 @@ fn groups_put_effects_on_either_side_of_what_the_host_draws() {
     assert!(found.abs_diff_eq(Vec4::new(0.5, 0.125, 0.25, 0.875), 0.005), "{found}");
     rig.particles.remove_effect(green).unwrap();
     assert!(matches!(rig.particles.set_groups(green, 1), Err(Error::StaleEffect(_))));
+}
+
+#[test]
+fn chosen_emitters_look_as_they_do_while_the_rest_are_hidden() {
+    let cloud = |count: u32, size: f32, render: Value| {
+        let initial = json!({ "size": size, "speed": 1, "color": [1, 0.5, 0.2, 0.2] });
+        let shape = json!({ "type": "sphere", "radius": 0.5 });
+        layer(count, json!({ "shape": shape, "initial": initial, "render": render }))
+    };
+    // By way of the hardware, the sums, the bins, sorting and strips.
+    let layers = [
+        cloud(50, 0.3, json!({})),
+        cloud(3000, 0.05, json!({})),
+        cloud(70_000, 0.01, json!({ "blend": "additive" })),
+        cloud(50, 0.3, json!({ "sort": true })),
+        cloud(50, 0.1, json!({ "geometry": "ribbon" })),
+    ];
+    for layer in layers {
+        let source = effect(json!([layer]));
+        let mut rig = Rig::with(&source, &Assets::default(), canvas::target().as_on_a_card());
+        let other = rig.particles.add_effect(&source, &Assets::default()).unwrap();
+        let places = [(rig.effect, -3.0), (rig.effect, -1.5), (rig.effect, 1.5), (other, 3.0)];
+        let [a, b, c, d] =
+            places.map(|(it, x)| rig.particles.add_emitter(it, at(x, 0.0, 0.0)).unwrap());
+        let all = Canvas::new().draw(rig.run(2, DT));
+        let of = |emitters: &[_]| Canvas { emitters: Some(emitters.to_vec()), ..Canvas::new() };
+        let some = of(&[c, a, c]).draw(&mut rig);
+        assert_eq!(of(&[]).draw(&mut rig).sum(), Vec4::ZERO);
+        assert!(all.difference(&Canvas::new().draw(&mut rig)) < 1e-3, "{layer}");
+
+        for hidden in [rig.id, b, d] {
+            rig.particles.emitter_mut(hidden).unwrap().set_visible(false);
+        }
+        let expected = Canvas::new().draw(rig.run(1, 0.0));
+        assert!(all.difference(&expected) > 0.3, "{layer}");
+        assert!(expected.difference(&some) < TOLERANCE, "{layer}");
+    }
+}
+
+#[test]
+fn a_chosen_emitter_that_was_removed_is_refused_unless_it_played_once() {
+    let mut rig = Rig::new(json!([square("a", 1, 1.0, [1.0; 4], "alpha")]));
+    let once = rig.particles.play_once(rig.effect, Mat4::IDENTITY).unwrap();
+    rig.run(1, DT);
+    let view = Canvas::new().view;
+    for (emitter, is_refused) in [(once, false), (rig.id, true)] {
+        rig.particles.remove_emitter(emitter).unwrap();
+        match rig.gpu.run(|it| rig.particles.prepare_emitters(it, &view, None, &[emitter])) {
+            Ok(prepared) => assert!(!is_refused && prepared.is_empty()),
+            Err(error) => assert!(is_refused && matches!(error, Error::StaleEmitter(_))),
+        }
+    }
 }
 
 #[test]

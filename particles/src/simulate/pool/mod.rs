@@ -78,6 +78,11 @@ impl Pool {
         self.emitters.iter().flatten().map(|it| it.transform.translation.into())
     }
 
+    /// Where the one in a slot is.
+    pub fn place(&self, slot: usize) -> Option<Vec3> {
+        self.emitter(slot).map(|it| it.transform.translation.into())
+    }
+
     /// An emitter's, which changes when the pool shrinks.
     pub fn slot_of(&self, serial: u64) -> Option<usize> {
         self.slots.get(&serial).copied()
