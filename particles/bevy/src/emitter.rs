@@ -34,6 +34,8 @@ pub struct ParticleEmitter {
     pub seed: Option<u32>,
     /// Seconds that it has already run when it starts.
     pub prewarm: f32,
+    /// Among transparent meshes and sprites, it counts as this much nearer to the camera than its entity is.
+    pub depth_bias: f32,
     /// Whether it plays one lap, and its entity is despawned with its last particle. It is read when it starts.
     pub one_shot: bool,
 }
@@ -47,7 +49,15 @@ impl Default for ParticleEmitter {
 impl ParticleEmitter {
     /// It plays until it is removed.
     pub fn new(effect: Handle<ParticleEffect>) -> Self {
-        Self { effect, rate_scale: 1.0, paused: false, seed: None, prewarm: 0.0, one_shot: false }
+        Self {
+            effect,
+            rate_scale: 1.0,
+            paused: false,
+            seed: None,
+            prewarm: 0.0,
+            depth_bias: 0.0,
+            one_shot: false,
+        }
     }
 
     /// It plays once, and then despawns its entity. An effect with a spawn rate needs a `duration` for that.

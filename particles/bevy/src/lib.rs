@@ -4,10 +4,15 @@
 //! the emitters and takes back their state. It is stepped once a frame, and each camera draws it.
 
 mod asset;
+mod camera;
 mod emitter;
 mod library;
 mod lighting;
+mod log;
 mod passes;
+#[cfg(feature = "pbr")]
+mod shadows;
+mod sorting;
 mod sync;
 
 use bevy::prelude::*;

@@ -8,7 +8,7 @@ use bevy::light::{AmbientLight, DirectionalLight, GlobalAmbientLight, PointLight
 #[cfg(feature = "pbr")]
 use bevy::pbr::{DistanceFog, FogFalloff};
 use bevy::prelude::*;
-use particles::{Light, View};
+use particles::{Light, Shadow, View};
 
 use crate::CollisionCamera;
 
@@ -24,8 +24,7 @@ pub(crate) enum DistanceFog {}
 /// Before exposure.
 #[derive(Default)]
 pub(crate) struct Lighting {
-    /// Each with the way towards it, and its light.
-    distant: Vec<(RenderLayers, Vec3, Vec3)>,
+    distant: Vec<Sun>,
     local: Vec<(RenderLayers, Light)>,
     /// By the camera's entity in the main world.
     cameras: EntityHashMap<Surroundings>,
@@ -33,16 +32,26 @@ pub(crate) struct Lighting {
     pub collision_camera: Option<Entity>,
 }
 
+struct Sun {
+    entity: Entity,
+    layers: RenderLayers,
+    towards: Vec3,
+    light: Vec3,
+}
+
 struct Surroundings {
     layers: RenderLayers,
     ambient: Vec3,
     fog: Option<DistanceFog>,
+    /// By the directional light's entity in the main world.
+    shadows: EntityHashMap<Shadow>,
 }
 
 type Lights<'w, 's, T> = Query<
     'w,
     's,
     (
+        Entity,
         &'static T,
         &'static GlobalTransform,
         &'static InheritedVisibility,
@@ -60,9 +69,11 @@ type CameraParts<'a> = (
 
 fn shining<'a, T: Component>(
     lights: &'a Lights<T>,
-) -> impl Iterator<Item = (&'a T, &'a GlobalTransform, RenderLayers)> {
-    let visible = lights.iter().filter(|light| light.2.get());
-    visible.map(|(light, place, _, layers)| (light, place, layers.cloned().unwrap_or_default()))
+) -> impl Iterator<Item = (Entity, &'a T, &'a GlobalTransform, RenderLayers)> {
+    let visible = lights.iter().filter(|light| light.3.get());
+    visible.map(|(entity, light, place, _, layers)| {
+        (entity, light, place, layers.cloned().unwrap_or_default())
+    })
 }
 
 fn linear(color: Color) -> Vec3 {
@@ -83,13 +94,14 @@ pub(crate) fn gather(
     cameras: Query<CameraParts>,
     ambient: Option<Res<GlobalAmbientLight>>,
 ) {
-    lighting.distant = Vec::from_iter(shining(&distant).map(|(light, place, layers)| {
-        (layers, place.back().into(), linear(light.color) * light.illuminance.max(0.0) / PI)
+    lighting.distant = Vec::from_iter(shining(&distant).map(|(entity, light, place, layers)| {
+        let light = linear(light.color) * light.illuminance.max(0.0) / PI;
+        Sun { entity, layers, towards: place.back().into(), light }
     }));
-    let points = shining(&points).map(|(light, place, layers)| {
+    let points = shining(&points).map(|(_, light, place, layers)| {
         (layers, bulb(place, light.color, light.intensity, light.range, light.radius))
     });
-    let spots = shining(&spots).map(|(light, place, layers)| {
+    let spots = shining(&spots).map(|(_, light, place, layers)| {
         let outer = light.outer_angle.clamp(0.0, FRAC_PI_2);
         let all_round = bulb(place, light.color, light.intensity, light.range, light.radius);
         (layers, all_round.spot(place.forward().into(), light.inner_angle.clamp(0.0, outer), outer))
@@ -109,6 +121,7 @@ pub(crate) fn gather(
                     layers: layers.cloned().unwrap_or_default(),
                     ambient,
                     fog: fog.cloned(),
+                    shadows: default(),
                 },
             )
         }));
@@ -122,17 +135,25 @@ impl Lighting {
         self.cameras.get(&camera).map(|it| &it.layers).unwrap_or_default()
     }
 
+    #[cfg(feature = "pbr")]
+    pub fn shadows_mut(&mut self, camera: Entity) -> Option<&mut EntityHashMap<Shadow>> {
+        self.cameras.get_mut(&camera).map(|it| &mut it.shadows)
+    }
+
     /// Bevy exposes light, and leaves what is unlit and the fog as they are.
     pub fn light(&self, view: &mut View, camera: Entity, eye: Vec3, exposure: f32) {
-        let Some(Surroundings { layers, ambient, fog }) = self.cameras.get(&camera) else { return };
-        let distant = || self.distant.iter().filter(|light| light.0.intersects(layers));
-        if let Some(&(_, direction, color)) =
-            distant().max_by(|a, b| a.2.element_sum().total_cmp(&b.2.element_sum()))
+        let Some(Surroundings { layers, ambient, fog, shadows }) = self.cameras.get(&camera) else {
+            return;
+        };
+        let distant = || self.distant.iter().filter(|sun| sun.layers.intersects(layers));
+        if let Some(key) =
+            distant().max_by(|a, b| a.light.element_sum().total_cmp(&b.light.element_sum()))
         {
-            (view.light_direction, view.light_color) = (direction, color * exposure);
+            (view.light_direction, view.light_color) = (key.towards, key.light * exposure);
+            view.shadow = shadows.get(&key.entity).cloned();
         }
         // A sprite shows half of a light, from wherever that comes.
-        let others = distant().map(|light| light.2).sum::<Vec3>() * exposure - view.light_color;
+        let others = distant().map(|sun| sun.light).sum::<Vec3>() * exposure - view.light_color;
         view.ambient = ambient * AMBIENT_SHOWN * exposure + 0.5 * others.max(Vec3::ZERO);
 
         view.lights =

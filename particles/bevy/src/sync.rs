@@ -1,5 +1,7 @@
 //! Handing the main world's emitters to the library, and taking back their state.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use bevy::asset::LoadState;
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::entity::EntityHashMap;
@@ -23,8 +25,23 @@ pub struct ParticleGround(pub Heightmap);
 #[derive(Message, Clone, Copy, Debug)]
 pub struct RebaseParticles(pub DAffine3);
 
-/// All that the render world holds. It is made in the first frame, when the cameras' formats are known.
+/// It is made in the first frame, when the cameras' formats are known. A system that draws Bevy's items reads the
+/// whole world, and so can change this only through a lock.
 #[derive(Resource)]
+pub(crate) struct SharedPlayer(Mutex<Player>);
+
+impl SharedPlayer {
+    pub fn new(particles: Particles) -> Self {
+        let (library, lighting, emitters) = default();
+        Self(Mutex::new(Player { particles, library, lighting, dt: 0.0, emitters }))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Player> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// All that the render world holds.
 pub(crate) struct Player {
     pub particles: Particles,
     pub library: Library,
@@ -38,6 +55,8 @@ struct Playing {
     key: Key,
     handle: EmitterHandle,
     is_one_shot: bool,
+    /// Its place and its depth bias, while it is visible.
+    sorted_by: Option<(Vec3, f32)>,
 }
 
 #[derive(QueryData)]
@@ -55,8 +74,8 @@ struct Emitter {
     counters: Option<&'static mut EmitterCounters>,
 }
 
-pub(crate) fn extract(mut main: ResMut<MainWorld>, player: Option<ResMut<Player>>) -> Result {
-    let Some(player) = player.map(ResMut::into_inner) else { return Ok(()) };
+pub(crate) fn extract(mut main: ResMut<MainWorld>, player: If<Res<SharedPlayer>>) -> Result {
+    let player = &mut *player.lock();
     main.run_system_cached_with(sync_scene, &mut *player)?;
     main.run_system_cached_with(sync_emitters, &mut *player)?;
     main.run_system_cached_with(lighting::gather, &mut player.lighting)?;
@@ -138,8 +157,17 @@ fn sync_emitters(
 }
 
 impl Player {
-    pub fn new(particles: Particles) -> Self {
-        Self { particles, library: default(), lighting: default(), dt: 0.0, emitters: default() }
+    pub fn handle(&self, emitter: Entity) -> Option<EmitterHandle> {
+        self.emitters.get(&emitter).map(|playing| playing.handle)
+    }
+
+    /// The entity, the place and the depth bias of each emitter that a camera draws.
+    pub fn seen_by(&self, camera: Entity) -> impl Iterator<Item = (Entity, Vec3, f32)> {
+        let groups = self.library.groups_seen_by(self.lighting.layers_of(camera));
+        self.emitters.iter().filter_map(move |(&entity, playing)| {
+            let (place, depth_bias) = playing.sorted_by.filter(|_| playing.key.1 & groups != 0)?;
+            Some((entity, place, depth_bias))
+        })
     }
 
     /// The library's emitter, and whether it has just started. `None` while its effect loads and compiles.
@@ -175,7 +203,7 @@ impl Player {
         let start = if is_one_shot { Particles::play_once } else { Particles::add_emitter };
         let handle =
             start(&mut self.particles, effect, place).map_err(|error| error.to_string())?;
-        self.emitters.insert(emitter.entity, Playing { key, handle, is_one_shot });
+        self.emitters.insert(emitter.entity, Playing { key, handle, is_one_shot, sorted_by: None });
         *emitter.status = EmitterStatus { started: true, ..default() };
         Ok(Some((handle, true)))
     }
@@ -186,7 +214,10 @@ impl Player {
         handle: EmitterHandle,
         is_new: bool,
     ) -> Result<(), Error> {
-        let Playing { key, is_one_shot, .. } = self.emitters[&emitter.entity];
+        let Some(playing) = self.emitters.get_mut(&emitter.entity) else { return Ok(()) };
+        let sorted_by = (emitter.transform.translation(), emitter.settings.depth_bias);
+        playing.sorted_by = emitter.visibility.get().then_some(sorted_by);
+        let Playing { key, is_one_shot, .. } = *playing;
         if is_one_shot && self.particles.is_finished(handle)? {
             emitter.status.finished = true;
             return Ok(());

@@ -115,6 +115,29 @@ fn they_take_the_light_and_the_fog_that_a_white_wall_beside_them_does() {
 }
 
 #[test]
+fn a_roof_shades_them_from_the_brightest_sun_whichever_cascade_they_are_in() {
+    let mut studio = studio();
+    let camera = studio.camera(flat_camera());
+    studio.world().insert_resource(GlobalAmbientLight::NONE);
+    // Their cascades share a map. One of the faint ones comes first, in whichever order Bevy takes them.
+    for (illuminance, from) in [(1.0, Vec3::X), (3000.0, Vec3::Y), (1.0, Vec3::X)] {
+        let sun = DirectionalLight { illuminance, shadow_maps_enabled: true, ..default() };
+        studio.world().spawn((sun, Transform::default().looking_to(-from, Vec3::Z)));
+    }
+    studio.slab(Vec3::new(3.0, 0.1, 3.0), default(), Transform::from_xyz(-2.0, 3.0, 0.0));
+    let lit = square(1.0, [1.0; 4], r#", "lit": true"#);
+    for x in [-2.0, 2.0] {
+        studio.emitter(&lit, Transform::from_xyz(x, 0.0, 0.0));
+    }
+    for distance in [8.0, 30.0] {
+        studio.world().entity_mut(camera).insert(Transform::from_xyz(0.0, 0.0, distance));
+        let (picture, x) = (studio.picture("shadow"), 20.0 / distance);
+        assert_close(at(&picture, -x, 0.0), Vec3::ZERO, 0.01);
+        assert!(at(&picture, x, 0.0).min_element() > 0.3, "{distance}");
+    }
+}
+
+#[test]
 fn each_camera_draws_its_own_layers_in_its_own_viewport_and_the_nearer_effect_on_top() {
     let mut studio = studio();
     for (order, layers) in

@@ -3,6 +3,7 @@
 mod cameras;
 mod emitters;
 mod files;
+mod order;
 mod studio;
 
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
