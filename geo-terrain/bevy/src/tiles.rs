@@ -12,12 +12,11 @@ use bevy::mesh::{Indices, PrimitiveTopology, UvChannel};
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use bevy::render::renderer::RenderAdapterInfo;
 use geo_terrain::{GeoFrame, MeshId, SceneEvent, SurfaceTile, Texture, TextureId, TileMesh};
+use wgpu_types::DeviceType;
 
 use crate::{GeoOrigin, TerrainScene};
-
-/// Ground is mostly seen at a glancing angle.
-const ANISOTROPY: u16 = 16;
 
 /// One tile of a terrain, of which it is a child. When sharper imagery comes, another entity takes its place.
 #[derive(Component, Clone, Debug, Deref)]
@@ -41,7 +40,9 @@ pub(crate) fn follow(
     mut meshes: ResMut<Assets<Mesh>>,
     mut images: ResMut<Assets<Image>>,
     mut materials: ResMut<Assets<StandardMaterial>>,
+    adapter: Option<Res<RenderAdapterInfo>>,
 ) {
+    let sampler = sampler(adapter.as_deref());
     for (terrain, mut scene, mut tiles, layers) in &mut terrains {
         for event in scene.take_events() {
             let gone = match event {
@@ -51,7 +52,9 @@ pub(crate) fn follow(
                             tiles
                                 .images
                                 .entry(texture.id())
-                                .or_insert_with(|| images.add(make(texture)))
+                                .or_insert_with(|| {
+                                    images.add(Image { sampler: sampler.clone(), ..make(texture) })
+                                })
                                 .clone(),
                         )
                     };
@@ -132,9 +135,15 @@ fn image(texture: &Texture, format: TextureFormat, texels: Vec<u8>) -> Image {
         Image::new_uninit(size, TextureDimension::D2, format, RenderAssetUsages::RENDER_WORLD);
     (image.data, image.texture_descriptor.mip_level_count) =
         (Some(texels), texture.mips().len() as u32);
-    image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
-        anisotropy_clamp: ANISOTROPY,
-        ..ImageSamplerDescriptor::linear()
-    });
     image
+}
+
+/// Ground is mostly seen at a glancing angle. But Mesa's software filter for that takes seconds a frame, and
+/// draws a magnified texel as a disc.
+fn sampler(adapter: Option<&RenderAdapterInfo>) -> ImageSampler {
+    let is_software = adapter.is_some_and(|it| it.device_type == DeviceType::Cpu);
+    ImageSampler::Descriptor(ImageSamplerDescriptor {
+        anisotropy_clamp: if is_software { 1 } else { 16 },
+        ..ImageSamplerDescriptor::linear()
+    })
 }

@@ -4,13 +4,17 @@
 mod studio;
 
 use std::collections::HashMap;
+use std::ops::Deref;
 
 use bevy::camera::visibility::RenderLayers;
 use bevy::ecs::system::RunSystemOnce;
+use bevy::image::ImageSampler;
 use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
 use geo_terrain_bevy::geo_terrain::{Geodetic, MeshId};
 use geo_terrain_bevy::prelude::*;
 use studio::*;
+use wgpu_types::DeviceType;
 
 const RIM: (f64, f64) = (-112.1071, 36.0608);
 
@@ -107,6 +111,26 @@ fn the_ground_is_drawn_where_rays_meet_it_and_lit_by_its_slopes() {
     assert!(pixels(&studio.picture("other-layer")).all(is_sky));
     studio.world().entity_mut(terrain).remove::<GeoTerrain>();
     assert_eq!(tiles(studio.run(1)), 0);
+}
+
+#[test]
+fn only_a_graphics_card_filters_the_ground_anisotropically() {
+    let anisotropy = |device_type| {
+        let (mut studio, _) = canyon(|_| ());
+        let mut info = studio.world().resource::<RenderAdapterInfo>().deref().clone();
+        info.device_type = device_type;
+        studio.world().insert_resource(RenderAdapterInfo::new(info));
+        let mut tiles = studio.world().query::<&MeshMaterial3d<StandardMaterial>>();
+        let world = studio.until(|world| tiles.iter(world).len() > 0).world();
+        let tile = tiles.iter(world).next().unwrap();
+        let material = world.resource::<Assets<StandardMaterial>>().get(tile).unwrap();
+        let map = material.normal_map_texture.as_ref().unwrap();
+        match &world.resource::<Assets<Image>>().get(map).unwrap().sampler {
+            ImageSampler::Descriptor(sampler) => sampler.anisotropy_clamp,
+            ImageSampler::Default => panic!("it has no sampler of its own"),
+        }
+    };
+    assert_eq!([DeviceType::Cpu, DeviceType::DiscreteGpu].map(anisotropy), [1, 16]);
 }
 
 #[test]
