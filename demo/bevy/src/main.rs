@@ -48,7 +48,7 @@ fn start(mut commands: Commands, assets: Res<AssetServer>) -> Result {
         Camera3d::default(),
         Projection::Perspective(PerspectiveProjection { far: 100_000.0, ..default() }),
         DistanceFog { color: CLOUD, falloff: FogFalloff::from_visibility(25_000.0), ..default() },
-        GeoPlace::above_ground(-112.1071, 36.0608, EYE_HEIGHT.into()),
+        GeoPlace::above_ground(-112.1071, 36.06114, EYE_HEIGHT.into()),
         Transform::default().looking_to(Vec3::new(0.4, -0.2, -1.0), Vec3::Y),
         FloatingOrigin::default(),
     ));
