@@ -11,11 +11,12 @@ use bevy::core_pipeline::core_2d::Transparent2d;
 use bevy::core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d};
 use bevy::ecs::schedule::ScheduleConfigs;
 use bevy::ecs::system::ScheduleSystem;
-use bevy::material::labels::DrawFunctionId;
 use bevy::math::FloatOrd;
 use bevy::prelude::*;
 use bevy::render::camera::ExtractedCamera;
-use bevy::render::render_phase::{PhaseItemExtraIndex, SortedPhaseItem, ViewSortedRenderPhases};
+use bevy::render::render_phase::{
+    DrawFunctionId, PhaseItemExtraIndex, SortedPhaseItem, ViewSortedRenderPhases,
+};
 use bevy::render::render_resource::CachedRenderPipelineId;
 use bevy::render::renderer::{RenderContext, ViewQuery};
 use bevy::render::sync_world::MainEntity;
