@@ -32,7 +32,7 @@ pub mod prelude {
     };
 }
 
-/// Streams every [`GeoTerrain`]. Add it after `DefaultPlugins`.
+/// Streams every [`GeoTerrain`]. Add it after `DefaultPlugins` or, for heights and colliders with no tiles, `MinimalPlugins`.
 #[derive(Default)]
 pub struct GeoTerrainPlugin;
 
@@ -47,13 +47,17 @@ pub enum GeoTerrainSystems {
 
 impl Plugin for GeoTerrainPlugin {
     fn build(&self, app: &mut App) {
-        let stream = (terrain::open, stream::update, colliders::announce, tiles::follow).chain();
-        let place = (origin::choose, origin::follow, origin::shift, place::put_in_place).chain();
+        let stream =
+            (origin::check, terrain::open, stream::update, colliders::announce, tiles::follow)
+                .chain();
+        let place = (origin::check, origin::choose, origin::follow, origin::shift);
+        let place = (place.chain(), place::put_in_place, place::level_terrains).chain();
         app.init_resource::<origin::AppliedOrigin>()
             .add_message::<CollidersChanged>()
             .add_message::<OriginShifted>()
             .register_type::<GeoTerrain>()
             .register_type::<TerrainStatus>()
+            .register_type::<GeoOrigin>()
             .register_type::<GeoPlace>()
             .register_type::<ColliderArea>()
             .register_type::<FloatingOrigin>()

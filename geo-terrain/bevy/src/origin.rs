@@ -4,7 +4,7 @@ use bevy::math::DAffine3;
 use bevy::prelude::*;
 use geo_terrain::{GeoFrame, Geodetic};
 
-use crate::place::Placed;
+use crate::place::{ORDER_OF_DEGREES, Placed, Whereabouts};
 use crate::tiles::placement;
 use crate::{GeoPlace, TerrainScene, TerrainTile};
 
@@ -12,7 +12,10 @@ use crate::{GeoPlace, TerrainScene, TerrainTile};
 ///
 /// Unless you insert one, it is at sea level under the first [`GeoPlace`], a camera's before any other, or else under
 /// the middle of the first source, or the generated canyon's rim if the source covers that. Changing it shifts the world.
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+/// For another level, remove it along with the terrain: the next one then shifts nothing.
+#[derive(Resource, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(opaque)]
+#[reflect(Resource, Debug, Clone, PartialEq)]
 pub struct GeoOrigin(pub Geodetic);
 
 impl GeoOrigin {
@@ -27,6 +30,7 @@ impl GeoOrigin {
 pub(crate) struct AppliedOrigin(Option<GeoOrigin>);
 
 /// Keeps the origin near this entity, usually the camera, so that `f32` stays precise however far it goes.
+/// Of several, one counts: a camera before any other.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default, Debug, Clone)]
 #[require(Transform)]
@@ -57,10 +61,13 @@ pub struct OriginShifted {
 
 pub(crate) fn choose(
     mut commands: Commands,
-    origin: Option<Res<GeoOrigin>>,
+    (origin, mut applied): (Option<Res<GeoOrigin>>, ResMut<AppliedOrigin>),
     places: Query<(&GeoPlace, Has<Camera>)>,
-    scenes: Query<&TerrainScene>,
+    (scenes, tiles): (Query<&TerrainScene>, Query<(), With<TerrainTile>>),
 ) {
+    if origin.is_none() && tiles.is_empty() {
+        applied.0 = None;
+    }
     let Some(scene) = scenes.iter().next().filter(|_| origin.is_none()) else { return };
     let first =
         places.iter().filter(|it| it.0.is_on_earth()).min_by_key(|&(_, is_camera)| !is_camera);
@@ -76,23 +83,31 @@ fn middle(scene: &TerrainScene) -> (f64, f64) {
 
 pub(crate) fn follow(
     mut origin: If<ResMut<GeoOrigin>>,
-    follower: Single<(Entity, &FloatingOrigin, Option<&GeoPlace>, Option<&Placed>)>,
-    transforms: TransformHelper,
+    followers: Query<(Entity, &FloatingOrigin, Has<Camera>)>,
+    whereabouts: Whereabouts,
     applied: Res<AppliedOrigin>,
 ) {
-    let (entity, floating, place, placed) = *follower;
-    let Ok(position) = transforms.compute_global_transform(entity).map(|it| it.translation())
-    else {
-        return;
-    };
-    // Until it has been put in its place, its position means nothing.
-    let is_waiting = place.is_some() && placed.is_none_or(Placed::is_waiting);
-    if applied.0 == Some(**origin)
-        && !is_waiting
-        && position.is_finite()
-        && position.length() > floating.leash
-    {
+    let first = followers.iter().min_by_key(|&(entity, _, is_camera)| (!is_camera, entity.index()));
+    let Some((entity, floating, _)) = first else { return };
+    let Some(position) = whereabouts.of(entity).map(|it| it.translation()) else { return };
+    if applied.0 == Some(**origin) && position.is_finite() && position.length() > floating.leash {
         origin.0.0 = origin.frame().to_geodetic(position);
+    }
+}
+
+/// Undoes a change to an origin that is no place.
+pub(crate) fn check(
+    mut commands: Commands,
+    origin: If<Res<GeoOrigin>>,
+    applied: Res<AppliedOrigin>,
+) {
+    let Geodetic { lon, lat, height } = origin.0.0;
+    if !GeoPlace::above_sea_level(lon, lat, height).is_on_earth() {
+        error!("The `GeoOrigin` is no place: {ORDER_OF_DEGREES}: {:?}", **origin);
+        match applied.0 {
+            Some(last) => commands.insert_resource(last),
+            None => commands.remove_resource::<GeoOrigin>(),
+        }
     }
 }
 

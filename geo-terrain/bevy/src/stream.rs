@@ -4,6 +4,7 @@ use bevy::camera::visibility::RenderLayers;
 use bevy::prelude::*;
 use geo_terrain::{GeoFrame, PointOfInterest, View};
 
+use crate::place::Whereabouts;
 use crate::{ColliderArea, GeoOrigin, TerrainScene, TerrainStatus};
 
 /// Marks a 3D camera for which no detail is loaded. It still shows the ground that there is.
@@ -14,7 +15,7 @@ pub struct IgnoresTerrain;
 type Cameras<'w, 's> = Query<
     'w,
     's,
-    (Entity, &'static Camera, &'static GlobalTransform, Option<&'static RenderLayers>),
+    (Entity, &'static Camera, Option<&'static RenderLayers>),
     (With<Camera3d>, Without<IgnoresTerrain>),
 >;
 
@@ -22,31 +23,37 @@ pub(crate) fn update(
     origin: If<Res<GeoOrigin>>,
     mut terrains: Query<(&mut TerrainScene, &mut TerrainStatus, Option<&RenderLayers>)>,
     cameras: Cameras,
-    areas: Query<(&ColliderArea, &GlobalTransform)>,
-    mut last_refusal: Local<String>,
+    areas: Query<(Entity, &ColliderArea)>,
+    whereabouts: Whereabouts,
 ) {
     let frame = origin.frame();
-    let point = |(area, place): (&ColliderArea, &GlobalTransform)| {
-        PointOfInterest::new(frame.to_geodetic(place.translation()), area.radius.into())
-    };
-    let points = Vec::from_iter(areas.iter().map(point));
+    let points = Vec::from_iter(areas.iter().filter_map(|(entity, area)| {
+        let place = frame.to_geodetic(whereabouts.of(entity)?.translation());
+        Some(PointOfInterest::new(place, area.radius.into()))
+    }));
     for (terrain, mut status, layers) in &mut terrains {
-        let TerrainScene { scene, sources, logged } = terrain.into_inner();
-        let watching = cameras.iter().sort::<Entity>().filter(|&(_, camera, _, seen)| {
+        let TerrainScene { scene, sources, logged, views } = terrain.into_inner();
+        let watching = cameras.iter().sort::<Entity>().filter(|&(_, camera, seen)| {
             camera.is_active && seen.unwrap_or_default().intersects(layers.unwrap_or_default())
         });
-        let views = Vec::from_iter(
-            watching.filter_map(|(_, camera, place, _)| view(&frame, camera, place)),
+        let present = Vec::from_iter(
+            watching
+                .filter_map(|(entity, camera, _)| view(&frame, camera, &whereabouts.of(entity)?)),
         );
-        scene.update_views(&views, &points);
-
-        if let Some(refusal) =
-            scene.input_error().map(ToString::to_string).filter(|it| *it != *last_refusal)
-        {
-            warn!("The terrain ignores a camera or a `ColliderArea`: {refusal}");
-            *last_refusal = refusal;
+        // The ground outlasts a cut or a pause menu.
+        if !present.is_empty() {
+            *views = present;
         }
-        match sources.check(scene, scene.tiles().next().is_some()) {
+        let was_refusing = scene.input_error().is_some();
+        scene.update_views(views, &points);
+
+        if let Some(refusal) = scene.input_error().filter(|_| !was_refusing) {
+            warn!("The terrain ignores a camera or a `ColliderArea`: {refusal}");
+        }
+        let has_ground = scene.tiles().next().is_some();
+        let lasting = scene.error().or(scene.last_fault().filter(|_| scene.is_idle()));
+        let outcome = lasting.filter(|_| !has_ground).cloned().map_or(Ok(()), Err);
+        match outcome.and(sources.check(scene, has_ground)) {
             Ok(()) if scene.is_idle() => _ = status.set_if_neq(TerrainStatus::Idle),
             Ok(()) => _ = status.set_if_neq(TerrainStatus::Streaming),
             Err(error) => TerrainStatus::fail(&mut status, &error),

@@ -7,13 +7,14 @@ use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use geo_terrain::{
     Deferred, Error, GeoScene, ImagerySource, SceneSettings, SourceOptions, Sources, TerrainSource,
+    View,
 };
 
 use crate::tasks::TaskPools;
 use crate::tiles::Tiles;
 
-/// Ground that streams in for the cameras. Its tiles are its children, so leave its `Transform` as it is: the
-/// [`GeoOrigin`](crate::GeoOrigin) says where the world is. Changing it opens the source again.
+/// Ground that streams in for the cameras. Its tiles are its children. The plugin sets its `Transform`, since only the
+/// [`GeoOrigin`](crate::GeoOrigin) says where the ground is. Changing this component opens the source again.
 #[derive(Component, Reflect, Clone)]
 #[reflect(Component, Default, Debug, Clone)]
 #[require(Transform, Visibility, TerrainStatus, crate::Unshifted)]
@@ -100,6 +101,8 @@ pub struct TerrainScene {
     pub(crate) sources: Sources,
     /// How many of the sources' notices the log has.
     pub(crate) logged: usize,
+    /// Those of the last frame that had any.
+    pub(crate) views: Vec<View>,
 }
 
 impl TerrainScene {
@@ -143,7 +146,7 @@ impl Pending {
             imagery?.into_iter().for_each(|imagery| sources.set_imagery(imagery));
             let scene =
                 GeoScene::new(sources.terrain.clone(), sources.imagery.clone(), settings.clone())?;
-            Ok(TerrainScene { scene, sources, logged: 0 })
+            Ok(TerrainScene { scene, sources, logged: 0, views: Vec::new() })
         }))
     }
 }
@@ -170,5 +173,5 @@ pub(crate) fn open(
 }
 
 pub(crate) fn close(removal: On<Remove<GeoTerrain>>, mut commands: Commands) {
-    commands.entity(removal.entity).try_remove::<(TerrainScene, Opening)>();
+    commands.entity(removal.entity).try_remove::<(TerrainScene, Opening, TerrainStatus)>();
 }

@@ -26,6 +26,8 @@ pub struct TerrainTile(pub Arc<TileMesh>);
 pub(crate) struct Tiles {
     entities: HashMap<MeshId, Entity>,
     images: HashMap<TextureId, Handle<Image>>,
+    /// Those that the entities have.
+    layers: RenderLayers,
 }
 
 pub(crate) fn placement(mesh: &TileMesh, frame: &GeoFrame) -> Transform {
@@ -36,14 +38,15 @@ pub(crate) fn placement(mesh: &TileMesh, frame: &GeoFrame) -> Transform {
 pub(crate) fn follow(
     mut commands: Commands,
     origin: If<Res<GeoOrigin>>,
-    mut terrains: Query<(Entity, &mut TerrainScene, &mut Tiles, Option<Ref<RenderLayers>>)>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    mut images: ResMut<Assets<Image>>,
-    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut terrains: Query<(Entity, &mut TerrainScene, &mut Tiles, Option<&RenderLayers>)>,
+    mut meshes: If<ResMut<Assets<Mesh>>>,
+    mut images: If<ResMut<Assets<Image>>>,
+    mut materials: If<ResMut<Assets<StandardMaterial>>>,
     adapter: Option<Res<RenderAdapterInfo>>,
 ) {
     let sampler = sampler(adapter.as_deref());
     for (terrain, mut scene, mut tiles, layers) in &mut terrains {
+        let layers = layers.unwrap_or_default();
         for event in scene.take_events() {
             let gone = match event {
                 SceneEvent::TileAdded(tile) | SceneEvent::TileChanged(tile) => {
@@ -71,7 +74,7 @@ pub(crate) fn follow(
                         Mesh3d(meshes.add(mesh(&tile))),
                         MeshMaterial3d(materials.add(material)),
                         placement(&tile.mesh, &origin.frame()),
-                        layers.as_deref().cloned().unwrap_or_default(),
+                        layers.clone(),
                         ChildOf(terrain),
                     ));
                     tiles.entities.insert(tile.mesh.id(), entity.id())
@@ -85,10 +88,12 @@ pub(crate) fn follow(
             };
             gone.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
         }
-        if let Some(layers) = layers.filter(Ref::is_changed) {
-            tiles.entities.values().for_each(|&tile| {
-                _ = commands.entity(tile).try_insert(RenderLayers::clone(&layers))
-            });
+        if tiles.layers != *layers {
+            tiles.layers = layers.clone();
+            tiles
+                .entities
+                .values()
+                .for_each(|&tile| _ = commands.entity(tile).try_insert(layers.clone()));
         }
     }
 }

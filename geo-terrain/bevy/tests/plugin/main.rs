@@ -2,6 +2,7 @@
 
 #[path = "../../../../particles/bevy/tests/plugin/studio.rs"]
 mod studio;
+mod upsets;
 
 use std::collections::HashMap;
 use std::ops::Deref;
@@ -109,8 +110,11 @@ fn the_ground_is_drawn_where_rays_meet_it_and_lit_by_its_slopes() {
 
     studio.world().entity_mut(terrain).insert(RenderLayers::layer(1));
     assert!(pixels(&studio.picture("other-layer")).all(is_sky));
+    studio.world().entity_mut(terrain).remove::<RenderLayers>();
+    assert!(!pixels(&studio.picture("own-layer")).all(is_sky));
     studio.world().entity_mut(terrain).remove::<GeoTerrain>();
     assert_eq!(tiles(studio.run(1)), 0);
+    assert!(studio.world().get::<TerrainStatus>(terrain).is_none());
 }
 
 #[test]
