@@ -54,7 +54,7 @@ impl CameraViewItem<'_, '_> {
         let mut view = View::new(world_from_view.to_matrix().inverse(), clip_from_view, size);
         (view.origin, view.target, view.sorts_effects) =
             (Some(viewport.xy()), Some(self.target()), true);
-        view.groups = player.library.groups_seen_by(player.lighting.layers_of(self.main));
+        view.groups = player.audience.groups_seen_by(self.main);
         view.jitter =
             self.jitter.filter(|_| is_jittered).map_or(Vec2::ZERO, |jitter| -jitter.offset);
         player.lighting.light(

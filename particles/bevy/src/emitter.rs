@@ -11,7 +11,7 @@ use crate::ParticleEffect;
 /// Commands wait while an effect loads. Past this many, the oldest is dropped, in case it never does.
 const MOST_WAITING: usize = 4096;
 
-/// Plays an effect at the entity's place. While the entity is hidden, it is simulated and not drawn.
+/// Plays an effect at the entity's place. While the entity is hidden or scaled to nothing, it is simulated and not drawn.
 /// Removing it ends its particles at once; to let them die down, [stop](EmitterCommands::stop) it.
 #[derive(Component, Reflect, Clone, Debug)]
 #[reflect(Component, Default, Debug, Clone)]
@@ -246,8 +246,13 @@ impl EmitterCommands {
         self.0.drain(..self.0.len().saturating_sub(MOST_WAITING)).count()
     }
 
-    pub(crate) fn apply(&mut self, emitter: &mut EmitterMut, place: Mat4) -> Result<(), Error> {
-        self.0.drain(..).map(|command| command(emitter, place)).fold(Ok(()), Result::and)
+    /// `None` if there are none.
+    pub(crate) fn apply(
+        &mut self,
+        emitter: &mut EmitterMut,
+        place: Mat4,
+    ) -> Option<Result<(), Error>> {
+        self.0.drain(..).map(|command| command(emitter, place)).reduce(Result::and)
     }
 }
 
@@ -260,15 +265,17 @@ pub struct EmitterStatus {
     pub started: bool,
     /// Whether a one-shot's last particle has gone, or it has failed to start. For others, see [`EmitterCounters`].
     pub finished: bool,
-    /// The last thing that went wrong, which is also in the log.
+    /// What is wrong with it, until that is mended, or with its last commands. It is also in the log.
     pub error: Option<String>,
 }
 
 /// Add it to an emitter to learn of its particles. They are a few frames old.
-#[derive(Component, Clone, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Default, Debug, Clone)]
 #[non_exhaustive]
 pub struct EmitterCounters {
     /// By the layer's name.
+    #[reflect(ignore, clone)]
     pub layers: BTreeMap<String, Counters>,
     /// Whether its births have ended, and its last particle has gone.
     pub finished: bool,
@@ -281,13 +288,12 @@ impl EmitterCounters {
     }
 }
 
-type HasNews = (With<ParticleEmitter>, Changed<EmitterStatus>);
-
-pub(crate) fn despawn_finished(
-    mut commands: Commands,
-    emitters: Query<(Entity, &EmitterStatus), HasNews>,
+pub(crate) fn forget_state(
+    removal: On<Remove<ParticleEmitter>>,
+    mut states: Query<(&mut EmitterStatus, Option<&mut EmitterCounters>)>,
 ) {
-    for (entity, _) in emitters.iter().filter(|(_, status)| status.finished) {
-        commands.entity(entity).try_despawn();
+    if let Ok((mut status, counters)) = states.get_mut(removal.entity) {
+        *status = default();
+        counters.into_iter().for_each(|mut counters| *counters = default());
     }
 }

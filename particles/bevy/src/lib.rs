@@ -4,15 +4,18 @@
 //! the emitters and takes back their state. It is stepped once a frame, and each camera draws it.
 
 mod asset;
+mod audience;
 mod camera;
 mod emitter;
 mod library;
 mod lighting;
 mod log;
+mod one_shots;
 mod passes;
 #[cfg(feature = "pbr")]
 mod shadows;
 mod sorting;
+mod steering;
 mod sync;
 
 use bevy::prelude::*;
@@ -20,11 +23,11 @@ use bevy::render::RenderApp;
 pub use particles;
 
 pub use self::asset::ParticleEffect;
+pub use self::audience::CollisionCamera;
 pub use self::emitter::{
     BoxCollider, CapsuleCollider, EmitterColliders, EmitterCommands, EmitterCounters,
     EmitterProperties, EmitterStatus, ParticleEmitter, PropertyValue, SphereCollider,
 };
-pub use self::passes::CollisionCamera;
 pub use self::sync::{ParticleGround, RebaseParticles};
 
 /// What most games need.
@@ -48,8 +51,10 @@ impl Plugin for ParticlesPlugin {
             .register_type::<EmitterProperties>()
             .register_type::<EmitterColliders>()
             .register_type::<EmitterStatus>()
+            .register_type::<EmitterCounters>()
             .register_type::<CollisionCamera>()
-            .add_systems(PostUpdate, (passes::make_depth_readable, emitter::despawn_finished));
+            .add_systems(PostUpdate, (passes::make_depth_readable, one_shots::despawn_finished))
+            .add_observer(emitter::forget_state);
         if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
             render_app.add_systems(ExtractSchedule, sync::extract);
             passes::add_to(render_app);

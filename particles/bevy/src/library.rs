@@ -45,7 +45,24 @@ enum Compiled {
 }
 
 impl Library {
-    /// `None` once there are as many different sets as there are groups.
+    /// If every group is taken, frees one that is not among those `in_use`, for another set of layers.
+    pub fn make_room(&mut self, particles: &mut Particles, layers: &RenderLayers, in_use: u32) {
+        let index = (in_use | self.default_group()).trailing_ones();
+        if let Some(set) = self.layer_sets.get_mut(index as usize) {
+            set.clone_from(layers);
+            for (_, entry) in self.entries.extract_if(|key, _| key.1 == 1 << index) {
+                entry.handle.into_iter().for_each(|handle| drop(particles.remove_effect(handle)));
+            }
+        }
+    }
+
+    /// Effects are compiled for it ahead of their emitters.
+    fn default_group(&self) -> u32 {
+        let index = self.layer_sets.iter().position(|set| *set == RenderLayers::default());
+        index.map_or(0, |index| 1 << index)
+    }
+
+    /// `None` while there are as many other sets as there are groups.
     pub fn group_of(&mut self, layers: &RenderLayers) -> Option<u32> {
         let known = self.layer_sets.iter().position(|set| set == layers);
         let index = known.unwrap_or(self.layer_sets.len());
@@ -71,10 +88,6 @@ impl Library {
             has_opaque_layers: false,
             meets_depth: false,
         })
-    }
-
-    pub fn get(&self, key: Key) -> Option<&Entry> {
-        self.entries.get(&key)
     }
 
     /// Follows a change to an asset, or its removal.
@@ -108,7 +121,6 @@ impl Library {
         });
         for (&(_, group), entry) in entries {
             if let Err(error) = entry.advance(particles, encoder, images, group) {
-                error!("A particle effect cannot be played: {error}");
                 entry.error = Some(error.to_string());
             }
         }
@@ -118,8 +130,8 @@ impl Library {
         self.entries.values().any(|entry| entry.has_opaque_layers)
     }
 
-    pub fn meets_depth(&self) -> bool {
-        self.entries.values().any(|entry| entry.meets_depth)
+    pub fn groups_that_meet_depth(&self) -> u32 {
+        self.entries.iter().filter(|it| it.1.meets_depth).fold(0, |all, (key, _)| all | key.1)
     }
 }
 

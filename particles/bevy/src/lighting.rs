@@ -10,8 +10,6 @@ use bevy::pbr::{DistanceFog, FogFalloff};
 use bevy::prelude::*;
 use particles::{Light, Shadow, View};
 
-use crate::CollisionCamera;
-
 /// A lit particle goes over all its view's point and spot lights, so a view gets only so many, the nearest.
 const MOST_LIGHTS: usize = 64;
 /// The share of ambient light that Bevy's white matte surface shows: its environment BRDF at full roughness.
@@ -28,8 +26,6 @@ pub(crate) struct Lighting {
     local: Vec<(RenderLayers, Light)>,
     /// By the camera's entity in the main world.
     cameras: EntityHashMap<Surroundings>,
-    /// The one whose depth particles collide with.
-    pub collision_camera: Option<Entity>,
 }
 
 struct Sun {
@@ -64,7 +60,6 @@ type CameraParts<'a> = (
     Option<&'a RenderLayers>,
     Option<&'a AmbientLight>,
     Option<&'a DistanceFog>,
-    Has<CollisionCamera>,
 );
 
 fn shining<'a, T: Component>(
@@ -109,32 +104,24 @@ pub(crate) fn gather(
     lighting.local = points.chain(spots).collect();
 
     let everywhere = ambient.map_or(Vec3::ZERO, |light| linear(light.color) * light.brightness);
-    let active = || cameras.iter().filter(|camera| camera.1.is_active);
-    lighting.cameras =
-        EntityHashMap::from_iter(active().map(|(entity, _, layers, ambient, fog, _)| {
-            let ambient = ambient
-                .map_or(everywhere, |light| linear(light.color) * light.brightness)
-                .max(Vec3::ZERO);
-            (
-                entity,
-                Surroundings {
-                    layers: layers.cloned().unwrap_or_default(),
-                    ambient,
-                    fog: fog.cloned(),
-                    shadows: default(),
-                },
-            )
-        }));
-    let ranks = active()
-        .map(|(entity, camera, .., is_marked)| (!is_marked, camera.order.unsigned_abs(), entity));
-    lighting.collision_camera = ranks.min().map(|rank| rank.2);
+    let active = cameras.iter().filter(|camera| camera.1.is_active);
+    lighting.cameras = EntityHashMap::from_iter(active.map(|(entity, _, layers, ambient, fog)| {
+        let ambient = ambient
+            .map_or(everywhere, |light| linear(light.color) * light.brightness)
+            .max(Vec3::ZERO);
+        (
+            entity,
+            Surroundings {
+                layers: layers.cloned().unwrap_or_default(),
+                ambient,
+                fog: fog.cloned(),
+                shadows: default(),
+            },
+        )
+    }));
 }
 
 impl Lighting {
-    pub fn layers_of(&self, camera: Entity) -> &RenderLayers {
-        self.cameras.get(&camera).map(|it| &it.layers).unwrap_or_default()
-    }
-
     #[cfg(feature = "pbr")]
     pub fn shadows_mut(&mut self, camera: Entity) -> Option<&mut EntityHashMap<Shadow>> {
         self.cameras.get_mut(&camera).map(|it| &mut it.shadows)

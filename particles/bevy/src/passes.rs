@@ -24,11 +24,6 @@ use crate::log::Log;
 use crate::sorting::{self, Order};
 use crate::sync::{Player, SharedPlayer};
 
-/// Marks the camera whose depth every `depth_collision` meets. Without one, it is the camera whose `order` is nearest to 0.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
-#[reflect(Component, Default, Debug, Clone)]
-pub struct CollisionCamera;
-
 pub(crate) fn add_to(render_app: &mut SubApp) {
     let depth_2d = make_2d_depth_readable.after(core_2d::prepare_core_2d_depth_textures);
     let queue = (sorting::queue::<Transparent3d>, sorting::queue::<Transparent2d>);
@@ -132,7 +127,7 @@ fn draw_opaque(
     let (camera, player) = (camera.into_inner(), &mut *player.lock());
     camera.clear_depth_if_due(&mut context);
     let mut record = || -> Result<(), Error> {
-        if player.library.meets_depth() && player.lighting.collision_camera == Some(camera.main) {
+        if player.audience.collision_camera == Some(camera.main) {
             let view = camera.view(player, true);
             player.particles.set_collision_depth(
                 context.command_encoder(),

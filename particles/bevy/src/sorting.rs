@@ -89,7 +89,9 @@ pub(crate) fn queue<I: Transparent>(
     for (camera, view) in cameras {
         let phase = phases.get_mut(&view.retained_view_entity);
         let Some(phase) = phase.filter(|it| !it.items.is_empty()) else { continue };
-        for (emitter, place, depth_bias) in player.seen_by(camera) {
+        for (emitter, place, depth_bias) in
+            player.emitters.visible_in(player.audience.groups_seen_by(camera))
+        {
             // By the main world's entity Bevy would find the emitter's mesh, if it has one too.
             let entity = (emitter, Entity::PLACEHOLDER.into());
             phase.add_transient(I::marker(entity, place, depth_bias));
@@ -163,5 +165,5 @@ fn emitters<'a, I: Transparent>(
     player: &Player,
     markers: impl Iterator<Item = &'a I>,
 ) -> Vec<EmitterHandle> {
-    markers.filter_map(|marker| player.handle(marker.entity())).collect()
+    markers.filter_map(|marker| player.emitters.handle(marker.entity())).collect()
 }

@@ -167,6 +167,19 @@ fn each_camera_draws_its_own_layers_in_its_own_viewport_and_the_nearer_effect_on
 }
 
 #[test]
+fn a_hud_leaves_out_what_a_3d_camera_draws() {
+    let mut studio = studio();
+    let world_camera = studio.camera(flat_camera());
+    let over = Camera { order: 1, clear_color: ClearColorConfig::None, ..default() };
+    studio.camera((Camera2d, over, Tonemapping::None));
+    // Out of the 3D camera's view.
+    studio.emitter(&square(8.0, RED, ""), Transform::from_xyz(32.0, 0.0, 0.0));
+    assert_eq!(at(&studio.picture("hud"), 2.0, 0.0), Vec3::ZERO);
+    studio.world().entity_mut(world_camera).insert(RenderLayers::layer(1));
+    assert_eq!(at(&studio.picture("hud-effect"), 2.0, 0.0), Vec3::X);
+}
+
+#[test]
 fn a_2d_camera_draws_blended_and_opaque_ones() {
     let mut studio = studio();
     studio.camera((Camera2d, Tonemapping::None));

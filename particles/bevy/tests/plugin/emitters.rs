@@ -1,5 +1,6 @@
 //! Emitters as entities.
 
+use bevy::camera::visibility::RenderLayers;
 use bevy::math::{DAffine3, DVec3};
 use particles_bevy::particles::Heightmap;
 
@@ -77,12 +78,43 @@ fn properties_bursts_and_colliders_that_are_set_before_it_starts_take_effect() {
     studio.world().get_mut::<EmitterProperties>(emitter).unwrap().set("tnit", 1.0);
     let error = studio.run(1).world().get::<EmitterStatus>(emitter).unwrap().error.clone();
     assert!(error.is_some_and(|it| it.contains("tnit") && it.contains("tint")));
+    studio.world().get_mut::<EmitterProperties>(emitter).unwrap().remove("tnit");
+    assert_eq!(studio.run(1).world().get::<EmitterStatus>(emitter).unwrap().error, None);
+    studio.world().entity_mut(emitter).remove::<ParticleEmitter>();
+    assert_eq!(studio.world().get::<EmitterStatus>(emitter), Some(&default()));
+}
+
+#[test]
+fn it_may_grow_from_nothing_lie_flat_and_shrink_to_nothing() {
+    let mut studio = studio();
+    studio.camera(flat_camera());
+    let unscaled = square(1.0, [1.0; 4], "").replace("local", "world");
+    let emitter = studio.emitter(&unscaled, Transform::from_scale(Vec3::ZERO));
+    for (scale, shown) in [(Vec3::ZERO, 0.0), (vec3(1.0, 1.0, 0.0), 1.0), (Vec3::ZERO, 0.0)] {
+        studio.world().entity_mut(emitter).insert(Transform::from_scale(scale));
+        assert_eq!(at(&studio.picture("scaled"), 0.0, 0.0).x, shown);
+        studio.wait_for(emitter);
+    }
+}
+
+#[test]
+fn render_layers_that_no_emitter_has_any_more_make_room_for_others() {
+    let mut studio = studio();
+    studio.camera((flat_camera(), RenderLayers::layer(40)));
+    let emitter = studio.emitter(&square(1.0, [1.0; 4], ""), ());
+    for layer in 1..=40 {
+        studio.world().entity_mut(emitter).insert(RenderLayers::layer(layer));
+        studio.run(1);
+    }
+    assert_eq!(at(&studio.wait_for(emitter).picture("layer-40"), 0.0, 0.0), Vec3::ONE);
 }
 
 #[test]
 fn they_collide_with_bevys_depth_and_with_the_ground() {
     let mut studio = studio();
-    studio.camera(flat_camera());
+    studio.camera((flat_camera(), Camera { order: 1, ..default() }));
+    // A backdrop, whose depth is empty.
+    studio.camera(Camera2d);
     studio.slab(
         Vec3::new(3.0, 0.2, 6.0),
         unlit(LinearRgba::BLUE),
@@ -114,7 +146,9 @@ fn a_one_shot_despawns_after_its_last_particle_and_so_does_one_that_cannot_play(
         let effect = studio.effect(&json);
         studio.world().spawn(ParticleEmitter::one_shot(effect)).id()
     });
+    let effect = studio.world().get::<ParticleEmitter>(brief).unwrap().effect.id();
     assert!(studio.wait_for(brief).run(25).world().get_entity(brief).is_ok());
     assert!(studio.run(20).world().get_entity(brief).is_err());
     studio.until(|world| world.get_entity(endless).is_err());
+    assert!(studio.run(5).world().resource::<Assets<ParticleEffect>>().contains(effect));
 }

@@ -64,6 +64,13 @@ fn saving_a_file_or_its_texture_changes_the_particles_that_are_alive() {
     wait_until_shown(&mut studio, Vec3::Y);
     paint([255, 0, 255, 255]);
     wait_until_shown(&mut studio, Vec3::Z);
+    let has_error =
+        |world: &mut World| world.get::<EmitterStatus>(emitter).unwrap().error.is_some();
+    std::fs::write(folder.path().join("fx/a.json"), "{").unwrap();
+    assert_eq!(at(&studio.until(has_error).picture("broken"), 0.0, 0.0), Vec3::Z);
+    save([1.0, 1.0, 0.0, 1.0]);
+    wait_until_shown(&mut studio, Vec3::X);
+    assert!(!has_error(studio.world()));
     assert_eq!(studio.world().get::<EmitterCounters>(emitter).unwrap().layers["a"].born, 1);
 }
 
@@ -90,6 +97,21 @@ fn a_file_that_is_broken_or_lacks_its_texture_is_named_in_the_status() {
         [("broken.json", "blnd"), ("bare.json", "gone.png"), ("absent.json", "absent.json")]
     {
         let emitter = load(&mut studio, path);
+        let error = |world: &mut World| world.get::<EmitterStatus>(emitter).unwrap().error.clone();
+        let error = error(studio.until(|world| error(world).is_some()).world()).unwrap();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_emitter_with_no_effect_or_whose_image_is_absent_says_so() {
+    let mut studio = studio();
+    let image = studio.world().resource::<AssetServer>().load("absent.png");
+    let effect = Effect::from_json(&square(1.0, [1.0; 4], r#", "texture": "own""#)).unwrap();
+    let effect = ParticleEffect::new(effect).with_image("own", image);
+    let effect = studio.world().resource_mut::<Assets<ParticleEffect>>().add(effect);
+    for (effect, cause) in [(effect, "absent.png"), (default(), "no `effect`")] {
+        let emitter = studio.world().spawn(ParticleEmitter::new(effect)).id();
         let error = |world: &mut World| world.get::<EmitterStatus>(emitter).unwrap().error.clone();
         let error = error(studio.until(|world| error(world).is_some()).world()).unwrap();
         assert!(error.contains(cause), "{error}");
