@@ -28,14 +28,14 @@ pub use self::emitter::{
     BoxCollider, CapsuleCollider, EmitterColliders, EmitterCommands, EmitterCounters,
     EmitterProperties, EmitterStatus, ParticleEmitter, PropertyValue, SphereCollider,
 };
-pub use self::sync::{ParticleGround, RebaseParticles};
+pub use self::sync::{ParticleGround, ParticleMemoryLimit, RebaseParticles};
 
 /// What most games need.
 pub mod prelude {
     pub use crate::{
         BoxCollider, CapsuleCollider, CollisionCamera, EmitterColliders, EmitterCommands,
         EmitterCounters, EmitterProperties, EmitterStatus, ParticleEffect, ParticleEmitter,
-        ParticleGround, ParticlesPlugin, RebaseParticles, SphereCollider,
+        ParticleGround, ParticleMemoryLimit, ParticlesPlugin, RebaseParticles, SphereCollider,
     };
 }
 
@@ -52,6 +52,7 @@ impl Plugin for ParticlesPlugin {
             .register_type::<EmitterColliders>()
             .register_type::<EmitterStatus>()
             .register_type::<EmitterCounters>()
+            .register_type::<ParticleMemoryLimit>()
             .register_type::<CollisionCamera>()
             .add_systems(PostUpdate, (passes::make_depth_readable, one_shots::despawn_finished))
             .add_observer(emitter::forget_state);

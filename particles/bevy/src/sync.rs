@@ -18,6 +18,11 @@ use crate::steering::{self, Emitters};
 #[derive(Resource, Deref, DerefMut)]
 pub struct ParticleGround(pub Heightmap);
 
+/// The most bytes of GPU memory that emitters may take, as in [`Particles::set_memory_limit`].
+#[derive(Resource, Reflect, Clone, Copy, Debug)]
+#[reflect(Resource, Debug, Clone)]
+pub struct ParticleMemoryLimit(pub u64);
+
 /// Moves and turns all live particles, from old coordinates to new. Write it in the frame in which the world's
 /// origin shifts, and every entity with it.
 #[derive(Message, Clone, Copy, Debug)]
@@ -61,7 +66,7 @@ pub(crate) fn extract(mut main: ResMut<MainWorld>, player: If<Res<SharedPlayer>>
 
 fn sync_scene(
     InMut(player): InMut<Player>,
-    time: Res<Time<Virtual>>,
+    (time, limit): (Res<Time<Virtual>>, Option<Res<ParticleMemoryLimit>>),
     (effects, mut changes): (
         Res<Assets<ParticleEffect>>,
         MessageReader<AssetEvent<ParticleEffect>>,
@@ -71,6 +76,7 @@ fn sync_scene(
 ) {
     let Player { particles, library, dt, .. } = player;
     *dt = time.delta_secs();
+    limit.inspect(|limit| particles.set_memory_limit(limit.0));
     for change in changes.read() {
         match *change {
             // So that its first emitter need not wait.

@@ -85,6 +85,19 @@ fn properties_bursts_and_colliders_that_are_set_before_it_starts_take_effect() {
 }
 
 #[test]
+fn one_that_is_over_the_memory_limit_starts_when_that_is_raised() {
+    let mut studio = studio();
+    studio.world().insert_resource(ParticleMemoryLimit(1));
+    let effect = studio.effect(&square(1.0, [1.0; 4], ""));
+    let emitter = studio.world().spawn(ParticleEmitter::new(effect)).id();
+    let error = |world: &mut World| world.get::<EmitterStatus>(emitter).unwrap().error.clone();
+    let error = error(studio.until(|world| error(world).is_some()).world()).unwrap();
+    assert!(error.contains("memory"), "{error}");
+    studio.world().insert_resource(ParticleMemoryLimit(1 << 20));
+    studio.run(1).wait_for(emitter);
+}
+
+#[test]
 fn it_may_grow_from_nothing_lie_flat_and_shrink_to_nothing() {
     let mut studio = studio();
     studio.camera(flat_camera());
