@@ -88,6 +88,8 @@ pub struct InstanceSet(pub(crate) Arc<Clusters>);
 pub(crate) struct Clusters {
     pub prototype: Prototype,
     pub clusters: Arc<[Cluster]>,
+    /// Around them all, in the set's space.
+    pub bounds: Bounds,
     pub allocation: Allocation,
 }
 
@@ -177,8 +179,10 @@ impl Assets {
             }
             Cluster { page, range, bounds, scales }
         };
+        let clusters: Arc<[_]> = neighbourhoods(&mut sorted).into_iter().map(upload).collect();
         Ok(InstanceSet(Arc::new(Clusters {
-            clusters: neighbourhoods(&mut sorted).into_iter().map(upload).collect(),
+            bounds: clusters.iter().map(|it| it.bounds).fold(Bounds::EMPTY, Bounds::union),
+            clusters,
             prototype: prototype.clone(),
             allocation: self.allocate((instances.len() * size_of::<PackedInstance>()) as u64),
         })))

@@ -13,7 +13,7 @@ use super::pass::Pass;
 use crate::assets::{Cluster, PackedInstance, PrototypeParts};
 use crate::bounds::Frustum;
 use crate::gpu::{self, Context, Shader, bindings, shared_struct};
-use crate::{Bounds, Camera, Scene, Settings};
+use crate::{Bounds, Camera, InstanceDraw, InstanceSet, Scene, Settings};
 
 pub(super) static SHADER: Shader =
     Shader { label: "culling", files: &[include_str!("culling.wgsl")] };
@@ -127,14 +127,25 @@ pub(super) struct PlacedCluster<'a> {
     origin: Vec3,
 }
 
-/// With those of one prototype together.
-pub(super) fn clusters_in_reach(scene: &Scene) -> Vec<PlacedCluster<'_>> {
-    let mut draws: Vec<_> = scene.instances.iter().collect();
+/// With those of one prototype together. Most of a landscape's are wholly out of reach.
+pub(super) fn sets_in_reach(scene: &Scene) -> Vec<&InstanceDraw> {
+    let is_in_reach = |InstanceDraw { set: InstanceSet(set), transform }: &&InstanceDraw| {
+        let [near, _] = set.bounds.transformed(transform).distances_from(scene.camera.position);
+        !set.clusters.is_empty() && near < set.prototype.0.reach
+    };
+    let mut draws: Vec<_> = scene.instances.iter().filter(is_in_reach).collect();
     draws.sort_by_cached_key(|draw| draw.set.0.prototype.0.allocation.id);
-    let (camera, mut placed) = (scene.camera.position, Vec::with_capacity(draws.len()));
+    draws
+}
+
+/// In the order of their sets.
+pub(super) fn clusters_in_reach<'a>(
+    draws: &[&'a InstanceDraw],
+    camera: Vec3,
+) -> Vec<PlacedCluster<'a>> {
+    let mut placed = Vec::with_capacity(draws.len());
     for draw in draws {
         let (set, prototype) = (&*draw.set.0, &*draw.set.0.prototype.0);
-        // Most sets are wholly out of reach.
         let mut rotation_and_place = None;
         let origin = draw.transform.w_axis.truncate() - camera;
 

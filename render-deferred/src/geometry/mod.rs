@@ -29,7 +29,7 @@ use recorder::Recorder;
 use crate::assets::Block;
 use crate::bounds::Frustum;
 use crate::gpu::{self, Context, Fate, Receipt, shared_struct};
-use crate::{Assets, FrameInfo, FrameStats, InstanceSet, Scene, Settings, Targets};
+use crate::{Assets, FrameInfo, FrameStats, InstanceDraw, InstanceSet, Scene, Settings, Targets};
 
 pub(crate) const SHADERS: &[&gpu::Shader] =
     &[&pipelines::SHADER, &pipelines::GLASS, &culling::SHADER, &impostors::SHADER];
@@ -112,7 +112,8 @@ impl Geometry {
         settings: &Settings,
         targets: &Targets,
     ) -> FrameStats {
-        self.hold(scene, encoder);
+        let sets = culling::sets_in_reach(scene);
+        self.hold(scene, &sets, encoder);
         self.pipelines.set_anisotropy(settings.anisotropy);
         self.is_clipped = scene.camera.clip_plane.is_some();
         let is_windy = scene.environment.wind != Vec3::ZERO || !scene.benders.is_empty();
@@ -120,7 +121,8 @@ impl Geometry {
             if is_windy { self.wind_phase + u64::from(scene.delta_time > 0.0) } else { 0 };
 
         let (items, draws_grew) = self.draws.upload(context, scene);
-        let (camera, clusters) = (scene.camera.position, culling::clusters_in_reach(scene));
+        let camera = scene.camera.position;
+        let clusters = culling::clusters_in_reach(&sets, camera);
         let contents =
             Contents { items: &items, clusters: &clusters, camera, wind_phase: self.wind_phase };
         let (surfaces, blended) = camera_pass(contents, (scene, info), settings);
@@ -186,7 +188,7 @@ impl Geometry {
             bake.finish(context, encoder, targets);
         }
         let mut first = 0;
-        for (index, (pass, batches)) in passes.iter().zip(&mut batches).enumerate() {
+        for (index, (pass, batches)) in passes.iter().zip(&batches).enumerate() {
             self.cull(context, encoder, index..passes.len());
             let view = &self.views[index];
             let (raster, purpose) = match &pass.shadow_map {
@@ -226,12 +228,12 @@ impl Geometry {
         }
     }
 
-    fn hold(&mut self, scene: &Scene, encoder: &wgpu::CommandEncoder) {
+    fn hold(&mut self, scene: &Scene, sets: &[&InstanceDraw], encoder: &wgpu::CommandEncoder) {
         self.in_use.retain_mut(|frame| frame.receipt.fate() == Fate::Pending);
         self.in_use.push(InUse {
             receipt: Receipt::new(encoder),
             _meshes: scene.draws.iter().map(|draw| draw.mesh.0.blocks.clone()).collect(),
-            _instances: scene.instances.iter().map(|draw| draw.set.clone()).collect(),
+            _instances: sets.iter().map(|draw| draw.set.clone()).collect(),
         });
     }
 

@@ -90,39 +90,28 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Draws what culling has put in `chosen` and counted in `arguments`, finest levels first, since they hide the most.
-    pub fn batches(
-        &mut self,
-        batches: &mut [Batch],
-        chosen: &wgpu::Buffer,
-        arguments: &wgpu::Buffer,
-    ) {
+    /// Draws what culling has put in `chosen` and counted in `arguments`. In the G-buffer the finest levels go
+    /// first, since they hide the most. Otherwise calls go by pipeline.
+    pub fn batches(&mut self, batches: &[Batch], chosen: &wgpu::Buffer, arguments: &wgpu::Buffer) {
         let is_shadow = self.purpose == Purpose::Shadow;
-        batches.sort_by_key(|batch| batch.level);
-        for Batch { prototype, level, outputs, first_arguments } in &*batches {
-            let bytes =
-                u64::from(outputs.start) * INSTANCE_BYTES..u64::from(outputs.end) * INSTANCE_BYTES;
-            self.pass.set_vertex_buffer(INSTANCE_SLOT, chosen.slice(bytes));
-            let mut offset = u64::from(*first_arguments) * ARGUMENT_BYTES;
-            if let Some(impostor) =
-                prototype.impostor.as_ref().filter(|_| *level == prototype.levels.len())
-            {
-                self.bind(Variant::of_impostor(&impostor.material), &impostor.material, None, None);
-                self.pass.draw_indirect(arguments, offset);
+        let mut calls = Vec::with_capacity(2 * batches.len());
+        batches.iter().for_each(|batch| list_calls(batch, is_shadow, &mut calls));
+        calls.sort_by_cached_key(|call| {
+            let level = if is_shadow { 0 } else { call.batch.level };
+            (level, call.variant.for_purpose(self.purpose, self.is_clipped))
+        });
+        let mut bound = None;
+        for IndirectCall { batch, variant, material, mesh, offset } in calls {
+            if bound.replace(&batch.outputs) != Some(&batch.outputs) {
+                let [start, end] = [batch.outputs.start, batch.outputs.end]
+                    .map(|instances| u64::from(instances) * INSTANCE_BYTES);
+                self.pass.set_vertex_buffer(INSTANCE_SLOT, chosen.slice(start..end));
             }
-            for (draw, extras) in prototype.levels.get(*level).into_iter().flatten() {
-                for (block, _) in draw.mesh.0.locate(0..draw.mesh.0.drawn_index_count(is_shadow)) {
-                    if draw.casts_shadow || !is_shadow {
-                        self.bind(
-                            Variant::of_instances(draw),
-                            &draw.material,
-                            Some(extras),
-                            Some(block),
-                        );
-                        self.pass.draw_indexed_indirect(arguments, offset);
-                    }
-                    offset += ARGUMENT_BYTES;
-                }
+            let (extras, block) = mesh.unzip();
+            self.bind(variant, material, extras, block);
+            match mesh {
+                Some(_) => self.pass.draw_indexed_indirect(arguments, offset),
+                None => self.pass.draw_indirect(arguments, offset),
             }
         }
     }
@@ -169,6 +158,37 @@ impl<'a> Recorder<'a> {
             block.filter(|block| self.page.replace(block.page.id) != Some(block.page.id))
         {
             block.page.bind(&mut self.pass);
+        }
+    }
+}
+
+/// One of a batch's calls.
+struct IndirectCall<'a> {
+    batch: &'a Batch<'a>,
+    variant: Variant,
+    material: &'a Material,
+    /// Its place in the prototype, and its triangles. `None` for an impostor.
+    mesh: Option<(&'a wgpu::BindGroup, &'a Block)>,
+    /// Of its arguments.
+    offset: u64,
+}
+
+fn list_calls<'a>(batch: &'a Batch<'a>, is_shadow: bool, calls: &mut Vec<IndirectCall<'a>>) {
+    let Batch { prototype, level, first_arguments, .. } = *batch;
+    let mut offset = u64::from(first_arguments) * ARGUMENT_BYTES;
+    if let Some(impostor) = prototype.impostor.as_ref().filter(|_| level == prototype.levels.len())
+    {
+        let (variant, material) = (Variant::of_impostor(&impostor.material), &impostor.material);
+        calls.push(IndirectCall { batch, variant, material, mesh: None, offset });
+    }
+    for (draw, extras) in prototype.levels.get(level).into_iter().flatten() {
+        let (variant, material) = (Variant::of_instances(draw), &draw.material);
+        for (block, _) in draw.mesh.0.locate(0..draw.mesh.0.drawn_index_count(is_shadow)) {
+            if draw.casts_shadow || !is_shadow {
+                let mesh = Some((extras, block));
+                calls.push(IndirectCall { batch, variant, material, mesh, offset });
+            }
+            offset += ARGUMENT_BYTES;
         }
     }
 }
