@@ -118,8 +118,12 @@ impl Game for FoxInTheRain {
         self.stage.simulate(encoder, &self.world, dt)
     }
 
+    fn begin_drawing(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        self.stage.draw_geometry(encoder, &mut self.world)
+    }
+
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &wgpu::Texture) -> Result<()> {
-        self.stage.draw(encoder, &mut self.world, output)
+        self.stage.draw_rest(encoder, output)
     }
 
     fn is_scripted(&self) -> bool {

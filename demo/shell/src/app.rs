@@ -7,6 +7,7 @@ use web_time::Instant;
 
 use crate::canvas::Canvas;
 use crate::captions::{Captioner, Captions};
+use crate::finisher::{Finisher, Finishing};
 use crate::gpu_clock::GpuClock;
 use crate::times::{FrameTimes, Stopwatch};
 use crate::{Controls, Flags, Game, Gpu, Opening, Profile, sources};
@@ -33,6 +34,7 @@ pub struct App<G> {
     pub credits: String,
     /// How many of the sources' notices the log has.
     notices_logged: usize,
+    finisher: Finisher,
     clock: Option<GpuClock>,
     /// Kept only when somebody will read them.
     pub times: Option<FrameTimes>,
@@ -63,6 +65,7 @@ impl<G: Game> App<G> {
             game: G::open(&opening, own_flags)?,
             size: profile.size,
             captioner: saves_pictures.then(|| Captioner::new(&gpu)),
+            finisher: Finisher::new()?,
             clock: GpuClock::new(&gpu),
             credits: sources.credits(),
             notices_logged: sources.notices().len(),
@@ -113,14 +116,14 @@ impl<G: Game> App<G> {
         clock.iter().for_each(|clock| clock.start(&mut encoder));
         self.game.simulate(&mut encoder, dt)?;
         let simulate = watch.lap();
-        match output {
-            Some(output) => self.draw(&mut encoder, output)?,
-            None => self.forget_picture(),
+        let first_part = output.map(|output| self.draw(&mut encoder, output)).transpose()?;
+        if output.is_none() {
+            self.forget_picture();
         }
         clock.iter_mut().for_each(|clock| clock.stop(&self.gpu, &mut encoder));
         self.clock = self.clock.take().or(clock);
         let record = watch.lap();
-        let submission = self.gpu.queue.submit([encoder.finish()]);
+        let submission = self.submit(first_part, encoder)?;
         self.gpu.check()?;
         let jobs = [stream, step, simulate, record, watch.lap()];
 
@@ -138,8 +141,18 @@ impl<G: Game> App<G> {
     /// Draws the present moment once more.
     pub fn redraw(&mut self, output: &Canvas) -> Result<wgpu::SubmissionIndex> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.draw(&mut encoder, output)?;
-        Ok(self.gpu.queue.submit([encoder.finish()]))
+        let first_part = self.draw(&mut encoder, output)?;
+        self.submit(Some(first_part), encoder)
+    }
+
+    fn submit(
+        &self,
+        first_part: Option<Finishing>,
+        rest: wgpu::CommandEncoder,
+    ) -> Result<wgpu::SubmissionIndex> {
+        let rest = rest.finish();
+        let first_part = first_part.map(Finishing::wait).transpose()?;
+        Ok(self.gpu.queue.submit(first_part.into_iter().chain([rest])))
     }
 
     pub fn collect_gpu_times(&mut self) {
@@ -164,10 +177,14 @@ impl<G: Game> App<G> {
         Ok(())
     }
 
-    fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &Canvas) -> Result<()> {
+    /// Gives the frame's first part, and leaves `encoder` with the rest.
+    fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &Canvas) -> Result<Finishing> {
         if !self.has_history {
             self.game.renderer().reset_history();
         }
+        self.game.begin_drawing(encoder)?;
+        let rest = self.gpu.device.create_command_encoder(&Default::default());
+        let first_part = self.finisher.begin(std::mem::replace(encoder, rest));
         self.game.draw(encoder, output.view.texture())?;
         if let Some(captioner) = &mut self.captioner {
             let notices = if self.flags.headless { self.sources.notices() } else { &[] };
@@ -181,7 +198,7 @@ impl<G: Game> App<G> {
         self.has_history = true;
         self.streak = self.streak.saturating_add(1);
         self.frames_drawn += 1;
-        Ok(())
+        Ok(first_part)
     }
 
     /// Whether the credits are in the picture itself.

@@ -91,7 +91,7 @@ impl Marker {
     }
 }
 
-/// A game. Each frame is `stream`, `step`, `simulate` and, if the frame is shown, `draw`.
+/// A game. Each frame is `stream`, `step`, `simulate` and, if the frame is shown, `begin_drawing` and `draw`.
 pub trait Game: Sized + 'static {
     /// The flags that it has beyond the shell's.
     type Flags: Clone;
@@ -124,6 +124,10 @@ pub trait Game: Sized + 'static {
     fn look_around(&mut self, controls: &Controls) -> Result<()>;
     /// Records what the GPU has to do for those seconds, whether or not they are drawn.
     fn simulate(&mut self, encoder: &mut wgpu::CommandEncoder, dt: f32) -> Result<()>;
+    /// Records a first part of the picture, which another thread finishes while `draw` records the rest.
+    fn begin_drawing(&mut self, _encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        Ok(())
+    }
     /// Records the picture.
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, output: &wgpu::Texture) -> Result<()>;
 

@@ -8,6 +8,7 @@ mod canvas;
 mod captions;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod finisher;
 mod flags;
 mod game;
 mod gpu;

@@ -158,7 +158,10 @@ impl Theatre {
 
     fn draw(&mut self) -> Vec<u8> {
         Gpu::shared()
-            .run(|encoder| self.stage.draw(encoder, &mut self.world, self.picture.texture()))
+            .run(|encoder| {
+                self.stage.draw_geometry(encoder, &mut self.world)?;
+                self.stage.draw_rest(encoder, self.picture.texture())
+            })
             .unwrap();
         Gpu::shared().read_texture(self.picture.texture())
     }

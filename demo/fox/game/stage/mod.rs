@@ -203,15 +203,22 @@ impl Stage {
         Ok(particles.simulate(encoder, dt)?)
     }
 
-    /// Records a whole frame.
-    pub fn draw(
+    /// Begins a frame with its shadow maps and G-buffer.
+    pub fn draw_geometry(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         world: &mut World,
-        output: &wgpu::Texture,
     ) -> Result<()> {
         self.compose(world)?;
-        self.renderer.geometry(encoder, &self.scene)?;
+        Ok(self.renderer.geometry(encoder, &self.scene)?)
+    }
+
+    /// Records the rest of that frame.
+    pub fn draw_rest(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        output: &wgpu::Texture,
+    ) -> Result<()> {
         demo::light_with_decals(encoder, &mut self.renderer, &mut self.water.decals)?;
         self.renderer.resolve(encoder)?;
         let view = weather::light_rain(demo::particle_view(&self.renderer));
