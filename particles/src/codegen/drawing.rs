@@ -5,7 +5,9 @@ use glam::Vec2;
 use super::layout::LayerLayout;
 use super::source::Source;
 use super::text::{Literal, block};
-use super::{BINS, DRAW_ARGUMENTS, LAYER, MARKS, RESOLVE, SUMS, TILES, VIEW, looks, shared};
+use super::{
+    BINS, DRAW_ARGUMENTS, LAYER, MARKS, RESOLVE, SUMS, TILES, VIEW, WRITE_ARGUMENTS, looks, shared,
+};
 use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
@@ -27,6 +29,10 @@ pub(super) enum DrawStage {
     Cull {
         mesh_radius: f32,
         may_bin: bool,
+    },
+    /// Culling and listing few particles for the hardware.
+    ShortList {
+        mesh_radius: f32,
     },
     /// Rasterising the sprites that culling has put in bins.
     Bins,
@@ -51,7 +57,13 @@ pub(super) fn draw_shader(
 
     let entry_points = match stage {
         DrawStage::Cull { mesh_radius, may_bin } => {
-            cull(render.geometry, mesh_radius) + &format!("const MAY_BIN = {may_bin};\n")
+            let shared = visibility(render.geometry, mesh_radius, "splat_sprite(particle)");
+            let own = include_str!("../draw/cull.wgsl");
+            format!("const MAY_BIN = {may_bin};\n{shared}{own}{SPLAT}{BINS}{SUMS}{TILES}")
+        }
+        DrawStage::ShortList { mesh_radius } => {
+            let shared = visibility(render.geometry, mesh_radius, "measure_sprite()");
+            shared + include_str!("../draw/short_list.wgsl") + WRITE_ARGUMENTS
         }
         DrawStage::Bins => {
             [include_str!("../draw/splat_bins.wgsl"), SPLAT, BINS, SUMS, TILES].concat()
@@ -120,9 +132,10 @@ fn constants(render: &Render) -> String {
     constants.map(|(name, value)| format!("const {name} = {value};\n")).concat()
 }
 
-fn cull(geometry: Geometry, mesh_radius: f32) -> String {
+/// `sprite_is_left` is the call that tells whether a sprite in view goes to the hardware.
+fn visibility(geometry: Geometry, mesh_radius: f32, sprite_is_left: &str) -> String {
     let (seen, left) = match geometry {
-        Geometry::Sprite => ("sprite_in_view()".to_owned(), "splat_sprite(particle)"),
+        Geometry::Sprite => ("sprite_in_view()".to_owned(), sprite_is_left),
         Geometry::Mesh => (format!("mesh_in_view({})", mesh_radius.wgsl()), "true"),
         Geometry::Trail => ("true".to_owned(), "trail_in_view(particle)"),
         // A point out of view still shapes the strip.
@@ -132,12 +145,8 @@ fn cull(geometry: Geometry, mesh_radius: f32) -> String {
         &*block("fn may_be_seen() -> bool", [format!("return {seen};")]),
         &block("fn needs_hardware(particle: u32) -> bool", [format!("return {left};")]),
         if geometry == Geometry::Trail { include_str!("../draw/trail_cull.wgsl") } else { "" },
-        include_str!("../draw/cull.wgsl"),
-        SPLAT,
-        BINS,
+        include_str!("../draw/visibility.wgsl"),
         MARKS,
-        SUMS,
-        TILES,
     ]
     .concat()
 }

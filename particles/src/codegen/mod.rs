@@ -48,6 +48,7 @@ const RESOLVE: &str = include_str!("../draw/resolve.wgsl");
 const BINS: &str = include_str!("../draw/bins.wgsl");
 const MARKS: &str = include_str!("../draw/marks.wgsl");
 const TILES: &str = include_str!("../draw/tiles.wgsl");
+const WRITE_ARGUMENTS: &str = include_str!("../draw/write_arguments.wgsl");
 const DRAW_ARGUMENTS: &str = include_str!("../draw/arguments.wgsl");
 
 /// The shader that copies the host's depth for particles to collide with.

@@ -15,6 +15,7 @@ const STEP_ALIGNMENT: usize = 128;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ShaderKind {
     Cull,
+    ShortList,
     Bins,
     Stack,
     Hardware,
@@ -53,6 +54,7 @@ impl LayerShaders {
         let is_drawn = layer.render.geometry != Geometry::None;
         let kinds = [
             (Cull, is_drawn),
+            (ShortList, is_drawn),
             (Bins, host.is_card() && layer.render.may_splat()),
             (Stack, host.is_card() && layer.render.may_stack()),
             (Hardware, is_drawn),
@@ -125,6 +127,7 @@ impl LayerShaders {
                 mesh_radius: self.mesh_radius,
                 may_bin: self.host.is_card() && layer.render.may_splat(),
             },
+            ShaderKind::ShortList => DrawStage::ShortList { mesh_radius: self.mesh_radius },
             ShaderKind::Bins => DrawStage::Bins,
             ShaderKind::Stack => DrawStage::Stack { clips: target.clips() },
             ShaderKind::Hardware => DrawStage::Hardware,

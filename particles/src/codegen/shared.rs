@@ -2,6 +2,7 @@
 
 use super::{
     BINS, DRAW_ARGUMENTS, GAPS, LAYER, MARKS, RESOLVE, SIMULATION_BINDINGS, SUMS, TILES, VIEW,
+    WRITE_ARGUMENTS,
 };
 
 const TILE_QUADS: &str = include_str!("../draw/tile_quads.wgsl");
@@ -13,7 +14,7 @@ pub(crate) fn upkeep_shader() -> String {
 /// The shader that builds and sorts any layer's list.
 pub(crate) fn list_shader() -> String {
     let own = [include_str!("../draw/list.wgsl"), include_str!("../draw/sort.wgsl")].concat();
-    [LAYER, VIEW, DRAW_ARGUMENTS, MARKS, &own].concat()
+    [LAYER, VIEW, DRAW_ARGUMENTS, WRITE_ARGUMENTS, MARKS, &own].concat()
 }
 
 pub(crate) fn allot_shader() -> String {

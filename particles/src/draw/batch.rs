@@ -21,6 +21,10 @@ const PARTICLES_FOR_ROUND: u64 = 1 << 19;
 /// In a slot. The workgroups stride over any further sections.
 const MOST_CULL_GROUPS: u64 = 16384;
 
+/// The most particles for a short list, which one workgroup makes. A slot counts as at least `SHORT_SLOT`.
+const SHORT_LIST: u64 = 4096;
+const SHORT_SLOT: u32 = 512;
+
 pub(super) struct Batch {
     /// The most particles that it can hold.
     pub room: u64,
@@ -51,6 +55,7 @@ struct Member {
 struct List {
     arguments: Buffer,
     list_group: BindGroup,
+    short_list_group: BindGroup,
     draw_group: BindGroup,
     /// If its sprites may be stacked.
     stack_group: Option<BindGroup>,
@@ -77,6 +82,12 @@ impl List {
         let drawn = [indices, geometry, order];
         Self {
             list_group: painter.lists().layout.bind_buffers(&listing),
+            short_list_group: painter.compiler.short_list_layouts[1].bind(shading(
+                painter,
+                look,
+                source,
+                &[state, &marks.buffer, indices, &arguments],
+            )),
             draw_group: painter.compiler.draw_layouts[1]
                 .bind(shading(painter, look, source, &drawn)),
             stack_group: look.puff_size.map(|_| {
@@ -240,7 +251,33 @@ impl Batch {
         pass.set_bind_group(0, &groups.alone, &[]);
         pass.set_bind_group(1, &self.list.list_group, &[]);
         pass.dispatch_workgroups(self.marks.shares, 1, 1);
+        self.sort(pass, painter);
+    }
+
+    /// Whether it has so few particles in the view in hand that [`Self::make_short_list`] is quicker.
+    pub fn is_short(&self) -> bool {
+        u64::from(self.expected.max(SHORT_SLOT)) * self.shown_slots <= SHORT_LIST
+    }
+
+    /// With the layer's `kernel`, does all of [`Self::cull`] without a rasteriser, and of [`Self::make_list`].
+    pub fn make_short_list(
+        &self,
+        pass: &mut ComputePass,
+        kernel: &ComputePipeline,
+        painter: &Painter,
+        groups: &ViewGroups,
+    ) {
+        pass.set_pipeline(kernel);
+        pass.set_bind_group(0, &groups.alone, &[]);
+        pass.set_bind_group(1, &self.list.short_list_group, &[]);
+        pass.dispatch_workgroups(1, 1, self.shown_slots as u32);
+        self.sort(pass, painter);
+    }
+
+    /// The view is bound.
+    fn sort(&self, pass: &mut ComputePass, painter: &Painter) {
         if let Some(memory) = &self.sort {
+            pass.set_bind_group(1, &self.list.list_group, &[]);
             painter.sort().record(pass, memory, self.expected().min(self.room));
         }
     }

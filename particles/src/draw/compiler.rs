@@ -19,6 +19,7 @@ pub(crate) struct DrawCompiler {
     /// Of its painter.
     pub(super) index: usize,
     pub(super) cull_layouts: [Layout; 2],
+    pub(super) short_list_layouts: [Layout; 2],
     pub(super) draw_layouts: [Layout; 2],
     /// Takes the place of the first draw layout.
     pub(super) offscreen_layout: Layout,
@@ -34,16 +35,16 @@ impl DrawCompiler {
         layer: usize,
         kind: ShaderKind,
     ) -> Arc<Vec<ComputePipeline>> {
-        let names: &[_] = match kind {
-            ShaderKind::Bins => &["splat_bins"],
-            ShaderKind::Stack => &["lay_sheets", "blend_sheets"],
-            _ => &["cull"],
+        let (names, layouts): (&[_], _) = match kind {
+            ShaderKind::ShortList => (&["make_short_list"], &self.short_list_layouts),
+            ShaderKind::Bins => (&["splat_bins"], &self.cull_layouts),
+            ShaderKind::Stack => (&["lay_sheets", "blend_sheets"], &self.cull_layouts),
+            _ => (&["cull"], &self.cull_layouts),
         };
         self.known_kernels.get_or_compile(plan.shaders[layer].key(kind), || {
             let module = self.module(plan, layer, kind);
-            let kernel = |name: &&str| {
-                gpu::kernel(&self.device, &module, name, &self.cull_layouts.each_ref())
-            };
+            let kernel =
+                |name: &&str| gpu::kernel(&self.device, &module, name, &layouts.each_ref());
             names.iter().map(kernel).collect()
         })
     }

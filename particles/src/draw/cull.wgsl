@@ -3,9 +3,6 @@
 // A workgroup takes a *section* of a slot at a time. It first queues the particles that may be in view,
 // and then shares those out afresh, so that few lanes idle however little of the layer is seen.
 
-@group(1) @binding(3) var<storage, read> state: array<u32>;
-@group(1) @binding(4) var<storage, read_write> marks: Marks;
-
 // A section has up to this many particles for each lane, and one more for each so many that are alive.
 const MOST_ROUNDS = 8u;
 const PARTICLES_FOR_ROUND = 524288u;
@@ -19,36 +16,8 @@ const STREAK_ALLOWANCE = 32.0;
 
 var<workgroup> queue: array<u32, MOST_ROUNDS * WORKGROUP>;
 var<workgroup> queued: atomic<u32>;
-var<workgroup> chosen_slot: u32;
 var<workgroup> section_marks: array<atomic<u32>, MOST_ROUNDS * WORKGROUP / 32u>;
 var<workgroup> section_area: atomic<u32>;
-
-fn in_view(center: vec3f, radius: f32) -> bool {
-    let clip = view.clip_from_relative * vec4f(center, 1.0);
-    let reach = view.clip_per_metre * radius;
-    let w = clip.w + reach.w;
-    // Two pixels of slack hold the filtered edge.
-    return all(abs(clip.xy) - reach.xy <= w * (1.0 + 4.0 / view.size))
-        && clip.z + reach.z >= 0.0 && clip.z - reach.z <= w;
-}
-
-// `radius` holds the mesh at size 1.
-fn mesh_in_view(radius: f32) -> bool {
-    return in_view(p.position - view.camera, p.size * max(p.aspect, 1.0) * (radius + length(PIVOT)));
-}
-
-// By a ball that holds the sprite whichever way it turns.
-fn sprite_in_view() -> bool {
-    var radius = p.size * (1.0 + max(p.aspect, 0.0)) * (0.5 + length(PIVOT));
-    if FACING == VELOCITY {
-        radius += length(p.velocity) * STRETCH;
-    }
-    return in_view(p.position - view.camera, radius);
-}
-
-fn looks_in_range() -> bool {
-    return in_range(p.color) && in_range(vec4f(p.size, p.rotation, p.aspect, p.size * p.aspect));
-}
 
 fn add_light(place: vec2u, amount: vec4u) -> vec4u {
     let word = 4u * sum_index(place);
@@ -109,7 +78,7 @@ fn splat_sprite(particle: u32) -> bool {
         bin_or_rasterise(particle, s, area);
         return false;
     }
-    atomicAdd(&section_area, u32(min(area, view.size.x * view.size.y) / AREA_UNIT + 0.5));
+    atomicAdd(&section_area, area_units(area));
     return true;
 }
 
@@ -123,16 +92,6 @@ fn hand_on_marks(slot: u32, first: u32, lane: u32) {
     }
 }
 
-fn slot_of(nth: u32, lane: u32) -> u32 {
-    if view.chooses_slots == 0u {
-        return nth;
-    }
-    if lane == 0u {
-        chosen_slot = atomicLoad(&marks.words[first_chosen_slot() + nth]);
-    }
-    return workgroupUniformLoad(&chosen_slot);
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn cull(
     @builtin(workgroup_id) workgroup: vec3u,
@@ -140,8 +99,7 @@ fn cull(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let slot = slot_of(workgroup.z, lane);
-    let at = state_of(slot, layer.index);
-    let alive = select(state[at + ALIVE], 0u, state[at + ASLEEP] != 0u);
+    let alive = shown_in(slot);
     let surveys = MAY_BIN && view.rasteriser == SURVEY;
     let spacing = select(1u, SURVEY_SPACING, surveys);
     let rounds = min(1u + alive / spacing * grid.z / PARTICLES_FOR_ROUND, MOST_ROUNDS);

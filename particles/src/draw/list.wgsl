@@ -7,13 +7,6 @@
 @group(1) @binding(4) var<storage, read_write> list: array<u32>;
 @group(1) @binding(5) var<storage, read_write> arguments: Arguments;
 
-// Pixels. Under this mean area, a sprite's second triangle costs more than the pixels that a single,
-// larger one wastes.
-const LONE_TRIANGLE_AREA = 12.0;
-// A list is stacked if it covers the view so many times, with sprites of this mean area in pixels.
-const STACKED_DEPTH = 4.0;
-const STACKED_AREA = 1024.0;
-
 var<workgroup> partial_sums: array<u32, WORKGROUP>;
 var<workgroup> handed: vec2u;
 var<workgroup> is_last_reader: u32;
@@ -30,18 +23,6 @@ fn sum_before(lane: u32, value: u32) -> u32 {
         workgroupBarrier();
     }
     return sum - value;
-}
-
-fn write_arguments(count: u32) {
-    let area = f32(atomicExchange(&marks.area, 0u)) * AREA_UNIT;
-    arguments.count = count;
-    arguments.instances = (count + arguments.particles_in_instance - 1u) / arguments.particles_in_instance;
-    arguments.are_stacked = u32(count <= MOST_STACKED && area >= max(STACKED_DEPTH * view.size.x * view.size.y, STACKED_AREA * f32(count)));
-    if arguments.may_be_triangles != 0u {
-        let are_triangles = area < LONE_TRIANGLE_AREA * f32(count);
-        arguments.corners = select(6u, 3u, are_triangles) * QUADS_IN_INSTANCE;
-        arguments.first_index = select(0u, FIRST_LONE_TRIANGLE, are_triangles);
-    }
 }
 
 // One workgroup a share. It also clears the marks for the next view.
@@ -64,7 +45,7 @@ fn make_list(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_
         atomicStore(&marks.words[lane], 0u);
         if lane == shares - 1u {
             atomicStore(&marks.readers, 0u);
-            write_arguments(before_share + in_share);
+            write_arguments(before_share + in_share, atomicExchange(&marks.area, 0u));
         }
     }
 

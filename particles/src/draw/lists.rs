@@ -47,6 +47,7 @@ pub(super) struct SortKernels {
     make_keys: ComputePipeline,
     count_bytes: ComputePipeline,
     scatter: ComputePipeline,
+    sort_alone: ComputePipeline,
 }
 
 /// One layer's room for sorting.
@@ -59,8 +60,8 @@ pub(super) struct SortMemory {
 impl SortKernels {
     pub fn new(device: &wgpu::Device, lists: &ListKernels) -> Self {
         let layout = gpu::layout(device, ShaderStages::COMPUTE, &[WRITE, WRITE, UNIFORM]);
-        let [make_keys, count_bytes, scatter] =
-            ["make_keys", "count_bytes", "scatter"].map(|name| {
+        let [make_keys, count_bytes, scatter, sort_alone] =
+            ["make_keys", "count_bytes", "scatter", "sort_alone"].map(|name| {
                 gpu::kernel(
                     device,
                     &lists.module,
@@ -68,7 +69,7 @@ impl SortKernels {
                     &[&lists.view_layout, &lists.layout, &layout],
                 )
             });
-        Self { layout, make_keys, count_bytes, scatter }
+        Self { layout, make_keys, count_bytes, scatter, sort_alone }
     }
 
     pub fn memory(&self, device: &wgpu::Device, particles: u64) -> SortMemory {
@@ -84,13 +85,19 @@ impl SortKernels {
 
     /// The view and the layer's list are bound. The `expected` particles are no more than `memory` was made for.
     pub fn record(&self, pass: &mut wgpu::ComputePass, memory: &SortMemory, expected: u64) {
-        let keys = [(&self.make_keys, &memory.rounds[0])];
-        let rounds =
-            memory.rounds.iter().flat_map(|it| [(&self.count_bytes, it), (&self.scatter, it)]);
-        for (kernel, round) in keys.into_iter().chain(rounds) {
+        let workgroups = sort_groups(expected) as u32;
+        let mut dispatch = |kernel, round| {
             pass.set_pipeline(kernel);
-            pass.set_bind_group(2, round, &[]);
-            pass.dispatch_workgroups(sort_groups(expected) as u32, 1, 1);
+            pass.set_bind_group(2, Some(round), &[]);
+            pass.dispatch_workgroups(workgroups, 1, 1);
+        };
+        if workgroups == 1 {
+            return dispatch(&self.sort_alone, &memory.rounds[0]);
+        }
+        dispatch(&self.make_keys, &memory.rounds[0]);
+        for round in &memory.rounds {
+            dispatch(&self.count_bytes, round);
+            dispatch(&self.scatter, round);
         }
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct LayerLook {
 #[derive(Default)]
 struct Pipelines {
     /// For each [`Stage`].
-    kernels: [OnceLock<Arc<Vec<ComputePipeline>>>; 3],
+    kernels: [OnceLock<Arc<Vec<ComputePipeline>>>; Stage::ALL.len()],
     /// For each [`Destination`].
     draws: [OnceLock<Arc<RenderPipeline>>; 2],
 }
@@ -48,16 +48,18 @@ struct Pipelines {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Cull,
+    ShortList,
     Bins,
     Stack,
 }
 
 impl Stage {
-    const ALL: [Self; 3] = [Self::Cull, Self::Bins, Self::Stack];
+    const ALL: [Self; 4] = [Self::Cull, Self::ShortList, Self::Bins, Self::Stack];
 
     fn shader(self) -> ShaderKind {
         match self {
             Self::Cull => ShaderKind::Cull,
+            Self::ShortList => ShaderKind::ShortList,
             Self::Bins => ShaderKind::Bins,
             Self::Stack => ShaderKind::Stack,
         }

@@ -16,6 +16,10 @@ struct Marks {
 // Pixels.
 const AREA_UNIT = 4.0;
 
+fn area_units(pixels: f32) -> u32 {
+    return u32(min(pixels, view.size.x * view.size.y) / AREA_UNIT + 0.5);
+}
+
 fn mark_words_in_slot() -> u32 {
     return (layer.capacity + 31u) / 32u;
 }

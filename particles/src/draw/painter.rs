@@ -98,6 +98,9 @@ impl Painter {
         let draw_layouts = [&scene[..], &[UNIFORM, READ, image, READ, READ, READ]]
             .map(|bindings| gpu::layout(device, ShaderStages::VERTEX_FRAGMENT, bindings));
         let view_layout = gpu::layout(device, ShaderStages::COMPUTE, &[view]);
+        let short_list = [UNIFORM, READ, image, READ, WRITE, WRITE, WRITE];
+        let short_list_layouts =
+            [view_layout.clone(), gpu::layout(device, ShaderStages::COMPUTE, &short_list)];
         let offscreen = scene.map(|binding| (ShaderStages::VERTEX_FRAGMENT, binding));
         let offscreen_layout = gpu::mixed_layout(
             device,
@@ -136,6 +139,7 @@ impl Painter {
                 index,
                 target,
                 cull_layouts,
+                short_list_layouts,
                 draw_layouts,
                 offscreen_layout,
                 known_kernels: Default::default(),

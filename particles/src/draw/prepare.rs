@@ -300,8 +300,8 @@ impl Recorder<'_> {
     fn cull(&self, pass: &mut ComputePass, layers: &[LiveLayer], run: Option<&Run>, sums: usize) {
         let Self { painter, view, groups, .. } = self;
         let outputs = &groups.outputs[sums];
-        let splats = run.is_some_and(|run| run.splats);
         for layer in layers {
+            let splats = run.is_some_and(|run| run.splats_layer(layer.load()));
             let kernels = |stage| layer.look.kernels(&painter.compiler, layer.compiled, stage);
             let cull = &kernels(Stage::Cull)[0];
             for batch in &layer.batches {
@@ -311,15 +311,14 @@ impl Recorder<'_> {
                     batch.cull(pass, cull, outputs, Rasteriser::Binned);
                     pass.set_pipeline(&kernels(Stage::Bins)[0]);
                     pass.dispatch_workgroups(Bins::groups(view, batch.expected()), 1, 1);
+                    batch.make_list(pass, painter, groups);
+                } else if splats || !batch.is_short() {
+                    let rasteriser = if splats { Rasteriser::Direct } else { Rasteriser::Off };
+                    batch.cull(pass, cull, outputs, rasteriser);
+                    batch.make_list(pass, painter, groups);
                 } else {
-                    batch.cull(
-                        pass,
-                        cull,
-                        outputs,
-                        if splats { Rasteriser::Direct } else { Rasteriser::Off },
-                    );
+                    batch.make_short_list(pass, &kernels(Stage::ShortList)[0], painter, groups);
                 }
-                batch.make_list(pass, painter, groups);
                 if run.is_some() && layer.stacks {
                     batch.stack(pass, kernels(Stage::Stack), outputs, view);
                 }

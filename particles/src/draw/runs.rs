@@ -8,6 +8,11 @@ const SPRITES_FOR_PASSES: u64 = 4096;
 /// It also goes over pixels, about this many in the hardware's time for a small sprite.
 const PIXELS_FOR_SPRITE: u64 = 256;
 
+/// Layers take turns with the sums, and a turn lasts as long as the hardware takes for about this many
+/// small sprites. That counts in a run of over `MANY_TURNS` layers.
+const SPRITES_FOR_TURN: u64 = 2048;
+const MANY_TURNS: usize = 16;
+
 /// A stack takes the hardware at least as long as this many small sprites.
 const SPRITES_FOR_STACK: u64 = 1 << 18;
 
@@ -29,29 +34,42 @@ pub(super) struct Run {
     pub layers: Range<usize>,
     /// Whether its small sprites go to the sums. Otherwise only stacks do.
     pub splats: bool,
+    /// A layer with less room leaves its own to the hardware all the same.
+    least_room: u64,
 }
 
-/// Those that use the sums, if a run needs room for `enough` small sprites.
-fn runs_of(layers: &[Load], enough: u64) -> Vec<Run> {
+impl Run {
+    /// Whether the small sprites of one of its layers go to the sums.
+    pub fn splats_layer(&self, layer: Load) -> bool {
+        self.splats && layer.room >= self.least_room
+    }
+}
+
+/// Those that use the sums, if a run needs room for `enough` small sprites, and each of a long run's
+/// layers for `enough_in_long_run`.
+fn runs_of(layers: &[Load], enough: u64, enough_in_long_run: u64) -> Vec<Run> {
     let mut end = 0;
     let runs = layers.chunk_by(|a, b| a.additive && b.additive).filter_map(|run| {
         end += run.len();
-        let splats = run.iter().map(|layer| layer.room).sum::<u64>() >= enough;
+        let least_room = if run.len() > MANY_TURNS { enough_in_long_run } else { 1 };
+        let rooms = run.iter().map(|layer| layer.room).filter(|&room| room >= least_room);
+        let splats = rooms.sum::<u64>() >= enough;
         let is_used = splats || run.iter().any(|layer| layer.stacks);
-        is_used.then(|| Run { layers: end - run.len()..end, splats })
+        is_used.then(|| Run { layers: end - run.len()..end, splats, least_room })
     });
     runs.collect()
 }
 
 /// Every run that could use the sums.
 pub(super) fn all_runs(layers: &[Load]) -> Vec<Run> {
-    runs_of(layers, 1)
+    runs_of(layers, 1, 1)
 }
 
 /// The runs that do. Unless the effects have only one run of small sprites between them, even when all
 /// are alive, a run must be worth flattening.
 pub(super) fn computed_runs(layers: &[Load], pixels: u64, only_one: bool) -> Vec<Run> {
-    runs_of(layers, if only_one { 1 } else { SPRITES_FOR_PASSES.max(pixels / PIXELS_FOR_SPRITE) })
+    let enough = if only_one { 1 } else { SPRITES_FOR_PASSES.max(pixels / PIXELS_FOR_SPRITE) };
+    runs_of(layers, enough, SPRITES_FOR_TURN)
 }
 
 /// Keeps the `most` runs that have the most to gain, in their order.
@@ -87,7 +105,19 @@ mod tests {
     #[test]
     fn a_small_layer_that_stacks_has_a_run_and_leaves_its_small_sprites_to_the_hardware() {
         let layers = [false, true].map(|stacks| Load { additive: false, room: 100, stacks });
-        assert_eq!(computed_runs(&layers, FULL_HD, false), [Run { layers: 1..2, splats: false }]);
+        let run = Run { layers: 1..2, splats: false, least_room: 1 };
+        assert_eq!(computed_runs(&layers, FULL_HD, false), [run]);
+    }
+
+    #[test]
+    fn the_small_layers_of_a_long_run_go_to_the_hardware() {
+        let [small, large] = [1000, MANY].map(|room| Load { additive: true, room, stacks: false });
+        assert_eq!(computed_runs(&[small; 100], FULL_HD, true), []);
+        for (others, is_splatted) in [(3, true), (100, false)] {
+            let layers = [vec![small; others], vec![large]].concat();
+            let [run] = &computed_runs(&layers, FULL_HD, true)[..] else { panic!() };
+            assert_eq!([small, large].map(|it| run.splats_layer(it)), [is_splatted, true]);
+        }
     }
 
     #[test]

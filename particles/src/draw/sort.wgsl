@@ -4,7 +4,7 @@
 @group(2) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 // For each workgroup, how many of its keys have each byte.
 @group(2) @binding(1) var<storage, read_write> histograms: array<u32>;
-@group(2) @binding(2) var<uniform> round: u32;
+@group(2) @binding(2) var<uniform> dispatched_round: u32;
 
 const LAST_ROUND = 3u;
 
@@ -27,9 +27,8 @@ fn key_of(particle: u32) -> u32 {
     return (slot << low_bits) | min(births_since, (1u << low_bits) - 1u);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn make_keys(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
-    for (var i = id.x; i < arguments.count; i += grid.x * WORKGROUP) {
+fn write_keys(thread: u32, workgroups: u32) {
+    for (var i = thread; i < arguments.count; i += workgroups * WORKGROUP) {
         pairs[i] = vec2u(key_of(list[i]), list[i]);
     }
 }
@@ -38,7 +37,7 @@ fn half_start(which: u32) -> u32 {
     return (which % 2u) * (arrayLength(&pairs) / 2u);
 }
 
-fn byte_of(key: u32) -> u32 {
+fn byte_of(key: u32, round: u32) -> u32 {
     return (key >> (8u * round)) & 255u;
 }
 
@@ -52,28 +51,18 @@ fn run_of(workgroup: u32, workgroups: u32, lane: u32) -> vec2u {
     return min(vec2u(workgroup, workgroup + 1u) * share, vec2u(count));
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn count_bytes(
-    @builtin(workgroup_id) workgroup: vec3u,
-    @builtin(num_workgroups) grid: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
+fn count_run(round: u32, workgroup: vec3u, grid: vec3u, lane: u32) {
     let run = run_of(workgroup.x, grid.x, lane);
     atomicStore(&bins[lane], 0u);
     workgroupBarrier();
     for (var i = run.x + lane; i < run.y; i += WORKGROUP) {
-        atomicAdd(&bins[byte_of(pairs[half_start(round) + i].x)], 1u);
+        atomicAdd(&bins[byte_of(pairs[half_start(round) + i].x, round)], 1u);
     }
     workgroupBarrier();
     histograms[workgroup.x * WORKGROUP + lane] = atomicLoad(&bins[lane]);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn scatter(
-    @builtin(workgroup_id) workgroup: vec3u,
-    @builtin(num_workgroups) grid: vec3u,
-    @builtin(local_invocation_index) lane: u32,
-) {
+fn scatter_run(round: u32, workgroup: vec3u, grid: vec3u, lane: u32) {
     let run = run_of(workgroup.x, grid.x, lane);
     // The barriers in `sum_before` come between this and its first use.
     for (var word = 0u; word < 8u; word++) {
@@ -92,7 +81,7 @@ fn scatter(
     for (var tile = run.x; tile < run.y; tile += WORKGROUP) {
         let present = tile + lane < run.y;
         let pair = pairs[half_start(round) + min(tile + lane, run.y - 1u)];
-        let byte = byte_of(pair.x);
+        let byte = byte_of(pair.x, round);
         if present {
             atomicOr(&holders[byte][lane / 32u], 1u << (lane % 32u));
         }
@@ -115,5 +104,39 @@ fn scatter(
             atomicStore(&holders[byte][lane / 32u], 0u);
         }
         workgroupBarrier();
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn make_keys(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    write_keys(id.x, grid.x);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_bytes(
+    @builtin(workgroup_id) workgroup: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    count_run(dispatched_round, workgroup, grid, lane);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn scatter(
+    @builtin(workgroup_id) workgroup: vec3u,
+    @builtin(num_workgroups) grid: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    scatter_run(dispatched_round, workgroup, grid, lane);
+}
+
+// One workgroup can wait for itself, which saves a short list eight dispatches.
+@compute @workgroup_size(WORKGROUP)
+fn sort_alone(@builtin(local_invocation_index) lane: u32) {
+    write_keys(lane, 1u);
+    for (var round = 0u; round <= LAST_ROUND; round++) {
+        storageBarrier();
+        count_run(round, vec3u(0u), vec3u(1u), lane);
+        scatter_run(round, vec3u(0u), vec3u(1u), lane);
     }
 }

@@ -3,7 +3,7 @@
 use particles::glam::{Mat4, Vec3};
 use particles::*;
 
-use crate::canvas::Canvas;
+use crate::canvas::{self, Canvas};
 use crate::rig::*;
 
 fn fountain() -> Value {
@@ -84,4 +84,53 @@ fn each_of_many_effects_has_its_own_inputs_and_its_turn_for_counters() {
     // Now that they have been read, one step brings them all.
     rig.run(1, DT);
     assert!(emitters.iter().all(|&id| rig.counters_of(id, "a", 7).born == 127));
+}
+
+#[test]
+fn a_few_particles_look_the_same_when_a_crowd_out_of_view_lengthens_their_list() {
+    let renders = [
+        json!({}),
+        json!({ "sort": true }),
+        json!({ "geometry": "mesh", "mesh": "cube" }),
+        json!({ "geometry": "trail" }),
+    ];
+    // Several sections of one slot, and several slots.
+    for (render, (emitters, count)) in
+        renders.iter().flat_map(|it| [(it, (1, 2500)), (it, (3, 300))])
+    {
+        // Two colours show the order, and a third of the box is out of view.
+        let initial = json!({ "size": 0.4, "speed": 2, "color": [1, 0, 0, 0.7], "second_color": [0, 0, 1, 0.7] });
+        let shape = json!({ "type": "box", "half_extents": [6, 3, 1] });
+        let cloud = layer(count, json!({ "shape": shape, "initial": initial, "render": render }));
+        let assets = Assets::default().mesh("cube", Mesh::cube());
+        let mut rig = Rig::with(&effect(json!([cloud])), &assets, canvas::target());
+        let add =
+            |rig: &mut Rig, z| rig.particles.add_emitter(rig.effect, at(0.0, 0.0, z)).unwrap();
+        (1..emitters).for_each(|_| _ = add(&mut rig, -1.0));
+        let alone = Canvas::new().hardware_only().draw(rig.run(4, 0.05));
+        (0..9).for_each(|_| _ = add(&mut rig, 100.0));
+        let crowded = Canvas::new().hardware_only().draw(rig.run(1, 0.0));
+        let difference = alone.worst_difference(&crowded);
+        assert!(alone.sum().x > 100.0 && difference < 1e-3, "{render}, {count}: {difference}");
+    }
+}
+
+#[test]
+fn many_small_additive_effects_and_a_large_one_all_show() {
+    let glow = |count| {
+        let shape = json!({ "type": "box", "half_extents": [3, 3, 0] });
+        let render = json!({ "blend": "additive", "profile": "square" });
+        json!([layer(
+            count,
+            json!({ "shape": shape, "initial": { "size": 0.125 }, "render": render })
+        )])
+    };
+    let mut rig = Rig::new(glow(3000));
+    for _ in 0..20 {
+        let small = rig.particles.add_effect(&effect(glow(100)), &Assets::default()).unwrap();
+        rig.particles.add_emitter(small, Mat4::IDENTITY).unwrap();
+    }
+    // Each sprite covers four pixels.
+    assert_near(Canvas::new().draw(rig.run(1, 0.0)).sum().x / 4.0, 5000.0, 25.0);
+    assert_near(Canvas::new().computed_only().draw(&mut rig).sum().x / 4.0, 3000.0, 15.0);
 }
