@@ -72,10 +72,10 @@ pub(super) fn draw_shader(
             let own = include_str!("../draw/stack.wgsl");
             format!("const CLIPS = {clips};\n{own}{RESOLVE}{SUMS}{TILES}")
         }
-        DrawStage::Hardware => hardware(render),
+        DrawStage::Hardware => hardware(layer),
         DrawStage::Offscreen { clips } => {
             let planes = if clips { TWO_PLANES } else { ONE_PLANE };
-            hardware(render) + TILES + include_str!("../draw/hardware_offscreen.wgsl") + planes
+            hardware(layer) + TILES + include_str!("../draw/hardware_offscreen.wgsl") + planes
         }
     };
     let text = [
@@ -151,10 +151,15 @@ fn visibility(geometry: Geometry, mesh_radius: f32, sprite_is_left: &str) -> Str
     .concat()
 }
 
-fn hardware(render: &Render) -> String {
-    let varyings = match render.lit_per_pixel {
-        true => include_str!("../draw/varyings_lit.wgsl"),
-        false => include_str!("../draw/varyings.wgsl"),
+fn hardware(layer: &Layer) -> String {
+    let render = &layer.render;
+    let is_flat_on = render.facing == Facing::Camera && !layer.can_stick();
+    let varyings = if render.lit_per_pixel {
+        include_str!("../draw/varyings_lit.wgsl")
+    } else if render.may_stack() && is_flat_on && render.texture.is_none() {
+        include_str!("../draw/varyings_packed.wgsl")
+    } else {
+        include_str!("../draw/varyings.wgsl")
     };
     let strip = include_str!("../draw/strip.wgsl");
     let [own, common] = match render.geometry {

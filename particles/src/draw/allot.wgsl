@@ -5,6 +5,9 @@ const DEVIATIONS = 3.0;
 // For each class, from the largest: a bin with a smaller sample gets no room, since a job goes over
 // its whole cell. A large sprite would hold up the culling, so those always get some.
 const LEAST_SAMPLES = vec3f(0.0, 2.0, 4.0);
+// And for this many more samples, which counts where there are few. One part of a streak that finds no room can
+// hold up the culling for longer than all the rest takes.
+const SPARE_SAMPLES = vec3f(12.0, 0.0, 0.0);
 // Room is given in blocks of this many entries.
 const BLOCK = 96u;
 const MOST_BLOCKS = 0xffffffffu / MOST_BINS;
@@ -18,8 +21,9 @@ fn allot(@builtin(global_invocation_id) id: vec3u) {
     }
     let room = (arrayLength(&bins.words) - ENTRIES) / BLOCK;
     let sampled = f32(atomicExchange(&bins.words[cursor_of(bin) + 1u], 0u));
-    let wanted = (sampled + DEVIATIONS * sqrt(sampled)) * f32(SURVEY_SPACING);
-    let is_worth_a_job = sampled >= LEAST_SAMPLES[bin / (cells().x * cells().y)];
+    let size_class = bin / (cells().x * cells().y);
+    let wanted = (sampled + DEVIATIONS * sqrt(sampled) + SPARE_SAMPLES[size_class]) * f32(SURVEY_SPACING);
+    let is_worth_a_job = sampled >= LEAST_SAMPLES[size_class];
     let blocks = select(0u, min(u32(wanted / f32(BLOCK)) + 1u, MOST_BLOCKS), is_worth_a_job);
     // Counted in blocks, so that all that the bins could want fits a word.
     let before = atomicAdd(&bins.words[ALLOTTED], blocks);

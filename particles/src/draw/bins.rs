@@ -28,6 +28,7 @@ const ALLOT_THREADS: u32 = 64;
 
 /// A sprite may touch several bins, and each bin has some room to spare.
 const ENTRIES_FOR_PARTICLE: u64 = 2;
+const SPARE_BLOCKS: u64 = 2;
 /// Several times what the largest GPU runs at once.
 const MOST_GROUPS: u64 = 32768;
 
@@ -53,7 +54,7 @@ impl Bins {
 
     /// Makes room for a batch with room for so many `particles`.
     pub fn reserve(&mut self, view: &View, particles: u64) {
-        let entries = ENTRIES_FOR_PARTICLE * particles + BLOCK * count(view);
+        let entries = ENTRIES_FOR_PARTICLE * particles + SPARE_BLOCKS * BLOCK * count(view);
         let most = 4 * (MOST_JOBS - MOST_BINS) * JOB_ENTRIES;
         let bytes =
             (4 * (HEAD_WORDS + entries)).min(most).min(gpu::storage_limit(&self.device) & !3);

@@ -31,6 +31,16 @@ fn add_light(place: vec2u, amount: vec4u) -> vec4u {
     return before;
 }
 
+// Leaves out the columns that the sprite touches in none of the band's rows, which for a slanted streak is most.
+fn narrowed(s: Splat, band: Pixels) -> Pixels {
+    let down = vec2f(band.low.y, band.high.y) + 0.5 - s.f.center.y;
+    let u = vec4f(row_span(s.f.u_rate, down.x, s.reach.x), row_span(s.f.u_rate, down.y, s.reach.x));
+    let v = vec4f(row_span(s.f.v_rate, down.x, s.reach.y), row_span(s.f.v_rate, down.y, s.reach.y));
+    let first = floor(s.f.center.x + max(min(u.x, u.z), min(v.x, v.z)) - 0.5);
+    let last = ceil(s.f.center.x + min(max(u.y, u.w), max(v.y, v.w)) - 0.5);
+    return Pixels(vec2f(max(first, band.low.x), band.low.y), vec2f(min(last, band.high.x), band.high.y));
+}
+
 // Lists the sprite in each bin that it touches, and rasterises the parts for which no bin has room.
 fn bin_or_rasterise(particle: u32, s: Splat, area: f32) {
     let touched = pixels_of(s);
@@ -45,13 +55,21 @@ fn bin_or_rasterise(particle: u32, s: Splat, area: f32) {
     }
     // Without bins, one cell holds the whole view.
     let cell = select(vec2u(view.size), BIN, has_bins);
-    let first = select(vec2u(), vec2u(touched.low) / BIN, has_bins);
-    let last = select(vec2u(), vec2u(touched.high) / BIN, has_bins);
-    // The share of the pixels in its box that it touches.
-    let density = min(area / (4.0 * s.extent.x * s.extent.y), 1.0);
-    for (var y = first.y; y <= last.y; y++) {
-        for (var x = first.x; x <= last.x; x++) {
-            let part = within_cell(touched, vec2u(x, y) * cell, cell);
+    let rows = select(vec2u(), vec2u(vec2f(touched.low.y, touched.high.y)) / BIN.y, has_bins);
+    let area_of_row = area / (2.0 * s.extent.y);
+    for (var y = rows.x; y <= rows.y; y++) {
+        var band = within_cell(touched, vec2u(0u, y * cell.y), vec2u(u32(view.size.x), cell.y));
+        if rows.y > rows.x + 1u {
+            band = narrowed(s, band);
+            if band.low.x > band.high.x {
+                continue;
+            }
+        }
+        let columns = select(vec2u(), vec2u(vec2f(band.low.x, band.high.x)) / BIN.x, has_bins);
+        // The share of the band's pixels that it touches.
+        let density = min(area_of_row / (band.high.x - band.low.x + 1.0), 1.0);
+        for (var x = columns.x; x <= columns.y; x++) {
+            let part = within_cell(band, vec2u(x, y) * cell, cell);
             let sides = part.high - part.low + 1.0;
             if !has_bins || !offer_to_bin(bin_index(vec2u(x, y), density * sides.x * sides.y), particle) {
                 mark_tiles(part);

@@ -8,11 +8,17 @@ const MAY_WRAP = TEXTURED;
 // The most by which taking perspective only to the first order may change a pixel.
 const PERSPECTIVE_ERROR = 0.003;
 
+// A job of few large sprites would last as long as its largest, while most lanes idle. So each is cut into
+// bands of rows, up to this many, and up to so many bands in all.
+const MOST_BANDS = 8u;
+const BUSY_LANES = 2u * WORKGROUP;
+
 struct Job {
     // Its first entry, and the one after its last. There are no more jobs if `first` is 0.
     first: u32,
     end: u32,
     corner: vec2u,
+    most_bands: u32,
 }
 
 // A plane for each channel, which spreads the lanes over the memory's banks.
@@ -41,7 +47,7 @@ fn job_at(nth: u32) -> Job {
     let bin = atomicLoad(&bins.words[JOBS + 2u * nth]);
     let first = atomicLoad(&bins.words[JOBS + 2u * nth + 1u]);
     let filled = min(atomicLoad(&bins.words[cursor_of(bin)]), bins.ends[bin]);
-    return Job(first, min(filled, first + JOB_ENTRIES), corner_of_bin(bin));
+    return Job(first, min(filled, first + JOB_ENTRIES), corner_of_bin(bin), select(1u, MOST_BANDS, bin < cells().x * cells().y));
 }
 
 fn measure_depth(lane: u32) {
@@ -63,7 +69,7 @@ fn is_shallow(s: Splat) -> bool {
 }
 
 // Most sprites are wholly in front of the cell's scene, or wholly behind it.
-fn splat_in_cell(s: Splat) {
+fn splat_in_cell(s: Splat, band: u32, bands: u32) {
     let scene = bitcast<vec2f>(vec2u(atomicLoad(&depth_bits[0]), atomicLoad(&depth_bits[1])));
     let own = s.f.center.z + vec2f(-1.0, 1.0) * dot(abs(vec2f(s.f.u.z, s.f.v.z)), s.reach);
     // The farthest first.
@@ -71,7 +77,10 @@ fn splat_in_cell(s: Splat) {
     let cell = select(scene.yx, scene, view.nearer > 0.0);
     if view.has_depth == 0u || (sprite.y - cell.x) * view.nearer >= 0.0 {
         let in_front = view.has_depth == 0u || share_shown(sprite.x, cell.y) == 1.0;
-        let part = within_cell(pixels_of(s), cell_corner, BIN);
+        let whole = within_cell(pixels_of(s), cell_corner, BIN);
+        let rows = ceil((whole.high.y - whole.low.y + 1.0) / f32(bands));
+        let top = whole.low.y + rows * f32(band);
+        let part = Pixels(vec2f(whole.low.x, top), vec2f(whole.high.x, min(top + rows - 1.0, whole.high.y)));
         // Two calls, so that the compiler makes a tight loop of the first.
         if in_front && (!RECEDES || is_shallow(s)) {
             rasterise(s, part, true);
@@ -125,9 +134,10 @@ fn splat_bins(
             mark_tiles(within_cell(Pixels(vec2f(), view.size - 1.0), job.corner, BIN));
         }
         workgroupBarrier();
-        for (var entry = job.first + lane; entry < job.end; entry += WORKGROUP) {
-            load_for_drawing(atomicLoad(&bins.words[entry]));
-            splat_in_cell(splat_of(sprite_quad()));
+        let bands = 1u << firstLeadingBit(clamp(BUSY_LANES / (job.end - job.first), 1u, job.most_bands));
+        for (var task = lane; task < (job.end - job.first) * bands; task += WORKGROUP) {
+            load_for_drawing(atomicLoad(&bins.words[job.first + task / bands]));
+            splat_in_cell(splat_of(sprite_quad()), task % bands, bands);
         }
         workgroupBarrier();
         add_cell_to_sums(lane);

@@ -117,3 +117,41 @@ fn tiny_sprites_look_the_same_as_lone_triangles_and_as_quads() {
         assert!(quads.sum().x > 20.0 && difference < TOLERANCE, "{facing}: {difference}");
     }
 }
+
+#[test]
+fn a_packed_colour_keeps_its_channels_at_any_brightness_and_distance() {
+    let colors = [
+        [1.0, 0.3, 0.001, 0.5],
+        [0.2, 900.0, 40.0, 0.01],
+        [0.0002, 0.0, 0.0009, 1.0],
+        [0.0, 0.0, 0.0, 0.7],
+        [2.0, 2.0, 2.0, 0.0],
+    ];
+    for color in colors {
+        let render = json!({ "profile": "square", "blend": "premultiplied" });
+        let changes = json!({ "initial": { "size": 500, "color": color }, "render": render });
+        let (color, mut rig) = (Vec4::from(color), Rig::new(json!([layer(1, changes)])));
+        rig.run(1, 0.0);
+        for (moved, is_seen) in [(0.0, true), (-900.0, true), (909.8, true), (5.0, false)] {
+            rig.particles.rebase(DAffine3::from_translation(DVec3::Z * moved)).unwrap();
+            let found = Canvas::new().hardware_only().draw(&mut rig).at(0.0, 0.0);
+            let error = (found - if is_seen { color } else { Vec4::ZERO }).abs();
+            let allowed = (0.002 * Vec3::splat(color.truncate().max_element())).extend(0.0025);
+            assert!(error.cmple(allowed).all(), "{color} became {found}, moved by {moved}");
+        }
+    }
+}
+
+#[test]
+fn packed_alphas_between_two_steps_keep_their_mean() {
+    // Its square root lies nearly half way between two of the ten-bit steps.
+    let alpha = (10.45f32 / 1023.0).powi(2);
+    let changes = json!({
+        "shape": { "type": "box", "half_extents": [3, 3, 0] },
+        "initial": { "size": 0.25, "color": [1, 1, 1, alpha] },
+        "render": { "profile": "square" },
+    });
+    let mut rig = Rig::new(json!([layer(1000, changes)]));
+    let sum = Canvas::new().hardware_only().draw(rig.run(1, 0.0)).sum();
+    assert_near(sum.w / sum.x, 1.0, TOLERANCE);
+}
