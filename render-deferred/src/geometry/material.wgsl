@@ -8,6 +8,7 @@ override UNLIT: bool;
 override CUTOUT: bool;
 override DOUBLE_SIDED: bool;
 override LAYER_WEIGHTS: bool;
+override MAY_BE_SOFTWARE: bool;
 
 @group(2) @binding(0) var base_color_sampler: sampler;
 @group(2) @binding(1) var normal_sampler: sampler;
@@ -43,7 +44,7 @@ struct Sample {
 fn map_uv(slot: u32, in: Varyings) -> vec2f {
     let axes = material.uv_axes[slot];
     let offset = material.uv_offsets[slot];
-    var uv = select(in.uvs.xy, in.uvs.zw, offset.z > 0.0);
+    var uv = select(in.uvs.xy, in.uvs.zw, !SHADOW && offset.z > 0.0);
     if EXTRA_UVS {
         uv = select(uv, select(in.extra_uvs.xy, in.extra_uvs.zw, offset.z > 2.0), offset.z > 1.0);
         uv = select(uv, in.last_uv, offset.z > 3.0);
@@ -61,9 +62,9 @@ fn bound_footprint(uv: vec2f, pixel: vec2f) -> vec2f {
 }
 
 fn read_map(map: texture_2d<f32>, map_sampler: sampler, slot: u32, in: Varyings) -> vec4f {
-    let is_anisotropic = (material.anisotropic_maps & (1u << slot)) != 0u;
+    let needs_bound = MAY_BE_SOFTWARE && (material.anisotropic_maps & (1u << slot)) != 0u;
     let exact = map_uv(slot, in);
-    let uv = select(exact, bound_footprint(exact, in.clip.xy), is_anisotropic);
+    let uv = select(exact, bound_footprint(exact, in.clip.xy), needs_bound);
     return textureSampleBias(map, map_sampler, uv, frame.mip_bias);
 }
 

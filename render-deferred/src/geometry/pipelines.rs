@@ -214,7 +214,12 @@ impl Pipelines {
             (purpose == Purpose::Shadow, matches!(purpose, Purpose::Glass(_)));
         let depth_only = is_shadow && !material.cutout;
         let module = &self.compiler.module(if is_glass { &GLASS } else { &SHADER });
-        let constants = variant.constants(purpose);
+        let is_card = matches!(
+            self.device.adapter_info().device_type,
+            wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::IntegratedGpu
+        );
+        let mut constants = variant.constants(purpose);
+        constants.push(("MAY_BE_SOFTWARE", (!is_card).into()));
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
 

@@ -197,19 +197,22 @@ fn a_cut_out_casts_its_shadow_by_its_own_coordinates() {
         plain(|s| (s.shadow_cascades, s.shadow_near, s.shadow_far) = (1, 10.0, 20.0)),
     );
     stage.scene.environment = sun_only(Vec3::new(1.0, 1.0, 0.0), 3.0);
-    let mut light_below = |u: f32| {
+    let mut light_below = |set: u32, u: f32| {
         let mut file = Gltf::square();
         let mut map = file.map(&png(&[[0; 4], RED]), json!({ "magFilter": NEAREST }));
-        map["texCoord"] = json!(2);
+        map["texCoord"] = json!(set);
         *file.material() =
             json!({ "pbrMetallicRoughness": { "baseColorTexture": map }, "alphaMode": "MASK" });
-        file.primitive()["attributes"]["TEXCOORD_2"] = file.floats("VEC2", &[u; 8]).into();
+        let uvs = file.floats("VEC2", &[u; 8]);
+        file.primitive()["attributes"][format!("TEXCOORD_{set}")] = uvs.into();
         file.json["nodes"][0]["translation"] = json!([2, 2, 0]);
         stage.show(&file.load().unwrap());
         stage.add(&MeshData::plane(9.0), glam::Mat4::IDENTITY, |_| {});
         stage.draw(1).hdr().center().y
     };
-    assert!(light_below(0.25) > 0.5 && light_below(0.75) < 0.01);
+    for set in 0..=2 {
+        assert!(light_below(set, 0.25) > 0.5 && light_below(set, 0.75) < 0.01, "set {set}");
+    }
 }
 
 #[test]
