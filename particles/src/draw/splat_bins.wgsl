@@ -10,7 +10,7 @@ const PERSPECTIVE_ERROR = 0.003;
 
 // A job of few large sprites would last as long as its largest, while most lanes idle. So each is cut into
 // bands of rows, up to this many, and up to so many bands in all.
-const MOST_BANDS = 8u;
+const MOST_BANDS = 16u;
 const BUSY_LANES = 2u * WORKGROUP;
 
 struct Job {
