@@ -4,9 +4,9 @@
 const DEVIATIONS = 3.0;
 // And, for each class from the largest, for this many more samples, which counts where there are few. One part
 // of a streak that finds no room can hold up the culling for longer than all the rest takes.
-const SPARE_SAMPLES = vec3f(12.0, 4.0, 0.0);
+const SPARE_SAMPLES = vec3f(12.0, 8.0, 4.0);
 // A bin with a smaller sample gets no room, since a job goes over its whole cell.
-const LEAST_SAMPLES = vec3f(0.0, 0.0, 4.0);
+const LEAST_SAMPLES = vec3f(0.0, 0.0, 1.0);
 // Room is given in blocks of this many entries.
 const BLOCK = 96u;
 const MOST_BLOCKS = 0xffffffffu / MOST_BINS;

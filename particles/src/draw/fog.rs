@@ -64,9 +64,11 @@ impl View {
                 (extinction, inscattering, 0.0, [0.0; 2])
             }
         };
+        // The shaders skip fog that has no opacity.
+        let is_clear = extinction + inscattering + squared + ramp[1] == Vec3::ZERO;
         [
             extinction.extend(squared),
-            inscattering.extend(self.fog_opacity),
+            inscattering.extend(if is_clear { 0.0 } else { self.fog_opacity }),
             Vec4::new(ramp[0], ramp[1], 0.0, 0.0),
         ]
     }

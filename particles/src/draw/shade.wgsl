@@ -68,11 +68,14 @@ fn paint(relative: vec3f, own: vec4f, light: vec3f) -> Paint {
     if NEAR_FADE.y > 0.0 {
         color *= saturate((range - NEAR_FADE.x) / max(NEAR_FADE.y - NEAR_FADE.x, 1e-6));
     }
-    let thickness = view.squared_density * range;
-    let grey = exp(-thickness * thickness) * (1.0 - saturate((range - view.fog_ramp.x) * view.fog_ramp.y));
-    let clear = mix(vec3f(1.0), grey * exp(-view.extinction * range), view.fog_opacity);
-    let lit = color.rgb * light * clear * view.exposure;
-    let haze = view.fog_color * view.fog_opacity * (1.0 - grey * exp(-view.inscattering * range)) * view.exposure;
+    var lit = color.rgb * light * view.exposure;
+    var haze = vec3f();
+    if view.fog_opacity > 0.0 {
+        let thickness = view.squared_density * range;
+        let grey = exp(-thickness * thickness) * (1.0 - saturate((range - view.fog_ramp.x) * view.fog_ramp.y));
+        lit *= mix(vec3f(1.0), grey * exp(-view.extinction * range), view.fog_opacity);
+        haze = view.fog_color * view.fog_opacity * (1.0 - grey * exp(-view.inscattering * range)) * view.exposure;
+    }
     let played = frames_played();
     let cells = vec4f(cell_after(played), select(vec2f(), cell_after(played + 1.0), CROSS_FADE));
     return Paint(vec4f(lit, color.a), haze, cells, vec4f(measure_image(), select(0.0, fract(played), CROSS_FADE)));

@@ -18,7 +18,8 @@ struct Job {
     first: u32,
     end: u32,
     corner: vec2u,
-    most_bands: u32,
+    // Each sprite has two to this power of bands.
+    band_bits: u32,
 }
 
 // A plane for each channel, which spreads the lanes over the memory's banks.
@@ -47,7 +48,10 @@ fn job_at(nth: u32) -> Job {
     let bin = atomicLoad(&bins.words[JOBS + 2u * nth]);
     let first = atomicLoad(&bins.words[JOBS + 2u * nth + 1u]);
     let filled = min(atomicLoad(&bins.words[cursor_of(bin)]), bins.ends[bin]);
-    return Job(first, min(filled, first + JOB_ENTRIES), corner_of_bin(bin), select(1u, MOST_BANDS, bin < cells().x * cells().y));
+    let end = min(filled, first + JOB_ENTRIES);
+    let most_bands = select(1u, MOST_BANDS, bin < cells().x * cells().y);
+    let bands = clamp(BUSY_LANES / max(end - first, 1u), 1u, most_bands);
+    return Job(first, end, corner_of_bin(bin), firstLeadingBit(bands));
 }
 
 fn measure_depth(lane: u32) {
@@ -69,7 +73,7 @@ fn is_shallow(s: Splat) -> bool {
 }
 
 // Most sprites are wholly in front of the cell's scene, or wholly behind it.
-fn splat_in_cell(s: Splat, band: u32, bands: u32) {
+fn splat_in_cell(s: Splat, band: u32, band_bits: u32) {
     let scene = bitcast<vec2f>(vec2u(atomicLoad(&depth_bits[0]), atomicLoad(&depth_bits[1])));
     let own = s.f.center.z + vec2f(-1.0, 1.0) * dot(abs(vec2f(s.f.u.z, s.f.v.z)), s.reach);
     // The farthest first.
@@ -77,10 +81,12 @@ fn splat_in_cell(s: Splat, band: u32, bands: u32) {
     let cell = select(scene.yx, scene, view.nearer > 0.0);
     if view.has_depth == 0u || (sprite.y - cell.x) * view.nearer >= 0.0 {
         let in_front = view.has_depth == 0u || share_shown(sprite.x, cell.y) == 1.0;
-        let whole = within_cell(pixels_of(s), cell_corner, BIN);
-        let rows = ceil((whole.high.y - whole.low.y + 1.0) / f32(bands));
-        let top = whole.low.y + rows * f32(band);
-        let part = Pixels(vec2f(whole.low.x, top), vec2f(whole.high.x, min(top + rows - 1.0, whole.high.y)));
+        var part = within_cell(pixels_of(s), cell_corner, BIN);
+        if band_bits != 0u {
+            let rows = ceil((part.high.y - part.low.y + 1.0) / f32(1u << band_bits));
+            part.low.y += rows * f32(band);
+            part.high.y = min(part.low.y + rows - 1.0, part.high.y);
+        }
         // Two calls, so that the compiler makes a tight loop of the first.
         if in_front && (!RECEDES || is_shallow(s)) {
             rasterise(s, part, true);
@@ -134,10 +140,9 @@ fn splat_bins(
             mark_tiles(within_cell(Pixels(vec2f(), view.size - 1.0), job.corner, BIN));
         }
         workgroupBarrier();
-        let bands = 1u << firstLeadingBit(clamp(BUSY_LANES / (job.end - job.first), 1u, job.most_bands));
-        for (var task = lane; task < (job.end - job.first) * bands; task += WORKGROUP) {
-            load_for_drawing(atomicLoad(&bins.words[job.first + task / bands]));
-            splat_in_cell(splat_of(sprite_quad()), task % bands, bands);
+        for (var task = lane; task < (job.end - job.first) << job.band_bits; task += WORKGROUP) {
+            load_for_drawing(atomicLoad(&bins.words[job.first + (task >> job.band_bits)]));
+            splat_in_cell(splat_of(sprite_quad()), task & ((1u << job.band_bits) - 1u), job.band_bits);
         }
         workgroupBarrier();
         add_cell_to_sums(lane);

@@ -7,7 +7,8 @@
 struct Varyings {
     // The brightest channel is in w, from 1 to 2.
     @builtin(position) clip: vec4f,
-    @location(0) @interpolate(linear) uv: vec2f,
+    // Linear interpolation would be cheaper, but Mesa's software GPU gets it wrong in clipped triangles.
+    @location(0) uv: vec2f,
     // Ten bits each for the next two channels, as shares of the brightest, and for alpha, all as square
     // roots. Then two for which is the brightest. No channel is out by over 0.2% of it, nor alpha by 0.002.
     @location(1) @interpolate(flat) shares: u32,
