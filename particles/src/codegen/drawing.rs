@@ -8,6 +8,7 @@ use super::text::{Literal, block};
 use super::{
     BINS, DRAW_ARGUMENTS, LAYER, MARKS, RESOLVE, SUMS, TILES, VIEW, WRITE_ARGUMENTS, looks, shared,
 };
+use crate::draw::Target;
 use crate::effect::{Blend, Facing, Geometry, Layer, Range, Render};
 
 /// What `hardware_offscreen.wgsl` makes of a premultiplied colour: light, and any ceiling.
@@ -51,7 +52,7 @@ pub(super) fn draw_shader(
     layer: &Layer,
     layout: &LayerLayout,
     stage: DrawStage,
-    samples: u32,
+    target: Target,
 ) -> Source {
     let render = &layer.render;
 
@@ -72,15 +73,16 @@ pub(super) fn draw_shader(
             let own = include_str!("../draw/stack.wgsl");
             format!("const CLIPS = {clips};\n{own}{RESOLVE}{SUMS}{TILES}")
         }
-        DrawStage::Hardware => hardware(layer),
+        DrawStage::Hardware => hardware(layer, target),
         DrawStage::Offscreen { clips } => {
             let planes = if clips { TWO_PLANES } else { ONE_PLANE };
-            hardware(layer) + TILES + include_str!("../draw/hardware_offscreen.wgsl") + planes
+            let own = include_str!("../draw/hardware_offscreen.wgsl");
+            hardware(layer, target) + TILES + own + planes
         }
     };
     let text = [
         constants(render).as_str(),
-        &shared::scene_depth(samples),
+        &shared::scene_depth(target.samples),
         &entry_points,
         include_str!("../draw/shade.wgsl"),
         include_str!("../draw/light.wgsl"),
@@ -151,9 +153,9 @@ fn visibility(geometry: Geometry, mesh_radius: f32, sprite_is_left: &str) -> Str
     .concat()
 }
 
-fn hardware(layer: &Layer) -> String {
+fn hardware(layer: &Layer, target: Target) -> String {
     let render = &layer.render;
-    let is_flat_on = render.facing == Facing::Camera && !layer.can_stick();
+    let is_flat_on = render.facing == Facing::Camera && !layer.can_stick() && !target.is_canted;
     let varyings = if render.lit_per_pixel {
         include_str!("../draw/varyings_lit.wgsl")
     } else if render.may_stack() && is_flat_on && render.texture.is_none() {

@@ -133,7 +133,7 @@ impl LayerShaders {
             ShaderKind::Hardware => DrawStage::Hardware,
             ShaderKind::Offscreen => DrawStage::Offscreen { clips: target.clips() },
         };
-        draw_shader(layer, &layout.layers[self.index], stage, target.samples)
+        draw_shader(layer, &layout.layers[self.index], stage, target)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A painter for each target that the host draws into.
 
-use super::{DrawCompiler, Painter, Target};
+use super::{DrawCompiler, Painter, Target, View};
 use crate::error::{Result, within_limit};
 
 pub(crate) const MOST_TARGETS: usize = 16;
@@ -19,11 +19,16 @@ impl Painters {
         &self.0[0]
     }
 
+    pub fn of_view(&mut self, view: &View) -> Result<&mut Painter> {
+        let target = view.target.unwrap_or(self.first().target);
+        self.of(Target { is_canted: view.is_canted(), ..target })
+    }
+
     /// Makes one for a target that is new.
-    pub fn of(&mut self, target: Option<Target>) -> Result<&mut Painter> {
-        let known = self.0.iter().position(|it| target.is_none_or(|target| it.target == target));
+    pub fn of(&mut self, target: Target) -> Result<&mut Painter> {
+        let known = self.0.iter().position(|it| it.target == target);
         let index = known.unwrap_or(self.0.len());
-        if let Some(target) = target.filter(|_| known.is_none()) {
+        if known.is_none() {
             within_limit("`Particles`", index as u64 + 1, MOST_TARGETS as u64, "targets", "")?;
             self.0.push(Painter::new(&self.first().device, target, index)?);
         }

@@ -22,6 +22,8 @@ pub struct Target {
     pub(super) direction: DepthDirection,
     pub(crate) samples: u32,
     pub(crate) is_as_on_a_card: bool,
+    /// For [canted](super::View::is_canted) views, which need shaders of their own.
+    pub(crate) is_canted: bool,
 }
 
 impl Target {
@@ -33,6 +35,7 @@ impl Target {
             direction: DepthDirection::Standard,
             samples: 1,
             is_as_on_a_card: false,
+            is_canted: false,
         }
     }
 

@@ -133,6 +133,11 @@ impl View {
         self.view_from_world.as_dmat4().inverse().as_mat4().w_axis.truncate().as_dvec3()
     }
 
+    /// Whether the projection turns the picture's plane, so that a sprite that faces the camera slants in it.
+    pub(super) fn is_canted(&self) -> bool {
+        self.clip_from_view.x_axis.w != 0.0 || self.clip_from_view.y_axis.w != 0.0
+    }
+
     pub(super) fn pixels(&self) -> u64 {
         u64::from(self.size.x) * u64::from(self.size.y)
     }

@@ -13,8 +13,9 @@ use crate::error::{Error, Result, require};
 impl Particles {
     /// Makes ready for views with this [`View::target`], so that effects that are compiled from now on
     /// are compiled for it too. Otherwise its first view does that. There may be 16 targets.
+    /// A target counts once more if it has views whose `clip_from_view` holds a turn, as a canted headset's may.
     pub fn add_target(&mut self, target: Target) -> Result<()> {
-        self.painters.of(Some(target)).map(drop)
+        self.painters.of(target).map(drop)
     }
 
     /// Puts an effect in the groups whose bits are set. A view shows it if [`View::groups`] has one of
@@ -31,7 +32,7 @@ impl Particles {
         encoder: &mut CommandEncoder,
         view: &View,
     ) -> Result<PreparedView> {
-        let painter = self.painters.of(view.target)?;
+        let painter = self.painters.of_view(view)?;
         painter.check(view, None)?;
         let mut shown = self.effects.values().filter(|it| it.drawing.groups & view.groups != 0);
         let fits = painter.has_depth() || !shown.any(|it| it.drawing.has_layers(Phase::Opaque));
@@ -124,7 +125,7 @@ impl Particles {
         view: &View,
         depth: Option<&TextureView>,
     ) -> Result<()> {
-        self.painters.of(view.target)?.check(view, depth)?;
+        self.painters.of_view(view)?.check(view, depth)?;
         let meets_itself = |layer: &Layer| {
             layer.render.blend == Blend::Opaque
                 && layer.modifiers.iter().any(|it| matches!(it, Modifier::DepthCollision(_)))
@@ -150,7 +151,7 @@ impl Particles {
     ) -> Result<PreparedView> {
         self.settle(encoder);
         self.prepared.note_snapshot();
-        let painter = self.painters.of(view.target)?;
+        let painter = self.painters.of_view(view)?;
         painter.last_used = self.steps;
         if self.effects.values().all(|it| it.drawing.most_room() < FEWEST_BINNED) {
             painter.release_bins();

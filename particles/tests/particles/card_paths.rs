@@ -143,6 +143,19 @@ fn a_target_that_clips_gets_stacks_only_of_sprites_that_cannot_pass_white() {
 }
 
 #[test]
+fn faint_stacked_sprites_keep_their_light_in_eight_bits() {
+    let initial = json!({ "size": [3, 6], "color": [1, 1, 1, 0.01] });
+    let smoke = json!([swarm(1000, initial, json!({ "profile": "soft" }))]);
+    let [fine, coarse] = [TextureFormat::Rgba16Float, TextureFormat::Rgba8Unorm].map(|format| {
+        let target =
+            Target::new(format).depth(TextureFormat::Depth32Float, DepthDirection::Reversed);
+        Canvas { format, ..canvas() }.draw(&mut on_card(smoke.clone(), target))
+    });
+    let difference = fine.difference(&coarse);
+    assert!(fine.sum().x > 100.0 && difference < TOLERANCE, "they differ by {difference}");
+}
+
+#[test]
 fn sprites_too_bright_for_a_bin_are_drawn_once() {
     let initial = json!({ "size": 0.01, "color": [150, 75, 37.5, 1] });
     let mut rig =

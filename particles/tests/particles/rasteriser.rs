@@ -1,6 +1,6 @@
 //! The compute rasteriser against the hardware path.
 
-use particles::glam::{DAffine3, DVec3, Vec3, Vec4};
+use particles::glam::{DAffine3, DVec3, Mat4, Vec3, Vec4};
 
 use crate::canvas::{Canvas, PIXELS_PER_METRE};
 use crate::rig::*;
@@ -139,6 +139,23 @@ fn a_packed_colour_keeps_its_channels_at_any_brightness_and_distance() {
             let allowed = (0.002 * Vec3::splat(color.truncate().max_element())).extend(0.0025);
             assert!(error.cmple(allowed).all(), "{color} became {found}, moved by {moved}");
         }
+    }
+}
+
+#[test]
+fn a_projection_that_holds_a_turn_keeps_a_sprites_perspective() {
+    let picture = |render: Value, turn: Mat4| {
+        let changes = json!({ "initial": { "size": 4 }, "render": render });
+        let mut canvas = Canvas::new().hardware_only();
+        canvas.view.clip_from_view *= turn;
+        canvas.view.view_from_world = turn.inverse() * canvas.view.view_from_world;
+        canvas.draw(Rig::new(json!([layer(1, changes)])).run(1, 0.0))
+    };
+    for turn in [Mat4::from_rotation_y(0.5), Mat4::from_rotation_x(-0.5)] {
+        // Its colour is never packed, and the light is white.
+        let expected = picture(json!({ "lit": true, "lit_per_pixel": true }), turn);
+        let difference = expected.difference(&picture(json!({}), turn));
+        assert!(expected.sum().x > 100.0 && difference < 0.002, "they differ by {difference}");
     }
 }
 
